@@ -1,0 +1,49 @@
+"""Every bound that both ends rely on. docs/protocol.md lists the same numbers."""
+
+VERSION = 1
+
+# From 100 Hz, past which a Python server gains nothing, to one tick in two seconds.
+MIN_TICK_US = 10_000
+MAX_TICK_US = 2_000_000
+DEFAULT_TICK_US = 125_000
+
+# A server's message stays small enough for any WebSocket library's defaults; a MAP that needs
+# more goes on in continuations, about 4 MiB in all.
+MAX_SERVER_MESSAGE_BYTES = 16_384
+MAX_CONTINUATIONS = 255
+# The largest client message, a hello with the longest name and a token, has 73 bytes.
+MAX_CLIENT_MESSAGE_BYTES = 128
+
+MAX_NAME_BYTES = 48
+MAX_TEXT_BYTES = 255
+TOKEN_BYTES = 16
+
+MIN_DEPTH = -8
+MAX_DEPTH = 7
+MAX_REGION_SIDE = 4096
+MAX_VIEW_RADIUS = 31
+MAX_LAYERS = 64
+# Two patches for each depth: ample, since a server needs one.
+MAX_AREAS = 32
+MAX_ENTITY_SIZE = 4
+
+# What a client must be able to hold. A server that sends more is at fault.
+MAX_ENTITIES = 4096
+MAX_RECORDS = 32_768
+MAX_CACHED_TILES = 2_000_000
+
+MAX_IMAGES = 4096
+MAX_SPRITES = 65_535
+MAX_ANIMATION_FRAMES = 255
+MAX_FIGURES = 1024
+MAX_TILE_PX = 1024
+MAX_SPRITE_PX = 4096
+MAX_IMAGE_BYTES = 32 * 2**20
+MAX_IMAGE_PIXELS = 8192 * 8192
+MAX_TOTAL_IMAGE_BYTES = 256 * 2**20
+
+# A server queues this much of a player's input, so a client at 1 fps loses none. A client whose
+# frames are further apart than this lets go of its keys.
+COMMAND_BACKLOG_US = 1_500_000
+# How often an idle client shows that it still reads.
+ACK_INTERVAL_US = 1_000_000
