@@ -38,7 +38,7 @@ def direction_of(dx: float, dy: float) -> Direction | None:
 
 
 def on_screen(direction: Direction, projection: Projection) -> int:
-    """Where a direction points on screen: 0 is right, and each eighth of a turn clockwise adds 1."""
+    """Where a direction points on screen, in eighths of a turn clockwise from the right."""
     return (direction + (projection is Projection.ISOMETRIC)) % 8
 
 

@@ -1,0 +1,72 @@
+"""The step rule: where a step may land, and when its glide runs.
+
+A step moves an entity to an adjacent tile at once, on a tick, and carries a duration. Its glide
+starts where the previous one ends, but no earlier than the tick before. The server allows the next
+step only once that is certain to hold, so glides chain without a gap at any speed: blending over
+one tick instead would make a slow walker dash and stand.
+
+Glide times count in subticks, 1/256 of a tick, so that every peer gets the same integers.
+"""
+
+from collections.abc import Callable
+
+from tileglide_protocol.grid import OFFSETS, STOREY, Cell, Terrain, Tile
+
+SUBTICKS = 256
+MIN_STEP_DURATION = SUBTICKS // 4  # four steps a tick
+MAX_STEP_DURATION = 0xFFF  # twelve bits on the wire: just under 16 ticks
+
+# The most that one step may climb or drop on a slope: four steps make a storey.
+MAX_RISE = STOREY // 4
+
+CellAt = Callable[[Tile], Cell | None]
+
+_FLOOR = int(Terrain.FLOOR)
+_FOOTING = int(Terrain.FLOOR | Terrain.BLOCKED)
+_SLOPE = int(Terrain.SLOPE)
+
+
+def may_step(glide_end: int, tick: int) -> bool:
+    """Whether an entity whose last glide ends at `glide_end` may step on `tick`."""
+    return glide_end < tick * SUBTICKS
+
+
+def glide_start(glide_end: int, tick: int) -> int:
+    """When the glide of a step on `tick` starts, given the end of the one before."""
+    return max(glide_end, (tick - 1) * SUBTICKS)
+
+
+def walkable(cell: Cell) -> bool:
+    """Whether anybody can stand on a cell."""
+    return cell.terrain & _FOOTING == _FLOOR
+
+
+def joined(here: Cell, there: Cell, depths_up: int) -> bool:
+    """Whether two adjacent cells are level, or a slope leads from one to the other."""
+    rise = depths_up * STOREY + there.height - here.height
+    return rise == 0 or (abs(rise) <= MAX_RISE and bool((here.terrain | there.terrain) & _SLOPE))
+
+
+def landing(cell_at: CellAt, tile: Tile, direction: int) -> Tile | None:
+    """Where a step ends, or None if it is blocked or would cut a corner."""
+    here = cell_at(tile)
+    if here is None:
+        return None
+    dx, dy = OFFSETS[direction]
+    x, y, depth = tile
+    if dx and dy:
+        corners = _footing(cell_at, here, x + dx, y, depth) and _footing(
+            cell_at, here, x, y + dy, depth
+        )
+        if not corners:
+            return None
+    return _footing(cell_at, here, x + dx, y + dy, depth)
+
+
+def _footing(cell_at: CellAt, here: Cell, x: int, y: int, depth: int) -> Tile | None:
+    for depths_up in (0, 1, -1):
+        tile = Tile(x, y, depth + depths_up)
+        there = cell_at(tile)
+        if there is not None and walkable(there) and joined(here, there, depths_up):
+            return tile
+    return None

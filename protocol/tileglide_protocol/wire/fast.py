@@ -1,0 +1,201 @@
+"""Shortcuts for the bytes that a busy server or a swarm of bots handles on every tick.
+
+construct takes tens of microseconds for a record; these take about one. They define nothing: each
+is property-tested equal to its layout. The writers trust their arguments, which come from the
+world. The readers trust nothing, and return None for anything unusual or wrong, so that the
+layout reads it and names the fault.
+"""
+
+import struct
+from functools import lru_cache
+
+from tileglide_protocol import limits
+from tileglide_protocol.commands import Command
+from tileglide_protocol.errors import ProtocolError
+from tileglide_protocol.grid import DIRECTIONS, STOREY, Tile
+from tileglide_protocol.messages import Area, Echo, MapHeader, MapStart, Patch, Report, Update
+from tileglide_protocol.records import (
+    Appear,
+    Clear,
+    ClearReason,
+    Motion,
+    Record,
+    Step,
+    SubLayer,
+    Traits,
+)
+from tileglide_protocol.steps import MAX_STEP_DURATION, MIN_STEP_DURATION, SUBTICKS
+from tileglide_protocol.stride import Stride
+from tileglide_protocol.wire import reference
+from tileglide_protocol.wire.message_layout import MAP_TAG, REPORT_TAG, RawSection
+from tileglide_protocol.wire.record_layout import (
+    APPEAR_TAG,
+    CLEAR_TAG,
+    DIRECTION_SHIFT,
+    LATER_FLAGS,
+    TRAITS,
+    UNDER_WAY,
+)
+
+_STEP = struct.Struct(">HIB")
+_APPEAR = struct.Struct(">BIHBhhbBHh")
+_CLEAR = struct.Struct(">BIB")
+_MAP_START = struct.Struct(">BBBIIhhbB")
+_SECTION_START = struct.Struct(">I")
+_AREA = struct.Struct(">bhhBB")
+_STRIDE = struct.Struct(">IhhbHHHB")
+_ECHO = struct.Struct(">II")
+_IDLE_REPORT = struct.Struct(">BIIB")
+_KEYS_REPORT = struct.Struct(">BIIBIBBBB")
+
+MAP_START_BYTES = _MAP_START.size
+
+_ALL_FLAGS, _LATER_FLAGS = sum(map(int, Motion)), int(LATER_FLAGS)
+_UPDATES, _SUB_LAYERS, _CLEAR_REASONS = tuple(Update), tuple(SubLayer), tuple(ClearReason)
+
+# Few entities differ in their traits, so construct's own answers are worth keeping.
+_TRAITS_KEPT = 8192
+
+
+@lru_cache(_TRAITS_KEPT)
+def write_traits(traits: Traits) -> bytes:
+    return reference.build(TRAITS, traits)
+
+
+def write_step(entity_id: int, motion_flags: int, direction: int, duration: int) -> bytes:
+    return _STEP.pack(UNDER_WAY | direction << DIRECTION_SHIFT | duration, entity_id, motion_flags)
+
+
+def write_appear(appear: Appear) -> bytes:
+    entity_id, generation, flags, tile, height, direction, duration, end, under_way, traits = appear
+    pace = under_way * UNDER_WAY | direction << DIRECTION_SHIFT | duration
+    fixed = _APPEAR.pack(APPEAR_TAG, entity_id, generation, flags, *tile, height, pace, end)
+    return fixed + write_traits(traits)
+
+
+def write_clear(entity_id: int, reason: int) -> bytes:
+    return _CLEAR.pack(CLEAR_TAG, entity_id, reason)
+
+
+def write_area(area: Area) -> bytes:
+    return _AREA.pack(*area[:-1]) + area.bits
+
+
+def write_patch(patch: Patch) -> bytes:
+    planes = [write_area(patch.area), patch.terrain, patch.heights, patch.light]
+    planes.append(bytes([len(patch.layers)]))
+    planes += [bytes([number]) + sprites for number, sprites in patch.layers]
+    return b"".join(planes)
+
+
+def write_stride(stride: Stride) -> bytes:
+    return _STRIDE.pack(stride.command, *stride.tile, *stride[2:])
+
+
+def write_echo(echo: Echo) -> bytes:
+    return _ECHO.pack(*echo)
+
+
+def write_section(tag: int, content: bytes) -> bytes:
+    return _SECTION_START.pack(tag << 24 | len(content)) + content
+
+
+def write_map_start(continuations: int, header: MapHeader, body: bytes) -> bytes:
+    update, tick, duration_us, player, sub_layer = header
+    start = _MAP_START.pack(MAP_TAG, continuations, update, tick, duration_us, *player, sub_layer)
+    return start + body
+
+
+def read_report(data: bytes) -> Report | None:
+    if len(data) == _IDLE_REPORT.size:
+        tag, seen_tick, stamp_us, has_command = _IDLE_REPORT.unpack(data)
+        if tag == REPORT_TAG and not has_command:
+            return Report(seen_tick, stamp_us)
+    elif len(data) == _KEYS_REPORT.size:
+        tag, seen_tick, stamp_us, has_command, number, *masks, click = _KEYS_REPORT.unpack(data)
+        if tag == REPORT_TAG and has_command == 1 and number and not click:
+            return Report(seen_tick, stamp_us, Command(number, *masks))
+    return None
+
+
+def read_map_start(data: bytes) -> MapStart | None:
+    if len(data) < MAP_START_BYTES:
+        return None
+    tag, parts, update, tick, duration_us, x, y, depth, sub_layer = _MAP_START.unpack_from(data)
+    if (
+        tag != MAP_TAG
+        or update >= len(_UPDATES)
+        or sub_layer >= len(_SUB_LAYERS)
+        or not limits.MIN_TICK_US <= duration_us <= limits.MAX_TICK_US
+        or not limits.MIN_DEPTH <= depth <= limits.MAX_DEPTH
+    ):
+        return None
+    player = Tile(x, y, depth)
+    header = MapHeader(_UPDATES[update], tick, duration_us, player, _SUB_LAYERS[sub_layer])
+    return MapStart(parts, header, data[MAP_START_BYTES:])
+
+
+def read_sections(body: bytes) -> tuple[RawSection, ...] | None:
+    sections: list[RawSection] = []
+    at = 0
+    while at + _SECTION_START.size <= len(body) and len(sections) < 0xFF:
+        tag, size = divmod(_SECTION_START.unpack_from(body, at)[0], 1 << 24)
+        at += _SECTION_START.size + size
+        sections.append(RawSection(tag, body[at - size : at]))
+    return tuple(sections) if at == len(body) else None
+
+
+def read_records(content: bytes) -> tuple[Record, ...] | None:
+    """Reads a section of nothing but steps, appearances and clears."""
+    records: list[Record] = []
+    at = 0
+    try:
+        while at < len(content):
+            tag = content[at]
+            record: Record | None = None
+            if tag >= UNDER_WAY >> 8:
+                record, at = _read_step(content, at), at + _STEP.size
+            elif tag == CLEAR_TAG:
+                _, entity_id, reason = _CLEAR.unpack_from(content, at)
+                record, at = Clear(entity_id, _CLEAR_REASONS[reason]), at + _CLEAR.size
+            elif tag == APPEAR_TAG:
+                start, at = at, at + _APPEAR.size + 1 + content[at + _APPEAR.size]
+                record = _read_appear(content[start:at])
+            if record is None or not record.entity_id or len(records) == limits.MAX_RECORDS:
+                return None
+            records.append(record)
+    except (struct.error, IndexError, ProtocolError):
+        return None
+    return tuple(records)
+
+
+def _read_step(content: bytes, at: int) -> Step | None:
+    pace, entity_id, flags = _STEP.unpack_from(content, at)
+    duration = pace & MAX_STEP_DURATION
+    if duration < MIN_STEP_DURATION or flags & ~_LATER_FLAGS:
+        return None
+    return Step(entity_id, flags, DIRECTIONS[pace >> DIRECTION_SHIFT & 7], duration)
+
+
+def _read_appear(data: bytes) -> Appear | None:
+    _, entity_id, generation, flags, x, y, depth, height, pace, end = _APPEAR.unpack_from(data)
+    under_way, duration = pace >= UNDER_WAY, pace & MAX_STEP_DURATION
+    if (
+        flags & ~_ALL_FLAGS
+        or height >= STOREY
+        or not limits.MIN_DEPTH <= depth <= limits.MAX_DEPTH
+        or not -SUBTICKS <= end < duration
+        or (duration < MIN_STEP_DURATION and (duration or under_way))
+    ):
+        return None
+    tile, direction = Tile(x, y, depth), DIRECTIONS[pace >> DIRECTION_SHIFT & 7]
+    traits = _read_traits(data[_APPEAR.size :])
+    return Appear(
+        entity_id, generation, flags, tile, height, direction, duration, end, under_way, traits
+    )
+
+
+@lru_cache(_TRAITS_KEPT)
+def _read_traits(data: bytes) -> Traits:
+    traits: Traits = reference.parse(TRAITS, data)
+    return traits

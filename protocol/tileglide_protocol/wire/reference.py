@@ -1,0 +1,41 @@
+"""Parses and builds with construct, which defines the format, and names the field at fault."""
+
+from typing import Any
+
+import construct as c
+
+from tileglide_protocol.errors import ProtocolError
+from tileglide_protocol.wire.fields import Layout
+
+# Steps of a path that construct and `fields` add for their own purposes.
+_SCAFFOLDING = {"count", "items"}
+
+
+def parse(layout: Layout, data: bytes) -> Any:
+    """The value that some bytes hold."""
+    try:
+        return layout.parse(data)
+    except c.StreamError as fault:
+        raise ProtocolError(_field(fault), "truncated") from None
+    except c.TerminatedError as fault:
+        raise ProtocolError(_field(fault), "trailing bytes") from None
+    except c.ConstructError as fault:
+        raise ProtocolError(_field(fault), _reason(fault)) from None
+
+
+def build(layout: Layout, value: Any) -> bytes:
+    """The bytes of a value. One that `parse` would refuse is refused here too."""
+    try:
+        return layout.build(value)
+    except c.ConstructError as fault:
+        raise ProtocolError(_field(fault), _reason(fault)) from None
+
+
+def _field(fault: c.ConstructError) -> str:
+    steps = (fault.path or "").split(" -> ")[1:]
+    names = [step for step in steps if step not in _SCAFFOLDING and not step.startswith("_")]
+    return ".".join(names) or "message"
+
+
+def _reason(fault: c.ConstructError) -> str:
+    return str(fault).splitlines()[-1]
