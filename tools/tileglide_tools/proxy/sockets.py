@@ -1,0 +1,81 @@
+"""Opening and resetting the proxy's sockets.
+
+They are bare sockets, not streams. A stream has buffers of its own, which would blur the times
+and the memory bound, and it drops what it has read when a write fails.
+"""
+
+import asyncio
+import contextlib
+import errno
+import os
+import socket
+import struct
+import sys
+
+from tileglide_tools.errors import UsageError
+
+# A target that is silent for this long is behind a firewall, or not there.
+CONNECT_TIMEOUT_S = 10
+# Lingering for no time makes `close` send a reset.
+_NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
+
+
+def address_text(host: str, port: int) -> str:
+    host = host if host.isprintable() else repr(host)
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def explain(error: OSError | ValueError) -> str:
+    """Why a socket could not be opened, in a few plain words."""
+    if isinstance(error, socket.gaierror | ValueError):
+        return "no such host"
+    if isinstance(error, ConnectionRefusedError):
+        return "the connection was refused; is the server running?"
+    if isinstance(error, TimeoutError):
+        return "no answer"
+    if error.errno == errno.EADDRINUSE:
+        return "the port is already in use"
+    return os.strerror(error.errno).lower() if error.errno else str(error)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        # Looked up first, since `create_server` hides which kind of error it met.
+        address = socket.getaddrinfo(host, None, family, socket.SOCK_STREAM)[0][4][0]
+        listener = socket.create_server((address, port), family=family, backlog=socket.SOMAXCONN)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot listen on {address_text(host, port)}: {explain(error)}") from None
+    listener.setblocking(False)
+    return listener
+
+
+async def connect(host: str, port: int) -> socket.socket:
+    """Try each of the host's addresses: `localhost` has two, and a server may be on either."""
+    loop = asyncio.get_running_loop()
+    errors = []
+    for family, *_, address in await loop.getaddrinfo(host, port, type=socket.SOCK_STREAM):
+        try:
+            with contextlib.ExitStack() as on_failure:
+                target = on_failure.enter_context(socket.socket(family))
+                prepare(target)
+                async with asyncio.timeout(CONNECT_TIMEOUT_S):
+                    await loop.sock_connect(target, address)
+                on_failure.pop_all()
+                return target
+        except OSError as error:
+            errors.append(error)
+    raise next((e for e in errors if isinstance(e, ConnectionRefusedError)), errors[0])
+
+
+def prepare(peer: socket.socket) -> None:
+    """Nagle's algorithm would add up to 40 ms that no NET asked for."""
+    peer.setblocking(False)
+    peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+
+def close(peer: socket.socket, *, reset: bool) -> None:
+    if reset:
+        with contextlib.suppress(OSError):  # Some systems refuse options on a dead connection.
+            peer.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _NO_LINGER)
+    peer.close()
