@@ -60,7 +60,7 @@ class Net:
 def load_net(spec: str, current: Net | None = None) -> Net:
     """Read a NET, or raise `NetError`. One that has only settings changes `current`, if given."""
     spec = spec.strip()
-    if not spec:
+    if not spec.strip(", "):
         raise NetError(f"the network is empty: give a file or one of {', '.join(NAMED_NETS)}")
     # Unlike `Path.exists`, this never raises, however odd the name.
     is_path = os.path.exists(spec)  # noqa: PTH110
@@ -68,12 +68,13 @@ def load_net(spec: str, current: Net | None = None) -> Net:
     base = base.strip(", ")
     settings = [setting.strip(", ") for setting in settings if setting]
     if base or current is None:
-        conditions = _load_base(base or "none")
-        current = Net(Path(base).name, conditions, conditions)
-    directions = {"down": current.down, "up": current.up}
+        name = ",".join(filter(None, [Path(base).name, *settings]))
+        directions = dict.fromkeys(_DIRECTIONS, _load_base(base or "none"))
+    else:
+        name = "custom"
+        directions = {"down": current.down, "up": current.up}
     for setting in settings:
         _apply(setting, directions)
-    name = ",".join(filter(None, [current.name, *settings]))
     return Net("".join(c if c.isprintable() else "?" for c in name), **directions)
 
 
