@@ -35,7 +35,7 @@ _NAMED: Mapping[str, Conditions] = {
 NAMED_NETS: tuple[str, ...] = tuple(_NAMED)
 
 _DIRECTIONS = ("down", "up")
-# A comma separates only where a setting follows it, so a file's name may hold commas.
+# A comma or a space separates only where a setting follows, so a file's name may hold both.
 _BEFORE_SETTING = re.compile(r"(?:^|[,\s])\s?(?=[A-Za-z][\w.-]{0,30}\s?=)")
 
 

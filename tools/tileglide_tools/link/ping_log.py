@@ -37,11 +37,16 @@ _REPLY_TIMES = (
     re.compile(rf"ttl=[0-9]+\s[^=<]{{1,30}}{_TIME}[^\x00-\x7f\s]", re.I),
 )
 _SEQUENCE = re.compile(r"(?:icmp_[sr]eq[= ]|\bseq=)([0-9]{1,9})", re.I)
+_HEADING = re.compile(r"\bPING6?\b")
+_REPLY_START = re.compile(r"[0-9] bytes from| (?:ttl|hlim)=")
 _TOTAL = re.compile(r"=\s[0-9]")
 _IPV4 = re.compile(r"(?<![0-9])[0-9]{1,3}(?:\.[0-9]{1,3}){3}")
 _MAYBE_IPV6 = re.compile(r"[0-9a-f:]{3,}", re.I)
 _FULL_STOPS = (".", *_spellings("\N{IDEOGRAPHIC FULL STOP}", "gbk", "cp932", "big5"))
 _COLONS = (":", *_spellings("\N{FULLWIDTH COLON}", "gbk", "cp932", "big5"))
+
+_Run = dict[int, int | None]
+"""One run of `ping`: round trips by sequence number, unwrapped."""
 
 
 def read_round_trips_us(lines: list[str]) -> list[int | None]:
@@ -58,35 +63,34 @@ def read_round_trips_us(lines: list[str]) -> list[int | None]:
 
 
 def _read_numbered(lines: list[str]) -> list[int | None]:
-    trips_us: list[int | None] = []
-    run_start = 0  # Where in `trips_us` this run of `ping` began.
-    newest: int | None = None  # The sequence number of `trips_us[-1]`.
+    runs: list[_Run] = [{}]
+    previous = 0
     for number, line in enumerate(lines, start=1):
-        sequence = _SEQUENCE.search(line)
-        if not sequence:
-            newest = None if "PING" in line else newest
+        match = _SEQUENCE.search(line)
+        if not match:
+            if _HEADING.search(line):
+                runs.append({})
             continue
         trip_us = _round_trip_us(line)
-        cut_off = trip_us is None and (number == len(lines) or "ttl=" in line)
+        cut_off = trip_us is None and (number == len(lines) or _REPLY_START.search(line))
         if cut_off or "DUP!" in line:
             continue
-        ahead = None if newest is None else _wrapping_difference(int(sequence[1]), newest)
-        if ahead is not None and run_start - len(trips_us) < ahead <= 0:
-            # A late reply mends a loss. A second reply with no DUP! mark is a new run.
-            if trips_us[ahead - 1] is None:
-                trips_us[ahead - 1] = trip_us
-                continue
-            if trip_us is None:
-                continue
-        if ahead is not None and 0 < ahead <= MAX_SEQUENCE_GAP:
-            trips_us += [None] * (ahead - 1)
-        else:
-            run_start = len(trips_us)
-        trips_us.append(trip_us)
-        newest = int(sequence[1])
-        if len(trips_us) > MAX_PROBES:
-            raise NetError(f"the log has over {MAX_PROBES:,} pings")
-    return trips_us
+        step = _wrapping_difference(int(match[1]), previous)
+        sequence = previous = previous + step
+        # A duplicate is always marked, so a second reply to one number belongs to a new run.
+        answered_twice = trip_us is not None and runs[-1].get(sequence) is not None
+        if answered_twice or abs(step) > MAX_SEQUENCE_GAP:
+            runs.append({})
+        if runs[-1].get(sequence) is None:
+            runs[-1][sequence] = trip_us
+    return _in_order_sent(runs)
+
+
+def _in_order_sent(runs: list[_Run]) -> list[int | None]:
+    spans = [(run, range(min(run), max(run) + 1)) for run in runs if run]
+    if sum(len(span) for _, span in spans) > MAX_PROBES:
+        raise NetError(f"the log has over {MAX_PROBES:,} pings")
+    return [run.get(sequence) for run, span in spans for sequence in span]
 
 
 def _wrapping_difference(later: int, earlier: int) -> int:

@@ -27,7 +27,6 @@ MIN_BITS_PER_SECOND = 1000
 
 _MICROSECONDS = {"": 1000, "ms": 1000, "s": 10**6, "min": 60 * 10**6}
 _BITS = {"bit": 1, "kbit": 10**3, "mbit": 10**6, "gbit": 10**9}
-_BITS |= {"bps": 1, "kbps": 10**3, "mbps": 10**6, "gbps": 10**9}
 _QUANTITY = re.compile(r"([0-9]{1,15}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})\s*([a-z%]*)")
 _OFF = ("0", "off", "none")
 
@@ -71,7 +70,7 @@ def _with_loss(conditions: Conditions, text: str) -> Conditions:
 
 
 def _with_rate(conditions: Conditions, text: str) -> Conditions:
-    rate = _quantity(text, _BITS, "a bandwidth such as 64kbit or 2mbit")
+    rate = _quantity(text, _BITS, "a bandwidth in bits, such as 64kbit or 2mbit")
     if 0 < rate < MIN_BITS_PER_SECOND:
         raise NetError("the least is 1kbit")
     return replace(conditions, bits_per_second=int(rate))

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sys
-import time
+from time import monotonic
 
 from rich.console import Console
 from rich.filesize import decimal
@@ -71,7 +71,7 @@ class PlainDisplay:
 
     def __init__(self) -> None:
         self._counts_line = counts_line(Counts())
-        self._counted_s = time.monotonic()
+        self._counted_s = monotonic()
         self._complained_s: dict[str, float] = {}
 
     def say(self, text: str) -> None:
@@ -82,13 +82,13 @@ class PlainDisplay:
             self.say(answer)
 
     def complain(self, line: str) -> None:
-        now_s = time.monotonic()
+        now_s = monotonic()
         if now_s - self._complained_s.get(line, -QUIET_S) >= QUIET_S:
             self._complained_s[line] = now_s
             self.say(line)
 
     def refresh(self, proxy: Proxy) -> None:
-        line, now_s = counts_line(proxy.counts), time.monotonic()
+        line, now_s = counts_line(proxy.counts), monotonic()
         if line != self._counts_line and now_s - self._counted_s >= QUIET_S:
             self._counts_line, self._counted_s = line, now_s
             self.say(line)
