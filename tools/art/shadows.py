@@ -1,0 +1,52 @@
+"""The sun's shadows on a map's ground, cut into translucent tiles.
+
+Shadows are merged before they are cut, so those that overlap are no darker than one.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+
+from art.ground import INSIDE
+from art.palette import SHADOW
+from art.pieces import DIAMOND, STOREY_PX, Piece
+from art.raycast import Frame, Mask, shaded
+
+# Holds the shadow of a whole roof, and the smaller one that of any single tile.
+_ROOF_REACH, _TILE_REACH = Frame(352, 176, 96, 40), Frame(160, 64, 32, 32)
+# A tile with fewer shaded pixels than this is not worth a sprite.
+LEAST_PIXELS = 5
+
+
+@cache
+def _shadow(piece: Piece, depth: int) -> tuple[Frame, Mask]:
+    frame = _TILE_REACH if piece.properties.get("floor", True) else _ROOF_REACH
+    x, y = frame.grid()
+    floor = np.stack([y + x / 2, y - x / 2, np.full(x.shape, -depth * STOREY_PX)])
+    return frame, shaded(piece.caster, floor.reshape(3, -1), margin=0.5).reshape(x.shape)
+
+
+def cast_shadows(
+    pieces: Iterable[tuple[int, int, int, Piece]], width: int, height: int
+) -> dict[tuple[int, int], Piece]:
+    """The shadow on each tile that has one, from pieces at their x, y and depth."""
+    margin = _ROOF_REACH.width
+    span = width + height
+    screen = np.zeros((8 * span + 2 * margin, 16 * span + 2 * margin), dtype=np.bool_)
+
+    def window(x: int, y: int, frame: Frame) -> Mask:
+        left = margin + 16 * (height + x - y) - frame.origin_x
+        top = margin + 8 * (x + y) - frame.origin_y
+        return screen[top : top + frame.height, left : left + frame.width]
+
+    for x, y, depth, piece in pieces:
+        if piece.caster:
+            frame, mask = _shadow(piece, depth)
+            window(x, y, frame)[mask] = True
+    masks = {(x, y): window(x, y, DIAMOND) & INSIDE for y, x in np.ndindex(height, width)}
+    return {
+        place: Piece((mask * SHADOW).astype(np.uint8)[None], DIAMOND)
+        for place, mask in masks.items()
+        if mask.sum() >= LEAST_PIXELS
+    }
