@@ -2,8 +2,8 @@
 
 VERSION = 1
 
-# From 100 Hz, past which a Python server gains nothing, to one tick in two seconds.
-MIN_TICK_US = 10_000
+# Short enough for the lab to run one tick a frame at any usual frame rate.
+MIN_TICK_US = 1_000
 MAX_TICK_US = 2_000_000
 DEFAULT_TICK_US = 125_000
 

@@ -12,6 +12,7 @@ from tileglide_protocol.manifest import ClipKind
 
 # `anim_speed` is the length of an animation frame, in these parts of a tick.
 ANIM_SPEED_UNITS = 16
+DEFAULT_ANIM_SPEED = 2 * ANIM_SPEED_UNITS
 FULL_HEALTH = 100
 
 

@@ -1,0 +1,148 @@
+"""What a client measures about itself, for the netgraph and the closing summary."""
+
+from collections import Counter, deque
+from typing import NamedTuple
+
+from tileglide_client.motion import SnapReason
+from tileglide_client.presentation.frame import Frame
+from tileglide_protocol.commands import MOVEMENT
+
+# The first seconds are spent learning the link, and say little about the clock.
+WARM_UP_US = 5_000_000
+# A frame hitches when the render time advances this much more or less than it should.
+HITCH = 0.25
+# The netgraph's width, which live rates are also taken over.
+RECENT_US = 4_000_000
+# Bounds the netgraph's data at an unlimited frame rate.
+_MOST_RECENT = 4096
+# A press that has moved nothing by then was against a wall.
+_PRESS_PATIENCE_US = 1_500_000
+
+
+class Mean:
+    """A running mean, in constant memory."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._total = 0.0
+
+    def add(self, value: float) -> None:
+        """Takes in a sample."""
+        self.count += 1
+        self._total += value
+
+    @property
+    def value(self) -> float:
+        """The mean, or 0 of no samples."""
+        return self._total / self.count if self.count else 0.0
+
+
+class Arrival(NamedTuple):
+    """A whole MAP."""
+
+    time_us: int
+    tick: int
+    size: int
+
+
+class FrameSample(NamedTuple):
+    """A frame's render time."""
+
+    time_us: int
+    tick: float
+    delay_us: int
+    speed: float  # of the render time: 1 is real time
+    holding: bool
+    snapped: bool
+
+
+class Smoothness:
+    """Delay and hitches over a stretch of frames."""
+
+    def __init__(self) -> None:
+        self.delay_us = Mean()
+        self.hitched = Mean()
+
+
+class Diagnostics:
+    """Totals since the start, and the last few seconds in detail."""
+
+    def __init__(self) -> None:
+        self.arrivals: deque[Arrival] = deque(maxlen=_MOST_RECENT)
+        self.frames: deque[FrameSample] = deque(maxlen=_MOST_RECENT)
+        self.map_bytes = Mean()
+        self.steady_bytes = 0
+        """Bytes of every MAP but those that bring a new map."""
+        self.entities = 0
+        self.holds = 0
+        self.snaps: Counter[SnapReason] = Counter()
+        self.corrections = 0
+        self.reconnections = 0
+        self.key_to_motion_us = Mean()
+        self.frame_count = 0
+        self.drawn_count = 0
+        # The shell that owns the clock fills these in.
+        self.traversal_us, self.sort_us, self.frame_work_us = Mean(), Mean(), Mean()
+        self._warming, self._warm = Smoothness(), Smoothness()
+        self._first_us: int | None = None
+        self._hero_at: tuple[float, float] | None = None
+        self._hero_still = True
+        self._pressed_us: int | None = None
+
+    @property
+    def elapsed_us(self) -> int:
+        """From the first frame to the last."""
+        return 0 if self._first_us is None else self.frames[-1].time_us - self._first_us
+
+    @property
+    def smoothness(self) -> Smoothness:
+        """After the warm-up; or all of it, if the run was no longer."""
+        return self._warm if self._warm.hitched.count else self._warming
+
+    def note_map(self, arrival: Arrival, *, new_map: bool) -> None:
+        """Takes in a MAP."""
+        self.arrivals.append(arrival)
+        while arrival.time_us - self.arrivals[0].time_us > RECENT_US:
+            self.arrivals.popleft()
+        if not new_map:
+            self.map_bytes.add(arrival.size)
+            self.steady_bytes += arrival.size
+
+    def note_press(self, time_us: int, flags: int) -> None:
+        """Starts timing a key, if it should set a standing hero moving."""
+        if flags & MOVEMENT and self._hero_still and self._pressed_us is None:
+            self._pressed_us = time_us
+
+    def note_frame(self, frame: Frame, delay_us: int, tick_us: int, entities: int) -> None:
+        """Takes in a frame."""
+        now_us, last = frame.now_us, self.frames[-1] if self.frames else None
+        if self._first_us is None:
+            self._first_us = now_us
+        speed, holding = 1.0, frame.time.held > 0
+        if last is not None and now_us > last.time_us:
+            speed = (frame.time.tick - last.tick) * tick_us / (now_us - last.time_us)
+            stretch = self._warm if now_us - self._first_us >= WARM_UP_US else self._warming
+            stretch.delay_us.add(delay_us)
+            stretch.hitched.add(abs(speed - 1) > HITCH)
+            self.holds += holding and not last.holding
+
+        snapped = bool(frame.snaps)
+        self.frames.append(FrameSample(now_us, frame.time.tick, delay_us, speed, holding, snapped))
+        while now_us - self.frames[0].time_us > RECENT_US:
+            self.frames.popleft()
+        self.snaps.update(snap.reason for snap in frame.snaps)
+        self.entities = entities
+        self.frame_count += 1
+        self.drawn_count += frame.changed
+        self._time_press(frame)
+
+    def _time_press(self, frame: Frame) -> None:
+        at = frame.hero.x, frame.hero.y
+        self._hero_still, self._hero_at = self._hero_at in (at, None), at
+        if self._pressed_us is None:
+            return
+        waited_us = frame.now_us - self._pressed_us
+        if not self._hero_still:
+            self.key_to_motion_us.add(waited_us)
+        if not self._hero_still or waited_us > _PRESS_PATIENCE_US:
+            self._pressed_us = None

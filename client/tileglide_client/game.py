@@ -1,0 +1,174 @@
+"""The client's core: bytes, events and a time go in; bytes and frames come out.
+
+The window, the lab and a replay are thin shells around this. On each frame a shell hands over the
+messages that have arrived, calls `frame`, and sends what `outgoing` returns.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from tileglide_client.connection import Connection
+from tileglide_client.diagnostics import Arrival, Diagnostics
+from tileglide_client.input import Button, InputEvent
+from tileglide_client.input.clock import InputClock
+from tileglide_client.input.controls import Controls, InputMode, Poll
+from tileglide_client.input.menu import Choice
+from tileglide_client.input.script import parse_script
+from tileglide_client.motion.jitter import DEFAULT_MAX_ALLOWANCE_US
+from tileglide_client.presentation.frame import Frame
+from tileglide_client.presentation.presentation import Presentation
+from tileglide_protocol.commands import Command, Target, WalkTo
+from tileglide_protocol.grid import Tile
+from tileglide_protocol.messages import Update
+from tileglide_protocol.records import SubLayer
+from tileglide_protocol.steps import walkable
+
+
+@dataclass(frozen=True)
+class GameOptions:
+    """What a player may choose."""
+
+    name: str = "player"
+    input_mode: InputMode = InputMode.AGILE
+    predict: bool = False
+    max_allowance_us: int = DEFAULT_MAX_ALLOWANCE_US
+
+
+class Observer(Protocol):
+    """Is told all that goes into a game and what comes out, in order. A recorder is one."""
+
+    def connected(self) -> None:
+        """A new connection starts."""
+
+    def received(self, data: bytes, arrived_us: int) -> None:
+        """A message is about to be read."""
+
+    def disconnected(self) -> None:
+        """The connection has ended."""
+
+    def framed(self, now_us: int, events: list[InputEvent], frame: Frame | None) -> None:
+        """A frame has run, on these newly posted events."""
+
+
+class Game:
+    """One player's client, across reconnections."""
+
+    def __init__(self, options: GameOptions) -> None:
+        self.options = options
+        self.controls = Controls(options.input_mode)
+        self.diagnostics = Diagnostics()
+        self.observers: list[Observer] = []
+        self.connection: Connection | None = None
+        self._token = b""
+        self._presentation: Presentation | None = None
+        self._tick_us = 1
+        self._map_bytes = 0
+        self._log: list[str] = []
+
+    def connect(self) -> None:
+        """Starts a connection, which asks for the same hero as the last. Its hello is outgoing."""
+        self.diagnostics.reconnections += bool(self._token)
+        self.connection = Connection(self.options.name, self._token)
+        self._map_bytes = 0
+        for observer in self.observers:
+            observer.connected()
+
+    def receive(self, data: bytes, arrived_us: int) -> None:
+        """Takes one message. After ProtocolError or RefusedError, the shell must disconnect."""
+        connection = self.connection
+        assert connection is not None, "connect first"
+        for observer in self.observers:
+            observer.received(data, arrived_us)
+        welcomed, first_map = connection.welcome is not None, connection.replica.header is None
+        commit = connection.receive(data)
+        if not welcomed and connection.welcome is not None:
+            self._token = connection.welcome.token
+            self.controls.clock = InputClock(connection.welcome.tick_duration_us, arrived_us)
+            return
+        self._map_bytes += len(data)
+        if commit is None:
+            return
+
+        header = commit.snapshot.header
+        self._tick_us = header.tick_duration_us
+        if first_map or self._presentation is None:
+            self._presentation = Presentation(connection.replica, self.options.max_allowance_us)
+        self._presentation.commit(commit, arrived_us)
+        if self.controls.clock:
+            self.controls.clock.observe(
+                commit.tick, self._tick_us, commit.snapshot.echo, arrived_us
+            )
+        size, self._map_bytes = self._map_bytes, 0
+        new_map = header.update is Update.NEW_MAP
+        self.diagnostics.note_map(Arrival(arrived_us, commit.tick, size), new_map=new_map)
+
+    def disconnect(self) -> None:
+        """Ends the connection. The last that is known stays on screen."""
+        self.connection = self.controls.clock = None
+        if self._presentation:
+            self._presentation.disconnect()
+        for observer in self.observers:
+            observer.disconnected()
+
+    def post(self, event: InputEvent) -> None:
+        """Takes an input event, from any thread."""
+        self.controls.buffer.post(event)
+
+    def run_script(self, script: str) -> None:
+        """Starts a script. Raises ScriptError, with none of it started, if it has a mistake."""
+        self.controls.scripts.start(parse_script(script))
+
+    def frame(self, now_us: int) -> Frame | None:
+        """Runs the input ticks that are due, and returns what to draw, if there is a map yet."""
+        poll = self.controls.poll(now_us, self._pick)
+        self._send(poll, now_us)
+        frame = None
+        if presentation := self._presentation:
+            interpolate = Choice.INTERPOLATION in self.controls.menu.switched_on
+            frame = presentation.frame(now_us, interpolate=interpolate)
+            if frame is not None:
+                delay_us, entities = presentation.timeline.delay_us, presentation.entity_count
+                self.diagnostics.note_frame(frame, delay_us, self._tick_us, entities)
+        if self.controls.scripts.tracing:
+            self._log += (_describe(command, frame) for _, command in poll.commands)
+        for observer in self.observers:
+            observer.framed(now_us, poll.events, frame)
+        return frame
+
+    def outgoing(self, now_us: int) -> list[bytes]:
+        """Removes and returns the messages to send."""
+        return self.connection.outgoing(now_us) if self.connection else []
+
+    def take_log(self) -> list[str]:
+        """Removes and returns the lines that `input trace` has written."""
+        lines, self._log = self._log, []
+        return lines
+
+    def _send(self, poll: Poll, now_us: int) -> None:
+        for event in poll.events:
+            if isinstance(event, Button) and event.down:
+                self.diagnostics.note_press(event.time_us, event.flags)
+        if self.connection:
+            for _, command in poll.commands:
+                self.connection.send(command, now_us)
+
+    def _pick(self, x: int, y: int) -> WalkTo | Target | None:
+        """What a script's click on a tile means: whoever stands there, or else the floor."""
+        replica = self.connection.replica if self.connection else None
+        if replica is None or replica.hero is None:
+            return None
+        depth = replica.hero.tile.depth
+        for entity in replica.entities.values():
+            standing = entity.look.sub_layer is SubLayer.ACTOR and not entity.is_hero
+            if standing and entity.tile == (x, y, depth):
+                return Target(entity.entity_id, entity.generation, entity.tile)
+        tiles = [Tile(x, y, depth + up) for up in (0, -1, 1)]
+        floors = (tile for tile in tiles if (cell := replica.cells.get(tile)) and walkable(cell))
+        return WalkTo(next(floors, tiles[0]))
+
+
+def _describe(command: Command, frame: Frame | None) -> str:
+    line = f"input tick {command.number}: mask {command.mask:#04x}"
+    if frame is None:
+        return line
+    return f"{line}, tile {tuple(frame.hero.tile)}, clip {frame.hero.clip.name.lower()}"

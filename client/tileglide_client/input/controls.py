@@ -1,0 +1,80 @@
+"""From events to one numbered command a tick."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from typing import NamedTuple
+
+from tileglide_client.input.buffer import InputBuffer
+from tileglide_client.input.clock import InputClock
+from tileglide_client.input.events import InputEvent, ReleaseAll
+from tileglide_client.input.latch import Latch, TickInput
+from tileglide_client.input.menu import Menu
+from tileglide_client.input.script_player import ScriptPlayer
+from tileglide_protocol.commands import Command, Target, WalkTo
+from tileglide_protocol.limits import COMMAND_BACKLOG_US
+
+
+class InputMode(StrEnum):
+    """Which of a frame's ticks an event goes to."""
+
+    AGILE = "agile"  # the one that it happened in
+    FRAME = "frame"  # the first, as in most engines; for comparison
+
+
+class Poll(NamedTuple):
+    """What one frame made of the input."""
+
+    events: list[InputEvent]  # every one that was posted, before the menu saw it
+    commands: list[tuple[int, Command]]  # for each tick that ran, its time and its input
+
+
+class Controls:
+    """Runs the input ticks of each frame."""
+
+    def __init__(self, mode: InputMode) -> None:
+        self.buffer = InputBuffer()
+        self.menu = Menu()
+        self.scripts = ScriptPlayer()
+        self.clock: InputClock | None = None
+        """None while there is no server to tick for."""
+        self._mode = mode
+        self._latch = Latch()
+        self._number = 0
+        self._polled_us: int | None = None
+
+    def poll(self, now_us: int, pick: Callable[[int, int], object]) -> Poll:
+        """Runs a frame. `pick` says what a scripted click on a tile is a click on."""
+        frozen = self._polled_us is not None and now_us - self._polled_us > COMMAND_BACKLOG_US
+        self._polled_us = now_us
+        if frozen and self.clock:
+            # The player has long stopped expecting these ticks, and may have let go unseen.
+            self.clock.skip_to(now_us)
+
+        times_us = self.clock.due(now_us) if self.clock else []
+        for event in self.scripts.events(times_us, now_us, pick):
+            self.buffer.post(event)
+        posted: list[InputEvent] = []
+
+        def screen(event: InputEvent) -> list[InputEvent]:
+            posted.append(event)
+            return self.menu.screen(event)
+
+        self.buffer.collect(screen)
+        if frozen:
+            self.buffer.take(now_us)
+            self.buffer.post(ReleaseAll(now_us))
+        return Poll(posted, [(time_us, self._tick(time_us, now_us)) for time_us in times_us])
+
+    def preview(self) -> Command:
+        """The next tick's command, if nothing more were to happen before it."""
+        return _command(self._number + 1, self._latch.preview(self.buffer.peek()))
+
+    def _tick(self, time_us: int, now_us: int) -> Command:
+        self._number += 1
+        events = self.buffer.take(time_us if self._mode is InputMode.AGILE else now_us)
+        return _command(self._number, self._latch.consume(events))
+
+
+def _command(number: int, tick: TickInput) -> Command:
+    click = tick.subject if isinstance(tick.subject, WalkTo | Target) else None
+    return Command(number, tick.held, tick.pressed, tick.released, click)

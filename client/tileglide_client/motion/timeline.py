@@ -1,0 +1,162 @@
+"""The render time: which instant of the server's past to draw now.
+
+To draw the glide from tick k - 1 to tick k, snapshot k must be here already. So the render time
+trails the server by one tick, plus an allowance for snapshots that come late. Nothing can trail by
+less without either holding or guessing.
+
+Two invariants hold whatever the link does:
+
+- the render time never runs backward;
+- it never passes the newest committed tick. There it *holds*.
+
+It reaches its target by running a little fast or slow. Setting it outright would turn every change
+in the estimate into a visible jerk.
+"""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+from tileglide_client.motion.jitter import DEFAULT_MAX_ALLOWANCE_US, JitterEstimate
+
+# The most that the render time runs fast or slow. A quarter starts to look like a hitch.
+_MAX_SLEW = 0.2
+# Falling back is urgent, as a hold threatens. Catching up only saves delay, so it can be gentle.
+_FALL_BACK_US = 300_000
+_CATCH_UP_US = 800_000
+# Further behind than two ticks, slewing would take seconds. The estimate alone can move the target
+# by the whole allowance, so that much, and this, is always slewed.
+_JUMP_TICKS = 2
+_JUMP_MARGIN_US = 60_000
+# A caller that has not drawn for this long may not have been reading its socket either.
+_STALLED_FRAME_US = 250_000
+# Tick lengths are kept only until they are drawn. This bounds them if nothing draws.
+_MOST_KNOTS = 4096
+_TICK_RANGE = 2**32
+
+
+class RenderTime(NamedTuple):
+    """An instant to draw, in ticks and fractions of a tick."""
+
+    tick: float
+    held: float = 0.0  # how long it has been holding, in ticks; committed glides run on by this
+    jumped: bool = False  # it skipped forward to get here
+
+
+class _Knot(NamedTuple):
+    """Ties a tick to server time, which lets the length of a tick change during play."""
+
+    tick: int
+    server_us: int
+    duration_us: int
+
+
+class Timeline:
+    """Turns the arrivals of snapshots into a smooth render time.
+
+    Times are integer microseconds on any one monotonic clock. `max_allowance_us`, at most one
+    second, caps the delay that is added to hide jitter.
+    """
+
+    def __init__(self, max_allowance_us: int = DEFAULT_MAX_ALLOWANCE_US) -> None:
+        self._jitter = JitterEstimate(max_allowance_us)
+        self._knots: deque[_Knot] = deque(maxlen=_MOST_KNOTS)
+        self._render_us = 0.0
+        self._held_us = 0.0
+        self._frame_us: int | None = None
+        self._jumping = False
+        self._cut_tick = -math.inf
+
+    @property
+    def newest_tick(self) -> int | None:
+        """The newest tick committed, unwrapped. None before the first."""
+        return self._knots[-1].tick if self._knots else None
+
+    @property
+    def allowance_us(self) -> int:
+        """The delay now being added to hide jitter."""
+        return self._jitter.allowance_us
+
+    @property
+    def delay_us(self) -> int:
+        """How far the last frame trailed the server, not counting the link's fastest delivery."""
+        if self._frame_us is None:
+            return 0
+        return round(self._frame_us - self._jitter.fastest_us - self._render_us)
+
+    def commit(self, tick: int, duration_us: int, arrived_us: int) -> int:
+        """Notes that a tick's snapshot arrived, and that the next tick is `duration_us` later.
+
+        Ticks may wrap at 2³². Returns the tick unwrapped, as render times count it. The same tick
+        again changes nothing, and an older one raises ValueError.
+        """
+        if duration_us <= 0:
+            raise ValueError(f"duration_us must be positive, not {duration_us}")
+        server_us = 0
+        if self._knots:
+            newest = self._knots[-1]
+            ahead = (tick - newest.tick + _TICK_RANGE // 2) % _TICK_RANGE - _TICK_RANGE // 2
+            if ahead < 0:
+                raise ValueError(f"tick {tick} is older than tick {newest.tick % _TICK_RANGE}")
+            if ahead == 0:
+                return newest.tick
+            tick, server_us = newest.tick + ahead, newest.server_us + ahead * newest.duration_us
+        self._knots.append(_Knot(tick, server_us, duration_us))
+        stalled = self._frame_us is not None and arrived_us - self._frame_us > _STALLED_FRAME_US
+        self._jitter.observe(server_us, arrived_us, trusted=not stalled)
+        return tick
+
+    def cut(self) -> None:
+        """Shows the newest tick from the next frame on, and waits there for the usual delay."""
+        if self._knots:
+            self._cut_tick = self._knots[-1].tick
+
+    def advance(self, now_us: int) -> RenderTime | None:
+        """The render time for a frame drawn at `now_us`. None until a tick is committed."""
+        if not self._knots:
+            return None
+        newest = self._knots[-1]
+        offset_us = self._jitter.fastest_us + self._jitter.allowance_us
+        target_us = now_us - offset_us - newest.duration_us
+
+        jumped = False
+        if self._frame_us is None:
+            self._render_us, self._frame_us = min(target_us, newest.server_us), now_us
+        elif now_us > self._frame_us:
+            jumped = self._run(now_us - self._frame_us, target_us, newest)
+            self._frame_us = now_us
+
+        tick = max(self._tick_at(self._render_us), self._cut_tick)
+        return RenderTime(tick, self._held_us / newest.duration_us, jumped)
+
+    def _run(self, elapsed_us: int, target_us: int, newest: _Knot) -> bool:
+        """Moves the render time on by one frame. Returns whether a jump began."""
+        unslewed_us = self._render_us + elapsed_us
+        reachable_us = min(target_us, newest.server_us)
+        patience_us = max(
+            _JUMP_TICKS * newest.duration_us, self._jitter.max_allowance_us + _JUMP_MARGIN_US
+        )
+        was_jumping, self._jumping = self._jumping, reachable_us - unslewed_us > patience_us
+        if self._jumping:
+            self._render_us, self._held_us = reachable_us, 0.0
+            return not was_jumping  # a backlog that is read over several frames is one jump
+
+        wanted_us = unslewed_us + _slew(target_us - unslewed_us, elapsed_us)
+        if self._render_us < newest.server_us:
+            self._held_us = 0.0
+        self._held_us += max(wanted_us - newest.server_us, 0.0)
+        self._render_us = min(wanted_us, newest.server_us)
+        return False
+
+    def _tick_at(self, server_us: float) -> float:
+        while len(self._knots) > 1 and self._knots[1].server_us <= server_us:
+            self._knots.popleft()
+        knot = self._knots[0]
+        return knot.tick + (server_us - knot.server_us) / knot.duration_us
+
+
+def _slew(behind_us: float, elapsed_us: int) -> float:
+    """How much of the error one frame makes up. It is exponential so that fps does not matter."""
+    time_constant_us = _CATCH_UP_US if behind_us > 0 else _FALL_BACK_US
+    step_us = behind_us * -math.expm1(-elapsed_us / time_constant_us)
+    return max(-_MAX_SLEW * elapsed_us, min(step_us, _MAX_SLEW * elapsed_us))

@@ -1,0 +1,162 @@
+"""The entities of one region, as drawn: what each record does to glides, puppets and effects."""
+
+from collections import deque
+from functools import partial
+
+from tileglide_client.motion import LastStep, Pose, Registry, RenderTime, SnapReason, Transform
+from tileglide_client.presentation.effects import Effects
+from tileglide_client.presentation.frame import Actor, Effect, EffectKind, Identity, Snap
+from tileglide_client.presentation.puppet import Puppet
+from tileglide_client.presentation.scenery import Scenery
+from tileglide_client.presentation.schedule import Schedule
+from tileglide_client.replica import Entity, Replica
+from tileglide_client.replica.replica import Commit
+from tileglide_protocol.grid import OFFSETS, STOREY, Tile
+from tileglide_protocol.limits import MAX_ENTITIES
+from tileglide_protocol.manifest import Manifest
+from tileglide_protocol.records import (
+    Act,
+    Appear,
+    Change,
+    Clear,
+    ClearReason,
+    Climb,
+    Hit,
+    Motion,
+    Step,
+)
+from tileglide_protocol.steps import SUBTICKS, joined
+
+_GLIDES = int(Motion.INTERPOLATABLE)
+_GLIDE_BITS = int(Motion.INTERPOLATABLE | Motion.SNAP)
+_LAST_EFFECTS = {ClearReason.DIED: EffectKind.KILL, ClearReason.IMPACT: EffectKind.IMPACT}
+
+
+class Cast:
+    """Everybody who is drawn, or is about to be."""
+
+    def __init__(
+        self, manifest: Manifest, replica: Replica, scenery: Scenery, schedule: Schedule
+    ) -> None:
+        self._manifest = manifest
+        self._replica = replica
+        self._scenery = scenery
+        self._schedule = schedule
+        self._registry: Registry[Identity] = Registry()
+        self._puppets: dict[Identity, Puppet] = {}
+        self._effects = Effects()
+        self._revoked: deque[Identity] = deque(maxlen=MAX_ENTITIES)
+
+    def __len__(self) -> int:
+        return len(self._registry)
+
+    def commit(self, commit: Commit) -> None:
+        """Takes in a commit's records."""
+        tick, tick_us = commit.tick, commit.snapshot.header.tick_duration_us
+        for record, entity in commit.records:
+            identity = Identity(entity.entity_id, entity.generation)
+            match record:
+                case Step() | Climb():
+                    self._step(identity, record, entity, tick)
+                case Appear():
+                    self._appear(identity, record, entity, tick)
+                case Change():
+                    self._change(self._puppets[identity], record, entity, tick)
+                case Act():
+                    # Like a glide, it spans the tick before: an arrow is seen to leave the bow.
+                    act = partial(self._puppets[identity].act, record, tick - 1)
+                    self._schedule.at(tick - 1, act)
+                case Hit():
+                    self._effects.start(EffectKind.DAMAGE, identity, tick, tick_us, record.damage)
+                case Clear():
+                    self._clear(identity, record.reason, tick, tick_us)
+        self._forget_the_gone()
+
+    def poses(self, time: RenderTime) -> tuple[dict[Identity, Pose], list[Snap]]:
+        """Where everybody is on a frame, and who snapped to get there."""
+        poses = self._registry.sample(time)
+        reasons = self._registry.snaps | dict.fromkeys(self._revoked, SnapReason.VISIBILITY)
+        self._revoked.clear()
+        return poses, [Snap(identity.entity_id, reason) for identity, reason in reasons.items()]
+
+    def actors(self, poses: dict[Identity, Pose], tick: float) -> dict[Identity, Actor]:
+        """What to draw for some poses."""
+        puppets, scenery = self._puppets, self._scenery
+        return {key: puppets[key].actor(pose, tick, scenery) for key, pose in poses.items()}
+
+    def effects(self, actors: dict[Identity, Actor], tick: float) -> tuple[Effect, ...]:
+        """The effects that go with a frame's actors."""
+        return self._effects.sample(tick, actors)
+
+    def _step(self, identity: Identity, record: Step | Climb, entity: Entity, tick: int) -> None:
+        puppet = self._puppets[identity]
+        self._registry.move(
+            identity,
+            _transform(entity),
+            tick,
+            record.duration / SUBTICKS,
+            teleported=is_teleport(record),
+            sloped=isinstance(record, Climb) and self._sloped(puppet.committed_tile, entity.tile),
+        )
+        puppet.committed_tile = entity.tile
+        if is_teleport(record):
+            self._schedule.at(tick, partial(puppet.turn, entity.facing, tick))
+
+    def _appear(self, identity: Identity, record: Appear, entity: Entity, tick: int) -> None:
+        where, last_step = _transform(entity), None
+        if record.duration:
+            dx, dy = OFFSETS[record.direction]
+            shown = record.under_way and not is_teleport(record)
+            origin = where._replace(x=where.x - dx, y=where.y - dy) if shown else None
+            last_step = LastStep(entity.glide_end / SUBTICKS, record.duration / SUBTICKS, origin)
+
+        puppet = self._puppets.get(identity) if identity in self._registry else None
+        sloped = puppet is not None and self._sloped(puppet.committed_tile, entity.tile)
+        teleported = bool(record.motion_flags & Motion.SNAP)
+        self._registry.appear(
+            identity, where, tick, last_step, teleported=teleported, sloped=sloped
+        )
+        if puppet is None:
+            cell = self._replica.cells.get(entity.tile)
+            light = 0xFF if cell is None else cell.light
+            self._puppets[identity] = Puppet(entity, self._manifest, light)
+        else:
+            puppet.committed_tile = entity.tile
+            self._schedule.at(tick, partial(puppet.dress, entity))
+            self._schedule.at(tick, partial(puppet.turn, entity.facing, tick))
+
+    def _change(self, puppet: Puppet, record: Change, entity: Entity, tick: int) -> None:
+        self._schedule.at(tick, partial(puppet.dress, entity))
+        if record.traits.facing is not None:
+            self._schedule.at(tick, partial(puppet.turn, entity.facing, tick))
+
+    def _clear(self, identity: Identity, reason: ClearReason, tick: int, tick_us: int) -> None:
+        if reason is ClearReason.REVOKED:
+            self._registry.erase(identity)
+            self._revoked.append(identity)
+            return
+        pose = self._registry.pose_at(identity, tick)
+        if pose is not None and reason in _LAST_EFFECTS:
+            self._effects.start(_LAST_EFFECTS[reason], identity, tick, tick_us)
+            self._effects.leave_at(self._puppets[identity].actor(pose, tick, self._scenery))
+        self._registry.retire(identity, tick)
+
+    def _forget_the_gone(self) -> None:
+        if len(self._puppets) > len(self._registry):
+            self._puppets = {k: v for k, v in self._puppets.items() if k in self._registry}
+
+    def _sloped(self, origin: Tile, destination: Tile) -> bool:
+        """Whether disclosed stairs or a ramp lead from one tile to the other."""
+        here, there = self._replica.cells.get(origin), self._replica.cells.get(destination)
+        if here is None or there is None:
+            return False
+        return joined(here, there, destination.depth - origin.depth)
+
+
+def is_teleport(record: Appear | Step | Climb) -> bool:
+    """Whether a record's flags forbid a glide."""
+    return record.motion_flags & _GLIDE_BITS != _GLIDES
+
+
+def _transform(entity: Entity) -> Transform:
+    return Transform(*entity.tile, entity.height / STOREY, entity.look.sub_layer)

@@ -1,0 +1,96 @@
+"""One frame's worth of things to draw. The painter and the trace both read this and no more."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from tileglide_client.motion import RenderTime, SnapReason, Transform
+from tileglide_client.presentation.scenery import Scenery
+from tileglide_client.replica import Look
+from tileglide_protocol.grid import Direction, Tile
+from tileglide_protocol.manifest import ClipKind, Manifest
+from tileglide_protocol.messages import HeroState, Place
+
+
+class Identity(NamedTuple):
+    """An ID may be used again; with its generation it names one entity."""
+
+    entity_id: int
+    generation: int
+
+
+class Actor(NamedTuple):
+    """An entity as it is drawn. For one of several tiles, positions are those of its head."""
+
+    identity: Identity
+    x: float
+    y: float
+    z: float  # depth plus height, in storeys
+    origin: Transform  # the two tiles that it is between; the same tile if it has never moved
+    destination: Transform
+    tile: Tile  # the newest committed, which may be ahead of both
+    look: Look
+    motion_flags: int
+    facing: Direction
+    clip: ClipKind  # one that its figure has
+    frame: int
+    light: int
+
+
+class EffectKind(StrEnum):
+    """A short-lived mark of something that happened."""
+
+    DAMAGE = "damage"
+    KILL = "kill"
+    IMPACT = "impact"
+
+
+class Effect(NamedTuple):
+    """An effect, at the drawn position of its entity or where that was last drawn."""
+
+    kind: EffectKind
+    actor: Actor
+    progress: float  # from 0 when it happens to 1 when it is over
+    damage: int = 0
+
+
+class Snap(NamedTuple):
+    """A snap on this frame. One that moves the whole scene carries the hero's ID."""
+
+    entity_id: int
+    reason: SnapReason
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """The world at one render time."""
+
+    now_us: int
+    time: RenderTime
+    tick: int  # the newest committed, unwrapped
+    manifest: Manifest
+    place: Place
+    scenery: Scenery  # shared with later frames, which change it
+    animated_sprites: Mapping[int, int]  # for each animated sprite in sight, the one to draw now
+    hero: Actor  # the camera follows it
+    actors: tuple[Actor, ...]  # the hero included
+    effects: tuple[Effect, ...]
+    snaps: tuple[Snap, ...]
+    hero_state: HeroState
+    notice: str
+    changed: bool = True  # False if it looks just like the frame before
+
+    def without_interpolation(self) -> "Frame":
+        """The same frame as a client would draw it that puts each entity on its tile."""
+        return replace(
+            self,
+            hero=_on_its_tile(self.hero),
+            actors=tuple(map(_on_its_tile, self.actors)),
+            effects=tuple(each._replace(actor=_on_its_tile(each.actor)) for each in self.effects),
+        )
+
+
+def _on_its_tile(actor: Actor) -> Actor:
+    at = actor.destination
+    return actor._replace(x=float(at.x), y=float(at.y), z=at.depth + at.height, origin=at)

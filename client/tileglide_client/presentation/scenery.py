@@ -1,0 +1,54 @@
+"""The tiles as of the render time, which trails the replica's."""
+
+from collections import deque
+from collections.abc import Mapping
+
+from tileglide_protocol.grid import Cell, Tile
+from tileglide_protocol.manifest import Manifest, Sprite
+
+# A painter that is more revisions behind than this starts afresh.
+_REVISIONS_KEPT = 64
+
+
+class Scenery:
+    """Every tile seen so far. Those that are not in `sight` are remembered, under fog."""
+
+    def __init__(self, manifest: Manifest) -> None:
+        self.cells: dict[Tile, Cell] = {}
+        self.sight: frozenset[Tile] = frozenset()
+        self.revision = 0
+        self._sprites = manifest.sprites
+        self._animated = {n for n, sprite in enumerate(manifest.sprites, 1) if sprite.frames}
+        self._animated_in_sight: set[int] = set()
+        self._changes: deque[frozenset[Tile]] = deque(maxlen=_REVISIONS_KEPT)
+
+    def apply(self, cells: Mapping[Tile, Cell], sight: frozenset[Tile] | None) -> None:
+        """Takes in one commit's changes."""
+        sight = self.sight if sight is None else sight
+        self._changes.append((self.sight ^ sight).union(cells))
+        self.cells.update(cells)
+        self.sight = sight
+        self.revision += 1
+        if self._animated:
+            in_sight = {self.cells[tile].sprites for tile in sight if tile in self.cells}
+            self._animated_in_sight = self._animated & {n for each in in_sight for _, n in each}
+
+    def changed_since(self, revision: int) -> set[Tile] | None:
+        """The tiles whose content or fog changed after a revision. None if that is too long ago."""
+        behind = self.revision - revision
+        if behind > len(self._changes):
+            return None
+        return set().union(*(self._changes[-back] for back in range(1, behind + 1)))
+
+    def animated_sprites(self, now_us: int) -> dict[int, int]:
+        """For each animated sprite in sight, the one to draw. Tiled times these in milliseconds."""
+        return {n: _showing(self._sprites[n - 1], now_us // 1000) for n in self._animated_in_sight}
+
+
+def _showing(sprite: Sprite, now_ms: int) -> int:
+    into_ms = now_ms % sum(frame.duration_ms for frame in sprite.frames)
+    for frame in sprite.frames:
+        into_ms -= frame.duration_ms
+        if into_ms < 0:
+            break
+    return frame.sprite

@@ -1,0 +1,10 @@
+"""The client's copy of what the server has disclosed: integer tiles, as of the newest whole MAP.
+
+`staging` joins a MAP's parts, `entities` works out what its records would do, and `replica` checks
+the whole and only then commits it.
+"""
+
+from tileglide_client.replica.entities import Entity, Look
+from tileglide_client.replica.replica import Replica
+
+__all__ = ["Entity", "Look", "Replica"]

@@ -1,0 +1,141 @@
+"""Validates a MAP against what is known, then commits all of it or none."""
+
+from typing import NamedTuple
+
+from tileglide_client.replica.entities import Entity, after
+from tileglide_protocol import limits, ticks
+from tileglide_protocol.errors import ProtocolError
+from tileglide_protocol.grid import Cell, Tile
+from tileglide_protocol.manifest import Manifest
+from tileglide_protocol.messages import Area, HeroState, MapHeader, Place, Snapshot, Update
+from tileglide_protocol.records import Appear, Clear, Record
+from tileglide_protocol.stride import Stride
+
+
+class Commit(NamedTuple):
+    """What one MAP changed."""
+
+    snapshot: Snapshot
+    tick: int  # unwrapped
+    cells: dict[Tile, Cell]
+    sight: frozenset[Tile] | None  # None if it is as before
+    records: list[tuple[Record, Entity]]  # each with its entity's state after it
+
+
+class Replica:
+    """The world as the server has disclosed it. Only `commit` changes it; the rest is to read."""
+
+    def __init__(self) -> None:
+        self.tick = 0
+        """The newest tick committed, unwrapped."""
+        self.header: MapHeader | None = None
+        self.manifest: Manifest | None = None
+        self.place: Place | None = None
+        self.cells: dict[Tile, Cell] = {}
+        """Every tile disclosed since the last new map, as it was last seen."""
+        self.sight: frozenset[Tile] = frozenset()
+        self.entities: dict[int, Entity] = {}
+        self.hero: Entity | None = None
+        self.hero_state = HeroState(arrows=0)
+        self.stride: Stride | None = None
+
+    def commit(self, snapshot: Snapshot) -> Commit:
+        """Applies a MAP. Raises ProtocolError, with nothing changed, if it is contradictory."""
+        tick = self._unwrap(snapshot.header.simulation_tick)
+        manifest = self._manifest_for(snapshot)
+        fresh = snapshot.header.update is Update.NEW_MAP
+        known_cells = {} if fresh else self.cells
+        cells = _stage_cells(snapshot, manifest, known_cells)
+        sight = _stage_sight(snapshot.sight, manifest)
+        entities = {} if fresh else self.entities.copy()
+        records = _stage_records(snapshot.entities, entities, tick, manifest)
+        hero = _find_hero(snapshot, entities, None if fresh else self.hero)
+
+        # Nothing below can fail.
+        known_cells.update(cells)
+        if fresh:
+            self.sight, self.stride = frozenset(), None
+        self.tick, self.header, self.manifest = tick, snapshot.header, manifest
+        self.cells, self.entities, self.hero = known_cells, entities, hero
+        self.sight = self.sight if sight is None else sight
+        self.place = snapshot.place or self.place
+        self.hero_state = snapshot.hero or self.hero_state
+        self.stride = snapshot.stride or self.stride
+        return Commit(snapshot, tick, cells, sight, records)
+
+    def _unwrap(self, tick: int) -> int:
+        if self.header is None:
+            return tick
+        ahead = ticks.difference(tick, self.header.simulation_tick)
+        if ahead < 0:
+            newest = self.header.simulation_tick
+            raise ProtocolError("map.header.simulation_tick", f"{tick} is older than {newest}")
+        return self.tick + ahead
+
+    def _manifest_for(self, snapshot: Snapshot) -> Manifest:
+        update = snapshot.header.update
+        manifest = snapshot.manifest or self.manifest
+        if self.manifest is None and update is not Update.NEW_MAP:
+            raise ProtocolError("map.header.update", "the first MAP must be a new map")
+        if manifest is None or (snapshot.manifest is None) == (update is Update.NEW_MAP):
+            raise ProtocolError("manifest", "it comes with a new map, and only then")
+        if (snapshot.place is None) != (update is Update.SAME_MAP):
+            raise ProtocolError("place", "it comes with a new or connected map, and only then")
+        return manifest
+
+
+def _stage_cells(
+    snapshot: Snapshot, manifest: Manifest, known: dict[Tile, Cell]
+) -> dict[Tile, Cell]:
+    cells: dict[Tile, Cell] = {}
+    alike: dict[Cell, Cell] = {}  # most tiles look like others, and can share their memory
+    for patch in snapshot.tiles:
+        _check_inside(patch.area, manifest, "tiles.area")
+        for tile, cell in patch.cells():
+            cells[tile] = alike.setdefault(cell, cell)
+    if any(sprite > len(manifest.sprites) for cell in alike for _, sprite in cell.sprites):
+        raise ProtocolError("tiles.layers.sprites", "a sprite is not in the manifest")
+    if len(known) + sum(tile not in known for tile in cells) > limits.MAX_CACHED_TILES:
+        raise ProtocolError("tiles", f"more than {limits.MAX_CACHED_TILES} are disclosed")
+    return cells
+
+
+def _stage_sight(areas: tuple[Area, ...], manifest: Manifest) -> frozenset[Tile] | None:
+    for area in areas:
+        _check_inside(area, manifest, "sight")
+    return frozenset(tile for area in areas for tile in area.tiles()) if areas else None
+
+
+def _check_inside(area: Area, manifest: Manifest, field: str) -> None:
+    far_corner = area.x + area.width - 1, area.y + area.height - 1
+    if not (manifest.bounds.holds(area.x, area.y) and manifest.bounds.holds(*far_corner)):
+        raise ProtocolError(field, "it reaches outside the region")
+
+
+def _stage_records(
+    records: tuple[Record, ...], entities: dict[int, Entity], tick: int, manifest: Manifest
+) -> list[tuple[Record, Entity]]:
+    applied = []
+    for record in records:
+        entity = after(record, entities.get(record.entity_id), tick, manifest)
+        if isinstance(record, Clear):
+            del entities[record.entity_id]
+        else:
+            entities[record.entity_id] = entity
+        applied.append((record, entity))
+        if len(entities) > limits.MAX_ENTITIES:
+            raise ProtocolError("entities", f"more than {limits.MAX_ENTITIES} are disclosed")
+    return applied
+
+
+def _find_hero(snapshot: Snapshot, entities: dict[int, Entity], before: Entity | None) -> Entity:
+    """The one camera anchor. Only the last one, or one that has just appeared, can be it."""
+    candidates = {record.entity_id for record in snapshot.entities if isinstance(record, Appear)}
+    if before is not None:
+        candidates.add(before.entity_id)
+    anchors = [entities[id_] for id_ in candidates if id_ in entities and entities[id_].is_hero]
+    if len(anchors) != 1:
+        raise ProtocolError("entities", f"{len(anchors)} camera anchors are disclosed, not 1")
+    if anchors[0].tile != snapshot.header.player:
+        raise ProtocolError("map.header.player", "it is not where the camera anchor is")
+    return anchors[0]
