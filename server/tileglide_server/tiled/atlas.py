@@ -1,0 +1,236 @@
+"""Follows seams and warps from the first map, and places each map that it finds in a region.
+
+Maps are visited nearest first. Only the first must be sound: a link to a map that is broken, or
+that does not fit, is a warning, and play goes on without it.
+"""
+
+from collections import deque
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from tileglide_protocol.grid import Bounds, Tile
+from tileglide_protocol.limits import MAX_REGION_SIDE, MAX_SPRITES
+from tileglide_server.tiled import conventions as known
+from tileglide_server.tiled.art import MAX_MAP_IMAGES
+from tileglide_server.tiled.destinations import Destination
+from tileglide_server.tiled.errors import MapError, listed, printable, quoted
+from tileglide_server.tiled.files import identity
+from tileglide_server.tiled.geometry import enclosing, overlap, tile_at
+from tileglide_server.tiled.limits import MAX_CELLS, MAX_COORDINATE, MAX_MAPS
+from tileglide_server.tiled.open_ground import nearest_walkable
+from tileglide_server.tiled.options import MapOptions
+from tileglide_server.tiled.places import Warp, place_key
+from tileglide_server.tiled.roles import storey_px
+from tileglide_server.tiled.survey import Survey, Surveyor
+from tileglide_server.world.plan import Spot
+
+_SIDES = ("north", "east", "south", "west")
+
+
+class Link(NamedTuple):
+    """A warp that leads somewhere."""
+
+    warp: Warp
+    arrival: Spot
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """A map in its region."""
+
+    survey: Survey
+    region: int
+    dx: int = 0
+    dy: int = 0
+    links: list[Link] = field(default_factory=list)
+
+    @property
+    def bounds(self) -> Bounds:
+        """The map's tiles, in the region's coordinates."""
+        x, y, width, height = self.survey.site.bounds
+        return Bounds(x + self.dx, y + self.dy, width, height)
+
+    def move(self, tile: Tile) -> Tile:
+        """One of the map's tiles, in the region's coordinates."""
+        return Tile(tile.x + self.dx, tile.y + self.dy, tile.depth)
+
+
+class Atlas:
+    """Every map that can be reached from one."""
+
+    def __init__(self, path: Path, options: MapOptions) -> None:
+        self.surveyor = Surveyor(options)
+        self.regions: list[list[Placement]] = []
+        self.first = self.surveyor.survey(path, first=True)
+        self._surveys: dict[str, Survey | MapError] = {identity(path): self.first}
+        self._placements: dict[Survey, Placement] = {}
+        self._unvisited: deque[Placement] = deque()
+        self._found_region(self.first)
+        while self._unvisited:
+            here = self._unvisited.popleft()
+            for warp in here.survey.places.warps:
+                self._follow(here, warp)
+
+    @property
+    def maps(self) -> list[Placement]:
+        """The first map, then the others in the order found."""
+        return list(self._placements.values())
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What a player should be told, with all missing images in one line."""
+        surveys = list(self._placements)
+        lines = [f"{each.path}: {line}" for each in surveys for line in each.site.findings.warnings]
+        missing = {k: v for each in surveys for k, v in each.site.artist.missing.items()}
+        if missing:
+            images = listed(f"{quoted(name)} ({problem})" for name, problem in missing.items())
+            lines.insert(0, f"{self.first.path}: placeholders stand in for {images}")
+        return tuple(map(printable, lines))
+
+    def _found_region(self, survey: Survey) -> None:
+        members = [Placement(survey, len(self.regions))]
+        self.regions.append(members)
+        self._placements[survey] = members[0]
+        for member in members:  # grows as seams are joined
+            self._unvisited.append(member)
+            for side in _SIDES:
+                if reference := member.survey.site.document.properties.text(f"seam_{side}"):
+                    self._join(member, side, reference)
+
+    def _join(self, here: Placement, side: str, reference: str) -> None:
+        findings, label = here.survey.site.findings, f"seam_{side}"
+        other = self._open(here.survey, reference, label, expected=True)
+        if other is None:
+            return
+        wanted = _beside(here, side, other)
+        if placed := self._placements.get(other):
+            agrees = (placed.region, placed.bounds) == (wanted.region, wanted.bounds)
+            problem = "" if agrees else "is already placed elsewhere"
+        elif not (problem := self._misfit(wanted)):
+            self._placements[other] = wanted
+            self.regions[here.region].append(wanted)
+        if problem:
+            findings.warn(label, f"not joined, because {quoted(reference)} {problem}")
+        else:
+            findings.find("seams", f"{quoted(reference)} to the {side}")
+
+    def _misfit(self, new: Placement) -> str:
+        members = self.regions[new.region]
+        sites = [each.survey.site for each in (*members, new)]
+        first, last = sites[0], sites[-1]
+        if first.grid != last.grid:
+            return "has another orientation or tile size"
+        if last.depths != range(1) and storey_px(first.document) != storey_px(last.document):
+            return "has another storey_px"
+        if any(overlap(member.bounds, new.bounds) for member in members):
+            return "would overlap another map"
+        x, y, width, height = enclosing(each.bounds for each in (*members, new))
+        if max(width, height) > MAX_REGION_SIDE or max(abs(x), abs(y)) > MAX_COORDINATE:
+            return f"would stretch the region past {MAX_REGION_SIDE:,} tiles a side"
+        tables = [site.artist.table for site in sites]
+        images = {image for table in tables for image in table.images}
+        if len(images) > MAX_MAP_IMAGES or sum(len(t.sprites) for t in tables) > MAX_SPRITES:
+            return "would give the region too many images or sprites"
+        grown = [[*each, new] if each is members else each for each in self.regions]
+        if sum(map(_stitched_cells, grown)) > MAX_CELLS:
+            return f"would take the world over {MAX_CELLS:,} cells"
+        return ""
+
+    def _follow(self, here: Placement, warp: Warp) -> None:
+        findings, destination = here.survey.site.findings, warp.destination
+        if destination is None or not warp.tiles:
+            reason = "it lies outside the map" if destination else "it does not say where it leads"
+            findings.ignore(f"warp {warp.label}", reason)
+            return
+        other: Survey | None = here.survey
+        if destination.map:
+            other = self._open(here.survey, destination.map, f"warp {warp.label}", expected=False)
+        if other is None:
+            return
+        if (tile := _arrival(other, destination)) is None:
+            findings.warn(f"warp {warp.label}", f"{quoted(other.path.name)} has nowhere to arrive")
+            return
+        if other not in self._placements:
+            self._found_region(other)
+        there = self._placements[other]
+        here.links.append(Link(warp, Spot(there.region, there.move(tile))))
+        findings.find("warps", f"{warp.label} to {quoted(other.path.name)} ({tile.x}, {tile.y})")
+
+    def _open(self, origin: Survey, reference: str, label: str, *, expected: bool) -> Survey | None:
+        """A linked map, or None once the reason is noted."""
+        findings = origin.site.findings
+        path = self._locate(reference, origin.path)
+        if path is None:
+            if expected:
+                findings.warn(label, f"the map {quoted(reference)} is not there")
+            else:
+                findings.ignore(f"warps to {quoted(reference)}", "no such map is there")
+            return None
+        if (key := identity(path)) not in self._surveys:
+            if not self.surveyor.options.follow_links:
+                findings.ignore(label, "an option says not to follow links")
+                return None
+            if len(self._surveys) >= MAX_MAPS:
+                findings.warn(label, f"not followed, because the limit is {MAX_MAPS} maps")
+                return None
+            try:
+                self._surveys[key] = self.surveyor.survey(path, first=False)
+            except MapError as error:
+                self._surveys[key] = error
+        if isinstance(other := self._surveys[key], MapError):
+            findings.warn(label, f"not followed, because of {other}")
+            return None
+        return other
+
+    def _locate(self, reference: str, referrer: Path) -> Path | None:
+        """Games name a map without its suffix, or by that of the format that they export."""
+        if "://" in reference:
+            return None
+        suffixes = dict.fromkeys((referrer.suffix, *known.MAP_SUFFIXES))
+        for name in dict.fromkeys((reference, unquote(reference))):
+            stem = name.rpartition(".")[0] or name
+            exact = [name] if name.casefold().endswith(known.MAP_SUFFIXES) else []
+            guesses = [base + suffix for base in (name, stem) for suffix in suffixes]
+            for guess in dict.fromkeys(exact + guesses):
+                if path := self.surveyor.finder.find(guess, referrer):
+                    return path
+        return None
+
+
+def _beside(here: Placement, side: str, other: Survey) -> Placement:
+    mine, theirs = here.bounds, other.site.bounds
+    along = here.survey.site.document.properties.integer(f"seam_{side}_offset") or 0
+    x, y = {
+        "north": (mine.x + along, mine.y - theirs.height),
+        "east": (mine.x + mine.width, mine.y + along),
+        "south": (mine.x + along, mine.y + mine.height),
+        "west": (mine.x - theirs.width, mine.y + along),
+    }[side]
+    return Placement(other, here.region, x - theirs.x, y - theirs.y)
+
+
+def _stitched_cells(members: list[Placement]) -> int:
+    """A region's arrays cover the gaps between its maps too."""
+    bounds = enclosing(member.bounds for member in members)
+    layers: dict[int, int] = {}
+    for survey in (member.survey for member in members):
+        for depth, own in zip(survey.site.depths, survey.scenery.layers, strict=True):
+            layers[depth] = max(layers.get(depth, 1), len(own))
+    return bounds.width * bounds.height * sum(layers.values())
+
+
+def _arrival(survey: Survey, destination: Destination) -> Tile | None:
+    if destination.position is None:
+        tile = survey.places.named.get(place_key(destination.place))
+        if tile is None and destination.map:
+            tile = survey.start
+        return nearest_walkable(survey.land, tile) if tile else None
+    x, y = destination.position
+    # Some games give pixels, which shows when the numbers are too large for tiles.
+    in_pixels = tile_at(survey.site.grid.from_saved(x, y))
+    bounds = survey.site.bounds
+    if not bounds.holds(x, y) and max(x, y) > 2 * max(bounds.width, bounds.height):
+        x, y = in_pixels if bounds.holds(*in_pixels) else (x, y)
+    return nearest_walkable(survey.land, Tile(x, y, destination.depth))

@@ -1,0 +1,83 @@
+"""How games mark things in Tiled, which gives no meaning to any name itself.
+
+A WORDS table matches any word of a layer's name, so "Over1" and "tree_tops" are overhead. A NAMES
+table matches a whole name, class or property, ignoring case, spaces and punctuation.
+docs/maps.md shows users the same tables.
+"""
+
+
+def _table(entries: str) -> tuple[str, ...]:
+    return tuple(entries.split())
+
+
+# Tile layers that only mark collision, and are never drawn.
+COLLISION_WORDS = _table(
+    "collision collisions collide collides collider colliders collidable collidables colision "
+    "colisiones colisao colisão collisioni kollision kollisionen nowalk unwalkable impassable"
+)
+# Tile layers that block, and are usually the art of what blocks as well.
+SOLID_WORDS = _table("blocked blocking blocker blockers solid solids obstacle obstacles")
+# Layers of plain shapes that block. A tile layer of these names is only art.
+SOLID_SHAPE_WORDS = _table("wall walls barrier barriers hitbox hitboxes boundaries")
+# "No collision" means the opposite.
+NEGATING_WORDS = _table("no non not without")
+# Properties of a tile, an object or a layer: true blocks, and false blocks.
+BLOCKING_NAMES = _table(
+    "collides collide collision collidable collider solid issolid blocked isblocked block blocks "
+    "blocking obstacle impassable unwalkable wall iswall gecollide"
+)
+PASSABLE_NAMES = _table("walkable iswalkable passable canwalk")
+# Classes of an object or a tile that blocks.
+BLOCKING_KINDS = _table("collision collider collides solid blocked blocker obstacle wall")
+# Tuxemon's walls between two tiles, which a grid of whole tiles cannot hold.
+EDGE_KINDS = _table("collisionline")
+
+# Tile layers of a game's logic, such as Stendhal's zones and colour grading.
+LOGIC_NAMES = _table("protection secret blend blendground blendroof")
+# Stendhal places its creatures as tiles, from images in this folder.
+LOGIC_FOLDER = "logic"
+
+GROUND_WORDS = _table(
+    "ground background backgrounds bg floor floors flooring terrain base bottom below under "
+    "underlay beneath water grass sand path paths road roads carpet carpets rug rugs"
+)
+UPRIGHT_WORDS = _table(
+    "fringe object objects wall walls tree trees building buildings furniture props structure "
+    "structures world ysort"
+)
+OVERHEAD_WORDS = _table(
+    "over above overhead overlay overlayer roof roofs rooftop rooftops top tops treetops canopy "
+    "ceiling foreground fg front alwaysfront"
+)
+# WorkAdventure draws its players at the object layer of this name, so later layers are overhead.
+ACTOR_LAYER_NAMES = _table("floorlayer")
+
+# The class or name of an object, or the name of a layer.
+START_NAMES = _table(
+    "start starts startpoint startingpoint startposition startpos startlocation playerstart "
+    "playerspawn playerspawnpoint spawnplayer startplayer herostart herospawn heropos "
+    "infoplayerstart player player1 hero"
+)
+# These place monsters as often as players, so they count only when nothing says what spawns.
+DOUBTFUL_START_NAMES = _table("spawn spawnpoint spawnpoints spawnposition entrance entry")
+SPAWNED_THING_NAMES = _table("monsterid monster mob enemy npc maxbeings spawntype kind type")
+SPAWNED_THING_WORDS = _table("monster monsters mob mobs enemy enemies npc npcs item items")
+# WorkAdventure's named entries, which are true on an area or a tile layer.
+ENTRY_FLAGS = _table("start startlayer")
+# Map properties that hold "x,y".
+START_PROPERTY_NAMES = _table("heropos start spawn spawnpoint location")
+
+WARP_KINDS = _table("warp warps teleport teleports teleporter portal portals")
+# These are warps only if they say where to.
+DOUBTFUL_WARP_KINDS = _table("door doors exit exits transition stairs")
+DESTINATION_MAP_NAMES = _table("destmap destinationmap targetmap tomap map destination target")
+DESTINATION_X_NAMES = _table("desttilex destx destinationx targetx tox")
+DESTINATION_Y_NAMES = _table("desttiley desty destinationy targety toy")
+DESTINATION_PLACE_NAMES = _table("destmarker destobject targetobject targetspawn spawn entry")
+# WorkAdventure: "other.tmj#entry".
+EXIT_URL_NAMES = _table("exiturl exitsceneurl")
+# Tuxemon: an action such as "transition_teleport player,other.tmx,4,7,0.3".
+TELEPORT_ACTIONS = _table("teleport transition_teleport")
+MAP_SUFFIXES = (".tmx", ".tmj", ".json")
+
+TITLE_NAMES = _table("name title mapname")

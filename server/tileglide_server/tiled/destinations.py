@@ -1,0 +1,55 @@
+"""Reads where a warp leads, in the notations of several games."""
+
+import re
+from typing import NamedTuple
+
+from tileglide_server.tiled import conventions as known
+from tileglide_server.tiled.properties import Properties, as_number
+
+_ACTION = re.compile(rf"(?:{'|'.join(known.TELEPORT_ACTIONS)})\s+(?:player\s*,)?(.*)")
+
+
+class Destination(NamedTuple):
+    """With neither a position nor a place, it is the other map's start."""
+
+    map: str = ""  # empty for the same map
+    position: tuple[int, int] | None = None
+    depth: int = 0
+    place: str = ""  # an object or an entry layer, by its name or as "#" and its ID
+
+
+def coordinates(fields: list[str]) -> tuple[int, int] | None:
+    """The first two fields, if they are numbers."""
+    numbers = [number for field in fields[:2] if (number := as_number(field)) is not None]
+    return (int(numbers[0] // 1), int(numbers[1] // 1)) if len(numbers) == 2 else None
+
+
+def unmistakable_destination(properties: Properties) -> Destination | None:
+    """A destination in a form that makes a warp of whatever carries it."""
+    if url := properties.text(*known.EXIT_URL_NAMES):
+        file, _, entry = url.partition("#")
+        return Destination(file, place=entry)
+    if same_map := coordinates(properties.text("intramap").split(",")):
+        return Destination(position=same_map)
+    actions = (
+        v for k, v in properties.values.items() if k.startswith("act") and isinstance(v, str)
+    )
+    scripted = (match[1] for action in actions if (match := _ACTION.match(action)))
+    if listing := properties.text("intermap") or next(scripted, ""):
+        file, *rest = listing.split(",")
+        return Destination(file.strip(), coordinates(rest))
+    return stated_destination(properties) if properties.text("dest_map") else None
+
+
+def stated_destination(properties: Properties) -> Destination | None:
+    """The destination of something that is known to be a warp."""
+    file = properties.text(*known.DESTINATION_MAP_NAMES)
+    place = properties.text(*known.DESTINATION_PLACE_NAMES)
+    # A property of Tiled's type "object" holds an ID.
+    if file.isdecimal() and not properties.has("dest_map", "map"):
+        file, place = "", f"#{file}"
+    x, y = (properties.integer(*n) for n in (known.DESTINATION_X_NAMES, known.DESTINATION_Y_NAMES))
+    position = None if x is None or y is None else (x, y)
+    if not (file or place or position):
+        return None
+    return Destination(file, position, properties.integer("dest_depth") or 0, place)

@@ -1,0 +1,92 @@
+"""Custom properties and names, compared as people write them.
+
+`dest_map`, `destMap` and `Dest Map` are one name. Any game may use any name for something else,
+so a value of the wrong type is never an error here: it reads as absent.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+# Above any tile ID with its flip bits, and small enough that products stay exact and finite.
+_LARGEST_NUMBER = 2.0**33
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_WORD_BREAK = re.compile(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])")
+
+
+@lru_cache(maxsize=4096)
+def key_of(name: str) -> str:
+    """A name without its letter case, spaces or punctuation."""
+    folded = unicodedata.normalize("NFC", name).casefold()
+    return "".join(filter(str.isalnum, folded)) or folded
+
+
+def words_of(name: str) -> frozenset[str]:
+    """The words of a name, and all of them joined: "ForeGround 2" has "foreground" too."""
+    words = [word.casefold() for word in _WORD_BREAK.split(name) if word]
+    return frozenset([*words, "".join(words)])
+
+
+def as_number(value: object) -> float | None:
+    """A finite number, written as one or as text."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
+    try:
+        number = float(value)
+    except (ValueError, OverflowError):
+        return None
+    return number if abs(number) <= _LARGEST_NUMBER else None
+
+
+def as_flag(value: object) -> bool | None:
+    """A truth value, written as one, as a word or as a number."""
+    if isinstance(value, bool):
+        return value
+    if (number := as_number(value)) is not None:
+        return number != 0
+    return _FLAGS.get(value.strip().casefold()) if isinstance(value, str) else None
+
+
+class Properties:
+    """Each accessor takes alternative names, and answers for the first with a fitting value."""
+
+    __slots__ = ("values",)
+
+    def __init__(self, pairs: Iterable[tuple[str, object]] = ()) -> None:
+        self.values = {key_of(name): value for name, value in pairs}
+
+    def over(self, inherited: "Properties") -> "Properties":
+        """These properties, and the inherited ones that they leave unset."""
+        if not (self.values and inherited.values):
+            return self if self.values else inherited
+        merged = Properties()
+        merged.values = inherited.values | self.values
+        return merged
+
+    def has(self, *names: str) -> bool:
+        """Whether any is set, to whatever value."""
+        return bool(self._given(names))
+
+    def flag(self, *names: str) -> bool | None:
+        """A truth value."""
+        return next((f for v in self._given(names) if (f := as_flag(v)) is not None), None)
+
+    def number(self, *names: str) -> float | None:
+        """A number. A bool is none."""
+        return next((n for v in self._given(names) if (n := as_number(v)) is not None), None)
+
+    def integer(self, *names: str) -> int | None:
+        """A number, rounded down."""
+        number = self.number(*names)
+        return None if number is None else int(number // 1)
+
+    def text(self, *names: str) -> str:
+        """Text, or a whole number as text."""
+        texts = (str(v).strip() for v in self._given(names) if type(v) in (str, int))
+        return next(filter(None, texts), "")
+
+    def _given(self, names: tuple[str, ...]) -> list[object]:
+        if not self.values:
+            return []
+        return [self.values[key] for key in map(key_of, names) if key in self.values]

@@ -1,0 +1,213 @@
+"""Decides what each layer is for: whether it is drawn, whether it blocks, and at which depth.
+
+An option beats a property, which beats a name. Each decision keeps its reason, for the report.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tileglide_protocol.limits import MAX_DEPTH, MAX_SPRITE_PX, MIN_DEPTH
+from tileglide_protocol.manifest import Stance
+from tileglide_server.tiled import conventions as known
+from tileglide_server.tiled.document import Cells, Document, Layer, Objects, Point, TileRef
+from tileglide_server.tiled.errors import MapError, listed, quoted
+from tileglide_server.tiled.findings import Findings
+from tileglide_server.tiled.geometry import Grid
+from tileglide_server.tiled.options import MapOptions
+from tileglide_server.tiled.properties import Properties, key_of, words_of
+
+_STANCES = {stance.name.casefold(): stance for stance in Stance}
+# Tried in this order, so that "ground overlay" is ground and "wall tops" is overhead.
+_STANCE_WORDS = (
+    (Stance.GROUND, known.GROUND_WORDS),
+    (Stance.OVERHEAD, known.OVERHEAD_WORDS),
+    (Stance.UPRIGHT, known.UPRIGHT_WORDS),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Role:
+    """A layer and its use."""
+
+    layer: Layer
+    depth: int
+    offset: Point  # without the lift of its depth
+    unseen_because: str  # empty if it is drawn
+    blocks_because: str  # empty unless everything on it blocks
+    is_mask: bool  # its tiles stand for collision and nothing else
+    stance: Stance | None  # None leaves each tile to be judged by its shape
+    stance_because: str
+    stance_is_stated: bool  # not guessed, so never adjusted
+
+    @property
+    def drawn(self) -> bool:
+        """Whether players see it."""
+        return not self.unseen_because
+
+
+def stated_stance(properties: Properties) -> Stance | None:
+    """The `stance` property."""
+    return _STANCES.get(properties.text("stance").casefold())
+
+
+def marked_blocking(properties: Properties, options: MapOptions) -> bool | None:
+    """Whether properties say that something blocks, that it does not, or nothing."""
+    if options.collision_property:
+        return properties.flag(options.collision_property)
+    if (blocking := properties.flag(*known.BLOCKING_NAMES)) is not None:
+        return blocking
+    passable = properties.flag(*known.PASSABLE_NAMES)
+    return None if passable is None else not passable
+
+
+def storey_px(document: Document) -> int:
+    """How far up the screen one depth lies."""
+    stated = document.properties.integer("storey_px")
+    return min(max(2 * document.tile_height if stated is None else stated, 0), MAX_SPRITE_PX)
+
+
+def is_named(layer: Layer, names: Iterable[str]) -> bool:
+    """Whether a layer, or one of its groups, has one of the names that a user gave."""
+    own = {key_of(name) for name in (*layer.names, "/".join(layer.names))}
+    return any(key_of(name) in own for name in names)
+
+
+def check_layer_names(document: Document, options: MapOptions) -> None:
+    """Refuses an option that names no layer, since a typing slip would else change nothing."""
+    for name in (
+        *options.collision_layers,
+        *options.solid_layers,
+        *options.ground_layers,
+        *options.upright_layers,
+        *options.overhead_layers,
+        *options.hidden_layers,
+        *options.shown_layers,
+    ):
+        if not any(is_named(layer, [name]) for layer in document.layers):
+            names = ", ".join(dict.fromkeys(quoted(each.names[-1]) for each in document.layers))
+            cause = f"it has no layer called {quoted(name)}; its layers are {names or 'none'}"
+            raise MapError(document.path, cause)
+
+
+def assign_roles(document: Document, options: MapOptions, findings: Findings) -> list[Role]:
+    """The role of every layer, lowest first."""
+    has_depths = _has_depths(document, findings)
+    masks_are_chosen = any(is_named(each, options.collision_layers) for each in document.layers)
+    roles: list[Role] = []
+    over_actors = has_floor = False
+    for layer in document.layers:
+        depth = (layer.properties.integer("depth") or 0) if has_depths else 0
+        lift = depth * storey_px(document)
+        # The client lifts each depth itself. An offset that does the same for Tiled comes off.
+        lifted = abs(layer.offset[1] + lift) < abs(layer.offset[1])
+        offset = (layer.offset[0], layer.offset[1] + lift * lifted)
+        blocks, mask = _collision(layer, options, masks_are_chosen)
+        unseen = _unseen_because(layer, options, mask)
+        stance, because = _stated_stance(layer, options)
+        stated = stance is not None
+        if not stated:
+            stance, because = _guessed_stance(layer, over_actors, has_floor)
+        blocks = "" if options.no_collision else blocks
+        roles.append(Role(layer, depth, offset, unseen, blocks, mask, stance, because, stated))
+        has_floor |= not unseen and not isinstance(layer.content, Objects)
+        if isinstance(layer.content, Objects):
+            over_actors |= key_of(layer.names[-1]) in known.ACTOR_LAYER_NAMES
+    return roles
+
+
+def _has_depths(document: Document, findings: Findings) -> bool:
+    """Phaser games use `depth` for the order of drawing, which must not pull their maps apart."""
+    depths = {each: d for each in document.layers if (d := each.properties.integer("depth"))}
+    subject = f"the depth of {listed(layer.label for layer in depths)}"
+    if not all(MIN_DEPTH <= depth <= MAX_DEPTH for depth in depths.values()):
+        findings.ignore(subject, f"storeys run from {MIN_DEPTH} to {MAX_DEPTH}")
+        return False
+    if not depths or Grid.of(document).isometric or document.properties.has("storey_px"):
+        return True
+    findings.ignore(subject, "an orthogonal map has storeys only if it sets storey_px")
+    return False
+
+
+def _has_word(layer: Layer, table: Iterable[str]) -> bool:
+    for name in (layer.kind, *reversed(layer.names)):
+        if not (words := words_of(name)).isdisjoint(table):
+            return words.isdisjoint(known.NEGATING_WORDS)
+    return False
+
+
+def _collision(layer: Layer, options: MapOptions, masks_are_chosen: bool) -> tuple[str, bool]:
+    """Why the whole layer blocks, if it does, and whether it is a mask."""
+    if is_named(layer, options.collision_layers):
+        return "an option says so", True
+    if is_named(layer, options.solid_layers):
+        return "an option says so", False
+    marked = marked_blocking(layer.properties, options)
+    if masks_are_chosen or marked is False:
+        return "", False
+    if _has_word(layer, known.COLLISION_WORDS):
+        return "its name says so", True
+    # Nobody paints real walls translucent.
+    is_mask = not layer.visible or layer.tint.alpha < 255
+    if marked:
+        return "a property says so", is_mask
+    shapes = isinstance(layer.content, Objects) and _has_word(layer, known.SOLID_SHAPE_WORDS)
+    if shapes or _has_word(layer, known.SOLID_WORDS):
+        return "its name says so", is_mask
+    return "", False
+
+
+def is_start_layer(layer: Layer) -> bool:
+    """Whether a layer's name says that it holds the start."""
+    return key_of(layer.names[-1]) in known.START_NAMES + known.DOUBTFUL_START_NAMES
+
+
+def _unseen_because(layer: Layer, options: MapOptions, is_mask: bool) -> str:
+    if is_named(layer, options.hidden_layers):
+        return "an option hides it"
+    if is_named(layer, options.shown_layers):
+        return ""
+    if is_mask or _has_word(layer, known.COLLISION_WORDS):
+        return "it marks collision"
+    if isinstance(cells := layer.content, Cells):
+        chosen = isinstance(options.start, str) and is_named(layer, [options.start])
+        if chosen or is_start_layer(layer) or layer.properties.flag(*known.ENTRY_FLAGS):
+            return "it marks a start"
+        tiles = [tile for tile in cells.palette if tile]
+        if key_of(layer.names[-1]) in known.LOGIC_NAMES or (tiles and all(map(_is_logic, tiles))):
+            return "it holds another game's logic"
+    return "" if layer.visible and layer.tint.alpha else "it is hidden in Tiled"
+
+
+def _is_logic(tile: TileRef) -> bool:
+    image = tile.tileset.image
+    return image is not None and known.LOGIC_FOLDER in image.reference.replace("\\", "/").split("/")
+
+
+def _stated_stance(layer: Layer, options: MapOptions) -> tuple[Stance | None, str]:
+    chosen = (options.ground_layers, options.upright_layers, options.overhead_layers)
+    for stance, names in zip(Stance, chosen, strict=True):
+        if is_named(layer, names):
+            return stance, "an option says so"
+    return stated_stance(layer.properties), "a property says so"
+
+
+def _guessed_stance(layer: Layer, over_actors: bool, has_floor: bool) -> tuple[Stance | None, str]:
+    if over_actors and has_floor:
+        return Stance.OVERHEAD, "it lies above the players' layer"
+    hints = [
+        (stance, f"it is called {quoted(name)}")
+        for name in reversed(layer.names)
+        if (stance := _named_stance(name)) is not None
+        # The lowest layer is what people stand on, whatever it is called.
+        and (has_floor or stance is not Stance.OVERHEAD)
+    ]
+    # Everything in a group called "above" is overhead, even its "walls".
+    overhead = [hint for hint in hints if hint[0] is Stance.OVERHEAD]
+    return next(iter(overhead + hints), (None, ""))
+
+
+def _named_stance(name: str) -> Stance | None:
+    words = words_of(name)
+    if "foreground" in words:
+        return Stance.OVERHEAD
+    return next((stance for stance, table in _STANCE_WORDS if not words.isdisjoint(table)), None)

@@ -1,0 +1,114 @@
+"""The options that override the map reader's guesses, for every command that takes a map."""
+
+import re
+from typing import Annotated
+
+import typer
+
+from tileglide_protocol.grid import Tile
+from tileglide_protocol.limits import MAX_FIGURE_SCALE, MAX_VIEW_RADIUS
+from tileglide_server.tiled import MapOptions
+
+_PANEL = "Reading the map"
+_TILE = re.compile(r"\(?\s*(-?\d{1,9})\s*,\s*(-?\d{1,9})\s*(?:,\s*(-?\d{1,9})\s*)?\)?")
+
+
+def _layers(flag: str, purpose: str) -> object:
+    return typer.Option(
+        flag, metavar="LAYER", help=f"{purpose} Repeatable.", rich_help_panel=_PANEL
+    )
+
+
+CollisionOption = Annotated[
+    list[str] | None, _layers("--collision", "A layer that marks collision and is not drawn.")
+]
+SolidOption = Annotated[list[str] | None, _layers("--solid", "A layer that is drawn, and blocks.")]
+GroundOption = Annotated[list[str] | None, _layers("--ground", "A layer to draw under actors.")]
+UprightOption = Annotated[list[str] | None, _layers("--upright", "A layer to sort with actors.")]
+OverheadOption = Annotated[list[str] | None, _layers("--overhead", "A layer to draw over actors.")]
+HideOption = Annotated[list[str] | None, _layers("--hide", "A layer to leave out.")]
+ShowOption = Annotated[list[str] | None, _layers("--show", "A hidden layer to draw after all.")]
+CollisionPropertyOption = Annotated[
+    str | None,
+    typer.Option(
+        "--collision-property",
+        metavar="NAME",
+        help="The tile property that marks collision.",
+        rich_help_panel=_PANEL,
+    ),
+]
+NoCollisionOption = Annotated[
+    bool, typer.Option("--no-collision", help="Let nothing block.", rich_help_panel=_PANEL)
+]
+StartOption = Annotated[
+    str | None,
+    typer.Option(
+        "--start",
+        metavar="X,Y[,DEPTH]|NAME",
+        help="Where players start: a tile, or the name of an object or a tile layer.",
+        rich_help_panel=_PANEL,
+    ),
+]
+NoLinksOption = Annotated[
+    bool,
+    typer.Option(
+        "--no-links", help="Follow no seam or warp to another map.", rich_help_panel=_PANEL
+    ),
+]
+FigureScaleOption = Annotated[
+    int | None,
+    typer.Option(
+        "--figure-scale",
+        metavar="N",
+        min=1,
+        max=MAX_FIGURE_SCALE,
+        help="Enlarge the figures N times.",
+        rich_help_panel=_PANEL,
+    ),
+]
+ViewRadiusOption = Annotated[
+    int | None,
+    typer.Option(
+        "--view-radius",
+        metavar="TILES",
+        min=1,
+        max=MAX_VIEW_RADIUS,
+        help="How far players see.",
+        rich_help_panel=_PANEL,
+    ),
+]
+
+
+def map_options(
+    *,
+    collision: list[str] | None = None,
+    solid: list[str] | None = None,
+    collision_property: str | None = None,
+    no_collision: bool = False,
+    start: str | None = None,
+    ground: list[str] | None = None,
+    upright: list[str] | None = None,
+    overhead: list[str] | None = None,
+    hide: list[str] | None = None,
+    show: list[str] | None = None,
+    no_links: bool = False,
+    figure_scale: int | None = None,
+    view_radius: int | None = None,
+) -> MapOptions:
+    """The reader's options, from the values of whichever options a command offers."""
+    tile = _TILE.fullmatch(start.strip()) if start else None
+    return MapOptions(
+        collision_layers=tuple(collision or ()),
+        solid_layers=tuple(solid or ()),
+        collision_property=collision_property,
+        no_collision=no_collision,
+        start=Tile(*map(int, tile.groups("0"))) if tile else start or None,
+        ground_layers=tuple(ground or ()),
+        upright_layers=tuple(upright or ()),
+        overhead_layers=tuple(overhead or ()),
+        hidden_layers=tuple(hide or ()),
+        shown_layers=tuple(show or ()),
+        follow_links=not no_links,
+        figure_scale=figure_scale,
+        view_radius=view_radius,
+    )
