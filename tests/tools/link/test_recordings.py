@@ -19,6 +19,9 @@ class TestDelayLists:
         lines = ["# café… 9", "20.3", "", "  0 # quick", "7,5", "12 ms", "1.25e+02"]
         assert delays_ms(newline.join(lines).encode(encoding)) == [20.3, 0, 7.5, 12, 125]
 
+    def test_a_terminals_colour_codes_are_ignored(self):
+        assert delays_ms("\x1b[1;32m20\x1b[0m\n") == [20]
+
     def test_a_delay_is_rounded_up_to_a_microsecond_with_no_float_error(self):
         assert parse_recording(b"0.0001\n1.001\n64.1\n") == (1, 1001, 64_100)
 
@@ -46,6 +49,8 @@ class TestDelayLists:
     def test_an_oversized_file_is_refused(self):
         with pytest.raises(NetError, match="over 16 MiB"):
             parse_recording(bytes(MAX_FILE_BYTES + 1))
+        with pytest.raises(NetError, match="over 500,000 lines"):
+            parse_recording(b"1\n" * 500_001)
 
 
 # For each code page: the heading, a reply, a loss, and the summary.

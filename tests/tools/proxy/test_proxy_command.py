@@ -97,7 +97,8 @@ def test_a_log_gets_counts_only_when_they_change_and_a_complaint_once(capsys, mo
     assert [line[:16] for line in lines] == ["0 open, 5 in all", "0 open, 7 in all", "refused"]
 
 
-def test_a_terminal_redraws_the_table_and_puts_the_cursor_back(capfd):
+def test_a_terminal_redraws_the_table_and_puts_the_cursor_back(capfd, monkeypatch):
+    monkeypatch.setattr(display, "monotonic", lambda: 0)
     proxy = Proxy("127.0.0.1", 0, load_net("none"))
     terminal = display.TerminalDisplay(Console(file=io.StringIO(), width=80))
     terminal.refresh(proxy)

@@ -11,8 +11,11 @@ from tileglide_tools.link.ping_log import read_round_trips_us
 
 # Three days of `ping`, or a day in UTF-16 with timestamps.
 MAX_FILE_BYTES = 16 * 2**20
+# Seventeen hours of delays. Each line costs time and memory, however short it is.
+MAX_LINES = 500_000
 
 _DELAY = re.compile(r"\+?((?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,2})?)\s*(?:ms)?", re.I)
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}[mK]")
 _MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 # No delay needs more characters than this, and a short line is quick to match.
 _MAX_DELAY_CHARACTERS = 40
@@ -42,8 +45,11 @@ def parse_recording(content: bytes, named_as_list: bool = False) -> Recording:
     """The one-way delays in a file's bytes. Its name only decides which error helps most."""
     if len(content) > MAX_FILE_BYTES:
         raise NetError(f"the file is over {MAX_FILE_BYTES // 2**20} MiB")
+    text = _COLOUR_CODE.sub("", _decode(content))
     # Not `splitlines`, which also breaks at bytes that are letters in Windows code pages.
-    lines = re.split(r"\r{0,2}\n|\r", _decode(content))
+    lines = re.split(r"\r{0,2}\n|\r", text, maxsplit=MAX_LINES + 1)
+    if len(lines) > MAX_LINES + 1:
+        raise NetError(f"the file has over {MAX_LINES:,} lines")
     entries = [
         (number, entry)
         for number, line in enumerate(lines, start=1)

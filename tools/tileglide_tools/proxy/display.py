@@ -18,6 +18,8 @@ from tileglide_tools.proxy.typed_lines import in_background
 
 # A log gets the counts, or the same complaint again, at most this often.
 QUIET_S = 5.0
+# A table this old was drawn before a Ctrl-Z, and the shell has printed below it since.
+STALE_TABLE_S = 1.5
 
 _PROMPT = "> "
 _SAVE_CURSOR, _RESTORE_CURSOR = "\x1b7", "\x1b8"
@@ -104,6 +106,7 @@ class TerminalDisplay(PlainDisplay):
         super().__init__()
         self._console = console
         self._rows_above = 0  # From the top of the table to the cursor; 0 when none is shown.
+        self._drawn_s = 0.0
 
     def say(self, text: str) -> None:
         if self._rows_above and not in_background(sys.stdout.fileno()):
@@ -125,11 +128,11 @@ class TerminalDisplay(PlainDisplay):
             self._print_counts(proxy)
         rows = capture.get().splitlines()
         table = "".join(f"{_ERASE_LINE}{row}\n" for row in rows)
-        if self._rows_above:
+        if self._rows_above and monotonic() - self._drawn_s < STALE_TABLE_S:
             _write(f"{_SAVE_CURSOR}\x1b[{self._rows_above}F{table}{_RESTORE_CURSOR}")
         else:
             _write(table + _PROMPT)
-        self._rows_above = len(rows)
+        self._rows_above, self._drawn_s = len(rows), monotonic()
 
     def _print_counts(self, proxy: Proxy) -> None:
         table = Table(box=None, pad_edge=False, header_style="dim")
