@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from art.noise import Floats
-from art.palette import CLEAR, Ramp
+from art.palette import CLEAR, Ramp, shade
 from art.pieces import CANVAS, STOREY_PX, Piece, animated, block
 from art.raycast import MAP_LENS, Exposure, Frame
 from art.solids import Model, Paint, ball, box, cone, moved, rod, turned
@@ -17,6 +17,8 @@ from art.textures import Painted, boards, courses, gable, half_timbered, masonry
 ROOF_PITCH = 0.74
 EAVES = 4
 TERRACE_PX = 16
+# A wall's top shows only when the storey above has faded, and is dark to set off the room.
+CUT_FACE = -2.6
 
 
 def _facing(model: Model, east: bool) -> Model:
@@ -61,7 +63,7 @@ def house_window(east: bool, opaque: bool) -> Piece:
 @cache
 def stone_wall(seed: int, ivy: float = 0) -> Piece:
     """A block of masonry."""
-    return block(_cube(masonry(seed, ivy)), collides=True, opaque=True)
+    return block(_cube(masonry(seed, ivy, CUT_FACE)), collides=True, opaque=True)
 
 
 @cache
@@ -74,7 +76,9 @@ def stone_window(east: bool, opaque: bool) -> Piece:
         rod((0, 8, 21), (0, 8.5, 21), 2.5, Ramp.SLATE).toned(-2.6),
         box((-4.5, 8, 9), (4.5, 9.6, 11), Ramp.STONE).toned(0.6),
     ]
-    return block(_cube(masonry()) + _facing(fittings, east), collides=True, opaque=opaque)
+    return block(
+        _cube(masonry(cap=CUT_FACE)) + _facing(fittings, east), collides=True, opaque=opaque
+    )
 
 
 @cache
@@ -86,13 +90,13 @@ def banner_wall(east: bool) -> Piece:
         rod((-6.5, 9, 29), (6.5, 9, 29), 0.9, Ramp.GOLD),
         *turned([box((-2.3, 8, 15.7), (2.3, 8.9, 20.3), Ramp.GOLD)], "y", 45, (0, 0, 18)),
     ]
-    return block(_cube(masonry()) + _facing(fittings, east), collides=True, opaque=True)
+    return block(_cube(masonry(cap=CUT_FACE)) + _facing(fittings, east), collides=True, opaque=True)
 
 
 @cache
 def door(stone: bool, east: bool, hinge: int) -> Piece:
     """One leaf of a double door, hung on the side of its tile that `hinge` gives the sign of."""
-    wall, trim = (masonry(), Ramp.STONE) if stone else (half_timbered(0), Ramp.TIMBER)
+    wall, trim = (masonry(cap=CUT_FACE), Ramp.STONE) if stone else (half_timbered(0), Ramp.TIMBER)
     side = -hinge if east else hinge
     frame = [
         box((-8, -8, 27), (8, 8, STOREY_PX), wall),
@@ -137,12 +141,16 @@ def turret() -> Piece:
     return animated(model_at)
 
 
+def _treads(points: Floats, normals: Floats) -> Painted:
+    return Ramp.WOOD, np.where(normals[2] > 0.9, 0.4, -1.2 - 0.8 * (points[2] % 4 < 1))
+
+
 @cache
 def stairs(height: int) -> Piece:
     """Two steps that rise to the west, on either side of a walking height."""
     steps = [
-        box((-8, -8, 0), (0, 8, height + 3), masonry()),
-        box((0, -8, 0), (8, 8, height - 2), masonry()),
+        box((-8, -8, 0), (0, 8, height + 3), _treads),
+        box((0, -8, 0), (8, 8, height - 2), _treads),
     ]
     return block(steps, height=height, slope=True)
 
@@ -166,9 +174,13 @@ def ramp(height: int) -> Piece:
     return block([wedge], height=height, slope=True)
 
 
+def _ridge_px(half_span: float) -> float:
+    return half_span * ROOF_PITCH + 1
+
+
 def _roof_model(length: float, half: float, cover: Ramp) -> Model:
     """Over walls that run from 0 to `length` in x and `half` either side of y = 0."""
-    ridge, near, far = half * ROOF_PITCH + 1, length + EAVES, -EAVES
+    ridge, near, far = _ridge_px(half), length + EAVES, -EAVES
     attic = box((0, -half, 0), (length, half, ridge), gable)
     model = []
     for side in (1, -1):
@@ -183,9 +195,13 @@ def _roof_model(length: float, half: float, cover: Ramp) -> Model:
     for side in (1, -1):
         up = np.array([side * 0.8, 0, 1])
         dormer = dormer.cut(up, (x, 0, z + 20))
-        slab = box((x - 5.5 + 5.5 * side, 0, z), (x + 5.5 + 5.5 * side, y + 2, z + 24), cover)
-        model.append(slab.cut(up, (x, 0, z + 22.5)).cut(-up, (x, 0, z + 20)))
-    stack = length * 0.75
+        slab = box(
+            (x - 5.5 + 5.5 * side, 0, z), (x + 5.5 + 5.5 * side, y + 3, z + 24), shingles(cover)
+        )
+        slab = slab.cut(up, (x, 0, z + 22.5)).cut(-up, (x, 0, z + 20))
+        verge = replace(slab, paint=Ramp.TIMBER).cut((0, -1, 0), (0, y + 2, 0))
+        model += [slab.toned(-0.3).cut((0, 1, 0), (0, y + 2, 0)), verge]
+    stack = length - 24  # the middle of the last tile but one
     return [
         *model,
         attic,
@@ -200,6 +216,21 @@ def _roof_model(length: float, half: float, cover: Ramp) -> Model:
 
 
 @cache
+def smoke(roof_height: int) -> Piece:
+    """Rises from a roof's chimney, from the tile that is second from the east on the middle row."""
+    y, z = 9.5 - 8 * (roof_height % 2 == 0), _ridge_px(8 * roof_height) + 13
+
+    def model_at(phase: float) -> Model:
+        puffs = []
+        for age in np.arange(4) + phase:
+            at = (age * age / 2, y - age * age / 2, z + 5 * age)
+            puffs.append(ball(at, 1 + age * (4 - age) * 0.45, Ramp.PLASTER).glowing(0.2))
+        return puffs
+
+    return replace(animated(model_at, collides=False, floor=False), caster=[], frame_ms=250)
+
+
+@cache
 def roof(width: int, height: int, cover: Ramp) -> dict[tuple[int, int], Piece]:
     """A gabled roof, drawn whole and then shared out among the tiles that lie under its pixels."""
     model = moved(_roof_model(16 * width, 8 * height, cover), (-8, 8 * height - 8, 0))
@@ -208,6 +239,8 @@ def roof(width: int, height: int, cover: Ramp) -> dict[tuple[int, int], Piece]:
     exposure = Exposure(model, MAP_LENS, frame)
     exposure.add_sun_shadows()
     pixels = exposure.develop(outline=False)
+    skyline = exposure.covered & ~np.roll(exposure.covered, 1, axis=0)
+    pixels[skyline] = shade(cover, 1)
     xs, ys = np.floor((exposure.points()[:2] + 8) / 16)
     owners = np.full(pixels.shape, -1)
     owners[exposure.covered] = xs.clip(0, width - 1) + width * ys.clip(0, height - 1)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from art.palette import Ramp
 from art.poses import Pose
 from art.solids import Model, ball, box, cone, dot, limb, moved, rod, scaled, turned
+from art.textures import mottled
 
 HIP, SHOULDER, HEAD = 7.5, 14.0, 20.6
 SIDES = (1, -1)
@@ -87,13 +88,13 @@ class Biped:
 
 
 def _face(skin: Ramp, eyes: Ramp = Ramp.TIMBER, level: int = 0) -> Model:
-    pupils = [dot((4.3, 1.9 * side, z), eyes, level) for side in SIDES for z in (-0.7, 0.3)]
+    pupils = [dot((3.9, 2.1 * side, z), eyes, level) for side in SIDES for z in (-0.7, 0.3)]
     return [ball((0, 0, 0), (4.7, 4.9, 4.6), skin).toned(0.5), *pupils]
 
 
 def _hair(ramp: Ramp) -> Model:
     cap = ball((-0.5, 0, 0.7), (5.3, 5.5, 5), ramp)
-    return [cap.cut((0.3, 0, -1), (3, 0, 2.2)), cap.cut((1, 0, -0.35), (0.2, 0, 0))]
+    return [cap.cut((0.3, 0, -1), (3, 0, 2.2)), cap.cut((1, 0, -0.35), (-0.5, 0, 0))]
 
 
 def _ears(skin: Ramp, reach: float) -> Model:
@@ -180,8 +181,8 @@ SKELETON = Biped(
     head=[
         ball((0, 0, 0.3), (4.5, 4.6, 4.2), Ramp.PLASTER).toned(0.8),
         box((0, -2.2, -4.8), (3.6, 2.2, -2), Ramp.PLASTER).toned(0.6),
-        *(ball((3.3, 1.9 * side, -0.2), 1.4, Ramp.ROCK).toned(-3) for side in SIDES),
-        *(dot((4.4, 1.9 * side, -0.2), Ramp.RED, 3) for side in SIDES),
+        *(ball((3.1, 2.1 * side, 0.3), (1.6, 1.5, 1.7), Ramp.ROCK).toned(-3) for side in SIDES),
+        *(dot((3.8, side, -3.6), Ramp.ROCK, 1) for side in SIDES),
     ],
     tunic=Ramp.PLASTER,
     skin=Ramp.PLASTER,
@@ -212,7 +213,7 @@ GIANT = Biped(
     head=moved(
         scaled(
             [
-                ball((0, 0, 0), (4.7, 4.9, 4.6), Ramp.SLATE).toned(0.9),
+                ball((0, 0, 0), (4.7, 4.9, 4.6), Ramp.SLATE).toned(0.6),
                 ball((1.8, 0, -2.6), (4, 4.4, 2.6), Ramp.SLATE).toned(0.6),
                 ball((4.6, 0, -0.2), 1.3, Ramp.SLATE).toned(1),
                 ball((-1.5, 0, 3), (4.2, 2.6, 3), Ramp.AUTUMN),
@@ -232,7 +233,7 @@ GIANT = Biped(
         ball((0, 0, 11), 2.3, Ramp.WOOD),
     ],
     worn=[
-        cone((0, 0, 4.5), (0, 0, 9), 6.2, Ramp.WOOD, taper=0.85),
+        cone((0, 0, 5.2), (0, 0, 8.8), 6.1, mottled(Ramp.WOOD, 2.5), 12, 0.9).toned(-0.8),
         ball((1.6, 0, 11.6), (3.9, 4, 3.3), Ramp.SLATE).toned(1),
         ball((0, -5.6, 15), (3.2, 3.2, 2.2), Ramp.WOOD),
         cone((0, -6, 16), (0, -7.5, 20), 1, Ramp.PLASTER),

@@ -5,7 +5,7 @@ from art.draft import Draft, Place, area
 from art.ground import Soil
 from art.palette import Ramp
 
-TOWER_SIDE = 7
+TOWER_SIDE = 8
 STAIR_HEIGHTS = (8, 16, 24)
 
 
@@ -49,6 +49,7 @@ def house(draft: Draft, corner: Place, size: Place, cover: Ramp, door: Place) ->
     _double_door(draft, door, stone=False, east=door[0] == right)
     for (x, y), piece in architecture.roof(width, height, cover).items():
         draft.put(piece, (left + x, top + y), depth=1)
+    draft.put(architecture.smoke(height), (right - 1, top + height // 2), depth=1, layer="on top")
 
 
 def _tower_walls(draft: Draft, left: int, top: int) -> None:
@@ -56,11 +57,11 @@ def _tower_walls(draft: Draft, left: int, top: int) -> None:
     for i, j in rim(0, 0, last, last):
         place, east = (left + i, top + j), j not in (0, last)
         position = j if east else i
-        lower = architecture.stone_wall((i + j) % 3, ivy=(26, 14, 0, 0, 0, 20, 0)[position])
+        lower = architecture.stone_wall((i + j) % 3, ivy=(26, 14, 0, 0, 0, 0, 28, 16)[position])
         upper = architecture.stone_wall((i + j + 1) % 3)
-        if position in (1, 5):
+        if position in (1, 3, 4, 6):
             upper = architecture.stone_window(east, opaque=False)
-        elif position == 3:
+        elif position in (2, 5):
             upper = architecture.banner_wall(east)
             lower = architecture.stone_window(east, opaque=True)
         draft.put(lower, place)
@@ -76,10 +77,10 @@ def tower(draft: Draft, corner: Place) -> None:
     whole = area(left, top, left + TOWER_SIDE - 1, top + TOWER_SIDE - 1)
     draft.indoors.update(whole)
     draft.pave(Soil.FLAGS, whole)
-    for depth, (row, floor) in enumerate(((1, Soil.PLANKS), (4, Soil.FLAGS))):
+    for depth, row in enumerate((1, 4)):
         flight = area(left + 2, top + row, left + 4, top + row + 1)
         for x, y in flight:
             draft.put(architecture.stairs(STAIR_HEIGHTS[left + 4 - x]), (x, y), depth=depth)
-        draft.pave(floor, [place for place in whole if place not in flight], depth + 1)
+        draft.pave(Soil.FLAGS, [place for place in whole if place not in flight], depth + 1)
     _tower_walls(draft, left, top)
     _double_door(draft, (left + 3, top + TOWER_SIDE - 1), stone=True, east=False)

@@ -1,4 +1,4 @@
-"""The cave: chambers in solid rock, wide enough that the near walls hide little of them."""
+"""The cave: chambers in solid rock, whose near walls are drawn low so that they hide little."""
 
 import math
 
@@ -7,6 +7,7 @@ from art.draft import Document, Draft, area
 from art.ground import Soil
 from art.noise import chance
 from art.palette import Ramp
+from art.pieces import STOREY_PX
 from art.tilesets import Tilesets
 from art.village import PORTAL_LANDING
 
@@ -34,7 +35,7 @@ def _furnish(draft: Draft) -> None:
     draft.put(props.crate(), (24, 6), (24, 19))
     draft.put(props.barrel(), (23, 19))
     draft.put(nature.mirror(), (19, 15))
-    draft.put(nature.crystals(Ramp.ICE), (5, 6), (6, 21), (11, 25), (27, 9))
+    draft.put(nature.crystals(Ramp.ICE), (5, 7), (6, 21), (11, 25), (27, 9))
     draft.put(nature.crystals(Ramp.VIOLET), (14, 11), (9, 19), (21, 26), (23, 15))
     for seed, place in enumerate(((11, 8), (15, 15), (17, 21), (26, 25), (22, 10), (6, 26))):
         draft.put(nature.stalagmite(seed % 3), place)
@@ -44,6 +45,7 @@ def _furnish(draft: Draft) -> None:
 def cave_map(tilesets: Tilesets) -> Document:
     """cave.tmj."""
     draft = Draft(SIDE, SIDE, Soil.CAVE)
+    draft.mottle(Soil.GRAVEL, above=0.6)
     draft.spread(Soil.MOSS, 3.4, (9, 23))
     draft.spread(Soil.MOSS, 1.6, (5, 7))
     draft.spread(Soil.MOSS, 1.8, (26, 10))
@@ -53,7 +55,10 @@ def cave_map(tilesets: Tilesets) -> Document:
     draft.places = [place for place in draft.places if place in carved]
     for x, y in draft.places:
         if (x, y) not in hollow:
-            draft.put(nature.crag(int(5 * chance(x, y))), (x, y))
+            in_front = not hollow.isdisjoint(area(x - 2, y - 2, x, y))
+            behind = not hollow.isdisjoint(area(x, y, x + 2, y + 2))
+            height_px = 22 if in_front and behind else 14 if in_front else STOREY_PX
+            draft.put(nature.crag(int(4 * chance(x, y)), height_px), (x, y))
     _furnish(draft)
     x, y = PORTAL_LANDING
     draft.mark("warp", PORTAL, dest_map="village.tmj", dest_x=x, dest_y=y, dest_depth=0)
@@ -70,5 +75,5 @@ def cave_map(tilesets: Tilesets) -> Document:
         for place in places:
             draft.mark("monster", place, kind=kind)
     draft.mark("item", (25, 7), kind="potion")
-    draft.finish(outdoors=False)
+    draft.finish(cliffs=False)
     return draft.export(tilesets, DARKNESS, name="Cave", ambient_light=60)

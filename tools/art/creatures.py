@@ -22,17 +22,17 @@ def _keeled(model: Model, pose: Pose) -> Model:
 
 def wolf(pose: Pose) -> Model:
     """Gallops, and lunges to strike."""
-    fur, running = Ramp.STONE, bool(pose.step)
+    fur, running = Ramp.STEEL, bool(pose.step)
     head = [
-        ball((7.5, 0, 12.5), (3.8, 3.6, 3.4), fur),
+        ball((7.5, 0, 12.5), (3.8, 3.9, 3.4), fur).toned(-0.5),
         cone((9, 0, 11.8), (14.5, 0, 11), 2.2, fur, taper=0.5).toned(1),
         ball((14.4, 0, 11.6), 1, Ramp.ROCK).toned(-2),
         *(cone((6.6, 2 * s, 14), (6.2, 2.8 * s, 19), 1.7, fur, 4).toned(-0.8) for s in SIDES),
-        *(dot((10.4, 2 * s, 13.6), Ramp.GOLD, 4) for s in SIDES),
+        *(dot((10.4, 2 * s, 13.6), Ramp.RED, 3) for s in SIDES),
     ]
     body = [
-        ball((-2.5, 0, 8.6), (6.5, 3.1, 3.2), fur).toned(-0.6),
-        ball((3, 0, 9.4), (4.6, 4.1, 4.6), fur).toned(-0.5),
+        ball((-2.5, 0, 8.6), (6.5, 3.4, 3.2), fur).toned(-1.3),
+        ball((3, 0, 9.4), (4.6, 4.6, 4.6), fur).toned(-1.3),
         ball((5.4, 0, 8.2), (2.8, 2.8, 3.2), fur).toned(1.5),
         *limb((-8, 0, 9.5), (-12, 1.5 * _wave(pose), 8 + 3 * running), 1.6, fur),
         ball((-13.4, 2 * _wave(pose), 7.4 + 4 * running), 1.5, fur).toned(1.6),
@@ -91,7 +91,7 @@ def slime(pose: Pose) -> Model:
     model = [
         ball((0, 0, 4), (7, 7, 7), Ramp.ROSE).cut((0, 0, -1), (0, 0, 0)),
         ball((-0.5, 0, 10), 2.2, Ramp.ROSE).toned(0.5),
-        *(dot((6.4, 2.3 * s, z), Ramp.VIOLET, 0) for s in SIDES for z in (5.2, 6.2)),
+        *(ball((5.6, 2.7 * s, 6), (1.2, 1.1, 1.7), Ramp.VIOLET).toned(-4) for s in SIDES),
     ]
     wide = tall**-0.3
     lunge = 0 if pose.step else 4 * pose.stride
@@ -120,7 +120,7 @@ def ghost(pose: Pose) -> Model:
 
 
 def _arrow(roll: float) -> Model:
-    vanes = [box((-7.5, -1.9, -0.4), (-4.5, 1.9, 0.4), Ramp.RED).toned(0.8)]
+    vanes = [box((-7.5, -1.9, -0.4), (-4.5, 1.9, 0.4), Ramp.RED).toned(-0.4)]
     return [
         rod((-7, 0, 0), (5, 0, 0), 0.62, Ramp.STRAW).toned(1.5),
         cone((4, 0, 0), (8.5, 0, 0), 1.5, Ramp.STEEL, 4).toned(1.5),

@@ -26,6 +26,7 @@ LAYERS = {
     "flowers": "ground",
     "shadows": "ground",
     "things": "upright",
+    "on top": "upright",
 }
 # Turf repeats after this many tiles, which is more than a window shows and lets a large map
 # compress to almost nothing.
@@ -111,21 +112,22 @@ class Draft:
         """Add an object."""
         self._marks.append(Mark(type_, name, places, depth, properties))
 
-    def finish(self, *, outdoors: bool = True) -> None:
-        """Turn the soil into tiles and, outdoors, add cliffs and shadows."""
+    def finish(self, *, cliffs: bool = True) -> None:
+        """Turn the soil into tiles, and add shadows and the cliffs of the near edges."""
         ys, xs = np.indices((self.height, self.width)) % TURF_PERIOD
         variants = (speckle(xs, ys) * VARIANTS).astype(int).tolist()
         floor = self.layers[0, "ground"]
         for x, y in self.places:
             if (x, y) not in floor:
                 floor[x, y] = ground(self.corners(x, y), x, y, variants[y][x])
-        if not outdoors:
-            return
-        near_edges = [(x, y) for x, y in self.places if x == self.width - 1 or y == self.height - 1]
-        self.put(nature.cliff(), *near_edges, layer="cliffs")
+        if cliffs:
+            edges = [(x, y) for x, y in self.places if x == self.width - 1 or y == self.height - 1]
+            self.put(nature.cliff(), *edges, layer="cliffs")
         if self.things:
             shadows = cast_shadows(self._casters(), self.width, self.height)
-            self.layers[0, "shadows"] = {p: s for p, s in shadows.items() if p not in self.indoors}
+            hidden = {p for p, piece in self.things.items() if piece.properties.get("opaque")}
+            for place in sorted((shadows.keys() & floor.keys()) - self.indoors - hidden):
+                self.put(shadows[place], place, layer="shadows")
 
     def _casters(self) -> Iterator[tuple[int, int, int, Piece]]:
         for (depth, layer), pieces in self.layers.items():

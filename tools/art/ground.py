@@ -38,11 +38,13 @@ class Soil(IntEnum):
     MOSS = 7
     PLANKS = 8
     FLAGS = 9
+    GRAVEL = 10
 
 
 Corners = tuple[int, ...]  # north-west, north-east, south-west, south-east
 _WET = (Soil.WATER, Soil.DEEP)
 _TURF = (Soil.GRASS, Soil.LUSH)
+_LOOSE = {Soil.DIRT: (Ramp.DIRT, 3), Soil.CAVE: (Ramp.COBBLE, 2), Soil.MOSS: (Ramp.PINE, 3)}
 
 
 def _winners(corners: Corners, u: Floats, v: Floats, x: int, y: int) -> NDArray[np.intp]:
@@ -55,7 +57,7 @@ def _winners(corners: Corners, u: Floats, v: Floats, x: int, y: int) -> NDArray[
     return np.asarray(weights.argmax(axis=0))
 
 
-def _cobbles(u: Floats, v: Floats) -> Pixels:
+def _cobbles(ramp: Ramp, u: Floats, v: Floats) -> Pixels:
     """Rounded stones: the cells of jittered points, three to a tile's side."""
     steps = np.array([(i, j) for i in (-1, 0, 1) for j in (-1, 0, 1)])[:, :, None, None]
     i, j = np.floor(u * 3) + steps[:, 0], np.floor(v * 3) + steps[:, 1]
@@ -66,7 +68,7 @@ def _cobbles(u: Floats, v: Floats) -> Pixels:
     own = distances.argmin(axis=0)[None]
     tone = np.take_along_axis(speckle(i % 6, j % 6, 3), own, 0)[0]
     lit = np.take_along_axis(du + dv / 2, own, 0)[0] > 0.3
-    return shade(Ramp.COBBLE, np.where(second - nearest < 0.15, 2, 3 + ((tone > 0.7) | lit)))
+    return shade(ramp, np.where(second - nearest < 0.15, 2, 3 + ((tone > 0.7) | lit)))
 
 
 def _marks(seed: int, density: float) -> NDArray[np.bool_]:
@@ -74,9 +76,9 @@ def _marks(seed: int, density: float) -> NDArray[np.bool_]:
 
 
 def _turf(level: int, seed: int) -> Pixels:
-    roots = _marks(seed, 0.022)
+    roots = _marks(seed, 0.003 * (1 + seed))
     blades = np.roll(roots, (-1, -1), (0, 1)) | np.roll(roots, (-1, 1), (0, 1)) | roots
-    tips = _marks(seed + 50, 0.02)
+    tips = _marks(seed + 50, 0.016)
     tips |= np.roll(tips, -1, 0)
     return shade(Ramp.GRASS, np.select([blades, tips], [level - 1, level + 1], level))
 
@@ -84,7 +86,7 @@ def _turf(level: int, seed: int) -> Pixels:
 def _grit(ramp: Ramp, level: int, u: Floats, v: Floats, seed: int) -> Pixels:
     pebbles = _marks(seed + 70, 0.014)
     pebbles |= np.roll(pebbles, 1, 1)
-    worn = billow(u * 3, v * 3, 9, 6) + 0.3 * speckle(_X, _Y, seed) > 0.9
+    worn = billow(u * 5, v * 5, 9, 10) + 0.3 * speckle(_X, _Y, seed) > 1
     shifts = np.select([pebbles, np.roll(pebbles, 1, 0), worn], [1, -1, 1], 0)
     return shade(ramp, level + shifts)
 
@@ -101,15 +103,14 @@ def _surface(soil: Soil, u: Floats, v: Floats, seed: int, phase: float) -> Pixel
             return _turf(3 if soil is Soil.GRASS else 2, seed)
         case Soil.WATER | Soil.DEEP:
             return _ripples(3 if soil is Soil.WATER else 2, u, v, phase)
-        case Soil.COBBLE:
-            return _cobbles(u, v)
+        case Soil.COBBLE | Soil.GRAVEL:
+            return _cobbles(Ramp.COBBLE, u, v) - (soil is Soil.GRAVEL)
         case Soil.PLANKS:
             return shade(Ramp.WOOD, 3 + courses(u * 16, v * 16, 32, 4, seed))
         case Soil.FLAGS:
             return shade(Ramp.STONE, 3.4 + 0.95 * courses(u * 16, v * 16, 8, 8, seed))
         case _:
-            ramp = {Soil.DIRT: Ramp.DIRT, Soil.CAVE: Ramp.ROCK, Soil.MOSS: Ramp.PINE}[soil]
-            return _grit(ramp, 3, u, v, seed)
+            return _grit(*_LOOSE[soil], u, v, seed)
 
 
 def _picture(corners: Corners, x: int, y: int, seed: int, phase: float) -> Pixels:
@@ -144,13 +145,24 @@ def ground(corners: Corners, x: int, y: int, variant: int = 0) -> Piece:
     return _tile(corners, x % 2, y % 2, x % 2 + y % 2 * 2)
 
 
+def inlay(x: int, y: int, middle: tuple[int, int]) -> Piece:
+    """One tile's share of two rings of brick, to lay over cobbles."""
+    radius = np.hypot(x - middle[0] + _U - 0.5, y - middle[1] + _V - 0.5)
+    from_rings = np.minimum(np.abs(radius - 2.7) - 0.3, np.abs(radius - 1.1) - 0.12)
+    bricks = _cobbles(Ramp.BRICK, x % 2 + _U, y % 2 + _V)
+    pixels = np.select([from_rings < 0, from_rings < 0.06], [bricks, shade(Ramp.COBBLE, 2)], CLEAR)
+    return Piece((pixels * INSIDE).astype(np.uint8)[None], DIAMOND)
+
+
 @cache
 def flowers(petals: Ramp, seed: int) -> Piece:
     """A few blooms, to lay over turf."""
     pixels = np.zeros(INSIDE.shape, dtype=np.uint8)
-    for i, (x, y) in enumerate(((7, 6), (14, 3), (21, 6), (14, 9))[: 3 + seed % 2]):
+    for i, (x, y) in enumerate(((7, 6), (14, 2), (21, 6), (14, 9))):
+        if i == seed:
+            continue
         x, y = x + int(4 * chance(seed, i, petals)), y + int(3 * chance(i, seed, petals))
-        pixels[y + 1 : y + 4, x] = shade(Ramp.LEAF, 2)
+        pixels[y + 1 : y + 4, x] = pixels[y + 2, x + 1] = shade(Ramp.LEAF, 2)
         pixels[y, x - 1 : x + 2] = pixels[y - 1 : y + 2, x] = shade(petals, 4)
         pixels[y, x] = shade(Ramp.GOLD, 2 if petals is Ramp.GOLD else 4)
     return Piece(pixels[None], DIAMOND)

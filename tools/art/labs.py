@@ -45,9 +45,10 @@ def _volley() -> Draft:
     draft.spread(Soil.DIRT, 1.6, (7, 15), (15, 7))
     draft.spread(Soil.COBBLE, 1.7, (11, 11))
     buildings.fence(draft, buildings.rim(0, 0, 22, 22))
-    for i in (-1, 0, 1):
-        draft.put(nature.mirror(), (16 + i, 6 + i))
-        draft.put(architecture.stone_wall(i + 1), (6 + i, 16 + i))
+    # Each wall points a corner at the start, which a shot along the screen meets head on.
+    for i in range(3):
+        draft.put(nature.mirror(), (16 + i, 6), (16, 6 - i))
+        draft.put(architecture.stone_wall(i), (6 - i, 16), (6, 16 + i))
     # Each guard's own dummy is the nearest to it.
     for guard, dummy in (((4, 8), (5, 8)), ((8, 4), (10, 4)), ((12, 16), (18, 16))):
         draft.spread(Soil.DIRT, 0.9, guard, dummy)

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from art.noise import Floats, chance, speckle
+from art.noise import Floats, billow, chance, speckle
 from art.palette import Ramp
 from art.pieces import Piece, block, prop
 from art.solids import Model, Point, Solid, ball, box, cone, dot, moved, rod, turned
@@ -37,14 +37,15 @@ def _foliage(centre: Point, radius: float, ramp: Ramp, clumps: int, seed: int) -
 
 @cache
 def broadleaf(ramp: Ramp, seed: int) -> Piece:
-    """A round tree, whose crown starts above a figure's waist."""
+    """A spreading tree."""
     bark, lift = mottled(Ramp.TIMBER, 2), 5 * chance(seed, 7)
     trunk = [cone((0, 0, 0), (0, 0, 30), 3, bark, taper=0.55).toned(0.9)]
     for i in range(5):
         x, y = math.cos(i * 1.26 + seed), math.sin(i * 1.26 + seed)
         trunk.append(cone((x, y, 3), (6 * x, 6 * y, 0), 2.2, bark).toned(0.6))
-    crown = _foliage((0, 0, 38 + lift), 12.5, ramp, 44, seed)
-    crown += _foliage((-2 + 4 * chance(seed), 1, 51 + lift), 6.5, ramp, 14, seed + 1)
+    crown = _foliage((0, 0, 34 + lift), 11.5, ramp, 38, seed)
+    for i, (out, z) in enumerate(((-7, 28), (7, 31), (4 * chance(seed) - 2, 45))):
+        crown += _foliage((out + 1, 1 - out, z + lift * (i + seed) % 5), 6.2, ramp, 14, seed + i)
     return prop(trunk + crown)
 
 
@@ -54,9 +55,9 @@ def pine(seed: int) -> Piece:
     needles, tall = mottled(Ramp.PINE, 1.6, 1), 0.85 + 0.2 * chance(seed, 3)
     model = [rod((0, 0, 0), (0, 0, 16), 2, Ramp.TIMBER)]
     for tier in range(5):
-        z, radius = (13 + 10.5 * tier) * tall, 13.5 - 2.4 * tier
-        model.append(cone((0, 0, z), (0, 0, z + 15), radius * 0.8, needles).toned(tier / 7))
-        for i in range(11 - tier):
+        z, radius = (11 + 10 * tier) * tall, 14.5 - 2.8 * tier
+        model.append(cone((0, 0, z), (0, 0, z + 17), radius * 0.8, needles).toned(tier / 7))
+        for i in range((11 - tier) * (tier < 4)):
             turn = math.tau * i / (11 - tier) + seed + tier
             x, y = radius * math.cos(turn), radius * math.sin(turn)
             bough = cone((x * 0.4, y * 0.4, z + 5), (x * 1.15, y * 1.15, z - 2), 3.2, needles, 5)
@@ -88,29 +89,35 @@ def _stone(centre: Point, radii: Point, ramp: Ramp, seed: int) -> Solid:
 
 
 @cache
-def boulder(seed: int, ramp: Ramp = Ramp.STONE) -> Piece:
+def boulder(seed: int) -> Piece:
     """A rock with a smaller one beside it."""
-    large = _stone((-1, -1, 3), (8, 7.5, 10), ramp, seed)
-    return prop([large, _stone((5, 4, 1), (4, 4, 4.5), ramp, seed + 1)], low=True)
+    large = _stone((-1, 1, 1), (9, 8, 11), Ramp.STONE, seed)
+    return prop([large, _stone((7, -3, 1), (4, 4, 4.5), Ramp.STONE, seed + 1)], low=True)
 
 
 @cache
 def menhir(seed: int) -> Piece:
     """A standing stone with a glowing rune."""
     rune = [dot((x, 4.4, z), Ramp.ICE, 4) for x, z in ((1, 9), (1, 10), (1, 11), (2, 12), (0, 12))]
-    return prop([_stone((0, 0, 7), (5.5, 4.6, 16 + 5 * chance(seed)), Ramp.STONE, seed), *rune])
+    return prop([_stone((0, 0, 4), (6.5, 5, 22 + 6 * chance(seed)), Ramp.STONE, seed), *rune])
+
+
+def _bedrock(points: Floats, normals: Floats) -> Painted:
+    """Darker towards the top, which torches would not reach, so that walls part from the floor."""
+    seams = (points[2] + 5 * billow(points[0] / 5, points[1] / 5, 4)) % 7 < 1
+    return Ramp.SLATE, np.where(normals[2] > 0.6, -1.5, 0.7 - points[2] / 36 - 0.8 * seams)
 
 
 @cache
-def crag(seed: int) -> Piece:
+def crag(seed: int, height_px: int) -> Piece:
     """The wall of a cave: a dark core behind broken columns."""
-    model = [box((-8, -8, 0), (8, 8, 24), mottled(Ramp.ROCK, 3, 0.8)).toned(-1.6)]
+    model = [box((-8, -8, 0), (8, 8, height_px - 8), _bedrock).toned(-1.2)]
     for i, (x, y) in enumerate(((-4, -4), (5, -4), (-4, 5), (5, 5))):
-        top = 23 + 8 * chance(seed, i)
-        column = cone((x, y, 0), (x, y, 40), 5.6, mottled(Ramp.ROCK, 3, 0.7), 5, 0.72)
-        slant = (chance(seed, i, 1) - 0.5, chance(seed, i, 2) - 0.5, 1)
+        top = height_px - 8 * chance(seed, i)
+        column = cone((x, y, 0), (x, y, 40), 5.6, _bedrock, 5, 0.72)
+        slant = (chance(seed, i, 1) - 0.5, chance(seed, i, 2) - 0.5, 1.5)
         model += turned([column.cut(slant, (x, y, top))], "z", 72 * chance(i, seed), (x, y, 0))
-    model.append(_stone((6, 6 - 10 * chance(seed), 1), (5, 5, 6), Ramp.ROCK, seed))
+    model.append(_stone((6, 6 - 10 * chance(seed), 1), (5, 5, 6), Ramp.SLATE, seed))
     return block(model, collides=True, opaque=True)
 
 
@@ -118,7 +125,7 @@ def crag(seed: int) -> Piece:
 def stalagmite(seed: int) -> Piece:
     """Three spikes."""
     spikes = ((-2, -1, 4.6, 22), (4, -2, 3, 12), (1, 4, 2.6, 8))
-    model = [cone((x, y, 0), (x, y, z), r, Ramp.ROCK, 6, 0.1).toned(0.6) for x, y, r, z in spikes]
+    model = [cone((x, y, 0), (x, y, z), r, Ramp.SLATE, 6, 0.1).toned(0.3) for x, y, r, z in spikes]
     return prop(turned(model, "z", 100 * seed))
 
 

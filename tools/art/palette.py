@@ -12,7 +12,7 @@ Pixels = NDArray[np.uint8]
 
 SHADES = 6
 CLEAR, SHADOW, INK = 0, 1, 2
-_FIXED = ((0, 0, 0, 0), (28, 26, 66, 84), (33, 22, 38, 255))
+_FIXED = ((0, 0, 0, 0), (22, 26, 70, 92), (33, 22, 38, 255))
 
 
 class Ramp(IntEnum):
@@ -44,21 +44,22 @@ class Ramp(IntEnum):
     ICE = 23
     FIRE = 24
     ROSE = 25
+    BRICK = 26
 
 
 _RAMPS = {
-    Ramp.GRASS: "2c4a38 47703c 5f8a3e 769e42 8fb04a b6c85e",
+    Ramp.GRASS: "2c4a38 4e763a 688e3a 7ea03e 98b246 c0ca5c",
     Ramp.LEAF: "172e30 224834 336638 4f8a3a 7fae42 bcd262",
     Ramp.PINE: "12242e 193a3a 225244 326e4a 52904e 8ab45c",
     Ramp.AUTUMN: "42222e 73342e a8502e d47c30 eeaa3e fad870",
     Ramp.DIRT: "463034 6e4c3e 96704c b88e5a cca66a e2c488",
     Ramp.COBBLE: "453a44 74645e 94826f ab9980 c0ae90 d8c8a6",
-    Ramp.STONE: "2e2a40 4c4860 6e6a7c 9a9294 bcb2a6 e0d6be",
+    Ramp.STONE: "302a40 524a60 787080 a69a92 c8baa2 ecdebc",
     Ramp.ROCK: "1e1826 382c3e 54444e 766062 988074 bea48c",
     Ramp.WATER: "1c3458 24527a 2c7094 3c92a8 6cbcbc d0f0e0",
     Ramp.WOOD: "38222a 5c3830 825236 a87242 c69454 e2ba76",
     Ramp.TIMBER: "261a26 38242c 4e3030 6a4236 87583e a8764c",
-    Ramp.PLASTER: "50404e 8a7880 b8a49c e6d2ae f4e6c4 fffae6",
+    Ramp.PLASTER: "50404e 967e7c c0a898 e6d2ae f4e6c4 fffae6",
     Ramp.CLAY: "401e2e 6a2c34 933c36 b8543a d87646 f0a262",
     Ramp.SLATE: "1e2238 2c3654 3c4e70 506c8a 7090a4 a0b8bc",
     Ramp.STRAW: "4a302c 7a5232 a67838 cca046 e6c25e f8e492",
@@ -73,6 +74,7 @@ _RAMPS = {
     Ramp.ICE: "22346c 3464ac 48a0dc 7cd4f0 b8f0f8 f4fffc",
     Ramp.FIRE: "701e28 c03826 f06c24 fca430 ffd858 fffac8",
     Ramp.ROSE: "4c2040 88365c c05478 e8829c f8b0b8 ffe0dc",
+    Ramp.BRICK: "452e3a 70484a 94665a b47e66 c89674 dcb48c",
 }
 
 COLOURS = np.array(

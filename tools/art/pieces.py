@@ -1,7 +1,8 @@
 """A piece is the art and the Tiled properties of one tile, before it has a place in a tileset."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
@@ -44,6 +45,12 @@ def prop(model: Model, **properties: bool | int) -> Piece:
     """An outlined piece, which collides unless told otherwise."""
     frames = _picture(model, outline=True)[None]
     return Piece(frames, CANVAS, {"collides": True, **properties}, model)
+
+
+@cache
+def raised(piece: Piece, by_px: int) -> Piece:
+    """A piece to stand on a terrace, since a client lifts actors but not tiles."""
+    return replace(piece, frames=np.roll(piece.frames, -by_px, axis=1), caster=[])
 
 
 def animated(model_at: Callable[[float], Model], **properties: bool | int) -> Piece:

@@ -154,6 +154,23 @@ def fence(sides: tuple[int, ...]) -> Piece:
 
 
 @cache
+def cart() -> Piece:
+    """A hand cart, loaded with hay."""
+    model = [
+        box((-8, -5, 5), (6, 5, 11), boards(Ramp.WOOD)),
+        ball((-1, 0, 11), (7, 4.6, 6), mottled(Ramp.STRAW, 1.5)),
+    ]
+    for side in (1, -1):
+        model += [
+            rod((-2, 5.2 * side, 5), (-2, 6.4 * side, 5), 5, Ramp.TIMBER),
+            rod((-2, 5.2 * side, 5), (-2, 6.6 * side, 5), 3.4, Ramp.WOOD).toned(0.6),
+            ball((-2, 6.6 * side, 5), 1.2, Ramp.STEEL).toned(-1),
+            rod((5, 4 * side, 7), (13, 4 * side, 2), 0.7, Ramp.WOOD),
+        ]
+    return prop(model, low=True)
+
+
+@cache
 def signpost() -> Piece:
     """Two fingers on a post."""
     return prop(
@@ -169,9 +186,14 @@ def signpost() -> Piece:
 @cache
 def tent() -> Piece:
     """The raiders' shelter."""
+
+    def painted(points: Floats, _: Floats) -> Painted:
+        zigzag = points[2] + np.abs((points[0] - points[1]) % 6 - 3)
+        return np.where(np.abs(zigzag - 9) < 1.6, Ramp.RED, Ramp.DIRT), 0.3
+
     poles = [rod((0, 0, 22), (2.5 * x, 2.5 * y, 33), 0.6, Ramp.WOOD) for x, y in _CORNERS]
-    hide = cone((0, 0, 0), (0, 0, 27), 10.5, mottled(Ramp.CLAY, 4, 0.6))
-    return prop([hide, cone((0, 7.5, 0), (0, 4.6, 15), 3.6, Ramp.ROCK, 4).toned(-3), *poles])
+    hide = cone((0, 0, 0), (0, 0, 27), 11, painted)
+    return prop([hide, cone((0, 8.5, 0), (0, 5, 15), 3.6, Ramp.ROCK, 4).toned(-3), *poles])
 
 
 @cache

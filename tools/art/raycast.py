@@ -22,7 +22,7 @@ ISOMETRIC_DEGREES = 30
 # A surface this far behind its neighbour gets a darker pixel, which parts an arm from a chest.
 CREASE_PX = 3.0
 # Towards the sun on the map's axes. Shadows fall to screen right, where little hides them.
-SUN = np.array([-0.33, 0.42, 1.0])
+SUN = np.array([-0.42, 0.36, 1.0])
 
 
 def lens(yaw: float, pitch: float = ISOMETRIC_DEGREES) -> Floats:
@@ -104,6 +104,7 @@ class Exposure:
         self._nearness = np.full(self._x.shape, -np.inf)
         self._ramps = np.zeros(self._x.shape, dtype=np.int64)
         self._levels = np.zeros(self._x.shape)
+        self._sunlight = np.zeros(self._x.shape)
         self._glows = np.zeros(self._x.shape, dtype=np.bool_)
         for solid in model:
             if solid.form is not Form.DOT:
@@ -139,6 +140,7 @@ class Exposure:
             levels = levels + np.asarray(shifts)
         self._nearness[window][where] = rays[2, won]
         self._levels[window][where] = levels + solid.shift
+        self._sunlight[window][where] = 0 if solid.glows else _LIGHT @ normals
         self._glows[window][where] = solid.glows
 
     def points(self) -> Floats:
@@ -148,8 +150,8 @@ class Exposure:
 
     def add_sun_shadows(self) -> None:
         """Darken scenery where it shades itself."""
-        hidden = shaded(self._model, self.points(), margin=2.5) & ~self._glows[self.covered]
-        self._levels[self.covered] -= 0.8 * hidden
+        hidden = shaded(self._model, self.points(), margin=2.5)
+        self._levels[self.covered] -= hidden * np.clip(2 * self._sunlight[self.covered], 0, 1.1)
 
     def develop(self, *, outline: bool = True, inked: bool = False) -> Pixels:
         """The picture. An outline takes its neighbour's darkest shade, or ink if `inked`."""

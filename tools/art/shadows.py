@@ -12,11 +12,18 @@ from art.ground import INSIDE
 from art.palette import SHADOW
 from art.pieces import DIAMOND, STOREY_PX, Piece
 from art.raycast import Frame, Mask, shaded
+from art.solids import Model
 
-# Holds the shadow of a whole roof, and the smaller one that of any single tile.
+# Large enough for the shadow of a whole roof, and for that of any single tile.
 _ROOF_REACH, _TILE_REACH = Frame(352, 176, 96, 40), Frame(160, 64, 32, 32)
 # A tile with fewer shaded pixels than this is not worth a sprite.
 LEAST_PIXELS = 5
+ANKLE_PX = 3
+
+
+def _feet(piece: Piece) -> Model:
+    low = [s for s in piece.caster if s.centre[2] - np.abs(s.axes[2]).sum() < ANKLE_PX]
+    return [solid.cut((0, 0, 1), (0, 0, ANKLE_PX)) for solid in low]
 
 
 @cache
@@ -24,7 +31,13 @@ def _shadow(piece: Piece, depth: int) -> tuple[Frame, Mask]:
     frame = _TILE_REACH if piece.properties.get("floor", True) else _ROOF_REACH
     x, y = frame.grid()
     floor = np.stack([y + x / 2, y - x / 2, np.full(x.shape, -depth * STOREY_PX)])
-    return frame, shaded(piece.caster, floor.reshape(3, -1), margin=0.5).reshape(x.shape)
+    mask = shaded(piece.caster, floor.reshape(3, -1), margin=0.5).reshape(x.shape)
+    if depth == 0:
+        # A pool around whatever touches the ground, so that nothing seems to float.
+        for dx, dy in ((-2, 0), (2, 0), (0, -2), (0, 2)):
+            ankles = floor.reshape(3, -1) + np.array([[dx], [dy], [1.5]])
+            mask |= shaded(_feet(piece), ankles, margin=0).reshape(x.shape)
+    return frame, mask
 
 
 def cast_shadows(

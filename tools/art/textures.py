@@ -12,7 +12,8 @@ Painted = tuple[ArrayLike, ArrayLike]
 
 def along(points: Floats, normals: Floats) -> Floats:
     """The distance along an upright face, from the tile's edge."""
-    return np.where(np.abs(normals[1]) > np.abs(normals[0]), points[0] + 8, points[1] + 8)
+    faces_south = np.abs(normals[1]) > np.abs(normals[0])
+    return np.asarray(np.where(faces_south, points[0], points[1]) + 8)
 
 
 def courses(across: Floats, up: Floats, width: float, height: float, seed: int = 0) -> Floats:
@@ -24,12 +25,12 @@ def courses(across: Floats, up: Floats, width: float, height: float, seed: int =
     return np.where(joint, -1.0, 1.0 * (tone > 0.8) - 0.7 * (tone < 0.2))
 
 
-def masonry(seed: int = 0, ivy: float = 0) -> Texture:
-    """Dressed stone, with ivy that climbs to about `ivy` pixels in the middle of the tile."""
+def masonry(seed: int = 0, ivy: float = 0, cap: float = 0) -> Texture:
+    """Dressed stone, with ivy up to about `ivy` pixels and its top shifted by `cap` shades."""
 
     def paint(points: Floats, normals: Floats) -> Painted:
         across, z, top = along(points, normals), points[2], normals[2] > 0.9
-        shifts = np.where(top, 0, courses(across, z, 8, 16 / 3, seed))
+        shifts = np.where(top, cap, courses(across, z, 8, 16 / 3, seed))
         reach = ivy * (1.5 * billow(across / 3, z / 4, seed) - ((across - 8) / 9) ** 2)
         leafy = (z < reach) & ~top
         leaves = 1.8 * speckle(across / 2, z / 2) - 0.9
@@ -71,7 +72,7 @@ def shingles(ramp: Ramp) -> Texture:
         column, across = np.divmod(along(points, normals) / 6 + row / 2, 1)
         edge = up < 0.16 + 1.3 * (across - 0.5) ** 2
         tone = 0.9 * speckle(column, row) + 1.1 * billow(column / 3, row / 2, 5)
-        return ramp, np.where(edge, -1.5, tone - 1.6)
+        return ramp, np.where(edge, -1.9, np.minimum(tone - 1.65, -0.2))
 
     return paint
 
