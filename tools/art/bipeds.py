@@ -203,7 +203,7 @@ SHAMAN = Biped(
     right_hand=turned(
         [rod((0, 0, -7), (0, 0, 13), 0.8, Ramp.WOOD), ball((0, 0, 14.5), 2.4, Ramp.ICE).glowing()],
         "y",
-        -22,
+        -12,
     ),
     worn=[cone((0, 0, 2.5), (0, 0, 10), 5, Ramp.VIOLET, taper=0.6)],
     spell=Ramp.ICE,

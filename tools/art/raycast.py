@@ -21,6 +21,8 @@ Mask = NDArray[np.bool_]
 ISOMETRIC_DEGREES = 30
 # A surface this far behind its neighbour gets a darker pixel, which parts an arm from a chest.
 CREASE_PX = 3.0
+# A dot shows through this much of a surface, which keeps the near eye visible in profile.
+DOT_DEPTH_PX = 2.0
 # Towards the sun on the map's axes. Shadows fall to screen right, where little hides them.
 SUN = np.array([-0.42, 0.36, 1.0])
 
@@ -167,6 +169,6 @@ class Exposure:
             if solid.form is Form.DOT and isinstance(solid.paint, Ramp):
                 x, y, nearness = self._view @ solid.centre
                 at = (int(y + self._frame.origin_y + 1e-6), int(x + self._frame.origin_x + 1e-6))
-                if nearness > self._nearness[at] - 1.2:
+                if nearness > self._nearness[at] - DOT_DEPTH_PX:
                     pixels[at] = shade(solid.paint, solid.shift)
         return pixels
