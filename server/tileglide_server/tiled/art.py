@@ -16,13 +16,15 @@ from tileglide_protocol.manifest import AnimationFrame, Colour, Flip, Image, Rec
 from tileglide_server.tiled.document import ImageSource, MapObject, Point, TileRef
 from tileglide_server.tiled.errors import MapError, quoted
 from tileglide_server.tiled.geometry import Grid, turned
-from tileglide_server.tiled.images import ImageStore
+from tileglide_server.tiled.images import ImageFile, ImageStore
 
 # The server adds an image of its own, for the figures.
 MAX_MAP_IMAGES = MAX_IMAGES - 1
 _MAX_SOURCE_PX = 0xFFFF
 _MAX_TARGET_PX = 0x7FFF
 _MAX_FRAME_MS = 0xFFFF
+_UNKNOWN_COLUMNS = 64
+_SHRUNK = ImageFile(problem="smaller than its tileset says")
 
 
 class Picture(NamedTuple):
@@ -30,6 +32,7 @@ class Picture(NamedTuple):
 
     image: ImageSource
     source: Rect
+    lost: bool = False  # the tileset has it, but the image has since shrunk
 
 
 class Box(NamedTuple):
@@ -106,20 +109,17 @@ class Artist:
             return Picture(details.image, details.crop or Rect(0, 0, *(max(s, 1) for s in size)))
         if tileset.image is None:
             return None
-        width, height = self.images.size(tileset.image)
-        stride_x, stride_y = (
-            s + tileset.spacing for s in (tileset.tile_width, tileset.tile_height)
-        )
-        columns = max((width - tileset.margin + tileset.spacing) // stride_x, 0)
-        count = columns * ((height - tileset.margin + tileset.spacing) // stride_y)
-        if width <= 0 or height <= 0:
-            columns, count = tileset.columns, tileset.tile_count or tile.id + 1
-        if not 0 <= tile.id < count:
-            return None
-        # With no image and no size, any grid will do to tell the placeholders apart.
-        row, column = divmod(tile.id, columns if columns > 0 else math.isqrt(count) + 1)
-        x, y = tileset.margin + column * stride_x, tileset.margin + row * stride_y
-        return Picture(tileset.image, Rect(x, y, tileset.tile_width, tileset.tile_height))
+        image, true_size = tileset.image, self.images.open(tileset.image).size
+        if true_size and (source := _in_sheet(tile, true_size)):
+            return Picture(image, source)
+        if image.width > 0 and image.height > 0:
+            source = _in_sheet(tile, (image.width, image.height))
+        elif true_size is None and 0 <= tile.id < (tileset.tile_count or tile.id + 1):
+            # With no image and no size, any grid will do to tell the placeholders apart.
+            source = _cell(tile, max(tileset.columns, 0) or _UNKNOWN_COLUMNS)
+        else:
+            source = None
+        return Picture(image, source, lost=true_size is not None) if source else None
 
     def picture(self, tile: TileRef, user: str) -> Picture:
         """The picture of a tile that is drawn, and so must exist."""
@@ -181,12 +181,29 @@ class Artist:
         ):
             self.oversized[picture.image.reference] = None
             return 0
-        file = self.images.open(picture.image)
+        file = _SHRUNK if picture.lost else self.images.open(picture.image)
         if file.problem:
             self.missing[picture.image.reference] = file.problem
         image = self.table.image(Image(file.sha256, picture.image.colour_key))
         sprite = Sprite(image, source, target, look.stance, box.flip, look.tint, tuple(frames))
         return self.table.number(sprite)
+
+
+def _in_sheet(tile: TileRef, size: tuple[int, int]) -> Rect | None:
+    tileset = tile.tileset
+    columns, rows = (
+        max((length - tileset.margin + tileset.spacing) // (side + tileset.spacing), 0)
+        for length, side in zip(size, (tileset.tile_width, tileset.tile_height), strict=True)
+    )
+    return _cell(tile, columns) if 0 <= tile.id < columns * rows else None
+
+
+def _cell(tile: TileRef, columns: int) -> Rect:
+    tileset = tile.tileset
+    row, column = divmod(tile.id, columns)
+    x = tileset.margin + column * (tileset.tile_width + tileset.spacing)
+    y = tileset.margin + row * (tileset.tile_height + tileset.spacing)
+    return Rect(x, y, tileset.tile_width, tileset.tile_height)
 
 
 def _pixel(position: float) -> int:

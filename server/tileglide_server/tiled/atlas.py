@@ -19,7 +19,7 @@ from tileglide_server.tiled.errors import MapError, listed, printable, quoted
 from tileglide_server.tiled.files import identity
 from tileglide_server.tiled.geometry import enclosing, overlap, tile_at
 from tileglide_server.tiled.limits import MAX_CELLS, MAX_COORDINATE, MAX_MAPS
-from tileglide_server.tiled.open_ground import nearest_walkable
+from tileglide_server.tiled.open_ground import walkable_nearby
 from tileglide_server.tiled.options import MapOptions
 from tileglide_server.tiled.places import Warp, place_key
 from tileglide_server.tiled.roles import storey_px
@@ -65,6 +65,7 @@ class Atlas:
         self.regions: list[list[Placement]] = []
         self.first = self.surveyor.survey(path, first=True)
         self._surveys: dict[str, Survey | MapError] = {identity(path): self.first}
+        self._paths: dict[tuple[str, Survey], Path | None] = {}
         self._placements: dict[Survey, Placement] = {}
         self._unvisited: deque[Placement] = deque()
         self._found_region(self.first)
@@ -144,14 +145,19 @@ class Atlas:
             reason = "it lies outside the map" if destination else "it does not say where it leads"
             findings.ignore(f"warp {warp.label}", reason)
             return
-        other: Survey | None = here.survey
+        label, other = f"warp {warp.label}", here.survey
+        if destination.may_be_place and place_key(destination.map) in other.places.named:
+            destination = Destination(place=destination.map)
         if destination.map:
-            other = self._open(here.survey, destination.map, f"warp {warp.label}", expected=False)
-        if other is None:
-            return
+            if (opened := self._open(other, destination.map, label, expected=False)) is None:
+                return
+            other = opened
         if (tile := _arrival(other, destination)) is None:
-            findings.warn(f"warp {warp.label}", f"{quoted(other.path.name)} has nowhere to arrive")
-            return
+            tile = other.start if destination.map else None
+            problem = f"nobody can stand where it leads in {quoted(other.path.name)}"
+            findings.warn(label, problem + (", so it leads to that map's start" if tile else ""))
+            if tile is None:
+                return
         if other not in self._placements:
             self._found_region(other)
         there = self._placements[other]
@@ -161,12 +167,13 @@ class Atlas:
     def _open(self, origin: Survey, reference: str, label: str, *, expected: bool) -> Survey | None:
         """A linked map, or None once the reason is noted."""
         findings = origin.site.findings
-        path = self._locate(reference, origin.path)
-        if path is None:
+        if (reference, origin) not in self._paths:
+            self._paths[reference, origin] = self._locate(reference, origin.path)
+        if (path := self._paths[reference, origin]) is None:
             if expected:
                 findings.warn(label, f"the map {quoted(reference)} is not there")
             else:
-                findings.ignore(f"warps to {quoted(reference)}", "no such map is there")
+                findings.ignore(f"map {quoted(reference)}", "not there, so warps to it do nothing")
             return None
         if (key := identity(path)) not in self._surveys:
             if not self.surveyor.options.follow_links:
@@ -224,13 +231,13 @@ def _stitched_cells(members: list[Placement]) -> int:
 def _arrival(survey: Survey, destination: Destination) -> Tile | None:
     if destination.position is None:
         tile = survey.places.named.get(place_key(destination.place))
-        if tile is None and destination.map:
-            tile = survey.start
-        return nearest_walkable(survey.land, tile) if tile else None
+        if tile is None:
+            return survey.start if destination.map else None
+        return walkable_nearby(survey.land, tile)
     x, y = destination.position
-    # Some games give pixels, which shows when the numbers are too large for tiles.
-    in_pixels = tile_at(survey.site.grid.from_saved(x, y))
-    bounds = survey.site.bounds
-    if not bounds.holds(x, y) and max(x, y) > 2 * max(bounds.width, bounds.height):
-        x, y = in_pixels if bounds.holds(*in_pixels) else (x, y)
-    return nearest_walkable(survey.land, Tile(x, y, destination.depth))
+    tile = walkable_nearby(survey.land, Tile(x, y, destination.depth))
+    if tile or survey.site.bounds.holds(x, y):
+        return tile
+    # Numbers too large for tiles may be pixels, as in The Mana World's older maps.
+    x, y = tile_at(survey.site.grid.from_saved(x, y))
+    return walkable_nearby(survey.land, Tile(x, y, destination.depth))

@@ -1,11 +1,12 @@
 """Collects the sprites of one depth, and keeps Tiled's picture intact under the client's order.
 
-Tiled draws layer upon layer. A client draws all ground, then all upright sprites, then all overhead
-ones, so a window on a layer above its wall would vanish behind the wall. The canvas remembers what
-covers each cell, and a sprite laid over a higher stance takes that stance.
+Tiled draws layer upon layer. A client draws all ground, then upright sprites from back to front,
+then all that is overhead, so a window on a layer above its wall would vanish behind the wall. The
+canvas remembers what covers each cell. A sprite laid over an overhead one goes overhead. One laid
+over an upright one stands up in that one's row, where the tie goes to the higher layer.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +15,12 @@ from numpy.typing import NDArray
 from tileglide_protocol.limits import MAX_LAYERS
 from tileglide_protocol.manifest import Stance
 
-# Cover is remembered this many rows above a tall tile's own.
-MAX_REACH = 7
-# A cell's cover is NOTHING, or UPRIGHT plus the rows down to that sprite's tile, or OVERHEAD.
+# A sprite moves at most this many steps down the screen to stand with what it lies on.
+MAX_DROP = 7
+# A cell's cover is NOTHING, or UPRIGHT plus the steps down to that sprite's row, or OVERHEAD.
 NOTHING = 0
 UPRIGHT = 1
-OVERHEAD = UPRIGHT + MAX_REACH + 1
+OVERHEAD = UPRIGHT + MAX_DROP + 1
 
 
 class Sheet(NamedTuple):
@@ -29,19 +30,29 @@ class Sheet(NamedTuple):
     sprites: NDArray[np.uint16]
 
 
+class Footprint(NamedTuple):
+    """How a tile's art lies over the cells around its own."""
+
+    stance: int
+    drop: int  # steps down the screen to the cell that carries it
+    up: int  # steps up the screen that it covers
+    left: int
+    right: int
+
+
 def under_cover(stance: Stance, cover: int) -> tuple[Stance, int]:
-    """The stance that keeps a sprite on top, and how many rows down it must then stand."""
-    if cover == OVERHEAD:
-        return Stance.OVERHEAD, 0
-    if cover != NOTHING and stance is Stance.GROUND:
-        return Stance.UPRIGHT, cover - UPRIGHT
-    return stance, 0
+    """The stance that keeps a sprite on top, and its drop."""
+    if cover == NOTHING or stance is Stance.OVERHEAD:
+        return stance, 0
+    return (Stance.OVERHEAD, 0) if cover == OVERHEAD else (Stance.UPRIGHT, cover - UPRIGHT)
 
 
 class Canvas:
     """One depth of one map."""
 
-    def __init__(self, shape: tuple[int, int]) -> None:
+    def __init__(self, shape: tuple[int, int], isometric: bool) -> None:
+        self._slant = int(isometric)  # a step down the screen is a row, and this many columns
+        self.step_down = shape[1] + self._slant
         self.cover = np.zeros(shape, np.uint8)
         self.painted = np.zeros(shape, np.bool_)
         self.sheets: list[Sheet] = []
@@ -67,14 +78,24 @@ class Canvas:
             pairs = np.array(sheet)
             self.add(pairs[:, 0], pairs[:, 1].astype(np.uint16))
 
-    def note_cover(self, stances: NDArray[np.uint8], reaches: NDArray[np.uint8]) -> None:
-        """Records a tile layer: each cell's stance, and the rows that its art rises over."""
-        self.cover[stances == Stance.OVERHEAD] = OVERHEAD
-        upright = stances == Stance.UPRIGHT
-        rows = len(self.cover)
-        for reach in range(min(int(reaches.max()) + 1, rows)):
-            covering = (upright & (reaches >= reach))[reach:] * np.uint8(UPRIGHT + reach)
-            np.maximum(self.cover[: rows - reach], covering, out=self.cover[: rows - reach])
+    def note_cover(self, kinds: NDArray[np.int32], footprints: Mapping[int, Footprint]) -> None:
+        """Records a tile layer, given as each cell's key to `footprints`."""
+        table = np.zeros((int(kinds.max()) + 1, len(Footprint._fields)), np.uint8)
+        for kind, footprint in footprints.items():
+            table[kind] = footprint
+        rows, columns = np.nonzero((table[:, 0] != Stance.GROUND)[kinds])
+        if not len(rows):
+            return
+        stances, drops, ups, lefts, rights = table[kinds[rows, columns]].T
+        overhead = stances == Stance.OVERHEAD
+        self.cover[rows[overhead], columns[overhead]] = OVERHEAD
+        for up in range(int(ups.max()) + 1):
+            for side in range(-int(lefts.max()), int(rights.max()) + 1):
+                y, x = rows - up, columns + (side - up * self._slant)
+                covers = (ups >= up) & ((rights if side > 0 else lefts) >= abs(side)) & ~overhead
+                covers &= (y >= 0) & (x >= 0) & (x < self.cover.shape[1])
+                y, x, steps = y[covers], x[covers], np.minimum(drops[covers] + up, MAX_DROP)
+                self.cover[y, x] = np.maximum(self.cover[y, x], UPRIGHT + steps)
 
     @property
     def layer_count(self) -> int:

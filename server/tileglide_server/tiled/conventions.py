@@ -12,11 +12,15 @@ def _table(entries: str) -> tuple[str, ...]:
 
 # Tile layers that only mark collision, and are never drawn.
 COLLISION_WORDS = _table(
-    "collision collisions collide collides collider colliders collidable collidables colision "
+    "collision collisions collide collides collider colliders colision "
     "colisiones colisao colisão collisioni kollision kollisionen nowalk unwalkable impassable"
 )
+# A name with any other word, such as "Collidable trees", may be art that collides.
+FILLER_WORDS = _table("layer map mask tile tiles grid data area areas")
 # Tile layers that block, and are usually the art of what blocks as well.
-SOLID_WORDS = _table("blocked blocking blocker blockers solid solids obstacle obstacles")
+SOLID_WORDS = _table(
+    "collidable collidables blocked blocking blocker blockers solid solids obstacle obstacles"
+)
 # Layers of plain shapes that block. A tile layer of these names is only art.
 SOLID_SHAPE_WORDS = _table("wall walls barrier barriers hitbox hitboxes boundaries")
 # "No collision" means the opposite.
@@ -33,7 +37,7 @@ BLOCKING_KINDS = _table("collision collider collides solid blocked blocker obsta
 EDGE_KINDS = _table("collisionline")
 
 # Tile layers of a game's logic, such as Stendhal's zones and colour grading.
-LOGIC_NAMES = _table("protection secret blend blendground blendroof")
+LOGIC_NAMES = _table("protection blendground blendroof")
 # Stendhal places its creatures as tiles, from images in this folder.
 LOGIC_FOLDER = "logic"
 
@@ -59,7 +63,7 @@ START_NAMES = _table(
     "infoplayerstart player player1 hero"
 )
 # These place monsters as often as players, so they count only when nothing says what spawns.
-DOUBTFUL_START_NAMES = _table("spawn spawnpoint spawnpoints spawnposition entrance entry")
+DOUBTFUL_START_NAMES = _table("spawn spawnpoint spawnpoints spawnposition")
 SPAWNED_THING_NAMES = _table("monsterid monster mob enemy npc maxbeings spawntype kind type")
 SPAWNED_THING_WORDS = _table("monster monsters mob mobs enemy enemies npc npcs item items")
 # WorkAdventure's named entries, which are true on an area or a tile layer.
@@ -70,7 +74,9 @@ START_PROPERTY_NAMES = _table("heropos start spawn spawnpoint location")
 WARP_KINDS = _table("warp warps teleport teleports teleporter portal portals")
 # These are warps only if they say where to.
 DOUBTFUL_WARP_KINDS = _table("door doors exit exits transition stairs")
-DESTINATION_MAP_NAMES = _table("destmap destinationmap targetmap tomap map destination target")
+DESTINATION_MAP_NAMES = _table("destmap destinationmap targetmap tomap map")
+# A map, or an object of the same map.
+VAGUE_DESTINATION_NAMES = _table("destination dest target to")
 DESTINATION_X_NAMES = _table("desttilex destx destinationx targetx tox")
 DESTINATION_Y_NAMES = _table("desttiley desty destinationy targety toy")
 DESTINATION_PLACE_NAMES = _table("destmarker destobject targetobject targetspawn spawn entry")
@@ -80,4 +86,5 @@ EXIT_URL_NAMES = _table("exiturl exitsceneurl")
 TELEPORT_ACTIONS = _table("teleport transition_teleport")
 MAP_SUFFIXES = (".tmx", ".tmj", ".json")
 
+OWN_KINDS = _table("marker monster item lamp")
 TITLE_NAMES = _table("name title mapname")

@@ -16,6 +16,7 @@ class Destination(NamedTuple):
     position: tuple[int, int] | None = None
     depth: int = 0
     place: str = ""  # an object or an entry layer, by its name or as "#" and its ID
+    may_be_place: bool = False  # `map` might name an object of the same map instead
 
 
 def coordinates(fields: list[str]) -> tuple[int, int] | None:
@@ -45,11 +46,13 @@ def stated_destination(properties: Properties) -> Destination | None:
     """The destination of something that is known to be a warp."""
     file = properties.text(*known.DESTINATION_MAP_NAMES)
     place = properties.text(*known.DESTINATION_PLACE_NAMES)
-    # A property of Tiled's type "object" holds an ID.
-    if file.isdecimal() and not properties.has("dest_map", "map"):
-        file, place = "", f"#{file}"
+    vague = "" if file else properties.text(*known.VAGUE_DESTINATION_NAMES)
+    # A property of Tiled's type "object" holds an ID, or 0 for none.
+    if vague.isdecimal():
+        vague, place = "", f"#{vague}" if vague != "0" else place
     x, y = (properties.integer(*n) for n in (known.DESTINATION_X_NAMES, known.DESTINATION_Y_NAMES))
     position = None if x is None or y is None else (x, y)
-    if not (file or place or position):
+    if not (file or vague or place or position):
         return None
-    return Destination(file, position, properties.integer("dest_depth") or 0, place)
+    depth = properties.integer("dest_depth") or 0
+    return Destination(file or vague, position, depth, place, bool(vague) and not position)

@@ -1,5 +1,6 @@
 """The one error that a bad map causes, and how a map's own text is made safe to print."""
 
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -22,7 +23,9 @@ class MapError(Exception):
 
 def printable(text: str) -> str:
     """Text with its line breaks and terminal escapes spelt out."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return "".join(
+        c if c.isprintable() or unicodedata.category(c) == "Zs" else ascii(c)[1:-1] for c in text
+    )
 
 
 def quoted(value: object) -> str:

@@ -21,7 +21,7 @@ from tileglide_server.tiled.document import (
 )
 from tileglide_server.tiled.errors import quoted
 from tileglide_server.tiled.files import FileFinder, identity
-from tileglide_server.tiled.limits import MAX_NESTING
+from tileglide_server.tiled.limits import MAX_INHERITED_PARTS, MAX_NESTING, Budget
 from tileglide_server.tiled.nodes import Node, open_node
 from tileglide_server.tiled.properties import Properties
 
@@ -74,6 +74,7 @@ class Library:
         self._tilesets: dict[str, Tileset] = {}
         self._templates: dict[str, MapObject] = {}
         self._being_read: list[str] = []
+        self._parts = Budget(MAX_INHERITED_PARTS, "points and properties taken from templates")
 
     def numbering(self, entries: list[Node]) -> TileNumbering:
         """The IDs that a file's list of tilesets defines."""
@@ -86,6 +87,8 @@ class Library:
             base = self._shared(node, "template", "template", self._templates, self._template)
         tile = numbering.tile(node.integer("gid"), node) if node.has("gid") else base.tile
         inherited = tile.details if tile else TileDetails()
+        parts = (base.points, base.properties.values, inherited.properties.values)
+        self._parts.spend(sum(map(len, parts)), node.file)
         shape = next((s for k, s in _SHAPE_KEYS.items() if node.record.get(k)), base.shape)
         corners = node.children("polygon") or node.children("polyline")
         return MapObject(

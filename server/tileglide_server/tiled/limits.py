@@ -16,10 +16,14 @@ MAX_NESTING = 64
 MAX_ELEMENTS = 1_000_000
 MAX_MAP_LAYERS = 1024
 MAX_OBJECTS = 100_000
+# The points and properties that objects take from templates and tiles, which a small file can
+# multiply.
+MAX_INHERITED_PARTS = 2_000_000
 # Bounds decompression too: a layer may unpack to four bytes a cell and no more.
 MAX_CELLS = 64_000_000
-# Cells tested against the edges of shapes: about two seconds of work.
-MAX_SHAPE_TESTS = 500_000_000
+# Cells tested against the edges of shapes: a few seconds of work.
+MAX_SHAPE_TESTS = 1_000_000_000
+MAX_WARPS = 4096
 MAX_WARP_TILES = 100_000
 # Loading stops following links here, nearest maps first, so that a whole game starts quickly.
 MAX_MAPS = 64

@@ -113,8 +113,10 @@ class Node:
         pairs: list[tuple[str, object]] = []
         for node in self.children("properties"):
             value = node.record.get("value")
-            if node.text("type") == "bool" and isinstance(value, str):
-                value = as_flag(value)
+            if node.text("type") == "bool":
+                value = bool(as_flag(value))
+            elif node.text("type") == "int":
+                value = int(as_number(value) or 0)
             pairs.append((node.text("name"), value))
         return Properties(pairs)
 

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileglide_protocol.grid import Bounds, Tile
-from tileglide_server.tiled.geometry import clamped, overlap
+from tileglide_server.tiled.geometry import overlap
 from tileglide_server.tiled.terrain import Land
 
 # A start with this many free tiles on every side is as roomy as any.
 _AMPLE_CLEARANCE = 3
-# Looked at first, so that a warp that lands beside a wall costs little on a large map.
+# A warp that lands farther than this from open ground was aimed at something else.
 _NEARBY_TILES = 8
 
 
@@ -22,26 +22,34 @@ def nearest_walkable(land: Land, tile: Tile) -> Tile | None:
     """The tile itself if it is walkable, or else the closest that is, at its depth if possible."""
     if land.is_walkable(tile):
         return tile
-    for depth in sorted(land.depths, key=lambda depth: abs(depth - tile.depth)):
-        x, y = clamped(tile.x, tile.y, land.bounds)
-        side = 2 * _NEARBY_TILES + 1
-        nearby = overlap(Bounds(x - _NEARBY_TILES, y - _NEARBY_TILES, side, side), land.bounds)
-        for area in filter(None, (nearby, land.bounds)):
-            if (walkable := land.walkable(depth, area)).any():
-                row, column = _closest(walkable, tile.y - area.y, tile.x - area.x)
-                return Tile(area.x + column, area.y + row, depth)
-    return None
+    depths = sorted(land.depths, key=lambda depth: abs(depth - tile.depth))
+    found = (_closest_walkable(land, tile._replace(depth=depth), land.bounds) for depth in depths)
+    return next(filter(None, found), None)
 
 
-def roomiest_tile(land: Land, avoided: list[Tile]) -> Tile | None:
+def walkable_nearby(land: Land, tile: Tile) -> Tile | None:
+    """As `nearest_walkable`, but within a few tiles, at a cost that the map's size leaves alone."""
+    if land.is_walkable(tile):
+        return tile
+    side = 2 * _NEARBY_TILES + 1
+    area = overlap(Bounds(tile.x - _NEARBY_TILES, tile.y - _NEARBY_TILES, side, side), land.bounds)
+    return _closest_walkable(land, tile, area) if area and tile.depth in land.depths else None
+
+
+def _closest_walkable(land: Land, tile: Tile, area: Bounds) -> Tile | None:
+    if not (walkable := land.walkable(tile.depth, area)).any():
+        return None
+    row, column = _closest(walkable, tile.y - area.y, tile.x - area.x)
+    return Tile(area.x + column, area.y + row, tile.depth)
+
+
+def roomiest_tile(land: Land, avoided: NDArray[np.bool_]) -> Tile | None:
     """A tile well inside the largest open area, on the depth nearest to 0 that has one."""
     for depth in sorted(land.depths, key=abs):
         if not (walkable := land.walkable(depth)).any():
             continue
         area = largest_area(walkable)
-        inner = area.copy()
-        for tile in avoided:
-            inner[tile.y - land.bounds.y, tile.x - land.bounds.x] &= tile.depth != depth
+        inner = area & ~avoided[depth - land.depths.start]
         for _ in range(_AMPLE_CLEARANCE + 1):
             if not inner.any():
                 break

@@ -57,7 +57,7 @@ def parse_map(path: Path, library: Library, cells: Budget) -> Document:
         bounds=bounds,
         tile_width=tile_width,
         tile_height=tile_height,
-        declared_height=root.integer("height"),
+        declared_height=root.integer("height", 0),
         render_order=root.text("renderorder", "right-down"),
         background=root.colour("backgroundcolor", CLEAR),
         properties=root.properties(),
@@ -134,7 +134,8 @@ def _read_tile_layers(
     root: Node, nodes: dict[Layer, Node], numbering: TileNumbering, cells: Budget
 ) -> tuple[Bounds, dict[Layer, Cells]]:
     infinite = root.flag("infinite") or any(node.has("chunks") for node in nodes.values())
-    width, height = (root.integer(key, least=0 if infinite else 1) for key in ("width", "height"))
+    default, least = (0, 0) if infinite else (None, 1)
+    width, height = (root.integer(key, default, least=least) for key in ("width", "height"))
     bounds = Bounds(0, 0, max(width, 1), max(height, 1))
     blocks = {layer: _blocks(node, bounds, infinite) for layer, node in nodes.items()}
     areas = [area for each in blocks.values() for area, _ in each]

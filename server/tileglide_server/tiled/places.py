@@ -15,9 +15,9 @@ from tileglide_server.tiled.destinations import (
     unmistakable_destination,
 )
 from tileglide_server.tiled.document import Cells, MapObject, Objects, Shape
-from tileglide_server.tiled.errors import quoted
+from tileglide_server.tiled.errors import printable, quoted
 from tileglide_server.tiled.geometry import tile_at
-from tileglide_server.tiled.limits import MAX_WARP_TILES, Budget
+from tileglide_server.tiled.limits import MAX_WARP_TILES, MAX_WARPS, Budget
 from tileglide_server.tiled.properties import key_of, words_of
 from tileglide_server.tiled.roles import Role, is_start_layer
 from tileglide_server.tiled.shapes import Coverage, path_of
@@ -92,6 +92,7 @@ class _Finder:
         self.places = Places()
         self._site = site
         self._land = land
+        self._warps = Budget(MAX_WARPS, "warps")
         self._warp_tiles = Budget(MAX_WARP_TILES, "warp tiles")
 
     def read_tile_layer(self, role: Role, cells: Cells) -> None:
@@ -114,16 +115,15 @@ class _Finder:
                 self.places.starts.append(Start(certainty, tile, layer.label))
 
     def read_object(self, role: Role, thing: MapObject) -> None:
-        if thing.tile and self._site.artist.find_picture(thing.tile) is None and not role.drawn:
-            return
         kind, tile = key_of(thing.kind), self._site.tile_of(thing, role)
         for name in filter(None, (thing.name, f"#{thing.id}")):
             self.places.named.setdefault(place_key(name), tile)
         if self._read_own(role, thing, kind, tile):
             self.places.stand_ins.add(thing)
-        elif self._read_warp(role, thing, kind):
-            pass
-        elif (certainty := _start_certainty(role, thing, kind)) is not None:
+            return
+        if self._read_warp(role, thing, kind):
+            return
+        if (certainty := _start_certainty(role, thing, kind)) is not None:
             self.places.starts.append(Start(certainty, tile, thing.label))
             self.places.stand_ins.add(thing)
         elif not (thing.tile or blocks(self._site, role, thing)):
@@ -141,7 +141,9 @@ class _Finder:
             speed = thing.properties.number("speed")
             speed = speed if speed and speed > 0 else None
             tile = route[0] if route else tile
-            self.places.spawns.append(Spawn(spawned, tile, thing.name, route, speed))
+            self.places.spawns.append(
+                Spawn(printable(spawned), tile, printable(thing.name), route, speed)
+            )
         elif kind == "marker":
             self.places.markers.setdefault(thing.name, tile)
         elif len(self._land.lamps) < MAX_LAMPS:
@@ -172,6 +174,7 @@ class _Finder:
     def _add_warp(
         self, label: str, area: Coverage, role: Role, destination: Destination | None
     ) -> None:
+        self._warps.spend(1, self._site.document.path)
         self._warp_tiles.spend(len(area.rows), self._site.document.path)
         tiles = [
             self._land.tile(row, column, role.depth) for row, column in zip(*area, strict=True)

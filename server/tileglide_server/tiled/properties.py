@@ -8,6 +8,9 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import TypeVar
+
+Value = TypeVar("Value")
 
 # Above any tile ID with its flip bits, and small enough that products stay exact and finite.
 _LARGEST_NUMBER = 2.0**33
@@ -22,9 +25,15 @@ def key_of(name: str) -> str:
     return "".join(filter(str.isalnum, folded)) or folded
 
 
+def split_words(name: str) -> list[str]:
+    """The words of a name, in lower case and without its numbers."""
+    name = unicodedata.normalize("NFC", name)
+    return [word.casefold() for word in _WORD_BREAK.split(name) if word]
+
+
 def words_of(name: str) -> frozenset[str]:
     """The words of a name, and all of them joined: "ForeGround 2" has "foreground" too."""
-    words = [word.casefold() for word in _WORD_BREAK.split(name) if word]
+    words = split_words(name)
     return frozenset([*words, "".join(words)])
 
 
@@ -71,6 +80,16 @@ class Properties:
     def flag(self, *names: str) -> bool | None:
         """A truth value."""
         return next((f for v in self._given(names) if (f := as_flag(v)) is not None), None)
+
+    def mark(self, *names: str) -> bool | None:
+        """A truth value, where blank is true: before properties had types, being there was all."""
+        flag = self.flag(*names)
+        return True if flag is None and "" in self._given(names) else flag
+
+    def typed(self, name: str, kind: type[Value]) -> Value | None:
+        """A value that was saved with exactly this type."""
+        value = self.values.get(key_of(name))
+        return value if type(value) is kind else None
 
     def number(self, *names: str) -> float | None:
         """A number. A bool is none."""

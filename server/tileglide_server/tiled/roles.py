@@ -14,9 +14,11 @@ from tileglide_server.tiled.errors import MapError, listed, quoted
 from tileglide_server.tiled.findings import Findings
 from tileglide_server.tiled.geometry import Grid
 from tileglide_server.tiled.options import MapOptions
-from tileglide_server.tiled.properties import Properties, key_of, words_of
+from tileglide_server.tiled.properties import Properties, key_of, split_words, words_of
 
 _STANCES = {stance.name.casefold(): stance for stance in Stance}
+# A layer that only marks things needs no more kinds of tile than this.
+_MOST_MARKING_TILES = 4
 # Tried in this order, so that "ground overlay" is ground and "wall tops" is overhead.
 _STANCE_WORDS = (
     (Stance.GROUND, known.GROUND_WORDS),
@@ -53,9 +55,11 @@ def stated_stance(properties: Properties) -> Stance | None:
 def marked_blocking(properties: Properties, options: MapOptions) -> bool | None:
     """Whether properties say that something blocks, that it does not, or nothing."""
     if options.collision_property:
-        return properties.flag(options.collision_property)
-    if (blocking := properties.flag(*known.BLOCKING_NAMES)) is not None:
+        return properties.mark(options.collision_property)
+    if (blocking := properties.mark(*known.BLOCKING_NAMES)) is not None:
         return blocking
+    if key_of(properties.text("type")) in known.BLOCKING_KINDS:
+        return True
     passable = properties.flag(*known.PASSABLE_NAMES)
     return None if passable is None else not passable
 
@@ -145,9 +149,8 @@ def _collision(layer: Layer, options: MapOptions, masks_are_chosen: bool) -> tup
     if masks_are_chosen or marked is False:
         return "", False
     if _has_word(layer, known.COLLISION_WORDS):
-        return "its name says so", True
-    # Nobody paints real walls translucent.
-    is_mask = not layer.visible or layer.tint.alpha < 255
+        return "its name says so", not _is_art_that_collides(layer)
+    is_mask = _is_faint(layer)
     if marked:
         return "a property says so", is_mask
     shapes = isinstance(layer.content, Objects) and _has_word(layer, known.SOLID_SHAPE_WORDS)
@@ -156,9 +159,30 @@ def _collision(layer: Layer, options: MapOptions, masks_are_chosen: bool) -> tup
     return "", False
 
 
+def _is_faint(layer: Layer) -> bool:
+    """Nobody paints real walls translucent."""
+    return not layer.visible or layer.tint.alpha < 255
+
+
+def _is_varied(layer: Layer) -> bool:
+    cells = layer.content
+    tiles = {tile[:2] for tile in cells.palette if tile} if isinstance(cells, Cells) else ()
+    return len(tiles) > _MOST_MARKING_TILES
+
+
+def _is_art_that_collides(layer: Layer) -> bool:
+    """A layer that is called nothing but "collision" never is."""
+    plain = {*known.COLLISION_WORDS, *known.FILLER_WORDS}
+    words = split_words(layer.names[-1])
+    if plain.issuperset(words) and not set(words).isdisjoint(known.COLLISION_WORDS):
+        return False
+    return _is_varied(layer) and not _is_faint(layer)
+
+
 def is_start_layer(layer: Layer) -> bool:
-    """Whether a layer's name says that it holds the start."""
-    return key_of(layer.names[-1]) in known.START_NAMES + known.DOUBTFUL_START_NAMES
+    """Whether a tile layer marks the start. One called "Player" may just as well be art."""
+    names = known.START_NAMES + known.DOUBTFUL_START_NAMES
+    return key_of(layer.names[-1]) in names and not _is_varied(layer)
 
 
 def _unseen_because(layer: Layer, options: MapOptions, is_mask: bool) -> str:
@@ -166,7 +190,9 @@ def _unseen_because(layer: Layer, options: MapOptions, is_mask: bool) -> str:
         return "an option hides it"
     if is_named(layer, options.shown_layers):
         return ""
-    if is_mask or _has_word(layer, known.COLLISION_WORDS):
+    # When an option picks another layer, the mask that it replaces is still no art.
+    replaced = options.collision_layers and _has_word(layer, known.COLLISION_WORDS)
+    if is_mask or (replaced and not _is_art_that_collides(layer)):
         return "it marks collision"
     if isinstance(cells := layer.content, Cells):
         chosen = isinstance(options.start, str) and is_named(layer, [options.start])

@@ -16,7 +16,14 @@ from tileglide_protocol.limits import MAX_LAYERS, MAX_SPRITE_PX
 from tileglide_protocol.manifest import Stance
 from tileglide_server.tiled.art import Box, Look, Picture
 from tileglide_server.tiled.backdrops import cut_backdrop, outline_around
-from tileglide_server.tiled.canvas import MAX_REACH, NOTHING, OVERHEAD, Canvas, under_cover
+from tileglide_server.tiled.canvas import (
+    MAX_DROP,
+    NOTHING,
+    OVERHEAD,
+    Canvas,
+    Footprint,
+    under_cover,
+)
 from tileglide_server.tiled.document import Backdrop, Cells, MapObject, Objects, TileRef
 from tileglide_server.tiled.errors import quoted
 from tileglide_server.tiled.geometry import clamped, tile_at
@@ -29,6 +36,8 @@ from tileglide_server.world.plan import Door
 # Art this many tiles outside the map hangs on its edge. Farther out, nobody would see it.
 _MARGIN_TILES = 16
 _COVERS = OVERHEAD + 1
+# Each cell that wide art covers costs a pass over its layer.
+_MAX_SIDE_REACH = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +45,7 @@ class Scenery:
     """What a map shows."""
 
     layers: list[dict[int, NDArray[np.uint16]]] = field(default_factory=list)  # for each depth
+    covered: list[NDArray[np.bool_]] = field(default_factory=list)  # where art hides an actor
     doors: dict[Tile, Door] = field(default_factory=dict)
     stances: dict[Role, set[Stance]] = field(default_factory=dict)  # as each layer came out
 
@@ -64,7 +74,7 @@ class _Painter:
         self._land = land
         self._depth = depth
         self._scenery = scenery
-        self._canvas = Canvas(site.shape)
+        self._canvas = Canvas(site.shape, site.grid.isometric)
         self._open_sprites: dict[int, int] = {}
         tiled = [r for r in site.roles if r.drawn and isinstance(r.layer.content, Cells)]
         self._tile_layers = [role for role in tiled if role.depth == depth]
@@ -90,6 +100,7 @@ class _Painter:
         site.cells.spend(extra * canvas.cover.size, site.document.path)
         layers = canvas.layers()
         self._scenery.layers.append(layers)
+        self._scenery.covered.append(canvas.cover != NOTHING)
         if canvas.dropped:
             reason = f"a tile shows at most {MAX_LAYERS}, so they are left out"
             site.findings.warn(f"{canvas.dropped:,} sprites", reason)
@@ -110,7 +121,8 @@ class _Painter:
         # A variant is a tile under one kind of cover.
         variants = cells.indices.astype(np.int32) * _COVERS + canvas.cover
         sprites = np.zeros(len(cells.palette) * _COVERS, np.uint16)
-        stances, drops, reaches = np.zeros((3, len(sprites)), np.uint8)
+        drops = np.zeros(len(sprites), np.uint8)
+        footprints: dict[int, Footprint] = {}
         for variant in np.flatnonzero(np.bincount(variants.ravel())).tolist():
             index, cover = divmod(variant - _COVERS, _COVERS)
             if index < 0:
@@ -123,23 +135,26 @@ class _Painter:
                 Look(stance, role.layer.tint),
             )
             sprites[variant] = artist.tile_sprite(tile, pictures[index], box, look)
-            stances[variant], drops[variant] = stance, drop
-            reaches[variant] = self._reach(boxes[index])
+            drops[variant] = drop
+            footprints[variant] = Footprint(stance, drop, *self._reach(boxes[index]))
             if door and sprites[variant]:
                 self._open_sprites[int(sprites[variant])] = self._open_sprite(door, role, look)
 
         flat = variants.ravel()
         for drop in np.unique(drops).tolist():
             where = np.flatnonzero(((drops == drop) & (sprites != 0))[flat])
-            canvas.add(where + drop * site.bounds.width, sprites[flat[where]])
-        if stances.any():
-            canvas.note_cover(stances[variants], reaches[variants])
+            canvas.add(where + drop * canvas.step_down, sprites[flat[where]])
+        canvas.note_cover(variants, footprints)
 
-    def _reach(self, box: Box) -> int:
-        """Isometric art is mostly clear corners, so only its own cell is surely covered."""
+    def _reach(self, box: Box) -> tuple[int, int, int]:
+        """How many cells art covers the centres of: above its own, to the left and to the right."""
         grid = self._site.grid
-        rows = 0 if grid.isometric else math.ceil(-box.y / grid.height - 1)
-        return min(max(rows, 0), MAX_REACH)
+        spans = (-box.y / grid.height, -box.x / grid.width, (box.x + box.width) / grid.width)
+        up, left, right = (max(math.ceil(span) - 1, 0) for span in spans)
+        if grid.isometric:
+            # Such cells are often mostly clear. One step is enough for blocks stacked in layers.
+            return min(up, 1), 0, 0
+        return min(up, MAX_DROP), min(left, _MAX_SIDE_REACH), min(right, _MAX_SIDE_REACH)
 
     def _open_sprite(self, door: TileRef, role: Role, look: Look) -> int:
         artist = self._site.artist
@@ -165,8 +180,9 @@ class _Painter:
         stance, drop = under_cover(
             stance, NOTHING if stated else int(self._canvas.cover[row, column])
         )
-        x, y = self._site.grid.centre(tile[0], tile[1] + drop)
-        return (row + drop) * bounds.width + column, box.moved(-x, -y), stance
+        x, y = self._site.grid.centre(*tile)
+        cell = row * bounds.width + column + drop * self._canvas.step_down
+        return cell, box.moved(-x, -y - drop * self._site.grid.height), stance
 
     def _is_under_the_tiles(self) -> bool:
         return bool(self._tile_layers) and self._tile_layers[0] not in self._scenery.stances

@@ -24,7 +24,7 @@ _NUDGE = 1e-6
 _SAMPLES_PER_TILE = 4
 # A line's samples, and the call to numpy for any edge, each cost about this many cell tests.
 _TESTS_PER_SAMPLE = 20
-_TESTS_PER_EDGE = 400
+_TESTS_PER_EDGE = 2000
 
 
 class Outline(NamedTuple):
@@ -103,10 +103,10 @@ def cover(outline: Outline, bounds: Bounds, tests: Budget, file: Path) -> Covera
     xs, ys = zip(*outline.corners, strict=True)
     (left, top), (right, bottom) = tile_at((min(xs), min(ys))), tile_at((max(xs), max(ys)))
     box = overlap(Bounds(left, top, right - left + 1, bottom - top + 1), bounds)
+    tests.spend(len(xs) * (_TESTS_PER_EDGE + (box.width * box.height if box else 0)), file)
     if box is None:
         return Coverage(np.empty(0, np.intp), np.empty(0, np.intp))
     edges = list(pairwise(outline.corners + outline.corners[: outline.closed]))
-    tests.spend((len(edges) + 1) * (box.width * box.height + _TESTS_PER_EDGE), file)
     if outline.closed:
         covered = _inside(edges, box)
         if not covered.any() and max(right - left, bottom - top) <= 1:

@@ -77,10 +77,12 @@ class Surveyor:
         land = survey_land(site)
         places = find_places(site, land)
         scenery = paint(site, land, places.stand_ins)
-        return Survey(site, land, places, scenery, *_choose_start(site, land, places))
+        return Survey(site, land, places, scenery, *_choose_start(site, land, places, scenery))
 
 
-def _choose_start(site: Site, land: Land, places: Places) -> tuple[Tile | None, str]:
+def _choose_start(
+    site: Site, land: Land, places: Places, scenery: Scenery
+) -> tuple[Tile | None, str]:
     if marked := _marked_start(site, places):
         wanted, label = marked
         tile = nearest_walkable(land, wanted)
@@ -89,7 +91,10 @@ def _choose_start(site: Site, land: Land, places: Places) -> tuple[Tile | None, 
             site.findings.warn("the start", f"{problem}, so it moves to ({tile.x}, {tile.y})")
             label = f"the walkable tile nearest to {label}"
     else:
-        tile = roomiest_tile(land, [tile for warp in places.warps for tile in warp.tiles])
+        avoided = np.stack(scenery.covered)
+        for x, y, depth in (tile for warp in places.warps for tile in warp.tiles):
+            avoided[depth - land.depths.start, y - land.bounds.y, x - land.bounds.x] = True
+        tile = roomiest_tile(land, avoided)
         label = "the middle of the largest open area, since no start is marked"
     return (tile, label) if tile else (None, f"nothing to stand on: {_why_no_floor(site, land)}")
 

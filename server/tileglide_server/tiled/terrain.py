@@ -4,6 +4,7 @@ Whatever is drawn below the actors is floor. Every kind of collision mark adds t
 hidden layer gives no floor, but its colliding tiles still collide, as they do in most engines.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -85,14 +86,15 @@ def survey_land(site: Site) -> Land:
     for role in site.roles:
         if is_named(role.layer, site.options.hidden_layers) and not role.blocks_because:
             continue
-        content, bits = role.layer.content, None
+        content, plane = role.layer.content, land.plane(role.depth)
         if isinstance(content, Cells):
             bits = _tile_layer(site, role, content, land, use_shapes)
-        elif isinstance(content, Objects) and content.objects:
-            bits = _object_layer(site, role, content, use_shapes)
-        if bits is not None:
-            land.plane(role.depth)[...] |= bits
+            plane |= bits
             tall[role.depth - site.depths.start] |= bits & (_BLOCKED | _LOW) == _BLOCKED
+        elif isinstance(content, Objects):
+            for covered in map(site.cover, _obstacles(site, role, content, use_shapes)):
+                plane[covered] |= _BLOCKED
+                tall[role.depth - site.depths.start][covered] = True
     land.terrain[tall] &= 0xFF ^ _LOW
     land.terrain[land.terrain & int(Terrain.DOOR) != 0] &= 0xFF ^ _COLLISION
     if site.options.no_collision:
@@ -101,8 +103,8 @@ def survey_land(site: Site) -> Land:
 
 
 def open_door_of(tile: TileRef) -> TileRef | None:
-    """What a door shows while open. Another game's `door`, true or false, is none of ours."""
-    tile_id = tile.details.properties.integer("door")
+    """What a door shows while open. A `door` that is not an int is another game's."""
+    tile_id = tile.details.properties.typed("door", int)
     return None if tile_id is None else tile._replace(id=tile_id)
 
 
@@ -118,6 +120,7 @@ def _tile_layer(
     if role.drawn:
         heights = np.array([0, *(_height(site, tile) for tile in tiles)], np.uint8)
         if heights.any():
+            site.findings.find("raised ground, reached only by slopes", role.layer.label)
             plane = land.heights[role.depth - site.depths.start]
             np.maximum(plane, heights[cells.indices], out=plane)
         _add_lamps(site, role, cells, land)
@@ -173,7 +176,7 @@ def _tile_bits(site: Site, role: Role, tile: TileRef) -> int:
     if open_door_of(tile):
         return _CLOSED_DOOR
     stance = stated_stance(properties)
-    floor = properties.flag("floor")
+    floor = None if properties.number("floor") is not None else properties.flag("floor")
     if floor is None:
         floor = (role.stance if stance is None else stance) is not Stance.OVERHEAD
     return bits | _FLOOR * floor
@@ -244,22 +247,17 @@ def blocks(site: Site, role: Role, thing: MapObject) -> bool:
         return marked
     if role.blocks_because:
         # Such a layer often holds the map's few other objects too.
-        others = known.WARP_KINDS + known.START_NAMES + known.DOUBTFUL_START_NAMES
+        others = known.WARP_KINDS + known.START_NAMES + known.DOUBTFUL_START_NAMES + known.OWN_KINDS
         return (kind or key_of(thing.name)) not in others
     guessing = not (site.options.collision_layers or site.options.collision_property)
     return guessing and (kind or key_of(thing.name)) in known.BLOCKING_KINDS
 
 
-def _object_layer(site: Site, role: Role, layer: Objects, use_shapes: bool) -> NDArray[np.uint8]:
-    bits = np.zeros(site.shape, np.uint8)
+def _obstacles(site: Site, role: Role, layer: Objects, use_shapes: bool) -> Iterator[Outline]:
     for thing in layer.objects:
-        outlines = []
         tile = thing.tile
         if use_shapes and tile and tile.details.shapes and (box := site.box(thing, role)):
-            outlines = _shapes_on(site, tile, site.artist.picture(tile, thing.label), box)
-        if not outlines and blocks(site, role, thing):
-            outlines = [site.outline(thing, role)]
+            yield from _shapes_on(site, tile, site.artist.picture(tile, thing.label), box)
+        elif blocks(site, role, thing):
             site.findings.find("collision", f"the objects of {role.layer.label}")
-        for outline in outlines:
-            bits[site.cover(outline)] |= _BLOCKED
-    return bits
+            yield site.outline(thing, role)
