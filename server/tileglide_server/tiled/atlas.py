@@ -67,6 +67,7 @@ class Atlas:
         self._surveys: dict[str, Survey | MapError] = {identity(path): self.first}
         self._paths: dict[tuple[str, Survey], Path | None] = {}
         self._placements: dict[Survey, Placement] = {}
+        self._left_out: dict[str, str] = {}
         self._unvisited: deque[Placement] = deque()
         self._found_region(self.first)
         while self._unvisited:
@@ -88,6 +89,11 @@ class Atlas:
         if missing:
             images = listed(f"{quoted(name)} ({problem})" for name, problem in missing.items())
             lines.insert(0, f"{self.first.path}: placeholders stand in for {images}")
+        if self._left_out:
+            maps = listed(self._left_out.values())
+            lines.append(
+                f"{self.first.path}: the limit is {MAX_MAPS} maps, which leaves out {maps}"
+            )
         return tuple(map(printable, lines))
 
     def _found_region(self, survey: Survey) -> None:
@@ -141,6 +147,12 @@ class Atlas:
 
     def _follow(self, here: Placement, warp: Warp) -> None:
         findings, destination = here.survey.site.findings, warp.destination
+        if (
+            destination
+            and destination.is_a_guess
+            and not self._locate(destination.map, here.survey)
+        ):
+            destination = None
         if destination is None or not warp.tiles:
             reason = "it lies outside the map" if destination else "it does not say where it leads"
             findings.ignore(f"warp {warp.label}", reason)
@@ -162,14 +174,13 @@ class Atlas:
             self._found_region(other)
         there = self._placements[other]
         here.links.append(Link(warp, Spot(there.region, there.move(tile))))
-        findings.find("warps", f"{warp.label} to {quoted(other.path.name)} ({tile.x}, {tile.y})")
+        arrival = f"{quoted(other.path.name)} ({tile.x}, {tile.y})"
+        findings.find("warps followed", f"{warp.label} to {arrival}")
 
     def _open(self, origin: Survey, reference: str, label: str, *, expected: bool) -> Survey | None:
         """A linked map, or None once the reason is noted."""
         findings = origin.site.findings
-        if (reference, origin) not in self._paths:
-            self._paths[reference, origin] = self._locate(reference, origin.path)
-        if (path := self._paths[reference, origin]) is None:
+        if (path := self._locate(reference, origin)) is None:
             if expected:
                 findings.warn(label, f"the map {quoted(reference)} is not there")
             else:
@@ -180,7 +191,7 @@ class Atlas:
                 findings.ignore(label, "an option says not to follow links")
                 return None
             if len(self._surveys) >= MAX_MAPS:
-                findings.warn(label, f"not followed, because the limit is {MAX_MAPS} maps")
+                self._left_out[key] = quoted(path.name)
                 return None
             try:
                 self._surveys[key] = self.surveyor.survey(path, first=False)
@@ -191,7 +202,12 @@ class Atlas:
             return None
         return other
 
-    def _locate(self, reference: str, referrer: Path) -> Path | None:
+    def _locate(self, reference: str, origin: Survey) -> Path | None:
+        if (reference, origin) not in self._paths:
+            self._paths[reference, origin] = self._search(reference, origin.path)
+        return self._paths[reference, origin]
+
+    def _search(self, reference: str, referrer: Path) -> Path | None:
         """Games name a map without its suffix, or by that of the format that they export."""
         if "://" in reference:
             return None

@@ -37,22 +37,27 @@ BLOCKING_KINDS = _table("collision collider collides solid blocked blocker obsta
 EDGE_KINDS = _table("collisionline")
 
 # Tile layers of a game's logic, such as Stendhal's zones and colour grading.
-LOGIC_NAMES = _table("protection blendground blendroof")
+LOGIC_NAMES = _table("meta protection blendground blendroof")
 # Stendhal places its creatures as tiles, from images in this folder.
 LOGIC_FOLDER = "logic"
 
 GROUND_WORDS = _table(
-    "ground background backgrounds bg floor floors flooring terrain base bottom below under "
-    "underlay beneath water grass sand path paths road roads carpet carpets rug rugs"
+    "ground back background backgrounds bg floor floors flooring terrain base bottom below "
+    "under underlay beneath water grass sand path paths road roads carpet carpets rug rugs"
 )
-UPRIGHT_WORDS = _table(
-    "fringe object objects wall walls tree trees building buildings furniture props structure "
-    "structures world ysort"
+# Layers that their own game sorts with its actors.
+SORTED_WORDS = _table("fringe ysort")
+# Layers of things that stand, among which lie flat ones, such as a bridge or a doormat.
+STANDING_WORDS = _table(
+    "object objects wall walls tree trees building buildings furniture props structure structures "
+    "world"
 )
 OVERHEAD_WORDS = _table(
     "over above overhead overlay overlayer roof roofs rooftop rooftops top tops treetops canopy "
     "ceiling foreground fg front alwaysfront"
 )
+# Properties of a tile, an object or a layer that put it overhead.
+OVERHEAD_NAMES = _table("overhead above aboveplayer alwaysontop gealwaystop")
 # WorkAdventure draws its players at the object layer of this name, so later layers are overhead.
 ACTOR_LAYER_NAMES = _table("floorlayer")
 
@@ -60,7 +65,7 @@ ACTOR_LAYER_NAMES = _table("floorlayer")
 START_NAMES = _table(
     "start starts startpoint startingpoint startposition startpos startlocation playerstart "
     "playerspawn playerspawnpoint spawnplayer startplayer herostart herospawn heropos "
-    "infoplayerstart player player1 hero"
+    "infoplayerstart player hero"
 )
 # These place monsters as often as players, so they count only when nothing says what spawns.
 DOUBTFUL_START_NAMES = _table("spawn spawnpoint spawnpoints spawnposition")
@@ -68,8 +73,8 @@ SPAWNED_THING_NAMES = _table("monsterid monster mob enemy npc maxbeings spawntyp
 SPAWNED_THING_WORDS = _table("monster monsters mob mobs enemy enemies npc npcs item items")
 # WorkAdventure's named entries, which are true on an area or a tile layer.
 ENTRY_FLAGS = _table("start startlayer")
-# Map properties that hold "x,y".
-START_PROPERTY_NAMES = _table("heropos start spawn spawnpoint location")
+# Map properties that hold "x,y" or "x y".
+START_PROPERTY_NAMES = _table("heropos start spawn spawnpoint location defaultwarplocation")
 
 WARP_KINDS = _table("warp warps teleport teleports teleporter portal portals")
 # These are warps only if they say where to.
@@ -85,6 +90,14 @@ EXIT_URL_NAMES = _table("exiturl exitsceneurl")
 # Tuxemon: an action such as "transition_teleport player,other.tmx,4,7,0.3".
 TELEPORT_ACTIONS = _table("teleport transition_teleport")
 MAP_SUFFIXES = (".tmx", ".tmj", ".json")
+
+# A map with all three of these layers follows Stardew Valley's rules, where "Buildings" blocks and
+# "Paths" only tells the game what to plant.
+STARDEW_NAMES = _table("back buildings front")
+STARDEW_SOLID_NAME = "buildings"
+STARDEW_LOGIC_NAME = "paths"
+# An object of this name gives its properties to the tile under it.
+TILE_DATA_NAME = "tiledata"
 
 OWN_KINDS = _table("marker monster item lamp")
 TITLE_NAMES = _table("name title mapname")

@@ -1,12 +1,19 @@
 """Reads where a warp leads, in the notations of several games."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tileglide_server.tiled import conventions as known
 from tileglide_server.tiled.properties import Properties, as_number
 
 _ACTION = re.compile(rf"(?:{'|'.join(known.TELEPORT_ACTIONS)})\s+(?:player\s*,)?(.*)")
+# Stardew Valley's, for a tile that is clicked and one that is stepped on.
+_STARDEW_ACTIONS = {
+    "Action": re.compile(r"(?:LockedDoor)?Warp (?P<x>-?\d{1,9}) (?P<y>-?\d{1,9}) (?P<map>\S+)"),
+    "TouchAction": re.compile(r"(?:Magic)?Warp (?P<map>\S+) (?P<x>-?\d{1,9}) (?P<y>-?\d{1,9})"),
+}
+_LISTED_WARP_FIELDS = 5
 
 
 class Destination(NamedTuple):
@@ -17,6 +24,7 @@ class Destination(NamedTuple):
     depth: int = 0
     place: str = ""  # an object or an entry layer, by its name or as "#" and its ID
     may_be_place: bool = False  # `map` might name an object of the same map instead
+    is_a_guess: bool = False  # `map` is only the warp's own name
 
 
 def coordinates(fields: list[str]) -> tuple[int, int] | None:
@@ -39,7 +47,19 @@ def unmistakable_destination(properties: Properties) -> Destination | None:
     if listing := properties.text("intermap") or next(scripted, ""):
         file, *rest = listing.split(",")
         return Destination(file.strip(), coordinates(rest))
+    for name, pattern in _STARDEW_ACTIONS.items():
+        if action := pattern.match(properties.text(name)):
+            return Destination(action["map"], (int(action["x"]), int(action["y"])))
     return stated_destination(properties) if properties.text("dest_map") else None
+
+
+def listed_warps(properties: Properties) -> Iterator[tuple[tuple[int, int], Destination]]:
+    """Stardew Valley's map property: "x y map x y", over and over."""
+    fields = properties.text("warp").split()
+    for start in range(0, len(fields), _LISTED_WARP_FIELDS):
+        warp = fields[start : start + _LISTED_WARP_FIELDS]
+        if (origin := coordinates(warp)) and (arrival := coordinates(warp[3:])):
+            yield origin, Destination(warp[2], arrival)
 
 
 def stated_destination(properties: Properties) -> Destination | None:

@@ -155,6 +155,12 @@ class Layer:
     content: Cells | Objects | Backdrop | None = None
 
     @property
+    def tiles(self) -> list[TileRef]:
+        """The distinct tiles of a tile layer, in the order of its palette. Others have none."""
+        palette = self.content.palette if isinstance(self.content, Cells) else ()
+        return [tile for tile in palette if tile]
+
+    @property
     def label(self) -> str:
         """What messages call it."""
         return f"layer {quoted('/'.join(self.names))}"

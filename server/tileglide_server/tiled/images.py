@@ -60,7 +60,10 @@ class ImageStore:
                 return self._keep(base64.b64decode(source.embedded))
             except ValueError:
                 return ImageFile(problem="not valid base64")
-        if (path := self._finder.find(source.reference, source.referrer)) is None:
+        # Stardew Valley's maps leave out the suffix.
+        guesses = (source.reference, f"{source.reference}.png")
+        paths = (self._finder.find(guess, source.referrer) for guess in guesses)
+        if (path := next(filter(None, paths), None)) is None:
             return ImageFile(problem="not found")
         if (key := identity(path)) not in self._by_path:
             try:

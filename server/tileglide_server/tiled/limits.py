@@ -12,7 +12,8 @@ from tileglide_server.tiled.errors import MapError
 MAX_FILE_BYTES = 128 * 2**20
 # Of XML elements, groups and templates. Real maps stay under 10.
 MAX_NESTING = 64
-# In one XML file, not counting the <tile> elements of layer data.
+# XML elements or JSON objects and lists in one file, with each corner of a polygon, but not the
+# <tile> elements of layer data.
 MAX_ELEMENTS = 1_000_000
 MAX_MAP_LAYERS = 1024
 MAX_OBJECTS = 100_000
@@ -23,6 +24,9 @@ MAX_INHERITED_PARTS = 2_000_000
 MAX_CELLS = 64_000_000
 # Cells tested against the edges of shapes: a few seconds of work.
 MAX_SHAPE_TESTS = 1_000_000_000
+MAX_LAMPS = 20_000
+# Beyond what anyone can see, and it bounds the work of baking the light.
+MAX_LAMP_RADIUS = 64
 MAX_WARPS = 4096
 MAX_WARP_TILES = 100_000
 # Loading stops following links here, nearest maps first, so that a whole game starts quickly.

@@ -14,7 +14,7 @@ from pathlib import Path
 from tileglide_protocol.manifest import Colour
 from tileglide_server.tiled.errors import MapError, quoted
 from tileglide_server.tiled.files import read_bytes
-from tileglide_server.tiled.limits import MAX_FILE_BYTES, MAX_NESTING
+from tileglide_server.tiled.limits import MAX_ELEMENTS, MAX_FILE_BYTES, MAX_NESTING, Budget
 from tileglide_server.tiled.properties import Properties, as_flag, as_number
 from tileglide_server.tiled.xml_form import Record, parse_xml
 
@@ -150,6 +150,8 @@ def _decode(raw: bytes) -> str:
 
 
 def _parse_json(text: str, path: Path) -> Record:
+    # Each would take a hundred bytes of memory for two in the file.
+    Budget(MAX_ELEMENTS, "elements").spend(text.count("{") + text.count("["), path)
     try:
         record: Record = json.loads(text, strict=False)
     except RecursionError:

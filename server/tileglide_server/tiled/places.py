@@ -11,18 +11,25 @@ from tileglide_server.tiled import conventions as known
 from tileglide_server.tiled.destinations import (
     Destination,
     coordinates,
+    listed_warps,
     stated_destination,
     unmistakable_destination,
 )
 from tileglide_server.tiled.document import Cells, MapObject, Objects, Shape
 from tileglide_server.tiled.errors import printable, quoted
-from tileglide_server.tiled.geometry import tile_at
-from tileglide_server.tiled.limits import MAX_WARP_TILES, MAX_WARPS, Budget
-from tileglide_server.tiled.properties import key_of, words_of
+from tileglide_server.tiled.geometry import clamped, tile_at
+from tileglide_server.tiled.limits import (
+    MAX_LAMP_RADIUS,
+    MAX_LAMPS,
+    MAX_WARP_TILES,
+    MAX_WARPS,
+    Budget,
+)
+from tileglide_server.tiled.properties import key_of, split_words, stem_of, words_of
 from tileglide_server.tiled.roles import Role, is_start_layer
 from tileglide_server.tiled.shapes import Coverage, path_of
 from tileglide_server.tiled.site import Site
-from tileglide_server.tiled.terrain import MAX_LAMP_RADIUS, MAX_LAMPS, Land, blocks
+from tileglide_server.tiled.terrain import Land, blocks, opens
 from tileglide_server.world.plan import Lamp, Spawn
 
 _DEFAULT_LAMP_RADIUS = 5
@@ -81,9 +88,7 @@ def find_places(site: Site, land: Land) -> Places:
         elif isinstance(content, Objects):
             for thing in content.objects:
                 finder.read_object(role, thing)
-    text = site.document.properties.text(*known.START_PROPERTY_NAMES)
-    if position := coordinates(text.split(",")):
-        finder.places.starts.append(Start(Certainty.PROPERTY, Tile(*position), "a map property"))
+    finder.read_map_properties()
     return finder.places
 
 
@@ -95,12 +100,24 @@ class _Finder:
         self._warps = Budget(MAX_WARPS, "warps")
         self._warp_tiles = Budget(MAX_WARP_TILES, "warp tiles")
 
+    def read_map_properties(self) -> None:
+        properties, bounds = self._site.document.properties, self._site.bounds
+        text = properties.text(*known.START_PROPERTY_NAMES)
+        if position := coordinates(text.replace(",", " ").split()):
+            self.places.starts.append(Start(Certainty.PROPERTY, Tile(*position), "a map property"))
+        for origin, destination in listed_warps(properties):
+            # Such a warp often lies a step beyond the edge, where nobody can go here.
+            x, y = clamped(*origin, bounds)
+            area = Coverage(np.array([y - bounds.y]), np.array([x - bounds.x]))
+            self._add_warp("a map property", area, self._site.depths.start, destination)
+
     def read_tile_layer(self, role: Role, cells: Cells) -> None:
         layer = role.layer
-        if len(cells.palette) == 1:
+        if not layer.tiles:
             return
         if destination := unmistakable_destination(layer.properties):
-            self._add_warp(layer.label, Coverage(*np.nonzero(cells.indices)), role, destination)
+            area = Coverage(*np.nonzero(cells.indices))
+            self._add_warp(layer.label, area, role.depth, destination)
         certainty = Certainty.LAYER if is_start_layer(layer) else None
         if certainty is None and layer.properties.flag(*known.ENTRY_FLAGS):
             certainty = Certainty.ENTRY
@@ -123,10 +140,10 @@ class _Finder:
             return
         if self._read_warp(role, thing, kind):
             return
-        if (certainty := _start_certainty(role, thing, kind)) is not None:
+        if (certainty := _start_certainty(role, thing)) is not None:
             self.places.starts.append(Start(certainty, tile, thing.label))
             self.places.stand_ins.add(thing)
-        elif not (thing.tile or blocks(self._site, role, thing)):
+        elif not (thing.tile or blocks(self._site, role, thing) or opens(thing)):
             self._ignore(role, thing, kind)
 
     def _read_own(self, role: Role, thing: MapObject, kind: str, tile: Tile) -> bool:
@@ -159,26 +176,26 @@ class _Finder:
         return tuple(corners + corners[-2:0:-1] * (thing.shape is Shape.POLYLINE))
 
     def _read_warp(self, role: Role, thing: MapObject, kind: str) -> bool:
-        labels = {kind} if kind else {key_of(thing.name), key_of(role.layer.names[-1])}
+        layer_words = (w for w in split_words(role.layer.names[-1]) if w not in known.FILLER_WORDS)
+        labels = {kind} if kind else {stem_of(thing.name), "".join(layer_words)}
         certain = not labels.isdisjoint(known.WARP_KINDS)
         destination = unmistakable_destination(thing.properties)
         if destination is None and (certain or not labels.isdisjoint(known.DOUBTFUL_WARP_KINDS)):
             destination = stated_destination(thing.properties)
         if not (certain or destination):
             return False
-        self._add_warp(
-            thing.label, self._site.cover(self._site.outline(thing, role)), role, destination
-        )
+        if destination is None and thing.name and stem_of(thing.name) not in known.WARP_KINDS:
+            destination = Destination(thing.name, is_a_guess=True)
+        area = self._site.cover(self._site.outline(thing, role))
+        self._add_warp(thing.label, area, role.depth, destination)
         return True
 
     def _add_warp(
-        self, label: str, area: Coverage, role: Role, destination: Destination | None
+        self, label: str, area: Coverage, depth: int, destination: Destination | None
     ) -> None:
         self._warps.spend(1, self._site.document.path)
         self._warp_tiles.spend(len(area.rows), self._site.document.path)
-        tiles = [
-            self._land.tile(row, column, role.depth) for row, column in zip(*area, strict=True)
-        ]
+        tiles = [self._land.tile(row, column, depth) for row, column in zip(*area, strict=True)]
         self.places.warps.append(Warp(label, tiles, destination))
 
     def _ignore(self, role: Role, thing: MapObject, kind: str) -> None:
@@ -200,8 +217,8 @@ class _Finder:
         self._site.findings.ignore(subject, reason)
 
 
-def _start_certainty(role: Role, thing: MapObject, kind: str) -> Certainty | None:
-    name, layer_name = key_of(thing.name), key_of(role.layer.names[-1])
+def _start_certainty(role: Role, thing: MapObject) -> Certainty | None:
+    kind, name, layer_name = map(stem_of, (thing.kind, thing.name, role.layer.names[-1]))
     if kind in known.START_NAMES:
         return Certainty.CLASS
     if name in known.START_NAMES:

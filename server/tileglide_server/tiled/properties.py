@@ -14,7 +14,8 @@ Value = TypeVar("Value")
 
 # Above any tile ID with its flip bits, and small enough that products stay exact and finite.
 _LARGEST_NUMBER = 2.0**33
-_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_FLAGS = dict.fromkeys(("true", "t", "yes", "on"), True)
+_FLAGS |= dict.fromkeys(("false", "f", "no", "off"), False)
 _WORD_BREAK = re.compile(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])")
 
 
@@ -25,16 +26,21 @@ def key_of(name: str) -> str:
     return "".join(filter(str.isalnum, folded)) or folded
 
 
-def split_words(name: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def split_words(name: str) -> tuple[str, ...]:
     """The words of a name, in lower case and without its numbers."""
     name = unicodedata.normalize("NFC", name)
-    return [word.casefold() for word in _WORD_BREAK.split(name) if word]
+    return tuple(word.casefold() for word in _WORD_BREAK.split(name) if word)
+
+
+def stem_of(name: str) -> str:
+    """A name's key without its numbers, so that "Spawn Point 2" is a spawn point."""
+    return "".join(split_words(name))
 
 
 def words_of(name: str) -> frozenset[str]:
     """The words of a name, and all of them joined: "ForeGround 2" has "foreground" too."""
-    words = split_words(name)
-    return frozenset([*words, "".join(words)])
+    return frozenset([*split_words(name), stem_of(name)])
 
 
 def as_number(value: object) -> float | None:

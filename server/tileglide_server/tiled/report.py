@@ -82,6 +82,9 @@ def inspect_map(path: Path, options: MapOptions = NO_OVERRIDES) -> MapReport:
 
 def _note_contents(survey: Survey) -> None:
     findings = survey.site.findings
+    for warp in survey.places.warps:
+        for x, y, _ in warp.tiles[:1]:
+            findings.find("warps", f"{warp.label} at ({x}, {y})")
     for kind, count in Counter(spawn.kind for spawn in survey.places.spawns).items():
         findings.find("monsters and items", f"{count} {quoted(kind)}")
     for name in survey.places.markers:
@@ -95,13 +98,17 @@ def _describe(role: Role, survey: Survey) -> LayerReport:
     content = role.layer.content
     stances = sorted(survey.scenery.stances.get(role, ()))
     uses = [" and ".join(stance.name.lower() for stance in stances)] if stances else []
-    reasons = [role.stance_because or "each tile's size or stance says so"] if stances else []
+    is_image = isinstance(content, Backdrop)
+    by_default = "it is an image" if is_image else "each tile's size or stance says so"
+    reasons = [role.stance_because or by_default] if stances else []
     if role.blocks_because:
         uses.append("collision")
         reasons.append(role.blocks_because)
     if not uses:
         uses = ["not drawn"]
-        reasons = [role.unseen_because or "it holds no art"]
+        reasons = [
+            role.unseen_because or ("it has no usable image" if is_image else "it holds no art")
+        ]
     return LayerReport(
         name=printable("/".join(role.layer.names)),
         kind=_KINDS.get(type(content), "unknown") if content else "unknown",

@@ -12,10 +12,10 @@ from tileglide_server.tiled import conventions as known
 from tileglide_server.tiled.document import Cells, Document, Layer, Objects, Point, TileRef
 from tileglide_server.tiled.errors import MapError, listed, quoted
 from tileglide_server.tiled.findings import Findings
-from tileglide_server.tiled.geometry import Grid
 from tileglide_server.tiled.options import MapOptions
-from tileglide_server.tiled.properties import Properties, key_of, split_words, words_of
+from tileglide_server.tiled.properties import Properties, key_of, split_words, stem_of, words_of
 
+NO_STOREYS = "the map has no storey_px, and its tilesets have no slope"
 _STANCES = {stance.name.casefold(): stance for stance in Stance}
 # A layer that only marks things needs no more kinds of tile than this.
 _MOST_MARKING_TILES = 4
@@ -23,7 +23,7 @@ _MOST_MARKING_TILES = 4
 _STANCE_WORDS = (
     (Stance.GROUND, known.GROUND_WORDS),
     (Stance.OVERHEAD, known.OVERHEAD_WORDS),
-    (Stance.UPRIGHT, known.UPRIGHT_WORDS),
+    (Stance.UPRIGHT, known.SORTED_WORDS + known.STANDING_WORDS),
 )
 
 
@@ -48,8 +48,9 @@ class Role:
 
 
 def stated_stance(properties: Properties) -> Stance | None:
-    """The `stance` property."""
-    return _STANCES.get(properties.text("stance").casefold())
+    """The stance that properties give, if any."""
+    overhead = Stance.OVERHEAD if properties.flag(*known.OVERHEAD_NAMES) else None
+    return _STANCES.get(properties.text("stance").casefold(), overhead)
 
 
 def marked_blocking(properties: Properties, options: MapOptions) -> bool | None:
@@ -68,6 +69,13 @@ def storey_px(document: Document) -> int:
     """How far up the screen one depth lies."""
     stated = document.properties.integer("storey_px")
     return min(max(2 * document.tile_height if stated is None else stated, 0), MAX_SPRITE_PX)
+
+
+def has_storeys(document: Document) -> bool:
+    """Whether `depth` and `height` mean what they do here, and not, say, an order of drawing."""
+    tilesets = {tile.tileset for layer in document.layers for tile in layer.tiles}
+    slopes = (tile.properties.flag("slope") for each in tilesets for tile in each.tiles.values())
+    return document.properties.has("storey_px") or any(slopes)
 
 
 def is_named(layer: Layer, names: Iterable[str]) -> bool:
@@ -97,6 +105,7 @@ def assign_roles(document: Document, options: MapOptions, findings: Findings) ->
     """The role of every layer, lowest first."""
     has_depths = _has_depths(document, findings)
     masks_are_chosen = any(is_named(each, options.collision_layers) for each in document.layers)
+    stardew = {key_of(each.names[-1]) for each in document.layers}.issuperset(known.STARDEW_NAMES)
     roles: list[Role] = []
     over_actors = has_floor = False
     for layer in document.layers:
@@ -105,8 +114,8 @@ def assign_roles(document: Document, options: MapOptions, findings: Findings) ->
         # The client lifts each depth itself. An offset that does the same for Tiled comes off.
         lifted = abs(layer.offset[1] + lift) < abs(layer.offset[1])
         offset = (layer.offset[0], layer.offset[1] + lift * lifted)
-        blocks, mask = _collision(layer, options, masks_are_chosen)
-        unseen = _unseen_because(layer, options, mask)
+        blocks, mask = _collision(layer, options, masks_are_chosen, stardew)
+        unseen = _unseen_because(layer, options, mask, stardew)
         stance, because = _stated_stance(layer, options)
         stated = stance is not None
         if not stated:
@@ -120,26 +129,28 @@ def assign_roles(document: Document, options: MapOptions, findings: Findings) ->
 
 
 def _has_depths(document: Document, findings: Findings) -> bool:
-    """Phaser games use `depth` for the order of drawing, which must not pull their maps apart."""
     depths = {each: d for each in document.layers if (d := each.properties.integer("depth"))}
     subject = f"the depth of {listed(layer.label for layer in depths)}"
     if not all(MIN_DEPTH <= depth <= MAX_DEPTH for depth in depths.values()):
         findings.ignore(subject, f"storeys run from {MIN_DEPTH} to {MAX_DEPTH}")
         return False
-    if not depths or Grid.of(document).isometric or document.properties.has("storey_px"):
+    if not depths or has_storeys(document):
         return True
-    findings.ignore(subject, "an orthogonal map has storeys only if it sets storey_px")
+    findings.ignore(subject, NO_STOREYS)
     return False
 
 
-def _has_word(layer: Layer, table: Iterable[str]) -> bool:
+def has_word(layer: Layer, table: Iterable[str]) -> bool:
+    """Whether a layer's class, its name or a group's has a word of a table, and not negated."""
     for name in (layer.kind, *reversed(layer.names)):
         if not (words := words_of(name)).isdisjoint(table):
             return words.isdisjoint(known.NEGATING_WORDS)
     return False
 
 
-def _collision(layer: Layer, options: MapOptions, masks_are_chosen: bool) -> tuple[str, bool]:
+def _collision(
+    layer: Layer, options: MapOptions, masks_are_chosen: bool, stardew: bool
+) -> tuple[str, bool]:
     """Why the whole layer blocks, if it does, and whether it is a mask."""
     if is_named(layer, options.collision_layers):
         return "an option says so", True
@@ -148,14 +159,16 @@ def _collision(layer: Layer, options: MapOptions, masks_are_chosen: bool) -> tup
     marked = marked_blocking(layer.properties, options)
     if masks_are_chosen or marked is False:
         return "", False
-    if _has_word(layer, known.COLLISION_WORDS):
+    if has_word(layer, known.COLLISION_WORDS):
         return "its name says so", not _is_art_that_collides(layer)
     is_mask = _is_faint(layer)
     if marked:
         return "a property says so", is_mask
-    shapes = isinstance(layer.content, Objects) and _has_word(layer, known.SOLID_SHAPE_WORDS)
-    if shapes or _has_word(layer, known.SOLID_WORDS):
+    shapes = isinstance(layer.content, Objects) and has_word(layer, known.SOLID_SHAPE_WORDS)
+    if shapes or has_word(layer, known.SOLID_WORDS):
         return "its name says so", is_mask
+    if stardew and layer.tiles and key_of(layer.names[-1]) == known.STARDEW_SOLID_NAME:
+        return "the layers are named as in Stardew Valley", False
     return "", False
 
 
@@ -165,9 +178,7 @@ def _is_faint(layer: Layer) -> bool:
 
 
 def _is_varied(layer: Layer) -> bool:
-    cells = layer.content
-    tiles = {tile[:2] for tile in cells.palette if tile} if isinstance(cells, Cells) else ()
-    return len(tiles) > _MOST_MARKING_TILES
+    return len({(tile.tileset, tile.id) for tile in layer.tiles}) > _MOST_MARKING_TILES
 
 
 def _is_art_that_collides(layer: Layer) -> bool:
@@ -182,24 +193,25 @@ def _is_art_that_collides(layer: Layer) -> bool:
 def is_start_layer(layer: Layer) -> bool:
     """Whether a tile layer marks the start. One called "Player" may just as well be art."""
     names = known.START_NAMES + known.DOUBTFUL_START_NAMES
-    return key_of(layer.names[-1]) in names and not _is_varied(layer)
+    return stem_of(layer.names[-1]) in names and not _is_varied(layer)
 
 
-def _unseen_because(layer: Layer, options: MapOptions, is_mask: bool) -> str:
+def _unseen_because(layer: Layer, options: MapOptions, is_mask: bool, stardew: bool) -> str:
     if is_named(layer, options.hidden_layers):
         return "an option hides it"
     if is_named(layer, options.shown_layers):
         return ""
     # When an option picks another layer, the mask that it replaces is still no art.
-    replaced = options.collision_layers and _has_word(layer, known.COLLISION_WORDS)
+    replaced = options.collision_layers and has_word(layer, known.COLLISION_WORDS)
     if is_mask or (replaced and not _is_art_that_collides(layer)):
         return "it marks collision"
-    if isinstance(cells := layer.content, Cells):
+    if isinstance(layer.content, Cells):
         chosen = isinstance(options.start, str) and is_named(layer, [options.start])
         if chosen or is_start_layer(layer) or layer.properties.flag(*known.ENTRY_FLAGS):
             return "it marks a start"
-        tiles = [tile for tile in cells.palette if tile]
-        if key_of(layer.names[-1]) in known.LOGIC_NAMES or (tiles and all(map(_is_logic, tiles))):
+        name, tiles = key_of(layer.names[-1]), layer.tiles
+        named = name in known.LOGIC_NAMES or (stardew and name == known.STARDEW_LOGIC_NAME)
+        if named or (tiles and all(map(_is_logic, tiles))):
             return "it holds another game's logic"
     return "" if layer.visible and layer.tint.alpha else "it is hidden in Tiled"
 

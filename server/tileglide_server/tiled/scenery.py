@@ -82,7 +82,7 @@ class _Painter:
     def paint(self, role: Role, stand_ins: set[MapObject]) -> None:
         stances = self._scenery.stances[role] = set()
         content = role.layer.content
-        if isinstance(content, Cells) and len(content.palette) > 1:
+        if isinstance(content, Cells) and role.layer.tiles:
             self._tile_layer(role, content)
         elif isinstance(content, Objects):
             things = [t for t in content.objects if t.tile and t.visible and t not in stand_ins]
@@ -111,7 +111,7 @@ class _Painter:
 
     def _tile_layer(self, role: Role, cells: Cells) -> None:
         site, canvas, artist = self._site, self._canvas, self._site.artist
-        tiles = [tile for tile in cells.palette if tile]
+        tiles = role.layer.tiles
         pictures = [artist.picture(tile, role.layer.label) for tile in tiles]
         boxes = list(map(artist.box_in_cell, tiles, pictures))
         terrain = self._land.plane(self._depth)

@@ -1,6 +1,7 @@
 """One map under survey: what every stage of its interpretation reads."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from tileglide_protocol.grid import Bounds, Tile
 from tileglide_server.tiled.art import Artist, Box
@@ -9,7 +10,7 @@ from tileglide_server.tiled.findings import Findings
 from tileglide_server.tiled.geometry import Grid, tile_at
 from tileglide_server.tiled.limits import Budget
 from tileglide_server.tiled.options import MapOptions
-from tileglide_server.tiled.roles import Role
+from tileglide_server.tiled.roles import Role, has_storeys
 from tileglide_server.tiled.shapes import Coverage, Outline, cover, middle_of, outline_of
 
 
@@ -36,6 +37,11 @@ class Site:
     def shape(self) -> tuple[int, int]:
         """Of an array that covers one depth."""
         return self.bounds.height, self.bounds.width
+
+    @cached_property
+    def has_storeys(self) -> bool:
+        """Whether the map is built in this project's depths and heights."""
+        return has_storeys(self.document)
 
     def cover(self, outline: Outline, bounds: Bounds | None = None) -> Coverage:
         """The tiles under an outline."""

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from tileglide_protocol.grid import Terrain
 from tileglide_protocol.manifest import Stance
+from tileglide_server.tiled import conventions as known
 from tileglide_server.tiled.art import Box
 from tileglide_server.tiled.document import Cells, TileRef, Tileset
-from tileglide_server.tiled.roles import Role, stated_stance
+from tileglide_server.tiled.roles import Role, has_word, stated_stance
 from tileglide_server.tiled.site import Site
 
 # Art that rises less than this share of a tile above its cell is only a ragged edge.
@@ -31,9 +32,17 @@ def choose_stances(
     painted: NDArray[np.bool_],
 ) -> list[tuple[Stance, bool]]:
     """For each tile of a layer's palette, its stance, and whether the map states it."""
-    tiles = [tile for tile in cells.palette if tile]
+    tiles = role.layer.tiles
+    open_ground = terrain & int(Terrain.BLOCKED) == 0
+    sorted_by_its_game = role.stance_is_stated or has_word(role.layer, known.SORTED_WORDS)
     if role.stance is None:
-        guesses = _by_shape(site, cells, tiles, boxes, terrain, painted)
+        guesses = _by_shape(site, cells, tiles, boxes, open_ground, painted)
+    elif role.stance is Stance.UPRIGHT and not sorted_by_its_game:
+        # A flat tile that stood up would hide the legs of whoever walks onto it from behind.
+        guesses = [
+            Stance.GROUND if trodden and _fits_its_cell(site, box) else Stance.UPRIGHT
+            for box, trodden in zip(boxes, _uses(cells, open_ground), strict=True)
+        ]
     else:
         guesses = [role.stance] * len(tiles)
     stated = [stated_stance(tile.details.properties) for tile in tiles]
@@ -43,26 +52,32 @@ def choose_stances(
     ]
 
 
+def _uses(cells: Cells, where: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """How often each tile of a layer occurs in a part of the map."""
+    return np.bincount(cells.indices[where], minlength=len(cells.palette))[1:]
+
+
+def _fits_its_cell(site: Site, box: Box) -> bool:
+    return box.width <= site.grid.width and box.height <= site.grid.height
+
+
 def _by_shape(
     site: Site,
     cells: Cells,
     tiles: list[TileRef],
     boxes: Sequence[Box],
-    terrain: NDArray[np.uint8],
+    open_ground: NDArray[np.bool_],
     painted: NDArray[np.bool_],
 ) -> list[Stance]:
-    def count(where: NDArray[np.bool_]) -> NDArray[np.intp]:
-        return np.bincount(cells.indices[where], minlength=len(cells.palette))[1:]
-
     present = cells.indices != 0
-    uses = count(present)
+    uses = _uses(cells, present)
     slack = site.grid.height * _RAGGED_SHARE
     rises = np.array([-box.y - site.grid.height / 2 for box in boxes])
     upright = rises > slack
     if np.count_nonzero(present & ~painted) >= _NEW_GROUND_SHARE * uses.sum():
         # A block that hangs below the floor must stay behind the ground in front of it.
         hangs = np.array([box.y + box.height - site.grid.height / 2 > slack for box in boxes])
-        always_blocked = count(present & (terrain & int(Terrain.BLOCKED) != 0)) == uses
+        always_blocked = _uses(cells, open_ground) == 0
         upright &= ~hangs & (always_blocked | (rises > rises[uses.argmax()] + slack))
     # An author who marks some tiles of a tileset means the rest to lie flat.
     marked = {each for each in {tile.tileset for tile in tiles} if _states_stances(each)}

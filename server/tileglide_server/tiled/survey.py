@@ -124,9 +124,8 @@ def _marked_start(site: Site, places: Places) -> tuple[Tile, str] | None:
 def _why_no_floor(site: Site, land: Land) -> str:
     if np.any(land.terrain & int(Terrain.FLOOR)):
         return "every tile that has a floor is blocked"
-    layers = {r: r.layer.content for r in site.roles if isinstance(r.layer.content, Cells)}
-    filled = [role for role, cells in layers.items() if len(cells.palette) > 1]
-    if not layers:
+    filled = [role for role in site.roles if role.layer.tiles]
+    if not any(isinstance(role.layer.content, Cells) for role in site.roles):
         return "it has no tile layers"
     if not filled:
         return "its tile layers are empty"

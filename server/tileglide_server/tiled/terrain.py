@@ -17,8 +17,9 @@ from tileglide_server.tiled.art import Box, Picture
 from tileglide_server.tiled.document import Cells, MapObject, Objects, Shape, TileRef
 from tileglide_server.tiled.errors import quoted
 from tileglide_server.tiled.geometry import overlap, window
+from tileglide_server.tiled.limits import MAX_LAMP_RADIUS, MAX_LAMPS
 from tileglide_server.tiled.properties import key_of
-from tileglide_server.tiled.roles import Role, is_named, marked_blocking, stated_stance
+from tileglide_server.tiled.roles import NO_STOREYS, Role, is_named, marked_blocking, stated_stance
 from tileglide_server.tiled.shapes import Outline, outline_on_tile
 from tileglide_server.tiled.site import Site
 from tileglide_server.world.plan import Lamp
@@ -32,9 +33,6 @@ _FLAG_BITS = {
 _FLOOR, _BLOCKED, _LOW = int(Terrain.FLOOR), int(Terrain.BLOCKED), int(Terrain.LOW)
 _COLLISION = _BLOCKED | _LOW | int(Terrain.MIRROR)
 _CLOSED_DOOR = int(Terrain.FLOOR | Terrain.DOOR | Terrain.OPAQUE)
-# Beyond what anyone can see, and it bounds the work of baking the light.
-MAX_LAMP_RADIUS = 64
-MAX_LAMPS = 20_000
 # Collision shapes on a tile are followed this far from its cell.
 _SHAPE_REACH = Bounds(-16, -16, 33, 33)
 
@@ -95,6 +93,8 @@ def survey_land(site: Site) -> Land:
             for covered in map(site.cover, _obstacles(site, role, content, use_shapes)):
                 plane[covered] |= _BLOCKED
                 tall[role.depth - site.depths.start][covered] = True
+            for thing in filter(opens, content.objects):
+                plane[site.cover(site.outline(thing, role))] &= 0xFF ^ _COLLISION
     land.terrain[tall] &= 0xFF ^ _LOW
     land.terrain[land.terrain & int(Terrain.DOOR) != 0] &= 0xFF ^ _COLLISION
     if site.options.no_collision:
@@ -111,46 +111,39 @@ def open_door_of(tile: TileRef) -> TileRef | None:
 def _tile_layer(
     site: Site, role: Role, cells: Cells, land: Land, use_shapes: bool
 ) -> NDArray[np.uint8]:
-    tiles = [tile for tile in cells.palette if tile]
+    tiles = role.layer.tiles
     if role.blocks_because and tiles:
         site.findings.find("collision", role.layer.label)
     if role.is_mask:
-        return np.array([0, *_mask_bits(site, role, cells)], np.uint8)[cells.indices]
+        return np.array([0, *_mask_bits(site, role)], np.uint8)[cells.indices]
     bits = np.array([0, *(_tile_bits(site, role, t) for t in tiles)], np.uint8)[cells.indices]
     if role.drawn:
-        heights = np.array([0, *(_height(site, tile) for tile in tiles)], np.uint8)
-        if heights.any():
-            site.findings.find("raised ground, reached only by slopes", role.layer.label)
-            plane = land.heights[role.depth - site.depths.start]
-            np.maximum(plane, heights[cells.indices], out=plane)
+        _add_heights(site, role, cells, land)
         _add_lamps(site, role, cells, land)
     if use_shapes:
         _add_tile_shapes(site, role, cells, bits)
     return bits
 
 
-def _mask_bits(site: Site, role: Role, cells: Cells) -> list[int]:
-    tiles = [tile for tile in cells.palette if tile]
+def _mask_bits(site: Site, role: Role) -> list[int]:
+    tiles = role.layer.tiles
     if not role.blocks_because:
         return [0] * len(tiles)
-    free = {
-        tile for tile in tiles if marked_blocking(tile.details.properties, site.options) is False
-    }
-    # The Mana World's tileset is a pair: its first tile is clear, and means free.
+    bits = []
     for tile in tiles:
-        image = tile.tileset.image
-        pair = (2 * tile.tileset.tile_width, tile.tileset.tile_height)
-        is_pair = image and site.artist.images.size(image) == pair and not site.grid.isometric
-        if (
-            is_pair
-            and tile.id == 0
-            and key_of(tile.tileset.name) == "collision"
-            and tiles != [tile]
-        ):
-            free.add(tile)
-    for tile in sorted(free, key=lambda tile: tile.gid):
-        site.findings.ignore(f"tile {tile.gid} of {role.layer.label}", "it marks free ground")
-    return [0 if tile in free else _BLOCKED | _flag_bits(tile) for tile in tiles]
+        marked_free = marked_blocking(tile.details.properties, site.options) is False
+        if free := marked_free or (len(tiles) > 1 and _is_clear_half_of_pair(site, tile)):
+            site.findings.ignore(f"tile {tile.gid} of {role.layer.label}", "it marks free ground")
+        bits.append(0 if free else _BLOCKED | _flag_bits(tile))
+    return bits
+
+
+def _is_clear_half_of_pair(site: Site, tile: TileRef) -> bool:
+    """The Mana World's tileset "collision" has two tiles, and the first means free."""
+    tileset = tile.tileset
+    if tile.id or site.grid.isometric or not tileset.image or key_of(tileset.name) != "collision":
+        return False
+    return site.artist.images.size(tileset.image) == (2 * tileset.tile_width, tileset.tile_height)
 
 
 def _flag_bits(tile: TileRef) -> int:
@@ -180,6 +173,18 @@ def _tile_bits(site: Site, role: Role, tile: TileRef) -> int:
     if floor is None:
         floor = (role.stance if stance is None else stance) is not Stance.OVERHEAD
     return bits | _FLOOR * floor
+
+
+def _add_heights(site: Site, role: Role, cells: Cells, land: Land) -> None:
+    heights = np.array([0, *(_height(site, tile) for tile in role.layer.tiles)], np.uint8)
+    if not heights.any():
+        return
+    if not site.has_storeys:
+        site.findings.ignore(f"the heights in {role.layer.label}", NO_STOREYS)
+        return
+    site.findings.find("raised ground, reached only by slopes", role.layer.label)
+    plane = land.heights[role.depth - site.depths.start]
+    np.maximum(plane, heights[cells.indices], out=plane)
 
 
 def _height(site: Site, tile: TileRef) -> int:
@@ -251,6 +256,11 @@ def blocks(site: Site, role: Role, thing: MapObject) -> bool:
         return (kind or key_of(thing.name)) not in others
     guessing = not (site.options.collision_layers or site.options.collision_property)
     return guessing and (kind or key_of(thing.name)) in known.BLOCKING_KINDS
+
+
+def opens(thing: MapObject) -> bool:
+    """Whether an object makes a way through what the layers below it block."""
+    return key_of(thing.name) == known.TILE_DATA_NAME and bool(thing.properties.flag("passable"))
 
 
 def _obstacles(site: Site, role: Role, layer: Objects, use_shapes: bool) -> Iterator[Outline]:

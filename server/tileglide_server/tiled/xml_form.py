@@ -9,7 +9,7 @@ from typing import Any
 from xml.parsers import expat
 
 from tileglide_server.tiled.errors import MapError
-from tileglide_server.tiled.limits import MAX_ELEMENTS, MAX_NESTING
+from tileglide_server.tiled.limits import MAX_ELEMENTS, MAX_NESTING, Budget
 
 Record = dict[str, Any]
 
@@ -69,7 +69,7 @@ class _Builder:
         self.root: Record = {}
         self._path = path
         self._open: list[tuple[str, Record, list[str]]] = []
-        self._elements = 0
+        self._elements = Budget(MAX_ELEMENTS, "elements")
 
     def refuse_declaration(self, *_: object) -> None:
         raise MapError(self._path, "declares XML entities or attributes, which Tiled never does")
@@ -96,9 +96,7 @@ class _Builder:
             # The oldest encoding has an element a cell. Read as CSV, it needs no object for each.
             parent_texts.append(record.get("gid", "0") + ",")
             return
-        self._elements += 1
-        if self._elements > MAX_ELEMENTS:
-            raise MapError(self._path, f"too large: over the limit of {MAX_ELEMENTS:,} elements")
+        self._elements.spend(1 + str(record.get("points", "")).count(","), self._path)
         _attach(tag, record, parent_tag, parent)
 
 
@@ -112,7 +110,9 @@ def _attach(tag: str, record: Record, parent_tag: str, parent: Record) -> None:
     elif tag in _DISSOLVED:
         parent.update({new: record[old] for old, new in _DISSOLVED[tag].items() if old in record})
     elif tag in ("polygon", "polyline"):
-        pairs = (pair.partition(",") for pair in str(record.get("points", "")).split())
+        # Splitting stops at the corners that were paid for, whatever else the text holds.
+        points = str(record.get("points", ""))
+        pairs = (pair.partition(",") for pair in points.split(maxsplit=points.count(",")))
         parent[tag] = [{"x": x, "y": y} for x, _, y in pairs]
     else:
         parent[tag] = True if tag in _FLAGS else record
