@@ -6,7 +6,7 @@ from tileglide_client.replica.staging import Staging
 from tileglide_protocol import limits, ticks
 from tileglide_protocol.commands import Command
 from tileglide_protocol.errors import ProtocolError
-from tileglide_protocol.messages import Hello, Refusal, Report, Welcome
+from tileglide_protocol.messages import Hello, Refusal, Report, ServerMessage, Welcome
 from tileglide_protocol.wire import decode_server, encode
 
 
@@ -23,24 +23,21 @@ class Connection:
         self._staging = Staging()
         self._outbox = [encode(Hello(name, token))]
         self._reported_us: int | None = None
+        self._fault: ProtocolError | None = None
 
     def receive(self, data: bytes) -> Commit | None:
         """Takes one message, and returns what it committed if it completes a MAP.
 
-        After ProtocolError the replica is as it was, but it has missed a delta: reconnect.
+        After ProtocolError the replica is as it was. But it has missed a delta, so every later
+        message raises the same error: reconnect.
         """
-        message = decode_server(data)
-        if isinstance(message, Refusal):
-            raise RefusedError(message.reason)
-        if isinstance(message, Welcome):
-            if self.welcome is not None:
-                raise ProtocolError("welcome", "it came twice")
-            self.welcome = message
-            return None
-        if self.welcome is None:
-            raise ProtocolError("map", "it came before the welcome")
-        snapshot = self._staging.add(message)
-        return None if snapshot is None else self.replica.commit(snapshot)
+        if self._fault is not None:
+            raise ProtocolError(self._fault.field, self._fault.reason)
+        try:
+            return self._take(decode_server(data))
+        except ProtocolError as fault:
+            self._fault = fault
+            raise
 
     def send(self, command: Command, now_us: int) -> None:
         """Queues a tick's command, unless it has nothing in it."""
@@ -54,9 +51,31 @@ class Connection:
         messages, self._outbox = self._outbox, []
         return messages
 
+    def _take(self, message: ServerMessage) -> Commit | None:
+        if isinstance(message, Refusal):
+            raise RefusedError(_explain(message))
+        if isinstance(message, Welcome):
+            if self.welcome is not None:
+                raise ProtocolError("welcome", "it came twice")
+            self.welcome = message
+            return None
+        if self.welcome is None:
+            raise ProtocolError("map", "it came before the welcome")
+        snapshot = self._staging.add(message)
+        return None if snapshot is None else self.replica.commit(snapshot)
+
     def _report(self, command: Command | None, now_us: int) -> None:
         if self.welcome is None:
             return
         seen = self.replica.tick if self.replica.header else self.welcome.tick - 1
         self._outbox.append(encode(Report(ticks.wrap(seen), ticks.wrap(now_us), command)))
         self._reported_us = now_us
+
+
+def _explain(refusal: Refusal) -> str:
+    if refusal.version == limits.VERSION:
+        return refusal.reason
+    return (
+        f"the server speaks protocol version {refusal.version}, "
+        f"this client version {limits.VERSION} ({refusal.reason})"
+    )

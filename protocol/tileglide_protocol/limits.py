@@ -6,12 +6,14 @@ VERSION = 1
 MIN_TICK_US = 1_000
 MAX_TICK_US = 2_000_000
 DEFAULT_TICK_US = 125_000
+# A server sends every tick, so any gap is odd. This one keeps a client's arithmetic on time exact.
+MAX_TICK_GAP = 65_536
 
 # A server's message stays small enough for any WebSocket library's defaults; a MAP that needs
 # more goes on in continuations, about 4 MiB in all.
 MAX_SERVER_MESSAGE_BYTES = 16_384
 MAX_CONTINUATIONS = 255
-# The largest client message, a hello with the longest name and a token, has 73 bytes.
+# The largest client message, a hello with the longest name and a token, has 69 bytes.
 MAX_CLIENT_MESSAGE_BYTES = 128
 
 MAX_NAME_BYTES = 48
@@ -31,6 +33,8 @@ MAX_ENTITY_SIZE = 4
 MAX_ENTITIES = 4096
 MAX_RECORDS = 32_768
 MAX_CACHED_TILES = 2_000_000
+# Tiles alone would not bound memory, since each may have a sprite on every layer.
+MAX_CACHED_SPRITES = 4_000_000
 
 MAX_IMAGES = 4096
 MAX_SPRITES = 65_535

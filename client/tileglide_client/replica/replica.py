@@ -11,6 +11,8 @@ from tileglide_protocol.messages import Area, HeroState, MapHeader, Place, Snaps
 from tileglide_protocol.records import Appear, Clear, Record
 from tileglide_protocol.stride import Stride
 
+_NO_HERO_STATE = HeroState(arrows=0)
+
 
 class Commit(NamedTuple):
     """What one MAP changed."""
@@ -36,8 +38,9 @@ class Replica:
         self.sight: frozenset[Tile] = frozenset()
         self.entities: dict[int, Entity] = {}
         self.hero: Entity | None = None
-        self.hero_state = HeroState(arrows=0)
+        self.hero_state = _NO_HERO_STATE
         self.stride: Stride | None = None
+        self._sprite_count = 0  # in all of `cells`
 
     def commit(self, snapshot: Snapshot) -> Commit:
         """Applies a MAP. Raises ProtocolError, with nothing changed, if it is contradictory."""
@@ -46,6 +49,7 @@ class Replica:
         fresh = snapshot.header.update is Update.NEW_MAP
         known_cells = {} if fresh else self.cells
         cells = _stage_cells(snapshot, manifest, known_cells)
+        sprite_count = _count_sprites(cells, known_cells, 0 if fresh else self._sprite_count)
         sight = _stage_sight(snapshot.sight, manifest)
         entities = {} if fresh else self.entities.copy()
         records = _stage_records(snapshot.entities, entities, tick, manifest)
@@ -54,7 +58,8 @@ class Replica:
         # Nothing below can fail.
         known_cells.update(cells)
         if fresh:
-            self.sight, self.stride = frozenset(), None
+            self.sight, self.stride, self.hero_state = frozenset(), None, _NO_HERO_STATE
+        self._sprite_count = sprite_count
         self.tick, self.header, self.manifest = tick, snapshot.header, manifest
         self.cells, self.entities, self.hero = known_cells, entities, hero
         self.sight = self.sight if sight is None else sight
@@ -66,10 +71,11 @@ class Replica:
     def _unwrap(self, tick: int) -> int:
         if self.header is None:
             return tick
-        ahead = ticks.difference(tick, self.header.simulation_tick)
-        if ahead < 0:
-            newest = self.header.simulation_tick
-            raise ProtocolError("map.header.simulation_tick", f"{tick} is older than {newest}")
+        newest = self.header.simulation_tick
+        ahead = ticks.difference(tick, newest)
+        if not 0 <= ahead <= limits.MAX_TICK_GAP:
+            fault = "older than" if ahead < 0 else f"over {limits.MAX_TICK_GAP} ticks after"
+            raise ProtocolError("map.header.simulation_tick", f"{tick} is {fault} {newest}")
         return self.tick + ahead
 
     def _manifest_for(self, snapshot: Snapshot) -> Manifest:
@@ -98,6 +104,16 @@ def _stage_cells(
     if len(known) + sum(tile not in known for tile in cells) > limits.MAX_CACHED_TILES:
         raise ProtocolError("tiles", f"more than {limits.MAX_CACHED_TILES} are disclosed")
     return cells
+
+
+def _count_sprites(cells: dict[Tile, Cell], known: dict[Tile, Cell], count: int) -> int:
+    """How many sprites the cache will hold, given how many it holds now."""
+    for tile, cell in cells.items():
+        count += len(cell.sprites) - (len(known[tile].sprites) if tile in known else 0)
+    if count > limits.MAX_CACHED_SPRITES:
+        reason = f"the disclosed tiles have more than {limits.MAX_CACHED_SPRITES}"
+        raise ProtocolError("tiles.layers.sprites", reason)
+    return count
 
 
 def _stage_sight(areas: tuple[Area, ...], manifest: Manifest) -> frozenset[Tile] | None:

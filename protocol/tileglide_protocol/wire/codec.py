@@ -8,7 +8,6 @@ from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.manifest import Manifest
 from tileglide_protocol.messages import (
     ClientMessage,
-    Continuation,
     Hello,
     MapHeader,
     Report,
@@ -16,7 +15,8 @@ from tileglide_protocol.messages import (
     Snapshot,
 )
 from tileglide_protocol.records import Record
-from tileglide_protocol.wire import fast, reference
+from tileglide_protocol.wire import fast, parts, reference
+from tileglide_protocol.wire.fast_records import read_records
 from tileglide_protocol.wire.message_layout import (
     CLIENT_MESSAGE,
     FIRST_OPTIONAL_SECTION,
@@ -24,18 +24,20 @@ from tileglide_protocol.wire.message_layout import (
     SECTION_TAGS,
     SECTIONS,
     SERVER_MESSAGE,
+    RawSection,
 )
 from tileglide_protocol.wire.record_layout import RECORD
 
 _SECTION_NAMES = {tag: name for name, tag in SECTION_TAGS.items()}
-# The same for every part: a continuation's own header is the shorter one.
-_BODY_BYTES = limits.MAX_SERVER_MESSAGE_BYTES - fast.MAP_START_BYTES
 
 
 def encode(message: ClientMessage | ServerMessage) -> bytes:
     """The bytes of one WebSocket message."""
-    from_client = isinstance(message, Hello | Report)
-    return reference.build(CLIENT_MESSAGE if from_client else SERVER_MESSAGE, message)
+    if isinstance(message, Hello | Report):
+        return reference.build(CLIENT_MESSAGE, message)
+    data = reference.build(SERVER_MESSAGE, message)
+    _admit(data, limits.MAX_SERVER_MESSAGE_BYTES)
+    return data
 
 
 def decode_client(data: bytes) -> ClientMessage:
@@ -66,48 +68,64 @@ def encode_snapshot(snapshot: Snapshot) -> list[bytes]:
     """A MAP and its continuations."""
     sections = ((name, getattr(snapshot, name)) for name in SECTIONS)
     body = b"".join(encode_section(*each) for each in sections if each[1] not in (None, ()))
-    return frame_map(snapshot.header, body)
+    return _encode_parts(snapshot.header, body)
 
 
 def frame_map(header: MapHeader, body: bytes) -> list[bytes]:
-    """A MAP and its continuations, from sections that are already bytes."""
-    if len(body) <= _BODY_BYTES:
+    """A MAP and its continuations, from a trusted header and sections that are already bytes."""
+    if len(body) <= parts.BODY_BYTES:
         return [fast.write_map_start(0, header, body)]
-    first, *rest = (body[at : at + _BODY_BYTES] for at in range(0, len(body), _BODY_BYTES))
-    if len(rest) > limits.MAX_CONTINUATIONS:
-        raise ProtocolError("map.continuations", f"more than {limits.MAX_CONTINUATIONS} needed")
-    tick = header.simulation_tick
-    parts = (encode(Continuation(tick, part, chunk)) for part, chunk in enumerate(rest, 1))
-    return [fast.write_map_start(len(rest), header, first), *parts]
+    return _encode_parts(header, body)
 
 
 def decode_snapshot(header: MapHeader, body: bytes) -> Snapshot:
     """Reads the sections of a MAP, once the bodies of all its parts are joined."""
-    raw_sections = fast.read_sections(body) or reference.parse(RAW_SECTIONS, body)
-    sections = {}
+    return Snapshot(header, **decode_sections(body)[0])
+
+
+def decode_sections(body: bytes) -> tuple[dict[str, Any], list[RawSection]]:
+    """The sections by name, and the optional ones that this version does not know."""
+    sections, extras = {}, []
     previous_tag = -1
-    for tag, content in raw_sections:
+    raw_sections = fast.read_sections(body)
+    for section in reference.parse(RAW_SECTIONS, body) if raw_sections is None else raw_sections:
+        tag, content = section
         if tag <= previous_tag:
             raise ProtocolError("sections.tag", "tags are not in ascending order")
         previous_tag = tag
         if tag in _SECTION_NAMES:
             sections[_SECTION_NAMES[tag]] = _decode_section(_SECTION_NAMES[tag], content)
-        elif tag < FIRST_OPTIONAL_SECTION:
+        elif tag >= FIRST_OPTIONAL_SECTION:
+            extras.append(section)
+        else:
             raise ProtocolError("sections.tag", f"unknown value {tag:#04x}")
-    return Snapshot(header, **sections)
+    return sections, extras
+
+
+def _encode_parts(header: MapHeader, body: bytes) -> list[bytes]:
+    return [encode(part) for part in parts.split(header, body, parts.usual_sizes(len(body)))]
 
 
 def _decode_section(name: str, content: bytes) -> Any:
     if name == "manifest":
         return _decode_manifest(content)
-    records = fast.read_records(content) if name == "entities" else None
-    return records or reference.parse(SECTIONS[name], content)
+    if name == "entities":
+        return _decode_records(content)
+    return reference.parse(SECTIONS[name], content)
 
 
-# A manifest takes tens of milliseconds to read, and comes again on each return to its region.
+def _decode_records(content: bytes) -> tuple[Record, ...]:
+    records, rest = read_records(content)
+    if rest and len(records) == limits.MAX_RECORDS:
+        raise ProtocolError("entities", f"more than {limits.MAX_RECORDS} items")
+    # The layout starts at the faulty record, so naming it costs no more than reading one.
+    return records + reference.parse(SECTIONS["entities"], rest) if rest else records
+
+
+# A manifest is slow to read, and comes again on each return to its region.
 @lru_cache(4)
 def _decode_manifest(content: bytes) -> Manifest:
-    manifest: Manifest = reference.parse(SECTIONS["manifest"], content)
+    manifest: Manifest = reference.parse(SECTIONS["manifest"], content, shortcuts=True)
     return manifest
 
 

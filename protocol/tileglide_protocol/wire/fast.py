@@ -11,35 +11,21 @@ from functools import lru_cache
 
 from tileglide_protocol import limits
 from tileglide_protocol.commands import Command
-from tileglide_protocol.errors import ProtocolError
-from tileglide_protocol.grid import DIRECTIONS, STOREY, Tile
+from tileglide_protocol.grid import Tile
 from tileglide_protocol.messages import Area, Echo, MapHeader, MapStart, Patch, Report, Update
-from tileglide_protocol.records import (
-    Appear,
-    Clear,
-    ClearReason,
-    Motion,
-    Record,
-    Step,
-    SubLayer,
-    Traits,
-)
-from tileglide_protocol.steps import MAX_STEP_DURATION, MIN_STEP_DURATION, SUBTICKS
+from tileglide_protocol.records import Appear, SubLayer, Traits
 from tileglide_protocol.stride import Stride
 from tileglide_protocol.wire import reference
+from tileglide_protocol.wire.fast_records import APPEAR, CLEAR, STEP, TRAITS_KEPT
 from tileglide_protocol.wire.message_layout import MAP_TAG, REPORT_TAG, RawSection
 from tileglide_protocol.wire.record_layout import (
     APPEAR_TAG,
     CLEAR_TAG,
     DIRECTION_SHIFT,
-    LATER_FLAGS,
     TRAITS,
     UNDER_WAY,
 )
 
-_STEP = struct.Struct(">HIB")
-_APPEAR = struct.Struct(">BIHBhhbBHh")
-_CLEAR = struct.Struct(">BIB")
 _MAP_START = struct.Struct(">BBBIIhhbB")
 _SECTION_START = struct.Struct(">I")
 _AREA = struct.Struct(">bhhBB")
@@ -50,31 +36,27 @@ _KEYS_REPORT = struct.Struct(">BIIBIBBBB")
 
 MAP_START_BYTES = _MAP_START.size
 
-_ALL_FLAGS, _LATER_FLAGS = sum(map(int, Motion)), int(LATER_FLAGS)
-_UPDATES, _SUB_LAYERS, _CLEAR_REASONS = tuple(Update), tuple(SubLayer), tuple(ClearReason)
-
-# Few entities differ in their traits, so construct's own answers are worth keeping.
-_TRAITS_KEPT = 8192
+_UPDATES, _SUB_LAYERS = tuple(Update), tuple(SubLayer)
 
 
-@lru_cache(_TRAITS_KEPT)
+@lru_cache(TRAITS_KEPT)
 def write_traits(traits: Traits) -> bytes:
     return reference.build(TRAITS, traits)
 
 
 def write_step(entity_id: int, motion_flags: int, direction: int, duration: int) -> bytes:
-    return _STEP.pack(UNDER_WAY | direction << DIRECTION_SHIFT | duration, entity_id, motion_flags)
+    return STEP.pack(UNDER_WAY | direction << DIRECTION_SHIFT | duration, entity_id, motion_flags)
 
 
 def write_appear(appear: Appear) -> bytes:
     entity_id, generation, flags, tile, height, direction, duration, end, under_way, traits = appear
     pace = under_way * UNDER_WAY | direction << DIRECTION_SHIFT | duration
-    fixed = _APPEAR.pack(APPEAR_TAG, entity_id, generation, flags, *tile, height, pace, end)
+    fixed = APPEAR.pack(APPEAR_TAG, entity_id, generation, flags, *tile, height, pace, end)
     return fixed + write_traits(traits)
 
 
 def write_clear(entity_id: int, reason: int) -> bytes:
-    return _CLEAR.pack(CLEAR_TAG, entity_id, reason)
+    return CLEAR.pack(CLEAR_TAG, entity_id, reason)
 
 
 def write_area(area: Area) -> bytes:
@@ -143,59 +125,3 @@ def read_sections(body: bytes) -> tuple[RawSection, ...] | None:
         at += _SECTION_START.size + size
         sections.append(RawSection(tag, body[at - size : at]))
     return tuple(sections) if at == len(body) else None
-
-
-def read_records(content: bytes) -> tuple[Record, ...] | None:
-    """Reads a section of nothing but steps, appearances and clears."""
-    records: list[Record] = []
-    at = 0
-    try:
-        while at < len(content):
-            tag = content[at]
-            record: Record | None = None
-            if tag >= UNDER_WAY >> 8:
-                record, at = _read_step(content, at), at + _STEP.size
-            elif tag == CLEAR_TAG:
-                _, entity_id, reason = _CLEAR.unpack_from(content, at)
-                record, at = Clear(entity_id, _CLEAR_REASONS[reason]), at + _CLEAR.size
-            elif tag == APPEAR_TAG:
-                start, at = at, at + _APPEAR.size + 1 + content[at + _APPEAR.size]
-                record = _read_appear(content[start:at])
-            if record is None or not record.entity_id or len(records) == limits.MAX_RECORDS:
-                return None
-            records.append(record)
-    except (struct.error, IndexError, ProtocolError):
-        return None
-    return tuple(records)
-
-
-def _read_step(content: bytes, at: int) -> Step | None:
-    pace, entity_id, flags = _STEP.unpack_from(content, at)
-    duration = pace & MAX_STEP_DURATION
-    if duration < MIN_STEP_DURATION or flags & ~_LATER_FLAGS:
-        return None
-    return Step(entity_id, flags, DIRECTIONS[pace >> DIRECTION_SHIFT & 7], duration)
-
-
-def _read_appear(data: bytes) -> Appear | None:
-    _, entity_id, generation, flags, x, y, depth, height, pace, end = _APPEAR.unpack_from(data)
-    under_way, duration = pace >= UNDER_WAY, pace & MAX_STEP_DURATION
-    if (
-        flags & ~_ALL_FLAGS
-        or height >= STOREY
-        or not limits.MIN_DEPTH <= depth <= limits.MAX_DEPTH
-        or not -SUBTICKS <= end < duration
-        or (duration < MIN_STEP_DURATION and (duration or under_way))
-    ):
-        return None
-    tile, direction = Tile(x, y, depth), DIRECTIONS[pace >> DIRECTION_SHIFT & 7]
-    traits = _read_traits(data[_APPEAR.size :])
-    return Appear(
-        entity_id, generation, flags, tile, height, direction, duration, end, under_way, traits
-    )
-
-
-@lru_cache(_TRAITS_KEPT)
-def _read_traits(data: bytes) -> Traits:
-    traits: Traits = reference.parse(TRAITS, data)
-    return traits

@@ -159,6 +159,28 @@ class Repeated(_Construct):
             raise c.ValidationError(f"more than {self._most} items", path)
 
 
+class Shortcut(_Construct):
+    """A layout with a quicker reader, which leaves to the layout whatever it returns None for.
+
+    The reader is used only by a parse with `shortcuts=True`, so that tests can compare the two.
+    """
+
+    def __init__(self, layout: Layout, read: Callable[[IO[bytes]], Any]) -> None:
+        super().__init__()
+        self._layout, self._read = layout, read
+
+    def _parse(self, stream: IO[bytes], context: Any, path: str) -> Any:
+        if context._params.get("shortcuts"):
+            start = stream.tell()
+            if (value := self._read(stream)) is not None:
+                return value
+            stream.seek(start)
+        return parse_inside(self._layout, stream, context, path)
+
+    def _build(self, obj: Any, stream: IO[bytes], context: Any, path: str) -> Any:
+        return build_inside(self._layout, obj, stream, context, path)
+
+
 def whole(layout: Layout) -> Layout:
     """A value that must use up its bytes."""
     return c.FocusedSeq("_value", "_value" / layout, c.Terminated)

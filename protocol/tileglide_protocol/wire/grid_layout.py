@@ -19,7 +19,8 @@ BOUNDS = shaped(Bounds, x=I16, y=I16, width=_REGION_SIDE, height=_REGION_SIDE)
 
 def _stray_bits(area: Area) -> str | None:
     padding = -(area.width * area.height) % 8
-    return "bits are set past the last tile" if area.bits[-1] % (1 << padding) else None
+    stray = int.from_bytes(area.bits[-1:]) % (1 << padding)
+    return "bits are set past the last tile" if stray else None
 
 
 def _unordered(layers: tuple[Layer, ...]) -> str | None:

@@ -17,10 +17,12 @@ from tileglide_protocol.manifest import (
     Sprite,
     Stance,
 )
+from tileglide_protocol.wire.fast_sprites import read_sprite
 from tileglide_protocol.wire.fields import (
     I16,
     U8,
     U16,
+    Shortcut,
     bits,
     checked,
     choice,
@@ -93,7 +95,7 @@ MANIFEST = checked(
         images=listed(
             within(U16, 0, limits.MAX_IMAGES), shaped(Image, sha256=c.Bytes(32), colour_key=_COLOUR)
         ),
-        sprites=listed(within(U16, 0, limits.MAX_SPRITES), _SPRITE),
+        sprites=listed(within(U16, 0, limits.MAX_SPRITES), Shortcut(_SPRITE, read_sprite)),
         figures=listed(within(U16, 0, limits.MAX_FIGURES), _FIGURE),
     ),
     _dangling,

@@ -11,10 +11,10 @@ from tileglide_protocol.wire.fields import Layout
 _SCAFFOLDING = {"count", "items"}
 
 
-def parse(layout: Layout, data: bytes) -> Any:
+def parse(layout: Layout, data: bytes, *, shortcuts: bool = False) -> Any:
     """The value that some bytes hold."""
     try:
-        return layout.parse(data)
+        return layout.parse(data, shortcuts=shortcuts)
     except c.StreamError as fault:
         raise ProtocolError(_field(fault), "truncated") from None
     except c.TerminatedError as fault:
