@@ -1,0 +1,80 @@
+"""`tileglide map` says what it found and what it ignored, and why."""
+
+import json
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from tests.support.maps import floor, layer, objects, props, thing, write_map
+from tileglide_tools.cli.map_command import map_command
+
+
+def run(*arguments):
+    app = typer.Typer()
+    app.command()(map_command)
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0
+    return result.stdout
+
+
+@pytest.fixture
+def town(tmp_path):
+    events = objects(
+        "Events",
+        thing(3, 2, type="start", name="Gate"),
+        thing(3, 0, type="warp", name="Inn", properties=props(dest_map="inn")),
+        thing(2, 2, type="chest"),
+    )
+    layers = floor(), layer("Hedge", ".... 2... ...."), layer("Collision", "11.. .... ...."), events
+    return write_map(tmp_path / "town.tmx", *layers)
+
+
+def test_json_has_the_shape_the_counts_and_the_start(town):
+    expected = {"orientation": "orthogonal", "width": 4, "height": 3, "blocked": 2, "warps": 1}
+
+    assert json.loads(run(town, "--json")).items() >= (expected | {"spawn": [3, 2]}).items()
+
+
+def test_the_report_gives_each_guess_with_its_reason(town):
+    lines = [" ".join(line.split()) for line in run(town).splitlines()]
+
+    assert lines[:4] == [
+        "town: orthogonal, 4×3 tiles of 16×16 px",
+        "Tiles 10 walkable, 2 blocked",
+        'Start (3, 2): object "Gate"',
+        "Warps 1 found, 0 followed",
+    ]
+    assert {
+        "Collision tiles collision (its name says so)",
+        'warps: object "Inn" at (3, 0)',
+        'class "chest": no meaning is known for such objects',
+        'map "inn": not there, so warps to it do nothing',
+    } <= set(lines)
+
+
+def test_options_change_the_report(town):
+    report = json.loads(run(town, "--json", "--solid", "hedge", "--start", "2,1"))
+
+    assert (report["blocked"], report["spawn"]) == (3, [2, 1])
+
+
+def test_a_map_with_nothing_to_stand_on_is_still_described(tmp_path):
+    path = write_map(tmp_path / "bare.tmj", objects("Things"))
+
+    assert json.loads(run(path, "--json"))["spawn"] is None
+    assert "nothing to stand on: it has no tile layers" in run(path)
+
+
+def test_a_map_where_nothing_blocks_suggests_the_option(tmp_path):
+    assert "--solid LAYER" in run(write_map(tmp_path / "open.tmj", floor()))
+
+
+def test_a_maps_own_text_cannot_steer_the_terminal(tmp_path):
+    sly = "a\x1b]0;b\x07\rc"
+    things = objects(sly, thing(0, 0, type=sly), thing(1, 1, type="start", name=sly))
+
+    output = run(write_map(tmp_path / "sly.tmj", floor(), things, properties=props(name=sly)))
+
+    assert all(line.isprintable() for line in output.split("\n"))
+    assert output.startswith(r"a\x1b]0;b\x07\rc: orthogonal")
