@@ -1,0 +1,142 @@
+"""The minimap and the region map: a pixel for each tile seen, dimmed where it is remembered."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pygame
+from pygame import Color, Rect, Surface
+
+from tileglide_client.presentation.frame import Frame
+from tileglide_client.view import theme
+from tileglide_client.view.fog import REMEMBERED
+from tileglide_client.view.lens import Size
+from tileglide_client.view.picture import Picture
+from tileglide_client.view.sprites import Sprites
+from tileglide_protocol.grid import Cell, Projection, Terrain, Tile
+from tileglide_protocol.records import Status, SubLayer
+
+# The minimap's scale: a tile is about this many pixels wide.
+_MINIMAP_TILE_PX = 6
+_LARGEST_TILE_PX = 24
+_WARP, _DOOR = int(Terrain.WARP), int(Terrain.DOOR)
+_WARP_TONE = (200, 140, 255)
+_FALLEN = int(Status.FALLEN)
+
+
+class Chart:
+    """One region, in the colours of its own art."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.scenery = frame.scenery
+        self._bounds = Rect(frame.manifest.bounds)
+        self._isometric = frame.manifest.projection is Projection.ISOMETRIC
+        self._pixels = Surface(self._bounds.size, pygame.SRCALPHA)
+        self._seen: Rect | None = None
+        self._colours: dict[int, Color] = {}
+        self._depths: set[int] = set()
+        self._stacked: set[tuple[int, int]] = set()  # columns that look different by depth
+        self._revision: int | None = None
+        self._depth = frame.hero.destination.depth
+        self._drawn: dict[bool, tuple[object, Surface]] = {}
+
+    def minimap(self, picture: Picture, size: Size) -> Surface:
+        """The tiles around the hero."""
+        hero = picture.frame.hero.destination
+        return self._view(picture, size, (hero.x, hero.y), _MINIMAP_TILE_PX, whole=False)
+
+    def region_map(self, picture: Picture, size: Size) -> Surface:
+        """Every tile seen so far."""
+        self._follow(picture)
+        seen = (self._seen or self._bounds).inflate(4, 4)
+        if self._isometric:
+            tile_px = min(2 * size[0], 4 * size[1]) / (seen.width + seen.height)
+        else:
+            tile_px = min(size[0] / seen.width, size[1] / seen.height)
+        return self._view(picture, size, seen.center, min(tile_px, _LARGEST_TILE_PX), whole=True)
+
+    def _view(
+        self, picture: Picture, size: Size, centre: tuple[int, int], tile_px: float, *, whole: bool
+    ) -> Surface:
+        self._follow(picture)
+        look = size, centre, tile_px, self._revision, self._depth
+        if whole not in self._drawn or self._drawn[whole][0] != look:
+            self._drawn[whole] = look, self._terrain(size, centre, tile_px)
+        surface = self._drawn[whole][1].copy()
+        frame, dot = picture.frame, max(round(tile_px / 3), 2)
+        for actor in (*frame.actors, frame.hero):
+            if actor.look.sub_layer is not SubLayer.ACTOR or actor.look.status & _FALLEN:
+                continue
+            x, y = actor.destination.x - centre[0], actor.destination.y - centre[1]
+            across, down = ((x - y) / 2, (x + y) / 4) if self._isometric else (x, y)
+            at = size[0] / 2 + across * tile_px, size[1] / 2 + down * tile_px
+            if actor is frame.hero:
+                pygame.draw.circle(surface, theme.INK, at, dot + 2)
+                pygame.draw.circle(surface, theme.PAPER, at, dot + 1)
+            else:
+                pygame.draw.circle(surface, theme.ICE if actor.look.name else theme.RED, at, dot)
+        return surface
+
+    def _terrain(self, size: Size, centre: tuple[int, int], tile_px: float) -> Surface:
+        across = np.arange(size[0], dtype=np.float32)[:, None] - size[0] / 2 + 0.5
+        down = np.arange(size[1], dtype=np.float32) - size[1] / 2 + 0.5
+        xs, ys = (2 * down + across, 2 * down - across) if self._isometric else (across, down)
+        columns = np.floor(xs / tile_px + (centre[0] - self._bounds.x + 0.5)).astype(np.intp)
+        rows = np.floor(ys / tile_px + (centre[1] - self._bounds.y + 0.5)).astype(np.intp)
+        width, height = self._bounds.size
+        inside = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
+        tiles = pygame.surfarray.pixels2d(self._pixels)
+        terrain = Surface(size, pygame.SRCALPHA)
+        pygame.surfarray.pixels2d(terrain)[:] = (
+            tiles[columns.clip(0, width - 1), rows.clip(0, height - 1)] * inside
+        )
+        return terrain
+
+    def _follow(self, picture: Picture) -> None:
+        scenery, depth = self.scenery, picture.frame.hero.destination.depth
+        changed = None if self._revision is None else scenery.changed_since(self._revision)
+        tiles: Iterable[Tile] = scenery.cells if changed is None else changed
+        columns = set(self._stacked) if depth != self._depth else set()
+        self._revision, self._depth = scenery.revision, depth
+        for tile in tiles:
+            self._depths.add(tile.depth)
+            columns.add(tile[:2])
+        if not columns:
+            return
+        # The hero's own depth, or else what lies below it, or else a roof.
+        depths = sorted(self._depths, key=lambda each: (each > depth, abs(each - depth)))
+        for x, y in columns:
+            self._chart_column(x, y, depths, picture.sprites)
+        xs, ys = zip(*columns, strict=True)
+        box = Rect(min(xs), min(ys), max(xs) - min(xs) + 1, max(ys) - min(ys) + 1)
+        self._seen = box.union(self._seen or box)
+
+    def _chart_column(self, x: int, y: int, depths: list[int], sprites: Sprites) -> None:
+        cells = self.scenery.cells
+        tiles = [Tile(x, y, depth) for depth in depths]
+        tiles = [tile for tile in tiles if (cell := cells.get(tile)) and cell.sprites]
+        if len(tiles) > 1:
+            self._stacked.add((x, y))
+        if tiles:
+            colour = self._colour_of(cells[tiles[0]], sprites)
+            colour.a = 255 if tiles[0] in self.scenery.sight else round(255 * REMEMBERED)
+            self._pixels.set_at((x - self._bounds.x, y - self._bounds.y), colour)
+
+    def _colour_of(self, cell: Cell, sprites: Sprites) -> Color:
+        if cell.terrain & (_WARP | _DOOR):
+            return Color(_WARP_TONE if cell.terrain & _WARP else theme.GOLD)
+        colour = Color(theme.INK)
+        for _, number in cell.sprites:
+            if number not in self._colours:
+                self._colours[number] = _mean_colour(sprites.cutout(number).surface)
+            layer = self._colours[number]
+            colour = colour.lerp(layer, layer.a / 255)
+        return colour
+
+
+def _mean_colour(surface: Surface) -> Color:
+    """Its alpha is how much of a tile the art hides; half of its box is taken to hide it all."""
+    if not surface.width or not surface.height:
+        return Color(0, 0, 0, 0)
+    colour = Color(pygame.transform.average_color(surface, consider_alpha=True))
+    colour.a = min(2 * pygame.transform.average_color(surface)[3], 255)
+    return colour

@@ -1,0 +1,117 @@
+"""Places actors on screen, with what lies under and around them: shadows, glows, an outline."""
+
+from typing import NamedTuple
+
+import pygame
+from pygame import Rect, Surface
+
+from tileglide_client.presentation.frame import Actor, Frame
+from tileglide_client.view import theme
+from tileglide_client.view.cache import Cache
+from tileglide_client.view.camera import Camera
+from tileglide_client.view.cutaway import Cutaway, nearest_tile
+from tileglide_client.view.lens import Lens
+from tileglide_client.view.order import Key
+from tileglide_client.view.shades import radial, shade
+from tileglide_client.view.sprites import Art, Sprites, Subject, art_bytes
+from tileglide_client.view.standing import Blit
+from tileglide_client.view.vicinity import Vicinity
+from tileglide_protocol.grid import DIRECTIONS, on_screen
+from tileglide_protocol.manifest import Manifest
+from tileglide_protocol.records import SubLayer
+
+_SHADOW = (16, 18, 48, 84)
+# Half the width of a shadow, in a figure's pixels, for each tile that it is wide.
+_SHADOW_RADII = {SubLayer.ITEM: 4, SubLayer.ACTOR: 7, SubLayer.FLYING: 3}
+_GLOW_RADIUS = 17
+# Bounds a shadow or a glow, whatever a manifest says of its figures' scale.
+_LARGEST_HALO_PX = 384
+_HALO_CACHE_BYTES = 16 * 2**20
+# A figure is never so dark that it cannot be told from the floor.
+_LEAST_LIGHT = 96
+# Room beyond the window for labels, in a figure's pixels.
+_LABEL_ROOM = 48
+
+
+class Placed(NamedTuple):
+    """An actor on screen."""
+
+    key: Key
+    actor: Actor
+    subject: Subject
+    x: int  # its foot point
+    y: int
+    body: Blit
+
+
+class Figures:
+    """The actors of one region."""
+
+    def __init__(self, manifest: Manifest, lens: Lens, sprites: Sprites) -> None:
+        self._manifest, self._lens, self._sprites = manifest, lens, sprites
+        self._facings = [on_screen(direction, manifest.projection) for direction in DIRECTIONS]
+        self._shades = [shade(max(light, _LEAST_LIGHT)) for light in range(256)]
+        self._glowing = {n for n, figure in enumerate(manifest.figures) if figure.glow.alpha}
+        self._shadows = Cache(self._make_shadow, art_bytes, _HALO_CACHE_BYTES)
+        self._glows = Cache(self._make_glow, art_bytes, _HALO_CACHE_BYTES)
+        self._outlines = Cache(self._make_outline, art_bytes, _HALO_CACHE_BYTES)
+
+    def place(
+        self, frame: Frame, camera: Camera, vicinity: Vicinity, cutaway: Cutaway
+    ) -> list[Placed]:
+        """The actors that show, in no order."""
+        tints, key_of, platforms = self._sprites.tints, vicinity.order.of_actor, vicinity.platforms
+        tallest = max(figure.stature_px for figure in self._manifest.figures)
+        room = 2 * (tallest + _LABEL_ROOM) * self._lens.figure_zoom
+        near = Rect((0, 0), camera.window.size).inflate(room, room).collidepoint
+        placed = []
+        for actor in frame.actors:
+            x, y = camera.foot_of(actor)
+            if not near(x, y) or (actor.z > cutaway.depth and cutaway.hides(*nearest_tile(actor))):
+                continue
+            figure = actor.look.figure
+            subject = figure, actor.clip, self._facings[actor.facing], actor.frame
+            light = 255 if figure in self._glowing else actor.light
+            surface, dx, dy = tints[subject, self._shades[light]]
+            body = surface, (x + dx, y + dy)
+            placed.append(Placed(key_of(actor, platforms), actor, subject, x, y, body))
+        return placed
+
+    def shadow(self, placed: Placed) -> Blit:
+        """What an actor casts on the floor."""
+        look = placed.actor.look
+        surface, dx, dy = self._shadows[look.sub_layer, look.size]
+        return surface, (placed.x + dx, placed.y + dy)
+
+    def backing(self, placed: Placed, target_id: int) -> list[Blit]:
+        """What goes right behind an actor's body."""
+        arts = []
+        if (figure := placed.actor.look.figure) in self._glowing:
+            arts.append(self._glows[figure])
+        if placed.actor.identity.entity_id == target_id:
+            arts.append(self._outlines[placed.subject])
+        return [(surface, (placed.x + dx, placed.y + dy)) for surface, dx, dy in arts]
+
+    def _make_shadow(self, kind: tuple[SubLayer, int]) -> Art:
+        radius = _SHADOW_RADII[kind[0]] * kind[1]
+        small = Surface((2 * radius, radius), pygame.SRCALPHA)
+        pygame.draw.ellipse(small, _SHADOW, small.get_rect())
+        zoom = min(self._lens.figure_zoom, _LARGEST_HALO_PX / small.width)
+        surface = pygame.transform.scale_by(small, zoom)
+        surface.set_alpha(255, pygame.RLEACCEL)
+        return Art(surface, -surface.width // 2, -surface.height // 2)
+
+    def _make_glow(self, number: int) -> Art:
+        figure, zoom = self._manifest.figures[number], self._lens.figure_zoom
+        side = min(round(2 * _GLOW_RADIUS * zoom), _LARGEST_HALO_PX)
+        middle = round(figure.stature_px * zoom * 0.6)
+        return Art(radial((side, side), figure.glow, 0), -side // 2, -side // 2 - middle)
+
+    def _make_outline(self, subject: Subject) -> Art:
+        art, width = self._sprites.cutout(subject), min(max(round(self._lens.figure_zoom), 1), 4)
+        shape = self._sprites.masks[subject].to_surface(setcolor=theme.TARGET, unsetcolor=(0,) * 4)
+        surface = Surface((shape.width + 2 * width, shape.height + 2 * width), pygame.SRCALPHA)
+        surface.fblits(
+            [(shape, (x * width, y * width)) for x, y in ((0, 1), (2, 1), (1, 0), (1, 2))]
+        )
+        return Art(surface, art.dx - width, art.dy - width)

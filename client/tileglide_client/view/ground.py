@@ -1,0 +1,147 @@
+"""The lowest floor, kept as one sheet a little larger than the window, with its light and fog.
+
+A frame costs one blit of it. When sight changes, the sheet as it was fades out over the new one,
+so fog moves as smoothly as the actors do.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pygame
+from pygame import Rect, Surface
+
+from tileglide_client.view.fog import Field, Fields
+from tileglide_client.view.lens import Lens, Pixel, Size
+from tileglide_client.view.pieces import Pieces
+from tileglide_client.view.shades import LIGHT_COLOURS, PLAIN
+from tileglide_client.view.sprites import Sprites
+from tileglide_protocol.manifest import Colour
+
+# Fog is sampled twice a tile, within these limits in pixels, and smoothed in between.
+_FINEST_PX, _COARSEST_PX = 4, 32
+# The camera can move this many samples before the sheet must follow: about one step.
+_MARGIN_SAMPLES = 2
+# With more patches than this, it is quicker to repaint everything.
+_MOST_PATCHES = 160
+
+
+class Ground:
+    """The sheet, for one size of window."""
+
+    def __init__(self, window: Size, lens: Lens, sprites: Sprites, background: Colour) -> None:
+        self._lens, self._sprites, self._background = lens, sprites, background[:3]
+        self._steps = _step(lens.tile_width), _step(lens.tile_height)
+        self._counts = [
+            -(-side // step) + 2 * _MARGIN_SAMPLES + 1
+            for side, step in zip(window, self._steps, strict=True)
+        ]
+        size = self._counts[0] * self._steps[0], self._counts[1] * self._steps[1]
+        self.area = Rect()
+        """The world pixels that the sheet holds."""
+        self._unlit, self._lit, self._before = (Surface(size, depth=32) for _ in range(3))
+        self._before_at = self._lit_at = (0, 0)
+        self._veil = Surface(size, pygame.SRCALPHA)
+        self._lighting: Surface | None = None
+
+    def area_around(self, window: Rect) -> Rect:
+        """Where the sheet should be for a window, in world pixels."""
+        left, top = (
+            (edge // step - _MARGIN_SAMPLES) * step
+            for edge, step in zip(window.topleft, self._steps, strict=True)
+        )
+        return self._unlit.get_rect(topleft=(left, top))
+
+    def move(self, area: Rect) -> list[Rect]:
+        """Scrolls to another area, and returns the strips that now need painting."""
+        kept, before, self.area = area.clip(self.area), self.area, area
+        if not kept:
+            return [area]
+        self._unlit.scroll(before.x - area.x, before.y - area.y)
+        side = area.left if kept.left > area.left else kept.right
+        end = area.top if kept.top > area.top else kept.bottom
+        strips = (
+            Rect(side, area.y, area.w - kept.w, area.h),
+            Rect(area.x, end, area.w, area.h - kept.h),
+        )
+        return [strip for strip in strips if strip]
+
+    def paint(self, patches: list[Rect], pieces: Pieces, showing: Mapping[int, int]) -> list[Rect]:
+        """Repaints some world pixels without their light and fog. Returns what it did repaint."""
+        patches = [patch.clip(self.area) for patch in patches if patch.colliderect(self.area)]
+        if len(patches) > _MOST_PATCHES:
+            patches = [patches[0].unionall(patches)]
+        tints, (left, top) = self._sprites.tints, self.area.topleft
+        for patch in patches:
+            self._unlit.set_clip(patch.move(-left, -top))
+            self._unlit.fill(self._background)
+            blits = []
+            for piece in pieces.within(patch):
+                surface, dx, dy = tints[showing.get(piece.sprite, piece.sprite), PLAIN]
+                blits.append((surface, (piece.x + dx - left, piece.y + dy - top)))
+            self._unlit.fblits(blits)
+        self._unlit.set_clip(None)
+        return patches
+
+    def start_fade(self, progress: float) -> None:
+        """Keeps what shows now, `progress` through the last fade, to fade from. Relight next."""
+        self._blit_before(self._lit, (-self._lit_at[0], -self._lit_at[1]), progress)
+        self._before, self._lit, self._before_at = self._lit, self._before, self._lit_at
+        self._lit.set_alpha(None)
+
+    def relight(self, fields: Fields) -> None:
+        """Lays new light and fog over the whole sheet."""
+        samples = self._sample_points(fields.tiles, fields.depth)
+        coarse = Surface(samples[0].shape, pygame.SRCALPHA)
+        coarse.fill(self._background)
+        pygame.surfarray.pixels_alpha(coarse)[:] = 255.5 - 255 * _sampled(fields.clarity, *samples)
+        pygame.transform.smoothscale(coarse, self.area.size, self._veil)
+        self._lighting = None
+        if fields.light is not None:
+            coarse = Surface(samples[0].shape, depth=32)
+            levels = _sampled(fields.light, *samples).round().astype(np.uint8)
+            pygame.surfarray.blit_array(coarse, LIGHT_COLOURS[levels])
+            self._lighting = pygame.transform.smoothscale(coarse, self.area.size)
+        self._lit_at = self.area.topleft
+        self.light([self.area])
+
+    def light(self, patches: list[Rect]) -> None:
+        """Lays the present light and fog over some world pixels that were repainted."""
+        for patch in patches:
+            part = patch.move(-self.area.x, -self.area.y)
+            self._lit.blit(self._unlit, part, part)
+            if self._lighting is not None:
+                self._lit.blit(self._lighting, part, part, pygame.BLEND_RGB_MULT)
+            self._lit.blit(self._veil, part, part)
+
+    def draw(self, surface: Surface, shift: Pixel, progress: float) -> None:
+        """Covers a surface, on which world pixel (0, 0) is at `shift`."""
+        surface.blit(self._lit, self.area.move(shift))
+        self._blit_before(surface, shift, progress)
+
+    def _blit_before(self, surface: Surface, shift: Pixel, progress: float) -> None:
+        if progress < 1:
+            self._before.set_alpha(round(255 * (1 - progress)))
+            surface.blit(self._before, self._before.get_rect(topleft=self._before_at).move(shift))
+
+    def _sample_points(self, tiles: Rect, depth: int) -> tuple[Field, Field]:
+        across, down = (
+            np.arange(count + 1, dtype=np.float32) * np.float32(step) + np.float32(start)
+            for count, step, start in zip(self._counts, self._steps, self.area.topleft, strict=True)
+        )
+        columns, rows = np.meshgrid(across, down, indexing="ij")
+        xs, ys = self._lens.unproject(columns, rows, depth)
+        return xs - np.float32(tiles.x - 0.5), ys - np.float32(tiles.y - 0.5)
+
+
+def _step(tile_px: float) -> int:
+    return min(max(round(tile_px / 2), _FINEST_PX), _COARSEST_PX)
+
+
+def _sampled(field: Field, xs: Field, ys: Field) -> Field:
+    """Bilinear interpolation."""
+    xs, ys = xs.clip(0, field.shape[0] - 1.001), ys.clip(0, field.shape[1] - 1.001)
+    left, top = xs.astype(np.intp), ys.astype(np.intp)
+    across, down = xs % 1, ys % 1
+    upper = field[left, top] * (1 - across) + field[left + 1, top] * across
+    lower = field[left, top + 1] * (1 - across) + field[left + 1, top + 1] * across
+    return np.asarray(upper + (lower - upper) * down, np.float32)

@@ -1,0 +1,51 @@
+"""Single lines of text, in the font that comes with pygame. Any string is safe."""
+
+import pygame
+from pygame import Font, Surface
+
+from tileglide_client.view import theme
+from tileglide_client.view.cache import Cache, surface_bytes
+from tileglide_client.view.theme import Tone
+from tileglide_protocol.text import plain
+
+_CACHE_BYTES = 8 * 2**20
+# More than fits across a window.
+_LONGEST_BYTES = 400
+_AROUND = [(x, y) for x in range(3) for y in range(3)]
+
+
+class Lettering:
+    """Renders each line once."""
+
+    def __init__(self) -> None:
+        self._lines = Cache(self._render, surface_bytes, _CACHE_BYTES)
+        self._fonts: dict[int, Font] = {}
+
+    def line(self, text: str, size: int, tone: Tone = theme.PAPER) -> Surface:
+        """For a panel."""
+        return self._lines[text[:_LONGEST_BYTES], size, tone, False]
+
+    def outlined(self, text: str, size: int, tone: Tone = theme.PAPER) -> Surface:
+        """Readable on any background."""
+        return self._lines[text[:_LONGEST_BYTES], size, tone, True]
+
+    def _render(self, key: tuple[str, int, Tone, bool]) -> Surface:
+        text, size, tone, outlined = key
+        face = self._face(text, size, tone)
+        if not outlined:
+            return face
+        surface = Surface((face.width + 2, face.height + 2), pygame.SRCALPHA)
+        edge = self._face(text, size, theme.INK)
+        surface.fblits([*((edge, at) for at in _AROUND), (face, (1, 1))])
+        return surface
+
+    def _face(self, text: str, size: int, tone: Tone) -> Surface:
+        if not pygame.font.get_init():
+            pygame.font.init()
+            self._fonts.clear()
+        if size not in self._fonts:
+            self._fonts[size] = Font(None, size)
+        try:
+            return self._fonts[size].render(plain(text, _LONGEST_BYTES), True, tone)
+        except pygame.error:  # nothing in it has any width
+            return Surface((0, self._fonts[size].get_height()), pygame.SRCALPHA)

@@ -1,0 +1,91 @@
+"""Draws the world: the ground, then one queue of scenery and actors, back to front."""
+
+from bisect import bisect_left
+from operator import itemgetter
+from time import perf_counter_ns
+from typing import NamedTuple
+
+from pygame import Surface
+
+from tileglide_client.assets import Assets
+from tileglide_client.presentation.frame import Frame
+from tileglide_client.view.camera import Camera
+from tileglide_client.view.figures import Figures, Placed
+from tileglide_client.view.landscape import Landscape
+from tileglide_client.view.lens import Lens, Size
+from tileglide_client.view.peephole import Peephole
+from tileglide_client.view.picture import Picture
+from tileglide_client.view.sprites import Sprites
+from tileglide_client.view.standing import Blit
+
+
+class Timings(NamedTuple):
+    """What one frame spent before its first pixel."""
+
+    traversal_us: float = 0  # following the scenery, and placing it and the actors
+    sort_us: float = 0  # merging the actors into the queue
+
+
+class Painter:
+    """For one region, at one zoom, with the images that had arrived when it was made."""
+
+    def __init__(self, frame: Frame, assets: Assets, zoom: float) -> None:
+        self.lens = Lens(frame.manifest, zoom)
+        self.sprites = Sprites(frame.manifest, assets, self.lens)
+        self.timings = Timings()
+        self._figures = Figures(frame.manifest, self.lens, self.sprites)
+        self._peephole = Peephole(self.lens)
+        self._landscape: Landscape | None = None
+        self._window: Size = (0, 0)
+
+    @property
+    def fading(self) -> bool:
+        """Whether the same frame would look different a moment later."""
+        return self._landscape is not None and self._landscape.progress < 1
+
+    def paint(self, surface: Surface, frame: Frame, *, smoothly: bool) -> Picture:
+        """Covers a surface. Unless `smoothly`, fog and roofs change at once."""
+        started_ns = perf_counter_ns()
+        self.sprites.begin_frame()
+        if self._landscape is None or surface.size != self._window:
+            self._landscape = Landscape(frame, surface.size, self.lens, self.sprites)
+            self._window = surface.size
+        landscape, camera = self._landscape, Camera(self.lens, surface.size, frame)
+        landscape.follow(frame, camera.window, smoothly=smoothly)
+        scenery = landscape.standing.blits(camera.shift, frame.animated_sprites)
+        actors = self._figures.place(frame, camera, landscape.vicinity, landscape.cutaway)
+
+        placed_ns = perf_counter_ns()
+        actors.sort(key=itemgetter(0))
+        queue, after_hero = self._merge(frame, landscape, scenery, actors)
+        self.timings = Timings(
+            (placed_ns - started_ns) / 1e3, (perf_counter_ns() - placed_ns) / 1e3
+        )
+
+        picture = Picture(frame, camera, self.lens, self.sprites, landscape, scenery, actors)
+        landscape.ground.draw(surface, camera.shift, landscape.progress)
+        surface.fblits(queue[:after_hero])
+        with self._peephole.kept_open(surface, picture):
+            surface.fblits(queue[after_hero:])
+        return picture
+
+    def _merge(
+        self, frame: Frame, landscape: Landscape, scenery: list[Blit], actors: list[Placed]
+    ) -> tuple[list[Blit], int]:
+        """The queue, and how much of it is drawn once the hero is."""
+        figures, keys = self._figures, landscape.standing.keys
+        lowest, target_id = landscape.vicinity.order.lowest, frame.hero_state.target_id
+        # Shadows on the ground go first, so that none falls on a wall or on other feet.
+        queue = [figures.shadow(placed) for placed in actors if placed.actor.z <= lowest]
+        done = after_hero = 0
+        for placed in actors:
+            behind = bisect_left(keys, placed.key, done)
+            queue += scenery[done:behind]
+            done = behind
+            if placed.actor.z > lowest:
+                queue.append(figures.shadow(placed))
+            queue += figures.backing(placed, target_id)
+            queue.append(placed.body)
+            if placed.actor.identity == frame.hero.identity:
+                after_hero = len(queue)
+        return queue + scenery[done:], after_hero

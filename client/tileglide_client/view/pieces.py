@@ -1,0 +1,52 @@
+"""The sprites of tiles, placed in world pixels and kept in the painter's order."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+
+from pygame import Rect
+
+from tileglide_client.view.order import Key, Phase
+from tileglide_protocol.grid import Cell, Tile
+
+
+@dataclass(slots=True, eq=False)
+class Piece:
+    """One sprite of one tile."""
+
+    key: Key
+    tile: Tile
+    cell: Cell
+    sprite: int
+    phase: Phase
+    x: int  # the centre of the tile's floor
+    y: int
+    box: Rect  # holds all of its pixels
+
+
+class Pieces:
+    """Always sorted, so that a frame sorts only its actors."""
+
+    def __init__(self) -> None:
+        self._keys: list[Key] = []
+        self._boxes: list[Rect] = []
+        self._pieces: list[Piece] = []
+
+    def __len__(self) -> int:
+        return len(self._pieces)
+
+    def add(self, piece: Piece) -> None:
+        """Puts a piece in its place."""
+        at = bisect_left(self._keys, piece.key)
+        self._keys.insert(at, piece.key)
+        self._boxes.insert(at, piece.box)
+        self._pieces.insert(at, piece)
+
+    def remove(self, piece: Piece) -> None:
+        """Takes a piece out."""
+        at = self._pieces.index(piece, bisect_left(self._keys, piece.key))
+        del self._keys[at], self._boxes[at], self._pieces[at]
+
+    def within(self, area: Rect) -> list[Piece]:
+        """Those that may show in some world pixels, back to front."""
+        pieces = self._pieces
+        return [pieces[at] for at in area.collidelistall(self._boxes)]

@@ -1,0 +1,62 @@
+"""Light, fog and opacity, rounded to so few levels that tinted sprites can be cached."""
+
+import numpy as np
+import pygame
+from pygame import Surface
+
+from tileglide_protocol.manifest import Colour
+
+FULL = 15
+
+# Darkness is cool and lamplight is warm. Full light changes nothing.
+_LIGHT_RAMP = {
+    0: (22, 24, 48),
+    60: (74, 78, 124),
+    130: (168, 138, 140),
+    200: (244, 206, 168),
+    255: (255, 255, 255),
+}
+LIGHT_COLOURS = np.stack(
+    [
+        np.interp(range(256), list(_LIGHT_RAMP), band)
+        for band in np.array([*_LIGHT_RAMP.values()]).T
+    ],
+    axis=1,
+).astype(np.uint8)
+
+
+def shade(light: int, clarity: int = FULL, opacity: int = FULL) -> int:
+    """Packs a light from 0 to 255 with two levels up to FULL. No clarity is all background."""
+    return (light + 8) // 17 << 8 | clarity << 4 | opacity
+
+
+PLAIN = shade(255)
+
+
+def shaded(source: Surface, packed: int, background: Colour) -> Surface:
+    """A tinted copy, run-length encoded: that triples the speed of a blit."""
+    surface = source.copy()
+    if packed != PLAIN:
+        light, clarity, opacity = packed >> 8, (packed >> 4 & FULL) / FULL, packed & FULL
+        red, green, blue = (round(band * clarity) for band in LIGHT_COLOURS[light * 17].tolist())
+        multiply(surface, (red, green, blue, opacity * 17))
+        if clarity < 1:
+            red, green, blue = (round(band * (1 - clarity)) for band in background[:3])
+            surface.fill((red, green, blue, 0), special_flags=pygame.BLEND_RGBA_ADD)
+    surface.set_alpha(255, pygame.RLEACCEL)
+    return surface
+
+
+def multiply(surface: Surface, colour: tuple[int, int, int, int]) -> None:
+    """Multiplies a colour and an opacity in."""
+    surface.fill(colour, special_flags=pygame.BLEND_RGBA_MULT)
+
+
+def radial(size: tuple[int, int], colour: tuple[int, ...], core: float) -> Surface:
+    """An ellipse that has the colour's alpha out to `core` of its radius, then fades away."""
+    across, down = (np.linspace(-1, 1, side, dtype=np.float32) for side in size)
+    fade = np.clip((1 - np.hypot(across[:, None], down)) / (1 - core), 0, 1)
+    surface = Surface(size, pygame.SRCALPHA)
+    surface.fill(colour)
+    pygame.surfarray.pixels_alpha(surface)[:] = colour[3] * fade * fade * (3 - 2 * fade)
+    return surface

@@ -1,0 +1,195 @@
+"""Cuts tiles and figures out of a region's images, at one zoom, and keeps their tints."""
+
+from math import ceil, floor
+from typing import NamedTuple
+
+import pygame
+from pygame import Mask, Rect, Surface
+
+from tileglide_client.assets import Assets
+from tileglide_client.view.cache import Cache, surface_bytes
+from tileglide_client.view.images import decode
+from tileglide_client.view.lens import Lens
+from tileglide_client.view.shades import multiply, shaded
+from tileglide_protocol import manifest as wire
+from tileglide_protocol.limits import MAX_IMAGE_PIXELS, MAX_SPRITE_PX
+from tileglide_protocol.manifest import WHITE, ClipKind, Flip, Manifest, Stance
+
+_MIB = 2**20
+# Each generation of the cache can hold the largest image that a server may send.
+_IMAGE_CACHE_BYTES = 2 * (4 * MAX_IMAGE_PIXELS + _MIB)
+# Bundled scenes use under a tenth of these.
+_CUTOUT_CACHE_BYTES = 160 * _MIB
+_TINT_CACHE_BYTES = 160 * _MIB
+_MASK_CACHE_BYTES = 16 * _MIB
+# What one frame may decode, cut and tint. Art beyond that is left out, so that a manifest of
+# thousands of huge sprites can take neither all memory nor minutes.
+_FRAME_BUDGET_BYTES = 768 * _MIB
+# A placeholder needs no detail, and a hostile tile size must not make it large.
+_LARGEST_PLACEHOLDER_PX = 512
+
+
+class Cel(NamedTuple):
+    """One cell of a figure's sheet."""
+
+    figure: int
+    clip: ClipKind
+    facing: int  # on screen, in eighths of a turn
+    frame: int
+
+
+# A tile's sprite number, or a figure's cel. A plain tuple finds the same entry as a `Cel`.
+Subject = int | tuple[int, ClipKind, int, int]
+
+
+class Art(NamedTuple):
+    """Pixels, and where they go relative to a foot point."""
+
+    surface: Surface
+    dx: int
+    dy: int
+
+
+_NOTHING = Art(Surface((0, 0), pygame.SRCALPHA), 0, 0)
+
+
+class Sprites:
+    """The art of one region. Whatever is missing, broken or absurd becomes a placeholder."""
+
+    def __init__(self, manifest: Manifest, assets: Assets, lens: Lens) -> None:
+        self._manifest, self._assets, self._lens = manifest, assets, lens
+        self._spent_bytes = 0
+        self._images = Cache(self._decode, _image_bytes, _IMAGE_CACHE_BYTES)
+        self._cutouts = Cache(self._cut, art_bytes, _CUTOUT_CACHE_BYTES)
+        self.tints = Cache(self._tint, art_bytes, _TINT_CACHE_BYTES)
+        """Art by subject and shade."""
+        self.masks = Cache(self._mask, _mask_bytes, _MASK_CACHE_BYTES)
+        """The solid pixels of a subject."""
+
+    def begin_frame(self) -> None:
+        """Renews the budget."""
+        self._spent_bytes = 0
+
+    def cutout(self, subject: Subject) -> Art:
+        """A subject with no tint, whose pixels may be read."""
+        return self._cutouts[subject]
+
+    def box(self, number: int) -> Rect:
+        """Bounds a tile's sprite and its animation, around its foot point, without any decoding."""
+        sprites = self._manifest.sprites
+        shown = (number, *(frame.sprite for frame in sprites[number - 1].frames))
+        boxes = [_zoomed(sprites[each - 1].target, self._lens.zoom) for each in shown]
+        return boxes[0].unionall(boxes)
+
+    def _afford(self, cost_bytes: int) -> bool:
+        self._spent_bytes += cost_bytes
+        return self._spent_bytes <= _FRAME_BUDGET_BYTES
+
+    def _decode(self, image: wire.Image) -> Surface | None:
+        data = self._assets.get(image.sha256)
+        decoded = decode(data, image.colour_key) if data and self._afford(len(data)) else None
+        self._afford(_image_bytes(decoded))
+        return decoded
+
+    def _tint(self, key: tuple[Subject, int]) -> Art:
+        art = self._cutouts[key[0]]
+        if not self._afford(art_bytes(art)):
+            return _NOTHING
+        return Art(shaded(art.surface, key[1], self._manifest.background), art.dx, art.dy)
+
+    def _mask(self, subject: Subject) -> Mask:
+        return pygame.mask.from_surface(self._cutouts[subject].surface)
+
+    def _cut(self, subject: Subject) -> Art:
+        if isinstance(subject, int):
+            return self._cut_tile(subject)
+        return self._cut_figure(Cel(*subject))
+
+    def _cut_tile(self, number: int) -> Art:
+        sprite = self._manifest.sprites[number - 1]
+        box = _zoomed(sprite.target, self._lens.zoom)
+        surface = self._source(sprite.image, Rect(sprite.source), box)
+        if surface is None:
+            return self._tile_placeholder(number, box)
+        if sprite.flip & Flip.DIAGONAL:
+            surface = pygame.transform.flip(pygame.transform.rotate(surface, 90), False, True)
+        flips = bool(sprite.flip & Flip.HORIZONTAL), bool(sprite.flip & Flip.VERTICAL)
+        surface = pygame.transform.flip(surface, *flips)
+        if sprite.tint != WHITE:
+            multiply(surface, sprite.tint)
+        return _fitted(surface, box)
+
+    def _cut_figure(self, cel: Cel) -> Art:
+        figure = self._manifest.figures[cel.figure]
+        clip = next(each for each in figure.clips if each.kind == cel.clip)
+        cell = Rect(clip.first)
+        cell.move_ip(cel.frame * cell.width, cel.facing % clip.facings * cell.height)
+        around_foot = wire.Rect(-figure.foot_x, -figure.foot_y, *cell.size)
+        box = _zoomed(around_foot, self._lens.figure_zoom)
+        surface = self._source(figure.image, cell, box)
+        return self._figure_placeholder(cel.figure) if surface is None else _fitted(surface, box)
+
+    def _source(self, image: int, source: Rect, box: Rect) -> Surface | None:
+        if max(box.size) > MAX_SPRITE_PX:
+            return None
+        sheet = self._images[self._manifest.images[image]]
+        if sheet is None or not sheet.get_rect().contains(source):
+            return None
+        cost_bytes = 4 * (source.width * source.height + box.width * box.height)
+        return sheet.subsurface(source) if self._afford(cost_bytes) else None
+
+    def _tile_placeholder(self, number: int, box: Rect) -> Art:
+        """The tile's floor in a colour of its own, raised to a block if it stands."""
+        stance = self._manifest.sprites[number - 1].stance
+        corners = self._lens.outline()
+        half_x, half_y = (ceil(max(each)) for each in zip(*corners, strict=True))
+        rise = 0 if stance is Stance.GROUND else min(max(-box.top - half_y, 0), 4 * half_y)
+        whole = Rect(-half_x, -half_y - rise, 2 * half_x, 2 * half_y + rise)
+        shown = whole.clip(box).clip(Rect(0, 0, 0, 0).inflate([_LARGEST_PLACEHOLDER_PX] * 2))
+        if not shown or not self._afford(4 * shown.width * shown.height):
+            return _NOTHING
+        surface, colour = Surface(shown.size, pygame.SRCALPHA), _own_colour(number, 22, 38)
+        for lift in range(rise + 1):
+            points = [(x - shown.x, y - shown.y - lift) for x, y in corners]
+            pygame.draw.polygon(surface, colour.lerp("black", 0.3 * (lift < rise)), points)
+        pygame.draw.polygon(surface, colour.lerp("black", 0.2), points, 1)
+        return Art(surface, shown.x, shown.y)
+
+    def _figure_placeholder(self, figure: int) -> Art:
+        stature = self._manifest.figures[figure].stature_px * self._lens.figure_zoom
+        height = min(max(round(stature), 6), _LARGEST_PLACEHOLDER_PX)
+        surface = Surface((height // 2, height), pygame.SRCALPHA)
+        for colour, width in ((_own_colour(figure, 70, 62), 0), (pygame.Color("black"), 1)):
+            pygame.draw.rect(surface, colour, surface.get_rect(), width, height // 4)
+        return Art(surface, -(height // 4), -height)
+
+
+def _own_colour(number: int, saturation: int, lightness: int) -> pygame.Color:
+    return pygame.Color.from_hsla(number * 47 % 360, saturation, lightness, 100)
+
+
+def _zoomed(rect: wire.Rect, zoom: float) -> Rect:
+    left, top = floor(rect.x * zoom), floor(rect.y * zoom)
+    right, bottom = ceil((rect.x + rect.width) * zoom), ceil((rect.y + rect.height) * zoom)
+    return Rect(left, top, right - left, bottom - top)
+
+
+def _fitted(surface: Surface, box: Rect) -> Art:
+    """Scaled to a box, less its empty margins."""
+    scaled = pygame.transform.scale(surface, box.size)
+    used = scaled.get_bounding_rect()
+    return Art(scaled.subsurface(used).copy(), box.x + used.x, box.y + used.y)
+
+
+def _image_bytes(image: Surface | None) -> int:
+    return 0 if image is None else surface_bytes(image)
+
+
+def art_bytes(art: Art) -> int:
+    """What a cache is charged for it."""
+    return surface_bytes(art.surface)
+
+
+def _mask_bytes(mask: Mask) -> int:
+    width, height = mask.get_size()
+    return (width // 8 + 8) * height

@@ -1,0 +1,31 @@
+"""The interface's colours, which come from the bundled art's palette, and its one shape."""
+
+import pygame
+from pygame import Surface
+
+Tone = tuple[int, int, int]
+
+INK = (20, 16, 30)
+PAPER = (250, 242, 222)
+MUTED = (176, 176, 196)
+GOLD = (252, 216, 80)
+GREEN = (98, 204, 112)
+RED = (236, 84, 72)
+ICE = (124, 212, 240)
+TARGET = (255, 110, 84)
+
+_PANEL = (16, 16, 30, 212)
+_RIM = (250, 242, 222, 44)
+
+
+def panel(width: int, height: int) -> Surface:
+    """A dark, slightly clear card."""
+    surface = Surface((max(width, 1), max(height, 1)), pygame.SRCALPHA)
+    pygame.draw.rect(surface, _PANEL, surface.get_rect(), border_radius=6)
+    pygame.draw.rect(surface, _RIM, surface.get_rect(), 1, border_radius=6)
+    return surface
+
+
+def health_tone(per_cent: int) -> Tone:
+    """From green to red."""
+    return GREEN if per_cent > 50 else GOLD if per_cent > 25 else RED

@@ -1,0 +1,117 @@
+"""The one object that a shell draws with."""
+
+from pygame import SRCALPHA, Surface
+
+from tileglide_client.assets import Assets
+from tileglide_client.input.menu import Choice
+from tileglide_client.presentation.frame import Frame
+from tileglide_client.view import theme
+from tileglide_client.view.annotations import Annotations, draw_hover, draw_server_tiles
+from tileglide_client.view.interface import Interface
+from tileglide_client.view.landscape import FADE_US
+from tileglide_client.view.lens import choose_zoom
+from tileglide_client.view.lettering import Lettering
+from tileglide_client.view.overlay import Overlay
+from tileglide_client.view.painter import Painter, Timings
+from tileglide_client.view.picture import Picture
+from tileglide_protocol.commands import Target, WalkTo
+
+
+class View:
+    """Draws frames, and says what lies under a pixel of the last.
+
+    With no `zoom`, it picks one that suits the tiles and the surface.
+    """
+
+    def __init__(self, assets: Assets, zoom: float | None = None) -> None:
+        self._assets, self._wanted_zoom = assets, zoom
+        self._zoom_steps = 0
+        lettering = Lettering()
+        self._annotations, self._interface = Annotations(lettering), Interface(lettering)
+        self._painter: Painter | None = None
+        self._painter_for: object = None
+        self._picture: Picture | None = None
+        self._canvas: Surface | None = None
+        self._drawn: object = None
+        self._last_us = 0
+
+    @property
+    def timings(self) -> Timings:
+        """The traversal and sort time of the last frame drawn."""
+        return self._painter.timings if self._painter else Timings()
+
+    @property
+    def picture(self) -> Picture | None:
+        """What the last frame drew where."""
+        return self._picture
+
+    def zoom_by(self, steps: int) -> None:
+        """Zooms in, or out for negative steps, as far as is possible."""
+        self._zoom_steps += steps
+
+    def pick(self, x: int, y: int) -> WalkTo | Target | None:
+        """What a click on a pixel of the last frame drawn means."""
+        return self._picture.pick(x, y) if self._picture else None
+
+    def draw(
+        self, surface: Surface, frame: Frame | None, overlay: Overlay, *, force: bool = False
+    ) -> bool:
+        """Covers a surface. Returns False, and leaves it alone, if the picture is as the last."""
+        if not surface.width or not surface.height:
+            return False
+        smoothly = False
+        if frame is not None:
+            self._prepare_painter(frame, surface)
+            # A fade needs the frames before it, which a lone screenshot does not have.
+            smoothly = 0 <= frame.now_us - self._last_us <= FADE_US
+            self._last_us = frame.now_us
+        fading = frame is not None and self._painter is not None and self._painter.fading
+        drawn = surface.size, self._painter_for, _appearance(frame), overlay.appearance()
+        if drawn == self._drawn and not fading and not force:
+            return False
+        self._drawn = drawn
+
+        canvas = self._canvas_for(surface)
+        self._picture = None
+        if frame is None or self._painter is None:
+            canvas.fill(theme.INK)
+        else:
+            self._picture = self._painter.paint(canvas, frame, smoothly=smoothly)
+            self._annotate(canvas, self._picture, overlay)
+        self._interface.draw(canvas, self._picture, overlay)
+        if canvas is not surface:
+            surface.blit(canvas, (0, 0))
+        return True
+
+    def _prepare_painter(self, frame: Frame, surface: Surface) -> None:
+        zoom = choose_zoom(frame.manifest, surface.size, self._wanted_zoom, self._zoom_steps)
+        if self._zoom_steps:
+            self._wanted_zoom, self._zoom_steps = zoom, 0
+        needs = frame.scenery, self._assets.revision, zoom
+        if needs != self._painter_for:
+            self._painter, self._painter_for = Painter(frame, self._assets, zoom), needs
+            self._interface.forget_art()
+
+    def _annotate(self, canvas: Surface, picture: Picture, overlay: Overlay) -> None:
+        if overlay.pointer is not None and not overlay.menu.is_open:
+            draw_hover(canvas, picture, overlay.pointer)
+        if overlay.shows(Choice.SERVER_TILES):
+            draw_server_tiles(canvas, picture)
+        self._annotations.labels(canvas, picture)
+        self._annotations.effects(canvas, picture)
+
+    def _canvas_for(self, surface: Surface) -> Surface:
+        """The quick blitters need 32 bits a pixel and no alpha. Other surfaces get a copy."""
+        if surface.get_bitsize() == 32 and not surface.get_flags() & SRCALPHA:
+            return surface
+        if self._canvas is None or self._canvas.size != surface.size:
+            self._canvas = Surface(surface.size, depth=32)
+        return self._canvas
+
+
+def _appearance(frame: Frame | None) -> object:
+    """`frame.changed` compares with the frame before, which a shell need not have drawn."""
+    if frame is None:
+        return None
+    scenery = frame.scenery.revision, frame.animated_sprites, frame.place
+    return frame.hero, frame.actors, frame.effects, scenery, frame.hero_state, frame.notice
