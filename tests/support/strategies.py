@@ -1,0 +1,220 @@
+"""Hypothesis strategies for every protocol value, and for damage to bytes."""
+
+from hypothesis import strategies as st
+
+from tileglide_protocol import limits
+from tileglide_protocol.commands import Command, Target, WalkTo
+from tileglide_protocol.grid import STOREY, Bounds, Direction, Projection, Tile
+from tileglide_protocol.manifest import (
+    AnimationFrame,
+    Clip,
+    ClipKind,
+    Colour,
+    Figure,
+    Image,
+    Manifest,
+    Rect,
+    Sprite,
+    Stance,
+)
+from tileglide_protocol.messages import (
+    Area,
+    Echo,
+    Hello,
+    HeroState,
+    Layer,
+    MapHeader,
+    Patch,
+    Place,
+    Refusal,
+    Report,
+    Snapshot,
+    Update,
+    Welcome,
+)
+from tileglide_protocol.records import (
+    Act,
+    Appear,
+    Change,
+    Clear,
+    ClearReason,
+    Climb,
+    Hit,
+    Step,
+    SubLayer,
+    Traits,
+)
+from tileglide_protocol.steps import MAX_STEP_DURATION, MIN_STEP_DURATION, SUBTICKS
+from tileglide_protocol.stride import Stride
+from tileglide_protocol.text import plain
+
+
+def between(low, high):
+    """Integers, with both ends likely."""
+    return st.sampled_from([low, high]) | st.integers(low, high)
+
+
+def tuples_of(items, most, least=0):
+    return st.lists(items, min_size=least, max_size=most).map(tuple)
+
+
+def texts(most_bytes):
+    return st.text(max_size=most_bytes).map(lambda text: plain(text, most_bytes))
+
+
+def exactly(size):
+    return st.binary(min_size=size, max_size=size)
+
+
+def optional(values):
+    return st.none() | values
+
+
+u8, u16, u32 = between(0, 0xFF), between(0, 0xFFFF), between(0, 0xFFFF_FFFF)
+i16 = between(-0x8000, 0x7FFF)
+ids = between(1, 0xFFFF_FFFF)
+depths, heights = between(limits.MIN_DEPTH, limits.MAX_DEPTH), between(0, STOREY - 1)
+tiles = st.builds(Tile, i16, i16, depths)
+directions, sub_layers = st.sampled_from(Direction), st.sampled_from(SubLayer)
+durations = between(MIN_STEP_DURATION, MAX_STEP_DURATION)
+tick_durations = between(limits.MIN_TICK_US, limits.MAX_TICK_US)
+names, tokens = texts(limits.MAX_NAME_BYTES), exactly(limits.TOKEN_BYTES)
+
+_clicks = st.builds(WalkTo, tiles) | st.builds(Target, ids, u16, tiles)
+commands = st.builds(Command, ids, u8, u8, u8, optional(_clicks))
+reports = st.builds(Report, u32, u32, optional(commands))
+client_messages = st.builds(Hello, names, st.just(b"") | tokens, st.just(limits.VERSION)) | reports
+answers = st.one_of(
+    st.builds(Welcome, u32, tick_durations, tokens, st.booleans(), st.just(limits.VERSION)),
+    st.builds(Refusal, texts(limits.MAX_TEXT_BYTES), u16),
+)
+
+traits = st.builds(
+    Traits,
+    figure=optional(u16),
+    facing=optional(directions),
+    health=optional(between(0, 100)),
+    status=optional(between(0, 0x0F)),
+    anim_speed=optional(between(1, 0xFF)),
+    sub_layer=optional(sub_layers),
+    size=optional(between(1, limits.MAX_ENTITY_SIZE)),
+    parts=optional(between(1, 0xFFFF)),
+    name=optional(names),
+)
+
+
+@st.composite
+def appears(draw):
+    duration = draw(st.just(0) | durations)
+    identity = draw(ids), draw(u16), draw(between(0, 0x0F))
+    glide = duration, draw(between(-SUBTICKS, duration - 1)), bool(duration) and draw(st.booleans())
+    return Appear(*identity, draw(tiles), draw(heights), draw(directions), *glide, draw(traits))
+
+
+_later_flags = st.integers(0, 0x0F).map(lambda flags: flags & ~0x02)
+steps = st.builds(Step, ids, _later_flags, directions, durations)
+clears = st.builds(Clear, ids, st.sampled_from(ClearReason))
+records = st.one_of(
+    appears(),
+    steps,
+    st.builds(Climb, ids, _later_flags, directions, durations, depths, heights),
+    st.builds(Change, ids, _later_flags, traits),
+    st.builds(Act, ids, st.sampled_from(ClipKind), directions, between(1, 0xFF)),
+    st.builds(Hit, ids, u16),
+    clears,
+)
+
+
+@st.composite
+def areas(draw):
+    width, height = draw(st.permutations([draw(between(1, 63)), draw(st.integers(1, 3))]))
+    count = width * height
+    bits = (draw(between(0, 2**count - 1)) << -count % 8).to_bytes((count + 7) // 8)
+    return Area(draw(depths), draw(i16), draw(i16), width, height, bits)
+
+
+@st.composite
+def patches(draw):
+    area = draw(areas())
+    plane = exactly(area.population)
+    numbers = sorted(draw(st.sets(between(0, limits.MAX_LAYERS - 1), max_size=3)))
+    layers = tuple(Layer(number, draw(exactly(2 * area.population))) for number in numbers)
+    return Patch(area, draw(plane), bytes(b % STOREY for b in draw(plane)), draw(plane), layers)
+
+
+_region_sides, _sides = between(1, limits.MAX_REGION_SIDE), between(1, limits.MAX_SPRITE_PX)
+_bounds = st.builds(Bounds, i16, i16, _region_sides, _region_sides)
+_colours = st.builds(Colour, u8, u8, u8, u8)
+_sources = st.builds(Rect, u16, u16, _sides, _sides)
+_pixels, _counts = between(0, limits.MAX_SPRITE_PX), between(1, 0xFF)
+_image_indexes = st.integers(0, 1)
+_sprites = st.builds(
+    Sprite,
+    _image_indexes,
+    _sources,
+    st.builds(Rect, i16, i16, _sides, _sides),
+    st.sampled_from(Stance),
+    between(0, 7),
+    _colours,
+    tuples_of(st.builds(AnimationFrame, st.just(1), between(1, 0xFFFF)), 2),
+)
+
+
+def _clips(kinds):
+    return st.builds(Clip, kinds, _sources, _counts, st.sampled_from([1, 8]))
+
+
+_clip_sets = st.tuples(_clips(st.just(ClipKind.IDLE)), _clips(st.sampled_from(ClipKind)))
+manifests = st.builds(
+    Manifest,
+    st.sampled_from(Projection),
+    between(1, limits.MAX_TILE_PX),
+    between(1, limits.MAX_TILE_PX),
+    _pixels,
+    between(1, limits.MAX_FIGURE_SCALE),
+    _colours,
+    _bounds,
+    tuples_of(st.builds(Image, exactly(32), _colours), 3, least=2),
+    tuples_of(_sprites, 3),
+    tuples_of(
+        st.builds(Figure, names, _image_indexes, i16, i16, _pixels, _counts, _colours, _clip_sets),
+        2,
+    ),
+)
+
+_hero_durations = between(SUBTICKS, MAX_STEP_DURATION)
+strides = st.builds(Stride, u32, tiles, _hero_durations, _hero_durations, u16, u8)
+echoes = st.builds(Echo, u32, u32)
+headers = st.builds(MapHeader, st.sampled_from(Update), u32, tick_durations, tiles, sub_layers)
+snapshots = st.builds(
+    Snapshot,
+    headers,
+    optional(manifests),
+    optional(st.builds(Place, texts(limits.MAX_TEXT_BYTES), _bounds)),
+    tuples_of(patches(), 2),
+    tuples_of(areas(), 2),
+    tuples_of(records, 5),
+    optional(strides),
+    optional(echoes),
+    optional(st.builds(HeroState, u16, u32)),
+    optional(texts(limits.MAX_TEXT_BYTES)),
+)
+
+
+@st.composite
+def mutations(draw, data):
+    """Some bytes after one to three overwrites, insertions or deletions."""
+    data = bytearray(data)
+    for _ in range(draw(st.integers(1, 3))):
+        at = draw(st.integers(0, len(data)))
+        data[at : at + draw(st.integers(0, 2))] = draw(st.binary(max_size=2))
+    return bytes(data)
+
+
+def near_misses(data):
+    """Not a strategy: every truncation, a trailing byte, and each byte off by one or at an edge."""
+    yield data + b"\0"
+    for at, byte in enumerate(data):
+        yield data[:at]
+        for other in sorted({(byte - 1) % 256, (byte + 1) % 256, byte ^ 0x80, 0, 0xFF} - {byte}):
+            yield data[:at] + bytes([other]) + data[at + 1 :]
