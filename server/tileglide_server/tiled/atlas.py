@@ -147,6 +147,7 @@ class Atlas:
 
     def _follow(self, here: Placement, warp: Warp) -> None:
         findings, destination = here.survey.site.findings, warp.destination
+        label, other = f"warp {warp.label}", here.survey
         if (
             destination
             and destination.is_a_guess
@@ -155,9 +156,8 @@ class Atlas:
             destination = None
         if destination is None or not warp.tiles:
             reason = "it lies outside the map" if destination else "it does not say where it leads"
-            findings.ignore(f"warp {warp.label}", reason)
+            findings.ignore(label, reason)
             return
-        label, other = f"warp {warp.label}", here.survey
         if destination.may_be_place and place_key(destination.map) in other.places.named:
             destination = Destination(place=destination.map)
         if destination.map:

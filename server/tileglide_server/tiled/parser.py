@@ -26,6 +26,7 @@ from tileglide_server.tiled.limits import (
     Budget,
 )
 from tileglide_server.tiled.nodes import Node, open_node
+from tileglide_server.tiled.properties import key_of
 from tileglide_server.tiled.tile_data import decode_cells
 
 _PROJECTIONS = {"orthogonal": Projection.ORTHOGONAL, "isometric": Projection.ISOMETRIC}
@@ -49,7 +50,7 @@ def parse_map(path: Path, library: Library, cells: Budget) -> Document:
         raise root.error(f"too large: over the limit of {MAX_OBJECTS:,} objects")
 
     numbering = library.numbering(root.children("tilesets"))
-    tile_layers = {layer: node for layer, node in flat if node.text("type") == "tilelayer"}
+    tile_layers = {layer: node for layer, node in flat if _type_of(node) == "tilelayer"}
     bounds, grids = _read_tile_layers(root, tile_layers, numbering, cells)
     return Document(
         path=path,
@@ -79,13 +80,17 @@ def _projection(root: Node) -> Projection:
     return _PROJECTIONS[orientation]
 
 
+def _type_of(layer: Node) -> str:
+    return key_of(layer.text("type"))
+
+
 def _flatten(parent: Node, group: Layer) -> Iterator[tuple[Layer, Node]]:
     if len(group.names) >= MAX_NESTING:
         raise parent.called("").error(f"nested too deeply: the limit is {MAX_NESTING} levels")
     for child in parent.children("layers"):
         node = child.called(f"layer {quoted(child.text('name'))}")
         layer = _within(group, node)
-        if node.text("type") == "group":
+        if _type_of(node) == "group":
             yield from _flatten(node, layer)
         else:
             yield layer, node
@@ -98,7 +103,7 @@ def _within(group: Layer, node: Node) -> Layer:
     )
     alpha *= min(max(node.number("opacity", 1), 0), 1)
     # Before Tiled 0.15, an image layer's offset was its position.
-    x, y = (node.number(key, 0) if node.text("type") == "imagelayer" else 0 for key in "xy")
+    x, y = (node.number(key, 0) if _type_of(node) == "imagelayer" else 0 for key in "xy")
     effects = list(group.effects)
     if (node.number("parallaxx", 1), node.number("parallaxy", 1)) != (1, 1):
         effects.append("parallax")
@@ -121,7 +126,7 @@ def _within(group: Layer, node: Node) -> Layer:
 def _other_content(
     node: Node, library: Library, numbering: TileNumbering
 ) -> Objects | Backdrop | None:
-    match node.text("type"):
+    match _type_of(node):
         case "objectgroup":
             objects = tuple(library.object(each, numbering) for each in node.children("objects"))
             return Objects(objects, top_down=node.text("draworder") != "index")

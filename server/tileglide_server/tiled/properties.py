@@ -22,14 +22,14 @@ _WORD_BREAK = re.compile(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])")
 @lru_cache(maxsize=4096)
 def key_of(name: str) -> str:
     """A name without its letter case, spaces or punctuation."""
-    folded = unicodedata.normalize("NFC", name).casefold()
+    folded = unicodedata.normalize("NFKC", name).casefold()
     return "".join(filter(str.isalnum, folded)) or folded
 
 
 @lru_cache(maxsize=4096)
 def split_words(name: str) -> tuple[str, ...]:
     """The words of a name, in lower case and without its numbers."""
-    name = unicodedata.normalize("NFC", name)
+    name = unicodedata.normalize("NFKC", name)
     return tuple(word.casefold() for word in _WORD_BREAK.split(name) if word)
 
 

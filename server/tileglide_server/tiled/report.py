@@ -14,7 +14,7 @@ from tileglide_server.tiled.options import NO_OVERRIDES, MapOptions
 from tileglide_server.tiled.roles import Role
 from tileglide_server.tiled.survey import Survey
 
-_KINDS = {Cells: "tiles", Objects: "objects", Backdrop: "image"}
+_KINDS: dict[type, str] = {Cells: "tiles", Objects: "objects", Backdrop: "image"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +111,7 @@ def _describe(role: Role, survey: Survey) -> LayerReport:
         ]
     return LayerReport(
         name=printable("/".join(role.layer.names)),
-        kind=_KINDS.get(type(content), "unknown") if content else "unknown",
+        kind=_KINDS.get(type(content), "unknown"),
         depth=role.depth,
         use=", ".join(uses),
         because=listed(reasons),

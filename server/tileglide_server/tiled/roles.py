@@ -9,7 +9,15 @@ from dataclasses import dataclass
 from tileglide_protocol.limits import MAX_DEPTH, MAX_SPRITE_PX, MIN_DEPTH
 from tileglide_protocol.manifest import Stance
 from tileglide_server.tiled import conventions as known
-from tileglide_server.tiled.document import Cells, Document, Layer, Objects, Point, TileRef
+from tileglide_server.tiled.document import (
+    Backdrop,
+    Cells,
+    Document,
+    Layer,
+    Objects,
+    Point,
+    TileRef,
+)
 from tileglide_server.tiled.errors import MapError, listed, quoted
 from tileglide_server.tiled.findings import Findings
 from tileglide_server.tiled.options import MapOptions
@@ -109,6 +117,8 @@ def assign_roles(document: Document, options: MapOptions, findings: Findings) ->
     roles: list[Role] = []
     over_actors = has_floor = False
     for layer in document.layers:
+        if layer.content is None:
+            findings.warn(layer.label, "left out, because its type is none of Tiled's")
         depth = (layer.properties.integer("depth") or 0) if has_depths else 0
         lift = depth * storey_px(document)
         # The client lifts each depth itself. An offset that does the same for Tiled comes off.
@@ -122,7 +132,7 @@ def assign_roles(document: Document, options: MapOptions, findings: Findings) ->
             stance, because = _guessed_stance(layer, over_actors, has_floor)
         blocks = "" if options.no_collision else blocks
         roles.append(Role(layer, depth, offset, unseen, blocks, mask, stance, because, stated))
-        has_floor |= not unseen and not isinstance(layer.content, Objects)
+        has_floor |= not unseen and isinstance(layer.content, Cells | Backdrop)
         if isinstance(layer.content, Objects):
             over_actors |= key_of(layer.names[-1]) in known.ACTOR_LAYER_NAMES
     return roles

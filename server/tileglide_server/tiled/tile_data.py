@@ -58,10 +58,11 @@ def _from_csv(layer: Node, data: str) -> NDArray[np.uint32]:
     if stray := _NOT_CSV.search(data):
         raise layer.error(f"its tile data holds {quoted(stray[0])} where a number should be")
     spaced = data.replace(",", " ").strip()
-    return _checked(layer, np.fromstring(spaced, np.float64, sep=" "))
+    # A number too long for 64 bits comes out as the largest, and is refused with the rest.
+    return _checked(layer, np.fromstring(spaced, np.int64, sep=" "))
 
 
-def _checked(layer: Node, numbers: NDArray[np.float64]) -> NDArray[np.uint32]:
+def _checked(layer: Node, numbers: NDArray[np.float64 | np.int64]) -> NDArray[np.uint32]:
     valid = (numbers >= 0) & (numbers <= _LARGEST_GID) & (numbers == np.floor(numbers))
     if not valid.all():
         raise layer.error(f"its tile data holds {numbers[valid.argmin()]:g}, not a tile ID")

@@ -80,6 +80,16 @@ def test_the_content_decides_the_format_and_not_the_suffix(tmp_path):
     assert ground_plan(load_world(path)) == ".."
 
 
+def test_a_layers_type_may_be_in_any_case_and_an_unknown_one_is_a_warning(tmp_path):
+    layers = floor(2, 1) | {"type": "TileLayer"}, {"type": "sound", "name": "Wind"}
+
+    world = load_world(write_map(tmp_path / "a.tmj", *layers))
+
+    (warning,) = world.warnings
+    assert ground_plan(world) == ".."
+    assert 'layer "Wind": left out' in warning
+
+
 def test_a_map_keeps_its_own_projection_tile_size_and_background(load):
     world = load(floor(), orientation="isometric", tilewidth=64, backgroundcolor="#102030")
 

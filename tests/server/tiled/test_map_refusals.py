@@ -91,6 +91,7 @@ def test_a_path_that_is_no_file_is_refused(tmp_path, name, cause):
         (layer("a\x1b[2J\n", "9"), {}, None),
         (floor() | {"data": [1, 1]}, {}, "it has 2 tiles, but 4×3 needs 12"),
         (floor(1, 1) | {"data": [-1]}, {}, "its tile data holds"),
+        (floor(1, 1) | {"data": [2**64 + 1]}, {}, "not a tile ID"),
         (floor() | {"data": "$", "encoding": "base64"}, {}, "not valid base64"),
         (packed(b"nonsense", "zlib"), {}, "its zlib data is damaged"),
         (packed(b"nonsense", "zstd"), {}, "its zstd data is damaged"),
