@@ -27,6 +27,8 @@ def build(layout: Layout, value: Any) -> bytes:
     """The bytes of a value. One that `parse` would refuse is refused here too."""
     try:
         return layout.build(value)
+    except (c.FormatFieldError, c.IntegerError) as fault:
+        raise ProtocolError(_field(fault), "the number does not fit its field") from None
     except c.ConstructError as fault:
         raise ProtocolError(_field(fault), _reason(fault)) from None
 
