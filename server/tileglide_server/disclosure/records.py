@@ -1,0 +1,151 @@
+"""What a viewer is told of an entity, given how much of it the viewer saw.
+
+An entity's tick is a row of *stops*: where its glide came from, then where each step landed. A
+*glimpse* has a bit for each part at each stop that is in a viewer's sight, and bits for the parts
+that the viewer knew before. Viewers with the same glimpse get the same bytes, built once.
+
+    bit   24     23..20    19..16  ...   7..4     3..0
+          own    known     stop 4        stop 1   stop 0
+"""
+
+from tileglide_protocol.grid import Direction
+from tileglide_protocol.records import (
+    ANIM_SPEED_UNITS,
+    Act,
+    Appear,
+    Change,
+    ClearReason,
+    Climb,
+    Hit,
+    Motion,
+    SubLayer,
+    Traits,
+)
+from tileglide_protocol.steps import SUBTICKS
+from tileglide_protocol.wire import fast
+from tileglide_protocol.wire.codec import encode_record
+from tileglide_server.world.entity import Entity, Leg, News
+from tileglide_server.world.ground import Footing
+
+PART_BITS = 4
+PARTS = 2**PART_BITS - 1
+KNOWN_SHIFT = 5 * PART_BITS
+OWN = 1 << KNOWN_SHIFT + PART_BITS
+GLIMPSE_BITS = OWN.bit_length()
+
+# An action's four frames take two ticks, and a projectile's spin one.
+_ACTION_ANIM_SPEED = ANIM_SPEED_UNITS // 2
+_SPIN_ANIM_SPEED = ANIM_SPEED_UNITS // 2
+_MAX_DAMAGE = 0xFFFF
+_ANCHOR, _SNAP = int(Motion.CAMERA_ANCHOR), int(Motion.SNAP)
+_NO_NEWS = News()
+
+
+def stops(entity: Entity, tick: int) -> tuple[Footing | None, ...]:
+    """Stop 0 is None for an entity at rest. Without a step on this tick, stop 1 is its tile."""
+    legs, steps = entity.legs, entity.steps_this_tick
+    if steps > 1:
+        return legs[-steps].origin, *(legs[back].destination for back in range(-steps, 0))
+    gliding = legs and entity.glide_end > (tick - 1) * SUBTICKS
+    return legs[-1].origin if gliding else None, entity.footing
+
+
+def tell(entity_id: int, entity: Entity | None, glimpse: int, tick: int) -> tuple[bytes, int]:
+    """The records for a glimpse, and the parts that its viewer then knows."""
+    known, seen = glimpse >> KNOWN_SHIFT & PARTS, glimpse >> PART_BITS & PARTS
+    if entity is None or (not seen and known):
+        revoked = entity is not None and entity.invisible
+        reason = ClearReason.REVOKED if revoked else ClearReason.OUT_OF_SIGHT
+        return fast.write_clear(entity_id, reason), 0
+    # Nearly every record on a busy server takes one of these two ways.
+    if entity.news is None and entity.steps_this_tick <= 1:
+        if known == seen:
+            return _step(entity, entity.legs[-1]) if entity.steps_this_tick else b"", seen
+        if not known:
+            return _appear(entity, -1, glimpse, tick), seen
+    return _tell_in_full(entity, known, glimpse, tick)
+
+
+def _tell_in_full(entity: Entity, known: int, glimpse: int, tick: int) -> tuple[bytes, int]:
+    news, steps, entity_id = entity.news or _NO_NEWS, entity.steps_this_tick, entity.entity_id
+    records = []
+    if known and news.teleported:
+        records.append(fast.write_clear(entity_id, ClearReason.OUT_OF_SIGHT))
+        known = 0
+    elif known and news.act:
+        records.append(encode_record(Act(entity_id, *news.act, _ACTION_ANIM_SPEED)))
+    elif not (known or steps) and news.fate is not None:
+        return b"", 0
+
+    # Only one unbroken run of stops is told. If it comes back into sight, the next tick says so.
+    seen, changed = known, bool(known and (news.changed or news.turned))
+    for back in range(-max(steps, 1), 0):
+        seen = glimpse >> PART_BITS & PARTS
+        if known and not seen:
+            return b"".join(records) + fast.write_clear(entity_id, ClearReason.OUT_OF_SIGHT), 0
+        if known and steps:
+            records.append(_step(entity, entity.legs[back]))
+        elif seen and not known:
+            records.append(_appear(entity, back, glimpse, tick))
+            known = seen
+        glimpse = glimpse & OWN | (glimpse & 2**KNOWN_SHIFT - 1) >> PART_BITS
+
+    if changed or seen != known:
+        facing, parts = entity.facing if news.turned else None, seen if seen != known else None
+        traits = Traits(None, facing, entity.health_percent, entity.status, parts=parts)
+        records.append(encode_record(Change(entity_id, entity.motion_flags, traits)))
+    if seen and news.damage:
+        records.append(encode_record(Hit(entity_id, min(news.damage, _MAX_DAMAGE))))
+    if seen and news.fate is not None:
+        return b"".join(records) + fast.write_clear(entity_id, news.fate), 0
+    return b"".join(records), seen
+
+
+def _step(entity: Entity, leg: Leg) -> bytes:
+    step = entity.entity_id, entity.motion_flags, leg.direction, leg.duration
+    if leg.is_level:
+        return fast.write_step(*step)
+    return encode_record(Climb(*step, leg.destination.tile.depth, leg.destination.height))
+
+
+def _appear(entity: Entity, back: int, glimpse: int, tick: int) -> bytes:
+    """Shows an entity at the end of a leg, whose two stops are the glimpse's first."""
+    flags = entity.motion_flags | (_ANCHOR if glimpse & OWN else 0)
+    if entity.news and entity.news.teleported:
+        flags |= _SNAP
+    identity, parts = (entity.entity_id, entity.generation), glimpse >> PART_BITS & PARTS
+    leg = entity.legs[back] if entity.legs else None
+    if leg is None or leg.glide_end <= (tick - 1) * SUBTICKS:
+        here, traits = entity.footing, _traits(entity, None, parts)
+        appear = Appear(*identity, flags, here.tile, here.height, entity.facing, traits=traits)
+        return fast.write_appear(appear)
+
+    turned = back == -1 and entity.facing is not leg.direction
+    appear = Appear(
+        *identity,
+        flags,
+        leg.destination.tile,
+        leg.destination.height,
+        leg.direction,
+        leg.duration,
+        leg.glide_end - tick * SUBTICKS,
+        bool(glimpse & PARTS) and leg.is_level,
+        _traits(entity, entity.facing if turned else None, parts),
+    )
+    return fast.write_appear(appear)
+
+
+def _traits(entity: Entity, facing: Direction | None, parts: int) -> Traits:
+    """Those that are not at their defaults."""
+    kind = entity.kind
+    return Traits(
+        entity.figure,
+        facing,
+        entity.health_percent if entity.health < kind.health else None,
+        entity.status or None,
+        _SPIN_ANIM_SPEED if kind.sub_layer is SubLayer.FLYING else None,
+        None if kind.sub_layer is SubLayer.ACTOR else kind.sub_layer,
+        kind.size if kind.size > 1 else None,
+        parts if parts > 1 else None,
+        entity.name or None,
+    )

@@ -1,0 +1,112 @@
+"""What can be seen from a tile.
+
+At its own depth a hero sees what no opaque tile hides, within a square. Where that has no floor it
+sees down, to the first thing below. Under the open sky it also sees the *shell* of each building:
+its roof and outer walls, but nobody on or behind them.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileglide_protocol.grid import Terrain, Tile
+from tileglide_protocol.wire import fast
+from tileglide_protocol.wire.message_layout import SECTION_TAGS
+from tileglide_server.disclosure.areas import area_of
+from tileglide_server.world.ground import Ground
+from tileglide_server.world.light import line_of_sight
+
+Mask = NDArray[np.bool_]
+_Item = TypeVar("_Item", bound=np.generic)
+
+# Sights are shared by all who stand on a tile. This bounds the memory that they take.
+_KEPT_BYTES = 32 * 2**20
+_OVERHEAD_BYTES = 1000
+
+
+class Sight(NamedTuple):
+    """A square round a tile. Masks are indexed [row, column, depth], as addresses run."""
+
+    left: int
+    top: int
+    address: int  # of its first tile
+    window: tuple[slice, slice]  # of an array that covers the region and its margin
+    tiles: Mask
+    entities: Mask
+    section: bytes
+
+
+class Sights:
+    """Works out sights in one region."""
+
+    def __init__(self, ground: Ground) -> None:
+        plan = ground.plan
+        exists = plan.terrain != 0
+        for level, layers in enumerate(plan.layers):
+            for sprites in layers.values():
+                exists[level] |= sprites != 0
+        self._ground = ground
+        self._exists = _with_margin(exists, ground)
+        self._opaque = _with_margin(plan.terrain & Terrain.OPAQUE != 0, ground)
+        self._covered = np.zeros_like(self._exists)
+        for level in range(len(ground.depths) - 1):
+            self._covered[..., level] = self._exists[..., level + 1 :].any(axis=2)
+        self._roofs = self._exists & ~self._covered
+        open_air = _grown(~self._covered) & ~self._opaque  # with the ground under eaves
+        self._outer_walls = self._covered & self._opaque & _grown(open_air)
+        self.side = 2 * plan.view_radius + 1
+        sight_bytes = 2 * self.side**2 * len(ground.depths) + _OVERHEAD_BYTES
+        self._sight = lru_cache(_KEPT_BYTES // sight_bytes)(self._work_out)
+
+    def seen_from(self, tile: Tile) -> Sight:
+        """The sight from a tile, with the doors as they are now."""
+        doors, radius = self._ground.open_doors, self._ground.plan.view_radius
+        if doors:
+            near = (d for d in doors if d.depth == tile.depth and d.distance(tile) <= radius)
+            doors = frozenset(near)
+        return self._sight(tile, doors)
+
+    def _work_out(self, tile: Tile, open_doors: frozenset[Tile]) -> Sight:
+        ground, radius = self._ground, self._ground.plan.view_radius
+        left, top, lowest = tile.x - radius, tile.y - radius, ground.depths.start
+        row, column = top - ground.bounds.y + ground.margin, left - ground.bounds.x + ground.margin
+        window = slice(row, row + self.side), slice(column, column + self.side)
+        exists, level = self._exists[window], tile.depth - lowest
+
+        opaque = self._opaque[window][..., level].copy()
+        for door in open_doors:
+            opaque[door.y - top, door.x - left] = False
+        clear = line_of_sight(opaque, radius, radius)
+        entities = np.zeros_like(exists)
+        for below in range(level, -1, -1):
+            entities[..., below] = clear & exists[..., below]
+            clear &= ~exists[..., below]
+        # The next stair may be at another depth, and a client needs it to draw the climb.
+        for x, y, depth in (tile, *(way.tile for way in ground.exits(tile) if way)):
+            entities[y - top, x - left, depth - lowest] = True
+
+        tiles = entities
+        if len(ground.depths) > 1 and not self._covered[window][radius, radius, level]:
+            tiles = entities | self._outer_walls[window]
+            tiles[..., level + 1 :] |= self._roofs[window][..., level + 1 :]
+        areas = (
+            area_of(tiles[..., at], left, top, depth) for at, depth in enumerate(ground.depths)
+        )
+        content = b"".join(fast.write_area(area) for area in areas if area)
+        section = fast.write_section(SECTION_TAGS["sight"], content)
+        return Sight(left, top, ground.address(left, top, lowest), window, tiles, entities, section)
+
+
+def _with_margin(by_depth: NDArray[_Item], ground: Ground) -> NDArray[_Item]:
+    """A plan's array, [depth, row, column], as [row, column, depth] with the ground's margin."""
+    margin = (ground.margin, ground.margin)
+    return np.ascontiguousarray(np.pad(by_depth.transpose(1, 2, 0), (margin, margin, (0, 0))))
+
+
+def _grown(mask: Mask) -> Mask:
+    """With the eight neighbours of each tile. The margin keeps edges from wrapping."""
+    for axis in (0, 1):
+        mask = mask | np.roll(mask, 1, axis) | np.roll(mask, -1, axis)
+    return mask

@@ -1,0 +1,79 @@
+"""One connection, as the server's core sees it: what it may send, and whether it keeps up."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from tileglide_protocol import ticks
+from tileglide_protocol.errors import ProtocolError
+from tileglide_protocol.messages import Echo, Report
+from tileglide_server.disclosure.viewer import Viewer
+from tileglide_server.world.player import Player
+
+HELLO_TIMEOUT_US = 5_000_000
+# A client that has not confirmed a MAP this long after it was sent has stopped reading. The kernel
+# would hide that for minutes.
+MAX_LAG_US = 10_000_000
+# An honest client sends one message a tick and one a second. After a stall they all come at once.
+_MESSAGES_PER_TICK, _MESSAGES_PER_SECOND = 2, 8
+_BURST_US = MAX_LAG_US
+_U32 = 2**32 - 1
+
+
+class CloseCode(IntEnum):
+    """Why the server ends a connection, as a WebSocket close code."""
+
+    GOING_AWAY = 1001
+    BAD_MESSAGE = 1002
+    TEXT_MESSAGE = 1003
+    POLICY = 1008  # too fast, or too slow to say hello
+    FULL = 1013
+    LAGGING = 4000
+    REPLACED = 4001  # another connection has resumed this hero
+
+
+class Farewell(NamedTuple):
+    """The end of a connection, and the reason that the client is given."""
+
+    code: CloseCode
+    reason: str
+
+
+class Session:
+    """Made by `Server.connect`. A shell uses it only as the name of a connection."""
+
+    def __init__(self, game_us: int, now_us: int) -> None:
+        self.token = b""
+        self.player: Player | None = None
+        self.viewer: Viewer | None = None
+        self.deadline_us = game_us + HELLO_TIMEOUT_US
+        """In game time, which stands still while the server does: a pause blames nobody."""
+        self._awaited_tick: int | None = None
+        self._last_command = 0
+        self._report: tuple[int, int] | None = None
+        self._busy_until_us = now_us
+
+    def floods(self, now_us: int, tick_duration_us: int) -> bool:
+        """Counts a message. Returns whether it is one too many."""
+        per_second = _MESSAGES_PER_SECOND + _MESSAGES_PER_TICK * 1_000_000 / tick_duration_us
+        self._busy_until_us = max(self._busy_until_us, now_us) + round(1_000_000 / per_second)
+        return self._busy_until_us - now_us > _BURST_US
+
+    def accept(self, report: Report, next_tick: int, game_us: int, now_us: int) -> None:
+        """Takes in a report's proof of progress. Raises ProtocolError if it cannot be true."""
+        behind = ticks.difference(next_tick, report.seen_tick)
+        if behind < 1:
+            raise ProtocolError("report.seen_tick", "that tick has not been sent")
+        if report.command is not None:
+            if report.command.number <= self._last_command:
+                raise ProtocolError("report.command.number", "it does not increase")
+            self._last_command = report.command.number
+        if self._awaited_tick is None or next_tick - behind >= self._awaited_tick:
+            self._awaited_tick, self.deadline_us = next_tick, game_us + MAX_LAG_US
+        self._report = report.stamp_us, now_us
+
+    def take_echo(self, now_us: int) -> Echo | None:
+        """The echo of the newest report, once."""
+        if self._report is None:
+            return None
+        (stamp_us, arrived_us), self._report = self._report, None
+        return Echo(stamp_us, min(max(now_us - arrived_us, 0), _U32))

@@ -1,0 +1,62 @@
+"""What a click may do. A player can act only on what has been disclosed to it."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from tileglide_protocol.commands import Target
+from tileglide_protocol.grid import Terrain, Tile
+from tileglide_protocol.paths import Path, find_path
+from tileglide_protocol.records import SubLayer
+from tileglide_server.world.entity import Entity
+from tileglide_server.world.ground import Ground
+from tileglide_server.world.region import Region
+
+TARGET_RANGE = 12
+# Enough to find the way round a building and up its stairs.
+_PATH_BUDGET = 1500
+_WARP = int(Terrain.WARP)
+
+
+class Knowledge(Protocol):
+    """What a player has been shown of its hero's region."""
+
+    def has_seen(self, tile: Tile) -> bool:
+        """Whether a tile has ever been disclosed."""
+
+    def knows(self, entity: Entity) -> bool:
+        """Whether an entity is disclosed now."""
+
+
+class RefusedTargetError(Exception):
+    """The message is for the player, and gives away nothing that it cannot see."""
+
+
+def check_target(
+    claim: Target, hero: Entity, region: Region, knowledge: Knowledge, since_tick: int
+) -> Entity:
+    """The entity that a click is on. It may have left the claimed tile after `since_tick`."""
+    entity = region.entities.get(claim.entity_id)
+    if entity is None or entity.generation != claim.generation or not knowledge.knows(entity):
+        raise RefusedTargetError("That target is not in sight.")
+    if entity is hero or entity.kind.sub_layer is not SubLayer.ACTOR or not entity.is_standing:
+        raise RefusedTargetError("That cannot be a target.")
+    lately = (leg.origin.tile for leg in entity.legs if leg.tick >= since_tick)
+    if claim.tile != entity.tile and claim.tile not in lately:
+        raise RefusedTargetError("That target is no longer there.")
+    if hero.tile.distance(entity.tile) > TARGET_RANGE:
+        raise RefusedTargetError("That target is too far away.")
+    return entity
+
+
+def path_through_seen_tiles(ground: Ground, knowledge: Knowledge, start: Tile, goal: Tile) -> Path:
+    """The way to a tile, or as near to it as is known. It enters a warp only to end there."""
+
+    def neighbours(tile: Tile) -> Iterator[Tile]:
+        on_warp = ground.footing(tile).terrain & _WARP
+        for there in ground.exits(tile):
+            if there is None or not knowledge.has_seen(there.tile):
+                continue
+            if not there.terrain & _WARP or on_warp or there.tile == goal:
+                yield there.tile
+
+    return find_path(neighbours, start, goal, _PATH_BUDGET)

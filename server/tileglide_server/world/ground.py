@@ -1,0 +1,67 @@
+"""A region's tiles in play: what can be stood on, where steps lead, and which doors are open."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from tileglide_protocol.grid import DIRECTIONS, Cell, Terrain, Tile
+from tileglide_protocol.steps import landing
+from tileglide_server.world.plan import RegionPlan
+
+# About 50 MB when full, and room for the tiles that a few thousand walkers are near.
+_TILES_KEPT = 65_536
+_OPAQUE = int(Terrain.OPAQUE)
+
+
+class Footing(NamedTuple):
+    """A tile, with what an entity on it needs to know."""
+
+    tile: Tile
+    height: int
+    terrain: int  # with any door shut
+    address: int  # see `Ground.address`
+
+
+class Ground:
+    """Answers questions about tiles. Only doors change, and they never block a player."""
+
+    def __init__(self, plan: RegionPlan) -> None:
+        self.plan = plan
+        self.bounds = plan.manifest.bounds
+        self.depths = range(plan.lowest_depth, plan.lowest_depth + len(plan.terrain))
+        self.margin = plan.view_radius + 1
+        """Addresses allow for this many tiles beyond each edge, so that no view wraps round."""
+        self.row_length = self.bounds.width + 2 * self.margin
+        self.open_doors: frozenset[Tile] = frozenset()
+        self.cell_at = lru_cache(_TILES_KEPT)(self._cell_at)
+        self.footing = lru_cache(_TILES_KEPT)(self._footing)
+        self.exits = lru_cache(_TILES_KEPT)(self._exits)
+        self.doors_beside: dict[Tile, list[Tile]] = {}
+        for door in plan.doors:
+            for tile in (door, *map(door.neighbour, DIRECTIONS)):
+                self.doors_beside.setdefault(tile, []).append(door)
+
+    def address(self, x: int, y: int, depth: int) -> int:
+        """One number for a tile. Those of a stretch of a row, at all depths, are consecutive."""
+        row, column = y - self.bounds.y + self.margin, x - self.bounds.x + self.margin
+        return (row * self.row_length + column) * len(self.depths) + depth - self.depths.start
+
+    def terrain_now(self, tile: Tile) -> int:
+        """A tile's terrain bits, allowing for an open door. 0 outside the region."""
+        terrain = self.footing(tile).terrain
+        return terrain & ~_OPAQUE if tile in self.open_doors else terrain
+
+    def _cell_at(self, tile: Tile) -> Cell | None:
+        x, y, depth = tile
+        if not (self.bounds.holds(x, y) and depth in self.depths):
+            return None
+        at = depth - self.depths.start, y - self.bounds.y, x - self.bounds.x
+        return Cell(self.plan.terrain.item(at), self.plan.heights.item(at))
+
+    def _footing(self, tile: Tile) -> Footing:
+        cell = self.cell_at(tile) or Cell(terrain=0)
+        return Footing(tile, cell.height, cell.terrain, self.address(*tile))
+
+    def _exits(self, tile: Tile) -> tuple[Footing | None, ...]:
+        """Where a step in each direction lands."""
+        landings = (landing(self.cell_at, tile, direction) for direction in DIRECTIONS)
+        return tuple(there and self.footing(there) for there in landings)

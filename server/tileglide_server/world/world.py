@@ -1,0 +1,121 @@
+"""The whole simulation, and the order of turns within a tick. A seed decides all that happens."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Sequence
+from random import Random
+
+from tileglide_protocol.grid import Terrain, Tile
+from tileglide_protocol.limits import COMMAND_BACKLOG_US
+from tileglide_protocol.records import ClearReason
+from tileglide_protocol.steps import SUBTICKS
+from tileglide_server.world.calendar import Calendar
+from tileglide_server.world.ground import Ground
+from tileglide_server.world.kinds import HEROES, KINDS, STAND_IN, Kind
+from tileglide_server.world.plan import Spawn, WorldPlan
+from tileglide_server.world.player import Player
+from tileglide_server.world.region import Region
+from tileglide_server.world.roster import Roster
+from tileglide_server.world.spawner import keep_spawning
+
+# A few milliseconds. Clicks beyond it wait their turn, so a crowd cannot make a tick late.
+_PATH_TILES_PER_TICK = 2000
+# How long a newcomer looks for a tile of its own before it shares one.
+_MOST_SIDESTEPS = 200
+
+
+def backlog_ticks(tick_duration_us: int) -> int:
+    """How many commands a player may have waiting."""
+    return max(math.ceil(COMMAND_BACKLOG_US / tick_duration_us), 2)
+
+
+class World:
+    """Call `simulate`, let viewers read what happened, then call `finish_tick`."""
+
+    def __init__(
+        self,
+        plan: WorldPlan,
+        figure_names: Sequence[str],
+        kinds: Iterable[Kind] = (),
+        *,
+        seed: int = 0,
+        first_tick: int = 0,
+    ) -> None:
+        self.plan = plan
+        self.calendar = Calendar(first_tick)
+        self.random = Random(seed)
+        roster = Roster(figure_names)
+        self.regions = [Region(Ground(each), self.calendar, roster) for each in plan.regions]
+        self.players: dict[Player, None] = {}
+        self._joined = 0
+        self._seeking: deque[Player] = deque()
+
+        by_name = {kind.name.casefold(): kind for kind in (*KINDS, *kinds)}
+        for region in self.regions:
+            for spawn in region.ground.plan.spawns:
+                self.spawn(region, by_name.get(spawn.kind.casefold(), STAND_IN), spawn)
+
+    def spawn(self, region: Region, kind: Kind, spawn: Spawn) -> None:
+        """Adds a creature or an item, which comes back whenever it is gone."""
+        keep_spawning(region, kind, spawn, self.random)
+
+    def join(self, name: str) -> Player:
+        """Adds a hero at the start, or near it if that is taken."""
+        region = self.regions[self.plan.start.region]
+        hero = region.create(HEROES[self._joined % len(HEROES)], self._free_tile(region), name)
+        hero.glide_end -= SUBTICKS  # so that its first command need not wait
+        self._joined += 1
+        player = Player(hero, self.regions, self.plan)
+        self.players[player] = None
+        return player
+
+    def leave(self, player: Player) -> None:
+        """Removes a hero."""
+        player.hand_over(None)
+        del self.players[player]
+        player.region.remove(player.hero, ClearReason.GONE)
+
+    def simulate(self, tick_duration_us: int) -> None:
+        """Runs one tick."""
+        tick, backlog = self.calendar.tick, backlog_ticks(tick_duration_us)
+        self.calendar.run_due()
+        for player in self.players:
+            seeking = player.goal is not None
+            player.take_turn(tick, backlog)
+            if player.goal is not None and not seeking:
+                self._seeking.append(player)
+        searched = 0
+        while self._seeking and searched < _PATH_TILES_PER_TICK:
+            searched += self._seeking.popleft().find_path()
+
+        for region in self.regions:
+            self._swing_doors(region)
+            for minds in (region.minds, region.flights):
+                for mind in list(minds.values()):
+                    mind.take_turn(tick)
+
+    def finish_tick(self) -> None:
+        """Forgets what happened, and moves on to the next tick."""
+        for region in self.regions:
+            region.forget_tick()
+        self.calendar.tick += 1
+
+    def _swing_doors(self, region: Region) -> None:
+        """A door is open while a hero is beside it."""
+        ground = region.ground
+        if ground.doors_beside:
+            tiles = (player.hero.tile for player in self.players if player.region is region)
+            doors = frozenset(door for tile in tiles for door in ground.doors_beside.get(tile, ()))
+            if doors != ground.open_doors:
+                ground.open_doors = doors
+
+    def _free_tile(self, region: Region) -> Tile:
+        """Steps away at random, so that the tile can be reached from the start."""
+        tile = self.plan.start.tile
+        for _ in range(_MOST_SIDESTEPS):
+            if not region.at(tile):
+                break
+            there = region.ground.exits(tile)[int(self.random.random() * 8)]
+            if there and not there.terrain & Terrain.WARP:
+                tile = there.tile
+        return tile
