@@ -122,11 +122,11 @@ class Cast:
             self._puppets[identity] = Puppet(entity, self._manifest, light)
         else:
             puppet.committed_tile = entity.tile
-            self._schedule.at(tick, partial(puppet.dress, entity))
+            self._schedule.at(tick, partial(puppet.dress, entity, tick))
             self._schedule.at(tick, partial(puppet.turn, entity.facing, tick))
 
     def _change(self, puppet: Puppet, record: Change, entity: Entity, tick: int) -> None:
-        self._schedule.at(tick, partial(puppet.dress, entity))
+        self._schedule.at(tick, partial(puppet.dress, entity, tick))
         if record.traits.facing is not None:
             self._schedule.at(tick, partial(puppet.turn, entity.facing, tick))
 

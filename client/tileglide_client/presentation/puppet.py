@@ -18,6 +18,8 @@ from tileglide_protocol.records import ANIM_SPEED_UNITS, Act, Status
 
 # The last walk frame lingers this many ticks, so that a late step does not flash the idle clip.
 _SETTLE_TICKS = 0.5
+# A fall takes this long, and then its last frame stays.
+_FALL_TICKS = 3
 
 _FALLEN = int(Status.FALLEN)
 
@@ -47,10 +49,15 @@ class Puppet:
         self._light = light  # stands in until the scenery shows a tile under it
         self._action: _Action | None = None
         self._facing, self._faced_at = entity.facing, -math.inf
-        self.dress(entity)
+        self._fell_at: float | None = None
+        self.dress(entity, -math.inf)
 
-    def dress(self, entity: Entity) -> None:
+    def dress(self, entity: Entity, tick: float) -> None:
         """Takes on an entity's traits and flags."""
+        if not entity.look.status & _FALLEN:
+            self._fell_at = None
+        elif self._fell_at is None:
+            self._fell_at = tick
         figure = self._manifest.figures[entity.look.figure]
         frames = {clip.kind: clip.frames for clip in figure.clips}
         self._costume = _Costume(entity.look, entity.motion_flags, figure, frames)
@@ -93,8 +100,9 @@ class Puppet:
     def _clip(self, pose: Pose, tick: float) -> tuple[ClipKind, int]:
         costume, action = self._costume, self._action
         frames = costume.frames
-        if costume.look.status & _FALLEN and ClipKind.FALLEN in frames:
-            return ClipKind.FALLEN, frames[ClipKind.FALLEN] - 1
+        if self._fell_at is not None and ClipKind.FALLEN in frames:
+            fallen = (tick - self._fell_at) / _FALL_TICKS * frames[ClipKind.FALLEN]
+            return ClipKind.FALLEN, int(max(0, min(fallen, frames[ClipKind.FALLEN] - 1)))
         if action is not None:
             frame = int((tick - action.start) / action.ticks_per_frame)
             if frame < frames.get(action.clip, 0):
