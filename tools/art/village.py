@@ -5,6 +5,7 @@ square nor the raid on its east side.
 """
 
 import math
+from functools import partial
 
 from art import architecture, buildings, nature, props
 from art.draft import Document, Draft, Place, area
@@ -18,6 +19,8 @@ WIDTH, SEAM, HEIGHT = 44, 42, 70
 START = (20, 20)
 PORTAL, PORTAL_LANDING = (25, 28), (25, 29)
 DUSK = "#1c2b2e"
+# The edge of sight then shows only in the very corners of a 1280×720 window.
+VIEW_RADIUS = 20
 
 
 def _lay_soil(draft: Draft) -> None:
@@ -192,7 +195,8 @@ def village_maps(tilesets: Tilesets) -> dict[str, Document]:
         stage(draft)
     draft.finish()
     north, south = range(SEAM), range(SEAM, HEIGHT)
+    export = partial(draft.export, tilesets, DUSK, view_radius=VIEW_RADIUS)
     return {
-        "village.tmj": draft.export(tilesets, DUSK, north, name="Village", seam_south="meadow.tmj"),
-        "meadow.tmj": draft.export(tilesets, DUSK, south, name="Meadow", seam_north="village.tmj"),
+        "village.tmj": export(north, name="Village", seam_south="meadow.tmj"),
+        "meadow.tmj": export(south, name="Meadow", seam_north="village.tmj"),
     }

@@ -9,16 +9,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from pygame import Rect
+from tcod.constants import FOV_SYMMETRIC_SHADOWCAST
+from tcod.map import compute_fov
 
 from tileglide_protocol.grid import Bounds, Cell, Terrain, Tile
 from tileglide_protocol.limits import MIN_DEPTH
 
 Field = NDArray[np.float32]
+Flags = NDArray[np.bool_]
 
 # The clarity of a tile that is only remembered: plainly not live, yet easy to read.
 REMEMBERED = 0.56
 # The arrays wrap round at this many tiles, which is more than a vicinity spans.
 _WRAP = 256
+# Where nothing is seen this far away, it is taken that the land ends, not the sight.
+_LEAST_SIGHT = 14
+# The drawn hero may be this many tiles from where the server last looked.
+_DOUBT = 2
 _OPAQUE = int(Terrain.OPAQUE)
 
 
@@ -40,52 +47,77 @@ class Fog:
         # One bit for each depth.
         self._known = np.zeros((_WRAP, _WRAP), np.uint16)
         self._seen = np.zeros((_WRAP, _WRAP), np.uint16)
-        # Of the lowest depth.
-        self._walls = np.zeros((_WRAP, _WRAP), np.bool_)
-        self._light = np.zeros((_WRAP, _WRAP), np.uint8)
+        self._opaque = np.zeros((_WRAP, _WRAP), np.uint16)
+        self._light = np.zeros((_WRAP, _WRAP), np.uint8)  # of the lowest depth
 
     def learn(self, tile: Tile, cell: Cell, in_sight: bool) -> None:
         """Takes in a tile."""
-        at = tile.x % _WRAP, tile.y % _WRAP
-        self._known[at] |= 1 << tile.depth - MIN_DEPTH
-        if in_sight:
-            self._seen[at] |= 1 << tile.depth - MIN_DEPTH
+        _mark(self._known, tile, True)
+        _mark(self._seen, tile, in_sight)
+        _mark(self._opaque, tile, cell.terrain & _OPAQUE != 0)
         if tile.depth == self._lowest_depth:
-            self._walls[at], self._light[at] = cell.terrain & _OPAQUE, cell.light
+            self._light[tile.x % _WRAP, tile.y % _WRAP] = cell.light
 
     def see(self, tile: Tile, in_sight: bool) -> None:
         """Notes that a known tile has entered or left sight."""
-        at, bit = (tile.x % _WRAP, tile.y % _WRAP), 1 << tile.depth - MIN_DEPTH
-        self._seen[at] = self._seen.item(at) & ~bit | bit * in_sight
+        _mark(self._seen, tile, in_sight)
 
     def forget(self, tile: Tile) -> None:
         """Lets a tile go."""
-        at, others = (tile.x % _WRAP, tile.y % _WRAP), 0xFFFF ^ 1 << tile.depth - MIN_DEPTH
-        self._known[at] &= others
-        self._seen[at] &= others
+        for bits in (self._known, self._seen, self._opaque):
+            _mark(bits, tile, False)
 
-    def fields(self, tiles: Rect) -> Fields:
+    def fields(self, tiles: Rect, hero: Tile) -> Fields:
         """The fields over some tiles. Beyond the region its rim goes on, so that edge is crisp."""
         left, top, width, height = self._bounds
-        xs = np.arange(tiles.left, tiles.right).clip(left, left + width - 1)
-        ys = np.arange(tiles.top, tiles.bottom).clip(top, top + height - 1)
-        at = np.ix_(xs % _WRAP, ys % _WRAP)
-        depths, bit = self._known[at], 1 << self._lowest_depth - MIN_DEPTH
-        known, floored, seen = depths != 0, depths & bit != 0, self._seen[at] & bit != 0
+        xs = np.arange(tiles.left, tiles.right).clip(left, left + width - 1) % _WRAP
+        ys = np.arange(tiles.top, tiles.bottom).clip(top, top + height - 1) % _WRAP
+        known, seen, opaque, light = (
+            each.take(xs, 0).take(ys, 1)
+            for each in (self._known, self._seen, self._opaque, self._light)
+        )
+        ground = _bit(self._lowest_depth)
+        floored = known & ground != 0
+        eye = hero.x - tiles.x, hero.y - tiles.y
+        settled = floored | _in_plain_view(opaque & _bit(hero.depth) != 0, seen != 0, eye)
 
         # A wall is reason enough for sight to end, so what lies behind one dims nothing.
-        walls = self._walls[at] & floored
-        walled_off = ~known & (_blurred(walls.astype(np.float32), 2) > 0)
-        edge = _ramp(_blurred((known | walled_off).astype(np.float32), 4), 0.5, 1)
-        live = _mean(seen.astype(np.float32), floored, 2)
-        clarity = _corners(edge * (REMEMBERED + (1 - REMEMBERED) * _ramp(live, 0.15, 0.85)))
-        clarity *= _corners(floored.astype(np.float32)) == 1
+        accounted = settled | (known != 0) | (_blurred(opaque & ground != 0, 2) > 0)
+        edge = _ramp(_blurred(accounted, 4), 0.35, 0.95)
+        live = _ramp(_mean(seen & ground != 0, floored, 2), 0.15, 0.85)
+        clarity = _corners(edge * (REMEMBERED + (1 - REMEMBERED) * live))
+        clarity *= _corners(settled.astype(np.float32)) == 1
 
-        light = self._light[at]
         if (light[floored] == 255).all():
             return Fields(tiles, self._lowest_depth, edge, clarity, None)
-        lit = np.where(floored, light, _mean(light.astype(np.float32), floored, 1))
+        lit = np.where(floored, light, _mean(light, floored, 1))
         return Fields(tiles, self._lowest_depth, edge, clarity, _corners(lit))
+
+
+def _bit(depth: int) -> int:
+    return 1 << depth - MIN_DEPTH
+
+
+def _mark(bits: NDArray[np.uint16], tile: Tile, on: bool) -> None:
+    x, y, bit = tile.x % _WRAP, tile.y % _WRAP, 1 << tile.depth - MIN_DEPTH
+    if (bits.item(x, y) & bit != 0) != on:
+        bits[x, y] = bits.item(x, y) ^ bit
+
+
+def _in_plain_view(walls: Flags, seen: Flags, eye: tuple[int, int]) -> Flags:
+    """Where a tile would surely have been disclosed, if there were one.
+
+    An empty tile is never sent. Without this, a bridge over nothing would sink into fog.
+    """
+    if not (0 <= eye[0] < walls.shape[0] and 0 <= eye[1] < walls.shape[1]):
+        return np.zeros_like(walls)
+    across, down = (abs(np.arange(side) - at) for side, at in zip(walls.shape, eye, strict=True))
+    distance = np.maximum(across[:, None], down)
+    near = distance <= distance[seen].max(initial=_LEAST_SIGHT) - _DOUBT
+    if not walls.any():
+        return np.asarray(near)
+    clear = compute_fov(~walls, eye, algorithm=FOV_SYMMETRIC_SHADOWCAST)
+    return np.asarray(near & (_blurred(~clear, _DOUBT) == 0))
 
 
 def _corners(field: Field) -> Field:
@@ -96,18 +128,20 @@ def _corners(field: Field) -> Field:
     return (tall[:, 1:] + tall[:, :-1]) * np.float32(0.25)
 
 
-def _blurred(field: Field, tiles: int) -> Field:
-    for _ in range(tiles):
-        field = _corners(field)
-        field = field[1:] + field[:-1]
-        field = (field[:, 1:] + field[:, :-1]) * np.float32(0.25)
-    return field
+def _blurred(values: NDArray[np.generic], tiles: int) -> Field:
+    """A binomial blur that reaches some tiles each way."""
+    field = values.astype(np.float32)
+    for _ in range(2):
+        field = field.take(np.arange(-tiles, len(field) + tiles), axis=0, mode="clip")
+        for _ in range(2 * tiles):
+            field = field[1:] + field[:-1]
+        field = field.T
+    return field * np.float32(16**-tiles)
 
 
-def _mean(field: Field, counted: NDArray[np.bool_], tiles: int) -> Field:
+def _mean(values: NDArray[np.bool_ | np.uint8], counted: Flags, tiles: int) -> Field:
     """A blur that takes no notice of the tiles that are not counted."""
-    weights = counted.astype(np.float32)
-    return _blurred(field * weights, tiles) / (_blurred(weights, tiles) + np.float32(1e-6))
+    return _blurred(values * counted, tiles) / (_blurred(counted, tiles) + np.float32(1e-6))
 
 
 def _ramp(field: Field, low: float, high: float) -> Field:

@@ -63,7 +63,7 @@ class Landscape:
         self.standing.fade(self.progress)
 
     def _reshade(self, frame: Frame, changed: Collection[Tile]) -> None:
-        fields = self.vicinity.fog.fields(self.vicinity.tiles)
+        fields = self.vicinity.fog.fields(self.vicinity.tiles, nearest_tile(frame.hero))
         self.ground.start_fade(self.progress)
         self.ground.relight(fields)
         pieces = self.vicinity.standing.within(self.ground.area)

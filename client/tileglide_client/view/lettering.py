@@ -11,6 +11,8 @@ from tileglide_protocol.text import plain
 _CACHE_BYTES = 8 * 2**20
 # More than fits across a window.
 _LONGEST_BYTES = 400
+# At small sizes the font spaces its letters unevenly, so it is drawn larger and shrunk.
+_OVERSAMPLING = 3
 _AROUND = [(x, y) for x in range(3) for y in range(3)]
 
 
@@ -44,8 +46,13 @@ class Lettering:
             pygame.font.init()
             self._fonts.clear()
         if size not in self._fonts:
-            self._fonts[size] = Font(None, size)
+            self._fonts[size] = Font(None, size * _OVERSAMPLING)
         try:
-            return self._fonts[size].render(plain(text, _LONGEST_BYTES), True, tone)
+            large = self._fonts[size].render(plain(text, _LONGEST_BYTES), True, tone)
         except pygame.error:  # nothing in it has any width
-            return Surface((0, self._fonts[size].get_height()), pygame.SRCALPHA)
+            large = Surface((0, self._fonts[size].get_height()), pygame.SRCALPHA)
+        width, height = (-(-side // _OVERSAMPLING) for side in large.size)
+        padded = Surface((width * _OVERSAMPLING, height * _OVERSAMPLING), pygame.SRCALPHA)
+        padded.fill((*tone, 0))
+        padded.blit(large, (0, 0), special_flags=pygame.BLEND_RGBA_MAX)
+        return pygame.transform.smoothscale(padded, (width, height)) if width else padded
