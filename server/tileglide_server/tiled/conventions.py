@@ -2,7 +2,7 @@
 
 A WORDS table matches any word of a layer's name, so "Over1" and "tree_tops" are overhead. A NAMES
 table matches a whole name, class or property, ignoring case, spaces and punctuation.
-docs/maps.md shows users the same tables.
+docs/maps.md gives users the usual entries of each.
 """
 
 

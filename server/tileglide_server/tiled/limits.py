@@ -24,6 +24,8 @@ MAX_INHERITED_PARTS = 2_000_000
 MAX_CELLS = 64_000_000
 # Cells tested against the edges of shapes: a few seconds of work.
 MAX_SHAPE_TESTS = 1_000_000_000
+# Each is simulated on every tick, and all may crowd into one player's view.
+MAX_SPAWNS = 2000
 MAX_LAMPS = 20_000
 # Beyond what anyone can see, and it bounds the work of baking the light.
 MAX_LAMP_RADIUS = 64

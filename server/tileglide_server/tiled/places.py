@@ -21,6 +21,7 @@ from tileglide_server.tiled.geometry import clamped, tile_at
 from tileglide_server.tiled.limits import (
     MAX_LAMP_RADIUS,
     MAX_LAMPS,
+    MAX_SPAWNS,
     MAX_WARP_TILES,
     MAX_WARPS,
     Budget,
@@ -29,7 +30,7 @@ from tileglide_server.tiled.properties import key_of, split_words, stem_of, word
 from tileglide_server.tiled.roles import Role, is_start_layer
 from tileglide_server.tiled.shapes import Coverage, path_of
 from tileglide_server.tiled.site import Site
-from tileglide_server.tiled.terrain import Land, blocks, opens
+from tileglide_server.tiled.terrain import TOO_MANY_LAMPS, Land, blocks, opens
 from tileglide_server.world.plan import Lamp, Spawn
 
 _DEFAULT_LAMP_RADIUS = 5
@@ -136,7 +137,8 @@ class _Finder:
         for name in filter(None, (thing.name, f"#{thing.id}")):
             self.places.named.setdefault(place_key(name), tile)
         if self._read_own(role, thing, kind, tile):
-            self.places.stand_ins.add(thing)
+            if kind != "lamp":  # a lamp's art is scenery
+                self.places.stand_ins.add(thing)
             return
         if self._read_warp(role, thing, kind):
             return
@@ -155,18 +157,27 @@ class _Finder:
         if not all(self._site.bounds.holds(each.x, each.y) for each in route or [tile]):
             self._site.findings.warn(thing.label, "it lies outside the map, so it is left out")
         elif spawned:
-            speed = thing.properties.number("speed")
-            speed = speed if speed and speed > 0 else None
-            tile = route[0] if route else tile
-            self.places.spawns.append(
-                Spawn(printable(spawned), tile, printable(thing.name), route, speed)
-            )
+            self._add_spawn(thing, spawned, route[0] if route else tile, route)
         elif kind == "marker":
             self.places.markers.setdefault(thing.name, tile)
-        elif len(self._land.lamps) < MAX_LAMPS:
-            radius = thing.properties.integer("radius") or _DEFAULT_LAMP_RADIUS
-            self._land.lamps.append(Lamp(tile, min(max(radius, 1), MAX_LAMP_RADIUS)))
-        return kind != "lamp"
+        else:
+            self._add_lamp(thing, tile)
+        return True
+
+    def _add_spawn(self, thing: MapObject, kind: str, tile: Tile, route: tuple[Tile, ...]) -> None:
+        if len(self.places.spawns) >= MAX_SPAWNS:
+            problem = f"monsters and items over the limit of {MAX_SPAWNS:,} are left out"
+            self._site.findings.warn(thing.label, problem)
+            return
+        speed = max(thing.properties.number("speed") or 0, 0) or None
+        self.places.spawns.append(Spawn(printable(kind), tile, printable(thing.name), route, speed))
+
+    def _add_lamp(self, thing: MapObject, tile: Tile) -> None:
+        if len(self._land.lamps) >= MAX_LAMPS:
+            self._site.findings.warn(thing.label, TOO_MANY_LAMPS)
+            return
+        radius = thing.properties.integer("radius") or _DEFAULT_LAMP_RADIUS
+        self._land.lamps.append(Lamp(tile, min(max(radius, 1), MAX_LAMP_RADIUS)))
 
     def _route(self, role: Role, thing: MapObject) -> tuple[Tile, ...]:
         if not thing.points:

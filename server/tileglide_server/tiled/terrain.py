@@ -33,6 +33,7 @@ _FLAG_BITS = {
 _FLOOR, _BLOCKED, _LOW = int(Terrain.FLOOR), int(Terrain.BLOCKED), int(Terrain.LOW)
 _COLLISION = _BLOCKED | _LOW | int(Terrain.MIRROR)
 _CLOSED_DOOR = int(Terrain.FLOOR | Terrain.DOOR | Terrain.OPAQUE)
+TOO_MANY_LAMPS = f"lamps over the limit of {MAX_LAMPS:,} stay dark"
 # Collision shapes on a tile are followed this far from its cell.
 _SHAPE_REACH = Bounds(-16, -16, 33, 33)
 
@@ -203,7 +204,7 @@ def _add_lamps(site: Site, role: Role, cells: Cells, land: Land) -> None:
     places = np.argwhere(lit)
     room = MAX_LAMPS - len(land.lamps)
     if len(places) > room:
-        site.findings.warn(role.layer.label, f"lamps over the limit of {MAX_LAMPS:,} stay dark")
+        site.findings.warn(role.layer.label, TOO_MANY_LAMPS)
     for row, column in places[:room].tolist():
         land.lamps.append(Lamp(land.tile(row, column, role.depth), int(lit[row, column])))
 

@@ -104,6 +104,14 @@ def test_tiles_and_objects_light_a_dark_map(load):
     assert region.maps[0].ambient_light == 60
 
 
+def test_a_lamps_art_is_drawn_but_a_monsters_only_marks_its_place(load):
+    wolf = thing(1, 1, gid=2, type="monster", properties=props(kind="wolf"))
+
+    world = load(floor(), objects("", thing(0, 1, gid=2, type="lamp"), wolf))
+
+    assert [len(sprites_at(world, x, 0)) for x in (0, 1)] == [2, 1]
+
+
 def test_monsters_items_and_markers_are_objects(load):
     beat = corners((0, 0), (2, 0), (2, 2))
     things = objects(

@@ -1,9 +1,11 @@
 """A map that cannot be played gets one line, with the file and the cause."""
 
 import base64
+import re
 import tracemalloc
 import zlib
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 import zstandard
@@ -24,7 +26,7 @@ from tests.support.maps import (
     write_map,
 )
 from tileglide_protocol.grid import Tile
-from tileglide_server.tiled import MapError, MapOptions, inspect_map, load_world
+from tileglide_server.tiled import MapError, MapOptions, inspect_map, limits, load_world
 
 
 @contextmanager
@@ -203,6 +205,26 @@ def test_maps_past_the_limit_are_left_out_with_one_warning(load, tmp_path, monke
     (warning,) = world.warnings
     assert len(world.regions) == 2
     assert warning.endswith('the limit is 2 maps, which leaves out "b.tmx", "c.tmx"')
+
+
+@pytest.mark.parametrize(("kind", "limit"), [("monster", "MAX_SPAWNS"), ("lamp", "MAX_LAMPS")])
+def test_monsters_and_lamps_past_the_limit_are_left_out(load, monkeypatch, kind, limit):
+    monkeypatch.setattr(f"tileglide_server.tiled.places.{limit}", 2)
+
+    world = load(floor(), objects("", *[thing(0, 0, type=kind, properties=props(kind="wolf"))] * 4))
+
+    (region,), (warning,) = world.regions, world.warnings
+    assert len(region.spawns + region.lamps) == 2
+    assert "object 3, object 4" in warning
+
+
+def test_the_manual_states_every_limit():
+    manual = (Path(__file__).parents[3] / "docs/maps.md").read_text("utf-8")
+    stated = set(re.findall(r"\d+(?:,\d{3})*", manual.partition("## Limits")[2]))
+    values = {name: value for name, value in vars(limits).items() if name.startswith("MAX_")}
+    values["MAX_FILE_BYTES"] //= 2**20
+
+    assert [name for name, value in values.items() if f"{value:,}" not in stated] == []
 
 
 def test_memory_grows_in_proportion_to_a_maps_area(tmp_path):
