@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import strategies as any_
-from tests.support.wire_fixtures import meaning, messages
+from tests.support.wire_fixtures import cases, meaning, messages
 from tileglide_protocol import ProtocolError
 from tileglide_protocol.json_form import from_json
 from tileglide_protocol.messages import MapStart
@@ -15,6 +15,7 @@ from tileglide_protocol.wire.fast_records import read_records
 from tileglide_protocol.wire.grid_layout import AREA, PATCH
 from tileglide_protocol.wire.message_layout import (
     CLIENT_MESSAGE,
+    MAP_TAG,
     RAW_SECTION,
     RAW_SECTIONS,
     SECTION_TAGS,
@@ -149,6 +150,16 @@ def test_readers_agree_on_every_near_miss(reader, case, span):
 
     for data in any_.near_misses(good):
         check_agreement(reader, data)
+
+
+def test_readers_agree_on_the_malformed_fixtures_which_lie_just_past_each_bound():
+    for data in (messages(case)[0] for case in cases("malformed")):
+        if data[0] != MAP_TAG:
+            continue
+        check_agreement("map", data)
+        contents = dict(fast.read_sections(data[fast.MAP_START_BYTES :]) or ())
+        for name in ("entities", "manifest"):
+            check_agreement(name, contents.get(SECTION_TAGS[name], b""))
 
 
 @given(any_.tuples_of(any_.records, 4), map_starts, any_.reports)
