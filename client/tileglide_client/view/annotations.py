@@ -43,12 +43,13 @@ class Annotations:
         """Draws a label over each actor that has something to say."""
         unit, frame, blits = _unit(picture), picture.frame, []
         target_id, figures = frame.hero_state.target_id, frame.manifest.figures
-        for _, actor, _, x, y, _ in picture.actors:
+        for _, actor, _, x, y, _, _ in picture.actors:
             look, targeted = actor.look, actor.identity[0] == target_id
-            name = "" if actor.identity == frame.hero.identity else look.name
-            plain = look.health == FULL_HEALTH and not (name or look.status or targeted)
-            if plain or look.status & _FALLEN or look.sub_layer is not SubLayer.ACTOR:
+            if look.health == FULL_HEALTH and not (look.name or look.status or targeted):
                 continue
+            if look.status & _FALLEN or look.sub_layer is not SubLayer.ACTOR:
+                continue
+            name = "" if actor.identity == frame.hero.identity else look.name
             label = self._labels[name, look.health, look.status, targeted, unit]
             head = y - round(figures[look.figure].stature_px * picture.lens.figure_zoom)
             blits.append((label, (x - label.width // 2, head - label.height - unit)))

@@ -17,27 +17,22 @@ class Camera:
     def __init__(self, lens: Lens, window: Size, frame: Frame) -> None:
         self._lens = lens
         stature = frame.manifest.figures[frame.hero.look.figure].stature_px * lens.figure_zoom
-        self._centre = window[0] // 2, window[1] // 2 + min(round(stature), window[1] // 8)
-        self._across, self._down = self._foot(frame.hero)
-        self.shift = self._shifted(0, 0)
+        centre = window[0] // 2, window[1] // 2 + min(round(stature / 2), window[1] // 8)
+        across, down = self._foot(frame.hero)
+        self._across, self._down = centre[0] - across + _ROUNDING, centre[1] - down + _ROUNDING
+        self.shift = floor(self._across), floor(self._down)
         """Where world pixel (0, 0) is on screen."""
         self.window = Rect((-self.shift[0], -self.shift[1]), window)
         """The world pixels that show."""
 
     def foot_of(self, actor: Actor) -> Pixel:
         """Rounded once, relative to the hero, so that one who keeps pace with it does not shake."""
-        return self._shifted(*self._foot(actor))
+        across, down = self._foot(actor)
+        return floor(across + self._across), floor(down + self._down)
 
     def _foot(self, actor: Actor) -> tuple[float, float]:
-        spread = (actor.look.size - 1) / 2
-        point = actor.x + spread, actor.y + spread, actor.z
+        x, y, spread = actor.x, actor.y, (actor.look.size - 1) / 2
+        if x % 1 or y % 1:
+            return self._lens.project(x + spread, y + spread, actor.z)
         # At rest it takes a whole pixel, as tiles do, and so never slips on its floor.
-        return (
-            self._lens.project(*point) if actor.x % 1 or actor.y % 1 else self._lens.pixel(*point)
-        )
-
-    def _shifted(self, across: float, down: float) -> Pixel:
-        return (
-            self._centre[0] + floor(across - self._across + _ROUNDING),
-            self._centre[1] + floor(down - self._down + _ROUNDING),
-        )
+        return self._lens.pixel(x + spread, y + spread, actor.z)

@@ -1,6 +1,7 @@
 """The minimap and the region map: a pixel for each tile seen, dimmed where it is remembered."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pygame
@@ -23,6 +24,13 @@ _WARP_TONE = (200, 140, 255)
 _FALLEN = int(Status.FALLEN)
 
 
+class _Drawn(NamedTuple):
+    state: object
+    actors: object
+    terrain: Surface
+    surface: Surface
+
+
 class Chart:
     """One region, in the colours of its own art."""
 
@@ -37,10 +45,15 @@ class Chart:
         self._stacked: set[tuple[int, int]] = set()  # columns that look different by depth
         self._revision: int | None = None
         self._depth = frame.hero.destination.depth
-        self._drawn: dict[bool, tuple[object, Surface]] = {}
+        self._drawn: dict[bool, _Drawn] = {}
 
     def minimap(self, picture: Picture, size: Size) -> Surface:
         """The tiles around the hero."""
+        # It waits for a quiet frame, but not for ever.
+        drawn, lag = self._drawn.get(False), self.scenery.revision - (self._revision or 0)
+        if drawn and picture.landscape.busy and lag <= 1:
+            return drawn.surface
+        self._follow(picture)
         hero = picture.frame.hero.destination
         return self._view(picture, size, (hero.x, hero.y), _MINIMAP_TILE_PX, whole=False)
 
@@ -57,23 +70,28 @@ class Chart:
     def _view(
         self, picture: Picture, size: Size, centre: tuple[int, int], tile_px: float, *, whole: bool
     ) -> Surface:
-        self._follow(picture)
-        look = size, centre, tile_px, self._revision, self._depth
-        if whole not in self._drawn or self._drawn[whole][0] != look:
-            self._drawn[whole] = look, self._terrain(size, centre, tile_px)
-        surface = self._drawn[whole][1].copy()
-        frame, dot = picture.frame, max(round(tile_px / 3), 2)
-        for actor in (*frame.actors, frame.hero):
-            if actor.look.sub_layer is not SubLayer.ACTOR or actor.look.status & _FALLEN:
-                continue
-            x, y = actor.destination.x - centre[0], actor.destination.y - centre[1]
+        actors = [(actor.destination, actor.look) for actor in picture.frame.actors]
+        state = size, centre, tile_px, self._revision, self._depth
+        drawn = self._drawn.get(whole)
+        if drawn is None or drawn.state != state:
+            terrain = self._terrain(size, centre, tile_px)
+        elif drawn.actors == actors:
+            return drawn.surface
+        else:
+            terrain = drawn.terrain
+        surface, radius = terrain.copy(), max(round(tile_px / 3), 2)
+        named, other = _dot(theme.ICE, radius), _dot(theme.RED, radius)
+        dots = [
+            (named if look.name else other, at)
+            for at, look in actors
+            if look.sub_layer is SubLayer.ACTOR and not look.status & _FALLEN
+        ]
+        for dot, at in (*dots, (_dot(theme.PAPER, radius + 1), picture.frame.hero.destination)):
+            x, y = at.x - centre[0], at.y - centre[1]
             across, down = ((x - y) / 2, (x + y) / 4) if self._isometric else (x, y)
-            at = size[0] / 2 + across * tile_px, size[1] / 2 + down * tile_px
-            if actor is frame.hero:
-                pygame.draw.circle(surface, theme.INK, at, dot + 2)
-                pygame.draw.circle(surface, theme.PAPER, at, dot + 1)
-            else:
-                pygame.draw.circle(surface, theme.ICE if actor.look.name else theme.RED, at, dot)
+            left, top = (size[0] - dot.width) / 2, (size[1] - dot.width) / 2
+            surface.blit(dot, (left + across * tile_px, top + down * tile_px))
+        self._drawn[whole] = _Drawn(state, actors, terrain, surface)
         return surface
 
     def _terrain(self, size: Size, centre: tuple[int, int], tile_px: float) -> Surface:
@@ -131,6 +149,13 @@ class Chart:
             layer = self._colours[number]
             colour = colour.lerp(layer, layer.a / 255)
         return colour
+
+
+def _dot(tone: theme.Tone, radius: int) -> Surface:
+    dot = Surface((2 * radius + 2, 2 * radius + 2), pygame.SRCALPHA)
+    pygame.draw.circle(dot, theme.INK, (radius + 1, radius + 1), radius + 1)
+    pygame.draw.circle(dot, tone, (radius + 1, radius + 1), radius)
+    return dot
 
 
 def _mean_colour(surface: Surface) -> Color:

@@ -1,5 +1,6 @@
 """Places actors on screen, with what lies under and around them: shadows, glows, an outline."""
 
+from math import inf
 from typing import NamedTuple
 
 import pygame
@@ -12,7 +13,7 @@ from tileglide_client.view.camera import Camera
 from tileglide_client.view.cutaway import Cutaway, nearest_tile
 from tileglide_client.view.lens import Lens
 from tileglide_client.view.order import Key
-from tileglide_client.view.shades import radial, shade
+from tileglide_client.view.shades import PLAIN, radial, shade
 from tileglide_client.view.sprites import Art, Sprites, Subject, art_bytes
 from tileglide_client.view.standing import Blit
 from tileglide_client.view.vicinity import Vicinity
@@ -42,6 +43,7 @@ class Placed(NamedTuple):
     x: int  # its foot point
     y: int
     body: Blit
+    shadow: Blit
 
 
 class Figures:
@@ -50,8 +52,11 @@ class Figures:
     def __init__(self, manifest: Manifest, lens: Lens, sprites: Sprites) -> None:
         self._manifest, self._lens, self._sprites = manifest, lens, sprites
         self._facings = [on_screen(direction, manifest.projection) for direction in DIRECTIONS]
-        self._shades = [shade(max(light, _LEAST_LIGHT)) for light in range(256)]
-        self._glowing = {n for n, figure in enumerate(manifest.figures) if figure.glow.alpha}
+        self.glowing = {n for n, figure in enumerate(manifest.figures) if figure.glow.alpha}
+        lit, own = [shade(max(light, _LEAST_LIGHT)) for light in range(256)], [PLAIN] * 256
+        self._shades = [own if figure.glow.alpha else lit for figure in manifest.figures]
+        tallest = max(figure.stature_px for figure in manifest.figures)
+        self._room = 2 * (tallest + _LABEL_ROOM) * lens.figure_zoom
         self._shadows = Cache(self._make_shadow, art_bytes, _HALO_CACHE_BYTES)
         self._glows = Cache(self._make_glow, art_bytes, _HALO_CACHE_BYTES)
         self._outlines = Cache(self._make_outline, art_bytes, _HALO_CACHE_BYTES)
@@ -61,32 +66,34 @@ class Figures:
     ) -> list[Placed]:
         """The actors that show, in no order."""
         tints, key_of, platforms = self._sprites.tints, vicinity.order.of_actor, vicinity.platforms
-        tallest = max(figure.stature_px for figure in self._manifest.figures)
-        room = 2 * (tallest + _LABEL_ROOM) * self._lens.figure_zoom
-        near = Rect((0, 0), camera.window.size).inflate(room, room).collidepoint
+        near = Rect((0, 0), camera.window.size).inflate(self._room, self._room).collidepoint
+        facings, shades, shadows, foot_of = (
+            self._facings,
+            self._shades,
+            self._shadows,
+            camera.foot_of,
+        )
+        ceiling = cutaway.depth if cutaway.columns else inf
         placed = []
         for actor in frame.actors:
-            x, y = camera.foot_of(actor)
-            if not near(x, y) or (actor.z > cutaway.depth and cutaway.hides(*nearest_tile(actor))):
+            x, y = foot_of(actor)
+            if not near(x, y) or (actor.z > ceiling and cutaway.hides(*nearest_tile(actor))):
                 continue
-            figure = actor.look.figure
-            subject = figure, actor.clip, self._facings[actor.facing], actor.frame
-            light = 255 if figure in self._glowing else actor.light
-            surface, dx, dy = tints[subject, self._shades[light]]
-            body = surface, (x + dx, y + dy)
-            placed.append(Placed(key_of(actor, platforms), actor, subject, x, y, body))
+            look = actor.look
+            subject = look.figure, actor.clip, facings[actor.facing], actor.frame
+            art, dx, dy = tints[subject, shades[look.figure][actor.light]]
+            body = art, (x + dx, y + dy)
+            art, dx, dy = shadows[look.sub_layer, look.size]
+            shadow = art, (x + dx, y + dy)
+            # A named tuple's own constructor takes three times as long.
+            fields = key_of(actor, platforms), actor, subject, x, y, body, shadow
+            placed.append(tuple.__new__(Placed, fields))
         return placed
-
-    def shadow(self, placed: Placed) -> Blit:
-        """What an actor casts on the floor."""
-        look = placed.actor.look
-        surface, dx, dy = self._shadows[look.sub_layer, look.size]
-        return surface, (placed.x + dx, placed.y + dy)
 
     def backing(self, placed: Placed, target_id: int) -> list[Blit]:
         """What goes right behind an actor's body."""
         arts = []
-        if (figure := placed.actor.look.figure) in self._glowing:
+        if (figure := placed.actor.look.figure) in self.glowing:
             arts.append(self._glows[figure])
         if placed.actor.identity.entity_id == target_id:
             arts.append(self._outlines[placed.subject])

@@ -10,6 +10,7 @@ import numpy as np
 import pygame
 from pygame import Rect, Surface
 
+from tileglide_client.view.dissolve import Dissolve
 from tileglide_client.view.fog import Field, Fields
 from tileglide_client.view.lens import Lens, Pixel, Size
 from tileglide_client.view.pieces import Pieces
@@ -19,8 +20,8 @@ from tileglide_protocol.manifest import Colour
 
 # Fog is sampled twice a tile, within these limits in pixels, and smoothed in between.
 _FINEST_PX, _COARSEST_PX = 4, 32
-# The camera can move this many samples before the sheet must follow: about one step.
-_MARGIN_SAMPLES = 2
+# The camera can move this many samples before the sheet must follow: over a step.
+_MARGIN_SAMPLES = 3
 # With more patches than this, it is quicker to repaint everything.
 _MOST_PATCHES = 160
 
@@ -38,8 +39,8 @@ class Ground:
         size = self._counts[0] * self._steps[0], self._counts[1] * self._steps[1]
         self.area = Rect()
         """The world pixels that the sheet holds."""
-        self._unlit, self._lit, self._before = (Surface(size, depth=32) for _ in range(3))
-        self._before_at = self._lit_at = (0, 0)
+        self._unlit, self._lit = Surface(size, depth=32), Surface(size, depth=32)
+        self._dissolve = Dissolve(size)
         self._veil = Surface(size, pygame.SRCALPHA)
         self._lighting: Surface | None = None
 
@@ -83,10 +84,8 @@ class Ground:
         return patches
 
     def start_fade(self, progress: float) -> None:
-        """Keeps what shows now, `progress` through the last fade, to fade from. Relight next."""
-        self._blit_before(self._lit, (-self._lit_at[0], -self._lit_at[1]), progress)
-        self._before, self._lit, self._before_at = self._lit, self._before, self._lit_at
-        self._lit.set_alpha(None)
+        """Keeps what shows now, `progress` through the last fade, to fade from."""
+        self._dissolve.keep(self._lit, self.area, progress)
 
     def relight(self, fields: Fields) -> None:
         """Lays new light and fog over the whole sheet."""
@@ -101,8 +100,8 @@ class Ground:
             levels = _sampled(fields.light, *samples).round().astype(np.uint8)
             pygame.surfarray.blit_array(coarse, LIGHT_COLOURS[levels])
             self._lighting = pygame.transform.smoothscale(coarse, self.area.size)
-        self._lit_at = self.area.topleft
         self.light([self.area])
+        self._dissolve.compare(self._lit, self.area)
 
     def light(self, patches: list[Rect]) -> None:
         """Lays the present light and fog over some world pixels that were repainted."""
@@ -116,12 +115,7 @@ class Ground:
     def draw(self, surface: Surface, shift: Pixel, progress: float) -> None:
         """Covers a surface, on which world pixel (0, 0) is at `shift`."""
         surface.blit(self._lit, self.area.move(shift))
-        self._blit_before(surface, shift, progress)
-
-    def _blit_before(self, surface: Surface, shift: Pixel, progress: float) -> None:
-        if progress < 1:
-            self._before.set_alpha(round(255 * (1 - progress)))
-            surface.blit(self._before, self._before.get_rect(topleft=self._before_at).move(shift))
+        self._dissolve.draw(surface, shift, progress)
 
     def _sample_points(self, tiles: Rect, depth: int) -> tuple[Field, Field]:
         across, down = (

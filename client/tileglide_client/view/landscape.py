@@ -1,96 +1,124 @@
-"""Keeps the ground and the standing scenery in step with the frames and the camera."""
+"""Keeps the ground and the standing scenery in step with the frames and the camera.
 
-from collections.abc import Collection, Mapping
+A change of sight is the dearest thing that happens, so two frames share it. The first *surveys*:
+it takes in the tiles and shades what stands. The second *lays* the ground, which then fades in.
+"""
+
+from collections.abc import Mapping
 
 from pygame import Rect
 
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.view.cutaway import Cutaway, cutaway, nearest_tile
+from tileglide_client.view.fog import Fields
 from tileglide_client.view.ground import Ground
 from tileglide_client.view.lens import Lens, Size
 from tileglide_client.view.sprites import Sprites
-from tileglide_client.view.standing import Standing
+from tileglide_client.view.standing import FADE_STAGES, Standing
 from tileglide_client.view.vicinity import Vicinity
 from tileglide_protocol.grid import Terrain, Tile
 
 # Fog and roofs take this long to change: about a step, so that walking moves them steadily.
 FADE_US = 200_000
+_STAGE_US = FADE_US // FADE_STAGES
+# A survey starts when the window comes this near to the edge of the last, in pixels.
+_WARNING_PX = 8
 
 
 class Landscape:
     """The scenery of one region, for one size of window. It redoes only what has changed."""
 
     def __init__(self, frame: Frame, window: Size, lens: Lens, sprites: Sprites) -> None:
-        self._window, self._lens, self._sprites = window, lens, sprites
+        self._lens, self._sprites = lens, sprites
         self.ground = Ground(window, lens, sprites, frame.manifest.background)
         self.standing = Standing(sprites)
         self.cutaway = Cutaway()
         self.progress = 1.0
-        """How far the present fade has come."""
-        self._fade_from_us = frame.now_us - FADE_US
+        """How far the ground's fade has come."""
+        self.busy = False
+        """Whether the last frame did much, so that other work had better wait for the next."""
+        self._laid_us = self._now_us = frame.now_us - FADE_US
         self._showing: Mapping[int, int] = {}
+        self._surveyed = Rect()
+        self._unlaid: Fields | None = None
         self._revision = 0
         self._hero_tile: Tile | None = None
         self._start_afresh(frame)
+
+    @property
+    def settled(self) -> bool:
+        """Whether time alone changes nothing more."""
+        return self.progress == 1 and self._unlaid is None and self.standing.settled
 
     def follow(self, frame: Frame, window: Rect, *, smoothly: bool) -> None:
         """Catches up with a frame, whose window holds some world pixels."""
         changed = self._take_changes(frame)
         smoothly = smoothly and window.colliderect(self.ground.area)
-        self.progress = min((frame.now_us - self._fade_from_us) / FADE_US, 1) if smoothly else 1
-        hero, ground, vicinity = nearest_tile(frame.hero), self.ground, self.vicinity
+        stages = frame.now_us // _STAGE_US - self._now_us // _STAGE_US
+        self._now_us, overdue = frame.now_us, self._unlaid is not None
+        self.progress = min((frame.now_us - self._laid_us) / FADE_US, 1)
+        self._animate(frame.animated_sprites)
 
-        moved = bool(changed) or not ground.area.contains(window)
-        patches = self._animate(frame.animated_sprites)
-        if moved and (area := ground.area_around(window)) != ground.area:
-            vicinity.cover(area, hero[:2])
-            patches += ground.move(area)
-        patches += vicinity.stale_ground
-        vicinity.stale_ground = []
-        patches = ground.paint(patches, vicinity.ground, self._showing)
-
-        before = self.cutaway
-        if moved or hero != self._hero_tile:
-            cell, self._hero_tile = frame.scenery.cells.get(hero), hero
-            on_stairs = cell is not None and bool(cell.terrain & Terrain.SLOPE)
-            self.cutaway = cutaway(vicinity, hero, on_stairs=on_stairs)
-        if moved or self.cutaway != before:
-            self._reshade(frame, changed)
-        else:
-            ground.light(patches)
+        wanted = window.inflate(2 * _WARNING_PX, 2 * _WARNING_PX)
+        moved = changed or not self._surveyed.contains(wanted)
+        if moved:
+            self._surveyed = self.ground.area_around(window)
+            self.vicinity.cover(self._surveyed, nearest_tile(frame.hero)[:2])
+        if self._cut_away(frame, again=moved) or moved:
+            self._survey(frame)
+        self.busy = smoothly and self._unlaid is not None
+        urgent = overdue or not smoothly or not self.ground.area.contains(window)
+        if self._unlaid is not None and urgent:
+            self._lay(self._unlaid)
         if not smoothly:
-            self.progress, self._fade_from_us = 1, frame.now_us - FADE_US
-        self.standing.fade(self.progress)
+            self.progress, self._laid_us, stages = 1, frame.now_us - FADE_US, FADE_STAGES
+        self.standing.fade(stages)
 
-    def _reshade(self, frame: Frame, changed: Collection[Tile]) -> None:
-        fields = self.vicinity.fog.fields(self.vicinity.tiles, nearest_tile(frame.hero))
-        self.ground.start_fade(self.progress)
-        self.ground.relight(fields)
-        pieces = self.vicinity.standing.within(self.ground.area)
-        self.standing.arrange(pieces, fields, frame.scenery.sight, self.cutaway, disclosed=changed)
-        self.progress, self._fade_from_us = 0, frame.now_us
-
-    def _take_changes(self, frame: Frame) -> Collection[Tile]:
+    def _take_changes(self, frame: Frame) -> bool:
         changed = frame.scenery.changed_since(self._revision)
         self._revision, depths = frame.scenery.revision, self.vicinity.depths
         if changed is None or any(tile.depth not in depths for tile in changed):
             self._start_afresh(frame)
-            return ()
+            return True
         self.vicinity.refresh(changed)
-        return changed
+        return bool(changed)
 
     def _start_afresh(self, frame: Frame) -> None:
         scenery = frame.scenery
         known = {tile.depth for tile in (*scenery.cells, *scenery.sight)} or {frame.hero.tile.depth}
         depths = range(min(known), max(known) + 1)
         self.vicinity = Vicinity(frame.manifest, scenery, self._sprites, self._lens, depths)
-        self._revision, self.ground.area = scenery.revision, Rect()
+        self._revision, self._surveyed, self.ground.area = scenery.revision, Rect(), Rect()
 
-    def _animate(self, showing: Mapping[int, int]) -> list[Rect]:
-        """Where the ground shows another frame of an animation than before."""
-        before, self._showing = self._showing, showing
-        if showing == before:
-            return []
-        turned = {sprite for sprite, _ in showing.items() ^ before.items()}
-        pieces = self.vicinity.ground.within(self.ground.area)
-        return [piece.box for piece in pieces if piece.sprite in turned]
+    def _animate(self, showing: Mapping[int, int]) -> None:
+        """Repaints the ground where it shows another frame of an animation than before."""
+        before, self._showing, ground = self._showing, showing, self.ground
+        if showing != before:
+            turned = {sprite for sprite, _ in showing.items() ^ before.items()}
+            pieces = self.vicinity.ground.within(ground.area)
+            patches = [piece.box for piece in pieces if piece.sprite in turned]
+            ground.light(ground.paint(patches, self.vicinity.ground, showing))
+
+    def _cut_away(self, frame: Frame, *, again: bool) -> bool:
+        """Whether what gives way has changed."""
+        hero, before = nearest_tile(frame.hero), self.cutaway
+        if again or hero != self._hero_tile:
+            cell, self._hero_tile = frame.scenery.cells.get(hero), hero
+            on_stairs = cell is not None and bool(cell.terrain & Terrain.SLOPE)
+            self.cutaway = cutaway(self.vicinity, hero, on_stairs=on_stairs)
+        return self.cutaway is not before and self.cutaway != before
+
+    def _survey(self, frame: Frame) -> None:
+        vicinity = self.vicinity
+        self._unlaid = fields = vicinity.fog.fields(vicinity.tiles, nearest_tile(frame.hero))
+        pieces = vicinity.standing.within(self._surveyed)
+        self.standing.arrange(pieces, fields, frame.scenery.sight, self.cutaway)
+
+    def _lay(self, fields: Fields) -> None:
+        ground, vicinity = self.ground, self.vicinity
+        ground.start_fade(self.progress)
+        patches = ground.move(self._surveyed) + vicinity.stale_ground
+        ground.paint(patches, vicinity.ground, self._showing)
+        ground.relight(fields)
+        vicinity.stale_ground, self._unlaid = [], None
+        self.progress, self._laid_us = 0, self._now_us

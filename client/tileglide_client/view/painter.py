@@ -41,7 +41,7 @@ class Painter:
     @property
     def fading(self) -> bool:
         """Whether the same frame would look different a moment later."""
-        return self._landscape is not None and self._landscape.progress < 1
+        return self._landscape is not None and not self._landscape.settled
 
     def paint(self, surface: Surface, frame: Frame, *, smoothly: bool) -> Picture:
         """Covers a surface. Unless `smoothly`, fog and roofs change at once."""
@@ -73,19 +73,24 @@ class Painter:
         self, frame: Frame, landscape: Landscape, scenery: list[Blit], actors: list[Placed]
     ) -> tuple[list[Blit], int]:
         """The queue, and how much of it is drawn once the hero is."""
-        figures, keys = self._figures, landscape.standing.keys
-        lowest, target_id = landscape.vicinity.order.lowest, frame.hero_state.target_id
+        keys, lowest = landscape.standing.keys, landscape.vicinity.order.lowest
+        hero_id, target_id = frame.hero.identity.entity_id, frame.hero_state.target_id
+        glowing = self._figures.glowing
         # Shadows on the ground go first, so that none falls on a wall or on other feet.
-        queue = [figures.shadow(placed) for placed in actors if placed.actor.z <= lowest]
-        done = after_hero = 0
+        queue = [placed.shadow for placed in actors if placed.actor.z <= lowest]
+        done, after_hero, count = 0, 0, len(keys)
         for placed in actors:
-            behind = bisect_left(keys, placed.key, done)
-            queue += scenery[done:behind]
-            done = behind
-            if placed.actor.z > lowest:
-                queue.append(figures.shadow(placed))
-            queue += figures.backing(placed, target_id)
-            queue.append(placed.body)
-            if placed.actor.identity == frame.hero.identity:
+            key, actor, _, _, _, body, shadow = placed
+            if done < count and keys[done] < key:
+                behind = bisect_left(keys, key, done)
+                queue += scenery[done:behind]
+                done = behind
+            if actor.z > lowest:
+                queue.append(shadow)
+            entity_id = actor.identity[0]
+            if entity_id == target_id or actor.look.figure in glowing:
+                queue += self._figures.backing(placed, target_id)
+            queue.append(body)
+            if entity_id == hero_id:
                 after_hero = len(queue)
         return queue + scenery[done:], after_hero

@@ -13,6 +13,7 @@ from tileglide_client.view.landscape import Landscape
 from tileglide_client.view.lens import Lens, Pixel
 from tileglide_client.view.order import Key, Phase
 from tileglide_client.view.pieces import Piece
+from tileglide_client.view.shades import FULL
 from tileglide_client.view.sprites import Sprites
 from tileglide_client.view.standing import Blit
 from tileglide_protocol.commands import Target, WalkTo
@@ -40,8 +41,7 @@ class Picture:
         standing, showing = self.landscape.standing, self.frame.animated_sprites
         first = bisect_left(standing.keys, key)
         for at in reversed(area.move(self.camera.window.topleft).collidelistall(standing.boxes)):
-            if at >= first and standing.is_solid(at):
-                piece = standing.pieces[at]
+            if at >= first and (piece := standing.pieces[at]).opacity > FULL // 2:
                 mask = self.sprites.masks[showing.get(piece.sprite, piece.sprite)]
                 yield piece, mask, self.scenery[at][1]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pygame import Rect
 
 from tileglide_client.view.order import Key, Phase
+from tileglide_client.view.shades import FULL
 from tileglide_protocol.grid import Cell, Tile
 
 
@@ -21,6 +22,8 @@ class Piece:
     x: int  # the centre of the tile's floor
     y: int
     box: Rect  # holds all of its pixels
+    opacity: int  # this and its clarity are as last drawn, and may be part way through a fade
+    clarity: int = FULL
 
 
 class Pieces:

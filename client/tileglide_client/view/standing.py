@@ -14,10 +14,9 @@ from tileglide_client.view.sprites import Sprites
 from tileglide_protocol.grid import Tile
 
 Blit = tuple[Surface, Pixel]
-_Levels = tuple[int, int]  # clarity and opacity
 
-# A fade passes through this many shades. More would make more tints than the eye can tell.
-_FADE_STAGES = 4
+# The longest fade passes through this many shades. More would only fill the cache of tints.
+FADE_STAGES = 5
 # At the very edge of the known, a tree still shows as a silhouette.
 _FAINTEST = 0.12
 
@@ -30,64 +29,74 @@ class Standing:
         self.keys: list[Key] = []
         self.boxes: list[Rect] = []
         self._sprites = sprites
-        self._shades: list[int] = []
-        self._levels: dict[Key, _Levels] = {}
-        self._fades: list[tuple[int, _Levels, _Levels]] = []
-        self._stage = 0
+        self._fading: list[tuple[int, int, int]] = []  # an index, and the aims of its two levels
+        self._placed: list[tuple[Surface, int, int]] = []  # in world pixels
+        self._showing: Mapping[int, int] = {}
+        self._blits: tuple[Pixel, list[Blit]] | None = None
+        self._stale: set[int] = set()
+
+    @property
+    def settled(self) -> bool:
+        """Whether every piece has reached its shade."""
+        return not self._fading
 
     def arrange(
-        self,
-        pieces: list[Piece],
-        fields: Fields,
-        sight: Container[Tile],
-        cutaway: Cutaway,
-        *,
-        disclosed: Container[Tile],
+        self, pieces: list[Piece], fields: Fields, sight: Container[Tile], cutaway: Cutaway
     ) -> None:
-        """Aims each piece at its new shade. Those of tiles just `disclosed` start from nothing."""
+        """Aims each piece at its new shade."""
         edge = (_FAINTEST + (1 - _FAINTEST) * fields.edge) * FULL
         live, remembered = (each.round().astype(int).tolist() for each in (edge, edge * REMEMBERED))
         left, top, width, height = fields.tiles
-        before, self._levels = self._levels, {}
-        self.pieces, self._shades, self._fades, self._stage = [], [], [], -1
+        before, (roof, roofless) = set(self.pieces), cutaway
+        self.pieces, self._fading = [], []
         for piece in pieces:
             x, y, depth = tile = piece.tile
             if not (0 <= x - left < width and 0 <= y - top < height):
                 continue
             clarity = (live if tile in sight else remembered)[x - left][y - top]
-            aim = clarity, 0 if cutaway.hides(x, y, depth) else FULL
-            now = before.get(piece.key) or ((clarity, 0) if tile in disclosed else aim)
-            self._levels[piece.key] = now
-            if now[1] or aim[1]:
-                if now != aim:
-                    self._fades.append((len(self.pieces), now, aim))
+            opacity = 0 if depth > roof and (x, y) in roofless else FULL
+            if piece not in before:
+                piece.clarity, piece.opacity = clarity, min(piece.opacity, opacity)
+            if piece.opacity or opacity:
+                if piece.clarity != clarity or piece.opacity != opacity:
+                    self._fading.append((len(self.pieces), clarity, opacity))
                 self.pieces.append(piece)
-                self._shades.append(shade(piece.cell.light, *now))
         self.keys = [piece.key for piece in self.pieces]
         self.boxes = [piece.box for piece in self.pieces]
+        self._placed = []
 
-    def fade(self, progress: float) -> None:
-        """Moves the shades some of the way to their aims."""
-        stage = int(progress * _FADE_STAGES)
-        if stage == self._stage:
+    def fade(self, stages: int) -> None:
+        """Moves the shades some stages toward their aims."""
+        if not stages:
             return
-        self._stage, share = stage, stage / _FADE_STAGES
-        for at, (clarity, opacity), aim in self._fades:
+        most, fading, self._fading = stages * FULL // FADE_STAGES, self._fading, []
+        for at, clarity, opacity in fading:
             piece = self.pieces[at]
-            now = (
-                round(clarity + (aim[0] - clarity) * share),
-                round(opacity + (aim[1] - opacity) * share),
-            )
-            self._levels[piece.key], self._shades[at] = now, shade(piece.cell.light, *now)
-
-    def is_solid(self, at: int) -> bool:
-        """Whether a piece hides what is behind it."""
-        return self._shades[at] & FULL > FULL // 2
+            piece.clarity += min(max(clarity - piece.clarity, -most), most)
+            piece.opacity += min(max(opacity - piece.opacity, -most), most)
+            self._stale.add(at)
+            if piece.clarity != clarity or piece.opacity != opacity:
+                self._fading.append((at, clarity, opacity))
 
     def blits(self, shift: Pixel, showing: Mapping[int, int]) -> list[Blit]:
         """One for each piece."""
-        tints, (across, down), blits = self._sprites.tints, shift, []
-        for piece, packed in zip(self.pieces, self._shades, strict=True):
-            surface, dx, dy = tints[showing.get(piece.sprite, piece.sprite), packed]
-            blits.append((surface, (piece.x + dx + across, piece.y + dy + down)))
-        return blits
+        if showing != self._showing:
+            turned = {sprite for sprite, _ in showing.items() ^ self._showing.items()}
+            self._stale.update(at for at, each in enumerate(self.pieces) if each.sprite in turned)
+            self._showing = showing
+        if not self._placed:
+            self._placed, self._blits = [self._place(piece) for piece in self.pieces], None
+        elif self._stale:
+            self._blits = None
+            for at in self._stale:
+                self._placed[at] = self._place(self.pieces[at])
+        self._stale.clear()
+        if self._blits is None or self._blits[0] != shift:
+            across, down = shift
+            self._blits = shift, [(art, (x + across, y + down)) for art, x, y in self._placed]
+        return self._blits[1]
+
+    def _place(self, piece: Piece) -> tuple[Surface, int, int]:
+        packed = shade(piece.cell.light, piece.clarity, piece.opacity)
+        surface, dx, dy = self._sprites.tints[self._showing.get(piece.sprite, piece.sprite), packed]
+        return surface, piece.x + dx, piece.y + dy

@@ -11,6 +11,7 @@ from tileglide_client.view.fog import Fog
 from tileglide_client.view.lens import Lens
 from tileglide_client.view.order import Order, Phase, is_platform, phase_of
 from tileglide_client.view.pieces import Piece, Pieces
+from tileglide_client.view.shades import FULL
 from tileglide_client.view.sprites import Sprites
 from tileglide_protocol.grid import Cell, Tile
 from tileglide_protocol.manifest import Manifest, Stance
@@ -60,7 +61,7 @@ class Vicinity:
         cells = self._scenery.cells
         for tile in self._tiles_of(blocks - self._blocks):
             if tile in cells:
-                self._take(Tile(*tile))
+                self._take(Tile(*tile), FULL)
         self._blocks = blocks
 
     def refresh(self, changed: Collection[Tile]) -> None:
@@ -72,7 +73,8 @@ class Vicinity:
                 self.fog.see(tile, tile in sight)
             elif tile in cells and (tile.x & -_BLOCK, tile.y & -_BLOCK) in self._blocks:
                 gone = self._drop(tile) if held else []
-                pieces = gone + self._take(tile)
+                # What is new fades in, but a door that opens must not blink.
+                pieces = gone + self._take(tile, FULL if held else 0)
                 if boxes := [piece.box for piece in pieces if self._is_ground(piece)]:
                     self.stale_ground.append(boxes[0].unionall(boxes))
 
@@ -85,7 +87,7 @@ class Vicinity:
         for x, y in blocks:
             yield from product(range(x, x + _BLOCK), range(y, y + _BLOCK), self.depths)
 
-    def _take(self, tile: Tile) -> list[Piece]:
+    def _take(self, tile: Tile, opacity: int) -> list[Piece]:
         cell = self._scenery.cells[tile]
         x, y = self._lens.pixel(*tile)
         pieces, first_upright = [], True
@@ -98,7 +100,7 @@ class Vicinity:
                 phase = phase_of(stance, cell, first_upright=first_upright)
                 key, home = self.order.of_scenery(tile, layer, phase), self.standing
                 first_upright &= stance is not Stance.UPRIGHT
-            pieces.append(Piece(key, tile, cell, number, phase, x, y, box))
+            pieces.append(Piece(key, tile, cell, number, phase, x, y, box, opacity))
             home.add(pieces[-1])
         self._held[tile] = cell, pieces
         self.fog.learn(tile, cell, tile in self._scenery.sight)

@@ -1,0 +1,165 @@
+"""Times `View.draw` at 1280×720 against one bare `fblits` of the same frame's sprites.
+
+    python tools/benchmarks/rendering.py
+
+The bare peer is given every tile and figure in the window, already placed, sorted, tinted and
+run-length encoded. It draws no fog, labels or HUD. Both sides are timed in CPU time, frame by frame
+in turn. The exit status is 1 if a target is missed.
+"""
+
+import sys
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from statistics import fmean, quantiles
+from time import thread_time_ns
+
+import pygame
+from pygame import Surface
+from rich.console import Console
+from rich.table import Table
+
+from tileglide_client.view import Overlay, View
+from tileglide_client.view.picture import Picture
+from tileglide_client.view.shades import PLAIN
+from tileglide_client.view.standing import Blit
+from tileglide_protocol.grid import Tile
+from tileglide_protocol.steps import walkable
+from tileglide_server import Kind, Side
+from tileglide_tools.lab import SCENES, Simulation
+
+WINDOW = (1280, 720)
+FPS = 120
+WARM_UP_TICKS, TICKS = 8, 88
+MOST_TIMES_BARE = 2
+
+# In both the hero keeps walking, so that sight and the camera change all the time.
+WORKLOADS = {
+    "village": replace(SCENES["village"], visits=("house", "terrace"), ends_in_warp=False),
+    "tower": replace(
+        SCENES["tower"],
+        start="tower_2",
+        visits=(),
+        script="input seq " + "/".join(f"{8 * n}:{('down', 'up')[n % 2]}:6" for n in range(12)),
+    ),
+}
+MOVERS = [
+    Kind(f"restless {figure}", figure, Side.WILD, speed, rest_ticks=1)
+    for figure, speed in (("goblin", 0.5), ("wolf", 0.85), ("villager", 0.3), ("skeleton", 0.4))
+]
+
+
+@dataclass
+class Run:
+    """Samples, one for each frame drawn."""
+
+    draw_ms: list[float] = field(default_factory=list)
+    bare_ms: list[float] = field(default_factory=list)
+    sprites: list[int] = field(default_factory=list)
+    actors: list[int] = field(default_factory=list)
+
+    @property
+    def ratio(self) -> float:
+        """The whole frame's cost, in bare blits."""
+        return fmean(self.draw_ms) / fmean(self.bare_ms)
+
+    @property
+    def p99_ms(self) -> float:
+        """Of the whole frame."""
+        return quantiles(self.draw_ms, n=100)[-1]
+
+
+class BarePeer:
+    """Has its own copies, because SDL encodes a sprite again whenever its target changes."""
+
+    def __init__(self) -> None:
+        self._surface = Surface(WINDOW)
+        self._copies: dict[Surface, Surface] = {}
+
+    def blits(self, picture: Picture) -> list[Blit]:
+        """The sprites that touch the window."""
+        across, down = picture.camera.shift
+        blits = []
+        for piece in picture.landscape.vicinity.ground.within(picture.camera.window):
+            surface, dx, dy = picture.sprites.tints[piece.sprite, PLAIN]
+            blits.append((surface, (piece.x + dx + across, piece.y + dy + down)))
+        blits += picture.scenery + [
+            blit for each in picture.actors for blit in (each.shadow, each.body)
+        ]
+        window = self._surface.get_rect()
+        return [(self._copy(art), at) for art, at in blits if window.colliderect(at, art.size)]
+
+    def time_ms(self, blits: list[Blit]) -> float:
+        """One call."""
+        started_ns = thread_time_ns()
+        self._surface.fblits(blits)
+        return (thread_time_ns() - started_ns) / 1e6
+
+    def _copy(self, art: Surface) -> Surface:
+        if art not in self._copies:
+            self._copies[art] = copy = art.copy()
+            copy.set_alpha(255, pygame.RLEACCEL)
+            self._surface.blit(copy, (0, 0))
+        return self._copies[art]
+
+
+def add_movers(simulation: Simulation, count: int) -> None:
+    """Puts them on every other free tile, as near the middle of the first frame as there are."""
+    plan = simulation.server.world.plan
+    start, ground = plan.start.tile, simulation.server.world.regions[plan.start.region].ground
+    around = range(-16, 17)
+    tiles = [Tile(start.x + dx, start.y + dy, 0) for dx in around for dy in around if (dx + dy) % 2]
+    tiles = [tile._replace(depth=depth) for tile in tiles for depth in {0, start.depth}]
+
+    def in_the_open(tile: Tile) -> bool:
+        cell, above = ground.cell_at(tile), ground.cell_at(tile._replace(depth=tile.depth + 1))
+        return cell is not None and walkable(cell) and not (above and above.sprites)
+
+    def from_middle(tile: Tile) -> tuple[int, Tile]:
+        dx, dy, up = (a - b for a, b in zip(tile, start, strict=True))
+        return max(abs(dx - dy), abs(dx + dy - 4 * up)), tile
+
+    for number, tile in enumerate(sorted(filter(in_the_open, tiles), key=from_middle)[:count]):
+        simulation.server.spawn(MOVERS[number % len(MOVERS)], tile)
+
+
+def measure(workload: str, movers: int) -> Run:
+    """Plays a workload in the lab, and draws every frame."""
+    simulation = WORKLOADS[workload].stage(frame_us=Fraction(1_000_000, FPS))
+    add_movers(simulation, movers)
+    view, surface, peer, run = View(simulation.assets), Surface(WINDOW), BarePeer(), Run()
+    overlay = Overlay(simulation.game.controls.menu, simulation.game.diagnostics)
+    for frame in simulation.frames(until_tick=TICKS):
+        started_ns = thread_time_ns()
+        drawn = view.draw(surface, frame, overlay)
+        draw_ms = (thread_time_ns() - started_ns) / 1e6
+        if drawn and view.picture and view.picture.frame.tick >= WARM_UP_TICKS:
+            blits = peer.blits(view.picture)
+            run.draw_ms.append(draw_ms)
+            run.bare_ms.append(peer.time_ms(blits))
+            run.sprites.append(len(blits))
+            run.actors.append(len(view.picture.actors))
+    return run
+
+
+def main() -> int:
+    """Prints a table, and then each miss."""
+    headings = "Scene", "Movers", "Actors drawn", "Sprites", "Frame", "p99", "Bare", "Ratio"
+    table, misses = Table(*headings), []
+    for workload in WORKLOADS:
+        runs = {movers: measure(workload, movers) for movers in (0, 20, 200)}
+        for movers, run in runs.items():
+            counts = (f"{count:.0f}" for count in (movers, fmean(run.actors), fmean(run.sprites)))
+            times = (f"{ms:.2f} ms" for ms in (fmean(run.draw_ms), run.p99_ms, fmean(run.bare_ms)))
+            table.add_row(workload, *counts, *times, f"{run.ratio:.2f}")
+            if run.ratio > MOST_TIMES_BARE:
+                misses.append(f"{workload}, {movers} movers: over {MOST_TIMES_BARE} times bare")
+            if run.p99_ms > 1000 / FPS:
+                misses.append(f"{workload}, {movers} movers: p99 does not fit {FPS} fps")
+        if fmean(runs[200].draw_ms) > 10 * fmean(runs[20].draw_ms):
+            misses.append(f"{workload}: ten times the movers cost over ten times as much")
+    Console().print(table, *misses or ["Every target is met."], sep="\n")
+    return bool(misses)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
