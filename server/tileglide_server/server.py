@@ -51,7 +51,7 @@ class Server:
         self.images: Mapping[bytes, bytes] = {**plan.images, figures.sha256: figures.image}
         """The only files that clients may fetch, by SHA-256."""
         self.tick_duration_us = tick_duration_us
-        self._max_players = max_players
+        self.max_players = max_players
         self._random_bytes = random_bytes
         self._audiences = {
             region: Audience(region, figures.added_to(region.ground.plan.manifest))
@@ -67,6 +67,16 @@ class Server:
     def tick(self) -> int:
         """The next tick to be simulated, unwrapped."""
         return self.world.calendar.tick
+
+    @property
+    def players(self) -> int:
+        """How many players are connected."""
+        return self.heroes - len(self._absent)
+
+    @property
+    def heroes(self) -> int:
+        """How many heroes there are, counting those that wait for their player."""
+        return len(self._by_token)
 
     @property
     def tick_duration_us(self) -> int:
@@ -130,8 +140,7 @@ class Server:
     def drop(self, session: Session, farewell: Farewell) -> None:
         """Ends a connection. A hero waits only if its client was not at fault."""
         if session in self._sessions:
-            blameless = farewell.code in (CloseCode.LAGGING, CloseCode.REPLACED)
-            self.disconnect(session, for_good=not blameless)
+            self.disconnect(session, for_good=farewell.blames_client)
             self._outbox.append((session, farewell))
 
     def step(self, now_us: int) -> None:
@@ -163,14 +172,16 @@ class Server:
         if earlier is not None:
             self.drop(earlier, Farewell(CloseCode.REPLACED, "the hero was resumed elsewhere"))
             del self._absent[earlier]
-            session.token, session.player = earlier.token, earlier.player
-        elif len(self._by_token) >= self._max_players:
-            full = f"the server is full, with {self._max_players} players"
+            session.name, session.token = earlier.name, earlier.token
+            session.player = earlier.player
+        elif len(self._by_token) >= self.max_players:
+            full = f"the server is full, with {self.max_players} players"
             self._refuse(session, Farewell(CloseCode.FULL, full))
             return
         else:
             session.token = self._random_bytes(limits.TOKEN_BYTES)
-            session.player = self.world.join(hello.name.strip() or "player")
+            session.name = hello.name.strip() or "player"
+            session.player = self.world.join(session.name)
         assert session.player is not None, "every session with a token has a player"
         self._by_token[session.token] = session
         session.viewer = Viewer(session.player, self._audiences)

@@ -7,6 +7,7 @@ from tileglide_protocol import ticks
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.messages import Echo, Report
 from tileglide_server.disclosure.viewer import Viewer
+from tileglide_server.rate import RateLimit
 from tileglide_server.world.player import Player
 
 HELLO_TIMEOUT_US = 5_000_000
@@ -15,7 +16,6 @@ HELLO_TIMEOUT_US = 5_000_000
 MAX_LAG_US = 10_000_000
 # An honest client sends one message a tick and one a second. After a stall they all come at once.
 _MESSAGES_PER_TICK, _MESSAGES_PER_SECOND = 2, 8
-_BURST_US = MAX_LAG_US
 _U32 = 2**32 - 1
 
 
@@ -26,6 +26,7 @@ class CloseCode(IntEnum):
     BAD_MESSAGE = 1002
     TEXT_MESSAGE = 1003
     POLICY = 1008  # too fast, or too slow to say hello
+    TOO_BIG = 1009
     FULL = 1013
     LAGGING = 4000
     REPLACED = 4001  # another connection has resumed this hero
@@ -37,11 +38,17 @@ class Farewell(NamedTuple):
     code: CloseCode
     reason: str
 
+    @property
+    def blames_client(self) -> bool:
+        """Whether the client broke a rule. If so, its hero does not wait for it."""
+        return self.code not in (CloseCode.GOING_AWAY, CloseCode.LAGGING, CloseCode.REPLACED)
+
 
 class Session:
     """Made by `Server.connect`. A shell uses it only as the name of a connection."""
 
     def __init__(self, game_us: int, now_us: int) -> None:
+        self.name = ""
         self.token = b""
         self.player: Player | None = None
         self.viewer: Viewer | None = None
@@ -50,13 +57,12 @@ class Session:
         self._awaited_tick: int | None = None
         self._last_command = 0
         self._report: tuple[int, int] | None = None
-        self._busy_until_us = now_us
+        self._messages = RateLimit(now_us)
 
     def floods(self, now_us: int, tick_duration_us: int) -> bool:
         """Counts a message. Returns whether it is one too many."""
         per_second = _MESSAGES_PER_SECOND + _MESSAGES_PER_TICK * 1_000_000 / tick_duration_us
-        self._busy_until_us = max(self._busy_until_us, now_us) + round(1_000_000 / per_second)
-        return self._busy_until_us - now_us > _BURST_US
+        return self._messages.exceeded(now_us, per_second)
 
     def accept(self, report: Report, next_tick: int, game_us: int, now_us: int) -> None:
         """Takes in a report's proof of progress. Raises ProtocolError if it cannot be true."""

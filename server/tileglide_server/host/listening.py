@@ -1,0 +1,56 @@
+"""Opens the listening socket and loads the certificate, with a plain error for each failure."""
+
+import errno
+import os
+import socket
+import ssl
+
+from tileglide_server.host.options import HostError, HostOptions
+
+
+def address_text(host: str, port: int) -> str:
+    """An address as it is written in a URL."""
+    host = host if host.isprintable() else repr(host)
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """A listening socket that does not block."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        address = socket.getaddrinfo(host, None, family, socket.SOCK_STREAM)[0][4][0]
+        listener = socket.create_server((address, port), family=family, backlog=socket.SOMAXCONN)
+    except (socket.gaierror, ValueError):
+        cause = "no such host"
+    except OverflowError:
+        cause = "a port is 0 to 65535"
+    except OSError as error:
+        in_use = error.errno == errno.EADDRINUSE
+        cause = "the port is already in use" if in_use else os.strerror(error.errno or 0).lower()
+    else:
+        listener.setblocking(False)
+        return listener
+    raise HostError(f"cannot listen on {address_text(host, port)}: {cause}")
+
+
+def tls_context(options: HostOptions) -> ssl.SSLContext | None:
+    """What wss:// needs, if the options ask for it."""
+    if options.certificate is None:
+        if options.key is not None:
+            raise HostError("a key needs a certificate")
+        return None
+    for path in (options.certificate, options.key):
+        if path is not None and not path.is_file():
+            raise HostError(f"cannot serve TLS: {str(path)!r} is not a file")
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        # Without a password, OpenSSL would stop and ask the terminal for one.
+        context.load_cert_chain(options.certificate, options.key, password="")
+    except ssl.SSLError:
+        raise HostError(
+            f"cannot serve TLS: {str(options.certificate)!r} needs to be a PEM certificate, "
+            "with a matching key that has no password"
+        ) from None
+    except OSError as error:
+        raise HostError(f"cannot read the certificate or its key: {error.strerror}") from None
+    return context

@@ -1,0 +1,41 @@
+"""What an operator can choose about a host."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+LOOPBACK = "127.0.0.1"
+DEFAULT_PORT = 8765
+ANY_ORIGIN = "*"
+
+
+class HostError(Exception):
+    """The host cannot start. The message is one line that names the cause."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class HostOptions:
+    """Where a host listens, whom it lets in, and how much it bears from them."""
+
+    host: str = LOOPBACK
+    port: int = DEFAULT_PORT
+    """0 picks a free one."""
+    origins: Collection[str] = ()
+    """The web pages that may connect, such as "https://example.com", or "*" for all."""
+    certificate: Path | None = None
+    """A PEM certificate chain, to serve wss:// and https://."""
+    key: Path | None = None
+    """Its private key, unless that is in the same file."""
+    metrics: bool = True
+    """Whether /metrics answers."""
+    spare_connections: int = 256
+    """How many more connections than the server's most players: handshakes and downloads."""
+    patience_s: float = 5.0
+    """How long a handshake may take, and a download may stand still."""
+    max_backlog_bytes: int = 256 * 1024
+    """Unsent bytes that a player may have, besides one large MAP: over a minute of busy play."""
+
+    def allows(self, origin: str) -> bool:
+        """Whether a web page with this origin may connect."""
+        allowed = {each.lower().rstrip("/") for each in self.origins}
+        return ANY_ORIGIN in allowed or origin.lower() in allowed
