@@ -43,6 +43,7 @@ class Arrival(NamedTuple):
     time_us: int
     tick: int
     size: int
+    server_us: int = 0  # the sum of the lengths of the ticks before it
 
 
 class FrameSample(NamedTuple):

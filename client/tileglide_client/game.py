@@ -5,7 +5,6 @@ messages that have arrived, calls `frame`, and sends what `outgoing` returns.
 """
 
 from dataclasses import dataclass
-from typing import Protocol
 
 from tileglide_client.connection import Connection
 from tileglide_client.diagnostics import Arrival, Diagnostics
@@ -34,8 +33,8 @@ class GameOptions:
     max_allowance_us: int = DEFAULT_MAX_ALLOWANCE_US
 
 
-class Observer(Protocol):
-    """Is told all that goes into a game and what comes out, in order. A recorder is one."""
+class Observer:
+    """Is told all that goes into a game and what comes out, in order. Override what is needed."""
 
     def connected(self) -> None:
         """A new connection starts."""
@@ -62,6 +61,7 @@ class Game:
         self._token = b""
         self._presentation: Presentation | None = None
         self._tick_us = 1
+        self._server_us = 0
         self._map_bytes = 0
         self._log: list[str] = []
 
@@ -80,6 +80,7 @@ class Game:
         for observer in self.observers:
             observer.received(data, arrived_us)
         welcomed, first_map = connection.welcome is not None, connection.replica.header is None
+        tick_before = connection.replica.tick
         commit = connection.receive(data)
         if not welcomed and connection.welcome is not None:
             self._token = connection.welcome.token
@@ -90,6 +91,7 @@ class Game:
             return
 
         header = commit.snapshot.header
+        self._server_us += (commit.tick - tick_before) * self._tick_us * (not first_map)
         self._tick_us = header.tick_duration_us
         if first_map or self._presentation is None:
             self._presentation = Presentation(connection.replica, self.options.max_allowance_us)
@@ -100,7 +102,9 @@ class Game:
             )
         size, self._map_bytes = self._map_bytes, 0
         new_map = header.update is Update.NEW_MAP
-        self.diagnostics.note_map(Arrival(arrived_us, commit.tick, size), new_map=new_map)
+        self.diagnostics.note_map(
+            Arrival(arrived_us, commit.tick, size, self._server_us), new_map=new_map
+        )
 
     def disconnect(self) -> None:
         """Ends the connection. The last that is known stays on screen."""

@@ -8,6 +8,7 @@ import typer
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.limits import MAX_FIGURE_SCALE, MAX_VIEW_RADIUS
 from tileglide_server.tiled import MapOptions
+from tileglide_tools.cli.groups import option_group
 
 _PANEL = "Reading the map"
 _TILE = re.compile(r"\(?\s*(-?\d{1,9})\s*,\s*(-?\d{1,9})\s*(?:,\s*(-?\d{1,9})\s*)?\)?")
@@ -81,19 +82,19 @@ ViewRadiusOption = Annotated[
 
 def map_options(
     *,
-    collision: list[str] | None = None,
-    solid: list[str] | None = None,
-    collision_property: str | None = None,
-    no_collision: bool = False,
-    start: str | None = None,
-    ground: list[str] | None = None,
-    upright: list[str] | None = None,
-    overhead: list[str] | None = None,
-    hide: list[str] | None = None,
-    show: list[str] | None = None,
-    no_links: bool = False,
-    figure_scale: int | None = None,
-    view_radius: int | None = None,
+    collision: CollisionOption = None,
+    solid: SolidOption = None,
+    collision_property: CollisionPropertyOption = None,
+    no_collision: NoCollisionOption = False,
+    start: StartOption = None,
+    ground: GroundOption = None,
+    upright: UprightOption = None,
+    overhead: OverheadOption = None,
+    hide: HideOption = None,
+    show: ShowOption = None,
+    no_links: NoLinksOption = False,
+    figure_scale: FigureScaleOption = None,
+    view_radius: ViewRadiusOption = None,
 ) -> MapOptions:
     """The reader's options, from the values of whichever options a command offers."""
     tile = _TILE.fullmatch(start.strip()) if start else None
@@ -112,3 +113,6 @@ def map_options(
         figure_scale=figure_scale,
         view_radius=view_radius,
     )
+
+
+with_map_options = option_group("map_options", map_options)

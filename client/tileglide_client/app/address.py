@@ -1,0 +1,45 @@
+"""A server's address, as a person types it."""
+
+import ssl
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from tileglide_protocol.text import plain
+
+DEFAULT_URL = "ws://127.0.0.1:8765"
+_DEFAULT_PORT = 8765
+_SECURE = {"ws": False, "http": False, "wss": True, "https": True}
+
+
+class Address(NamedTuple):
+    """Where the WebSocket is. The images are under the same path."""
+
+    host: str
+    port: int
+    path: str = ""
+    tls: ssl.SSLContext | None = None
+
+    @property
+    def url(self) -> str:
+        """Of the WebSocket."""
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{'wss' if self.tls else 'ws'}://{host}:{self.port}{self.path}"
+
+
+def read_address(text: str, ca_file: str | None = None) -> Address:
+    """Reads a URL, HOST:PORT or HOST. Raises ValueError, with a message for the user."""
+    try:
+        url = urlsplit(text if "://" in text else f"ws://{text}")
+        secure, host, port = _SECURE[url.scheme], url.hostname or "", url.port
+        fits = host.encode("idna") and text.isprintable() and " " not in text and url.path.isascii()
+    except (KeyError, ValueError):
+        fits = False
+    if not fits:
+        raise ValueError(f"bad address {plain(text, 80)!r}: expected a URL such as {DEFAULT_URL}")
+    if port is None:
+        port = (443 if secure else 80) if "://" in text else _DEFAULT_PORT
+    try:
+        tls = ssl.create_default_context(cafile=ca_file) if secure else None
+    except OSError:
+        raise ValueError(f"{ca_file}: cannot read a certificate from it") from None
+    return Address(host, port, url.path.rstrip("/"), tls)

@@ -1,0 +1,84 @@
+"""The real-time frame loop, with a window or without."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from threading import Event
+from typing import TYPE_CHECKING
+
+from tileglide_client.app import clock
+from tileglide_client.app.pacing import FramePacer
+from tileglide_client.app.remote import RemoteGame
+
+if TYPE_CHECKING:
+    from tileglide_client.app.window import Window
+
+# Between frames, events are stamped this often. Each wake costs about 1% of this in CPU time.
+_PUMP_EVERY_US = 4_000
+# At an unlimited rate, the rest after a frame that had nothing to draw.
+_NAP_US = 500
+# A busy main thread otherwise keeps the network thread from stamping an arrival for 5 ms or more.
+_SWITCH_INTERVAL_S = 0.0005
+
+
+def wait_until(due_us: int, window: "Window | None", stop: Event) -> None:
+    """Sleeps, and pumps the window's events meanwhile. It returns early if asked to stop."""
+    while True:
+        if window:
+            window.pump(clock.now_us())
+            if window.is_closed:
+                stop.set()
+        left_us = due_us - clock.now_us()
+        if left_us <= 0 or stop.is_set():
+            return
+        clock.sleep_us(min(left_us, _PUMP_EVERY_US))
+
+
+@dataclass
+class Loop:
+    """Runs frames from the first MAP until the time is up, the player quits or `stop` is set."""
+
+    remote: RemoteGame
+    window: "Window | None"
+    stop: Event
+    fps: int
+    seconds: float | None = None
+    before_frame: Sequence[Callable[[int], None]] = ()
+    net_name: Callable[[], str | None] = lambda: None
+    log: Callable[[str], None] = print
+
+    def run(self) -> None:
+        """Raises ConnectionError if there is no server, or none any more."""
+        sys.setswitchinterval(_SWITCH_INTERVAL_S)
+        self._wait_for_a_map()
+        start_us = began_us = clock.now_us()
+        pacer, menu = FramePacer(self.fps, start_us), self.remote.game.controls.menu
+        end_us = None if self.seconds is None else start_us + round(self.seconds * 1e6)
+        while not (self.stop.is_set() or menu.quit_requested):
+            drawn = self._frame(began_us)
+            if end_us is not None and began_us >= end_us:
+                break
+            due_us = pacer.next_after(began_us) + (0 if drawn or self.fps else _NAP_US)
+            wait_until(due_us if end_us is None else min(due_us, end_us), self.window, self.stop)
+            self.remote.read()
+            began_us = clock.now_us()
+
+    def _wait_for_a_map(self) -> None:
+        while not (self.remote.has_played or self.stop.is_set()):
+            if self.window:
+                self.window.show(None, self.remote.status)
+            wait_until(clock.now_us() + _PUMP_EVERY_US, self.window, self.stop)
+            self.remote.read()
+
+    def _frame(self, now_us: int) -> bool:
+        game, window = self.remote.game, self.window
+        for hands in self.before_frame:
+            hands(now_us)
+        frame = self.remote.frame(now_us)
+        for line in game.take_log():
+            self.log(line)
+            if window:
+                window.console.log.append(line)
+        drawn = window is not None and window.show(frame, self.remote.status, self.net_name())
+        game.diagnostics.frame_work_us.add(clock.now_us() - now_us)
+        return drawn

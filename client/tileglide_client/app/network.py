@@ -1,0 +1,156 @@
+"""One WebSocket, on a thread of its own, so that arrivals are stamped when they happen.
+
+Reading the socket once a frame would add up to a frame of jitter that the link does not have.
+"""
+
+import asyncio
+import contextlib
+import os
+import socket
+import ssl
+from collections import deque
+from threading import Thread
+from typing import NamedTuple
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.frames import CloseCode
+
+from tileglide_client.app.address import Address
+from tileglide_client.app.clock import now_us
+from tileglide_protocol.limits import MAX_SERVER_MESSAGE_BYTES, MAX_TEXT_BYTES
+from tileglide_protocol.text import plain
+
+_OPEN_TIMEOUT_S = 8
+# Longer than a stall that TCP is worth waiting out, and than the longest tick.
+_SILENCE_S = 8
+# Long enough for a goodbye to cross a bad link.
+_CLOSE_TIMEOUT_S = 1
+# With this many messages unread, reading stops and the sender feels it: at most 16 MiB are held.
+_MOST_UNREAD = 1024
+_UNREAD_POLL_S = 0.01
+# The same the other way, for a server that does not read. Past it, commands are dropped.
+_MOST_UNSENT = 4096
+
+
+class Opened(NamedTuple):
+    """The connection is ready for a hello."""
+
+
+class Received(NamedTuple):
+    """A message."""
+
+    data: bytes
+    arrived_us: int
+
+
+class Closed(NamedTuple):
+    """The last event. The reason is plain text."""
+
+    reason: str
+    code: int | None = None
+
+
+class Network:
+    """Connects once. Its methods are for the thread that made it."""
+
+    def __init__(self, address: Address) -> None:
+        self.events: deque[Opened | Received | Closed] = deque()
+        """In order, to be taken from the left."""
+        self._address = address
+        self._loop = asyncio.new_event_loop()
+        self._unsent: asyncio.Queue[bytes] = asyncio.Queue(_MOST_UNSENT)
+        self._close_code = CloseCode.GOING_AWAY
+        self._task = self._loop.create_task(self._run())
+        self._thread = Thread(target=self._serve, name="network", daemon=True)
+        self._thread.start()
+
+    def send(self, messages: list[bytes]) -> None:
+        """Sends messages, unless the connection has ended."""
+        if messages:
+            with contextlib.suppress(RuntimeError):
+                self._loop.call_soon_threadsafe(self._queue, messages)
+
+    def close(self, *, for_good: bool) -> None:
+        """Ends the connection. `for_good` gives up the hero, and waits for that to be said."""
+        if for_good:
+            self._close_code = CloseCode.NORMAL_CLOSURE
+        with contextlib.suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(self._task.cancel)
+        if for_good:
+            self._thread.join(2 * _CLOSE_TIMEOUT_S)
+
+    def _serve(self) -> None:
+        with contextlib.closing(self._loop), contextlib.suppress(asyncio.CancelledError):
+            self._loop.run_until_complete(self._task)
+
+    def _queue(self, messages: list[bytes]) -> None:
+        with contextlib.suppress(asyncio.QueueFull):
+            for message in messages:
+                self._unsent.put_nowait(message)
+
+    async def _run(self) -> None:
+        try:
+            websocket = await connect(
+                self._address.url,
+                ssl=self._address.tls,
+                proxy=None,
+                compression=None,
+                ping_interval=None,
+                max_size=MAX_SERVER_MESSAGE_BYTES,
+                open_timeout=_OPEN_TIMEOUT_S,
+                close_timeout=_CLOSE_TIMEOUT_S,
+            )
+        except (OSError, ValueError, EOFError, WebSocketException) as error:
+            self.events.append(Closed(plain(_why_not_opened(error), MAX_TEXT_BYTES)))
+            return
+        self.events.append(Opened())
+        writing = asyncio.create_task(self._write(websocket))
+        try:
+            self.events.append(await self._read(websocket))
+        finally:
+            writing.cancel()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(websocket.close(self._close_code), _CLOSE_TIMEOUT_S)
+            websocket.transport.abort()
+            await asyncio.wait([writing])
+
+    async def _read(self, websocket: ClientConnection) -> Closed:
+        while True:
+            try:
+                async with asyncio.timeout(_SILENCE_S):
+                    message = await websocket.recv()
+            except TimeoutError:
+                return Closed(f"nothing came for {_SILENCE_S} s")
+            except ConnectionClosed as closed:
+                close = closed.rcvd or closed.sent
+                reason = plain(close.reason, MAX_TEXT_BYTES) if close else ""
+                return Closed(reason or "the connection was cut", close.code if close else None)
+            if isinstance(message, str):
+                return Closed("the server sent text, so it is not a tileglide server")
+            self.events.append(Received(message, now_us()))
+            while len(self.events) >= _MOST_UNREAD:
+                await asyncio.sleep(_UNREAD_POLL_S)
+
+    async def _write(self, websocket: ClientConnection) -> None:
+        with contextlib.suppress(ConnectionClosed):
+            while True:
+                await websocket.send(await self._unsent.get())
+
+
+def _why_not_opened(error: Exception) -> str:
+    if isinstance(error, ConnectionRefusedError) or "Connect call failed" in str(error):
+        return "the connection was refused; is the server running?"
+    if isinstance(error, TimeoutError):
+        return "no answer"
+    if isinstance(error, socket.gaierror):
+        return "no such host"
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"its certificate is not trusted ({error.verify_message}); see --ca-file"
+    if isinstance(error, ssl.SSLError):
+        return "it does not speak TLS; try ws://"
+    if isinstance(error, InvalidStatus):
+        return f"it answered with HTTP {error.response.status_code}"
+    if isinstance(error, OSError) and error.errno:
+        return os.strerror(error.errno).lower()
+    return "it did not answer as a WebSocket server does"

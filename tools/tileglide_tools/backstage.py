@@ -1,0 +1,76 @@
+"""All that `play` runs behind its window: the server, the bad network and the bots."""
+
+import asyncio
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from threading import Thread
+
+from tileglide_client.app.address import Address
+from tileglide_server import Server
+from tileglide_server.host import Host, HostOptions
+from tileglide_tools.link import NAMED_NETS, Net, load_net
+from tileglide_tools.proxy import Proxy
+
+_LOOPBACK = "127.0.0.1"
+
+
+class Backstage:
+    """A host and a proxy in front of it, on a thread of their own, on ports that are free."""
+
+    def __init__(self, server: Server, net: Net, seed: int) -> None:
+        self.net = net
+        self._nets = [net, *(load_net(name) for name in NAMED_NETS if name != net.name)]
+        self._loop = asyncio.new_event_loop()
+        self._stop = asyncio.Event()
+        started: Future[tuple[Address, Address, Proxy]] = Future()
+        running = self._run(server, seed, started)
+        self._thread = Thread(target=self._loop.run_until_complete, args=[running], daemon=True)
+        self._thread.start()
+        self.direct, self.proxied, self._proxy = started.result()
+
+    def choose_net(self, turns: int) -> None:
+        """Takes the network that is so many places after the first, round and round."""
+        net = self._nets[turns % len(self._nets)]
+        if net is not self.net:
+            self.net = net
+            self._loop.call_soon_threadsafe(self._proxy.set_net, net)
+
+    def close(self) -> None:
+        """Stops both, and waits for them."""
+        self._loop.call_soon_threadsafe(self._stop.set)
+        self._thread.join()
+        self._loop.close()
+
+    async def _run(
+        self, server: Server, seed: int, started: Future[tuple[Address, Address, Proxy]]
+    ) -> None:
+        host = Host(server, HostOptions(port=0))
+        try:
+            port = await host.start()
+            proxy = Proxy(_LOOPBACK, port, self.net, seed)
+            proxied = Address(_LOOPBACK, await proxy.start(_LOOPBACK, 0))
+        except Exception as error:
+            started.set_exception(error)
+            return
+        started.set_result((Address(_LOOPBACK, port), proxied, proxy))
+        await self._stop.wait()
+        await proxy.close()
+        await host.close("the game is over")
+
+
+@contextmanager
+def bots_playing(address: Address, count: int) -> Iterator[None]:
+    """Runs bots in another process, so that they take no time from the window's."""
+    if not count:
+        yield
+        return
+    command = ["-m", "tileglide_tools", "bots", address.url, "--count", str(count), "--quiet"]
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen([sys.executable, *command], stdin=quiet, stdout=quiet) as bots:
+        try:
+            yield
+        finally:
+            bots.kill()

@@ -1,0 +1,95 @@
+"""`tileglide play`: a server, a link and a window together."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tileglide_client.game import Game
+from tileglide_server import MapOptions, Server, WorldPlan, load_world
+from tileglide_server.content import DEFAULT_MAP
+from tileglide_tools.backstage import Backstage, bots_playing
+from tileglide_tools.cli import client_options as option
+from tileglide_tools.cli.live import has_display, run_live
+from tileglide_tools.cli.map_options import with_map_options
+from tileglide_tools.cli.terminal import warn
+from tileglide_tools.lab.guide import Guide
+from tileglide_tools.link import load_net
+from tileglide_tools.outputs import OutputOptions
+
+_MOST_BOTS = 500
+_TOUR_SECONDS = 10
+_TOUR_SCREENSHOT = Path("tileglide-tour.png")
+# In the bundled world: into the house and back out to the fight. On any other map: a square.
+_TOUR_MARKER = "house"
+_TOUR_FINALE = "input seq 60:right+down:3/66:throw:14"
+_TOUR_ANYWHERE = "input seq 4:right:12/18:down:12/32:left:12/46:up:12/60:throw:20"
+
+
+@with_map_options
+@option.with_live_outputs
+@option.with_player_options
+def play_command(
+    map_name: Annotated[
+        str, typer.Argument(metavar="[MAP]", help="A Tiled map, or a bundled map's name.")
+    ] = DEFAULT_MAP,
+    *,
+    net: option.NetOption = None,
+    bots: Annotated[int, option.number_option("N", 0, _MOST_BOTS, "Other players.")] = 0,
+    seed: option.SeedOption = 0,
+    headless: option.HeadlessOption = False,
+    seconds: option.SecondsOption = None,
+    fps: option.FpsOption = None,
+    player: option.PlayerOptions,
+    outputs: OutputOptions,
+    map_options: MapOptions,
+) -> None:
+    """Play: a server, a network of your choice and a window, over real sockets."""
+    touring = headless or not has_display()
+    if touring:
+        seconds = _TOUR_SECONDS if seconds is None else seconds
+        outputs = replace(outputs, screenshot=outputs.screenshot or _TOUR_SCREENSHOT)
+    outputs.check(Path(map_name))
+    chosen_net, plan = load_net(net or "none"), load_world(map_name, map_options)
+    warn(plan.warnings)
+
+    game = Game(player.game)
+    game.run_script(player.script or "")
+    hands = _tour(game, plan) if touring and player.script is None else []
+    if touring:
+        reason = "" if headless else "There is no display. "
+        print(
+            f"{reason}Playing a {seconds:g}-second tour without a window, over real sockets.",
+            flush=True,
+        )
+
+    server = Server(plan, seed=seed or 0)
+    with (
+        closing(Backstage(server, chosen_net, seed or 0)) as backstage,
+        bots_playing(backstage.direct, bots),
+    ):
+        hands.append(lambda _: backstage.choose_net(game.controls.menu.net_requests))
+        run_live(
+            game,
+            backstage.proxied,
+            outputs,
+            headless=touring,
+            fps=fps,
+            seconds=seconds,
+            before_frame=hands,
+            net_name=lambda: backstage.net.name,
+        )
+    if touring:
+        print(f"Saved a screenshot as {outputs.screenshot}")
+
+
+def _tour(game: Game, plan: WorldPlan) -> list[Callable[[int], None]]:
+    stop = plan.markers.get(_TOUR_MARKER)
+    if stop is None or stop.region != plan.start.region:
+        game.run_script(_TOUR_ANYWHERE)
+        return []
+    game.run_script(_TOUR_FINALE)
+    return [Guide(game, plan, [stop.tile, plan.start.tile])]

@@ -1,0 +1,159 @@
+"""The bytes of a recording: a signature and a version, then entries that each stand alone.
+
+Nothing refers forward and nothing is written at the end, so a file that a crash cut short is a
+valid shorter recording plus part of an entry.
+"""
+
+import struct
+import zlib
+from fractions import Fraction
+from typing import NamedTuple
+
+import construct as c
+
+from tileglide_client.game import GameOptions
+from tileglide_client.input import Button, Click, InputEvent, PointerMove, ReleaseAll
+from tileglide_client.input.controls import InputMode
+from tileglide_client.motion.jitter import LARGEST_MAX_ALLOWANCE_US
+from tileglide_protocol import limits
+from tileglide_protocol.commands import Target, WalkTo
+from tileglide_protocol.wire import reference
+from tileglide_protocol.wire.fields import (
+    BOOL,
+    U8,
+    U16,
+    U32,
+    Converted,
+    Tagged,
+    shaped,
+    text,
+    whole,
+    within,
+)
+from tileglide_protocol.wire.grid_layout import TILE
+from tileglide_protocol.wire.record_layout import ENTITY_ID
+
+SIGNATURE = b"\x89tileglide\r\n"
+VERSION = 1
+VERSION_FIELD = struct.Struct(">H")
+ENTRY_START = struct.Struct(">II")  # the content's length, and its CRC-32
+
+MAX_ENTRY_BYTES = limits.MAX_IMAGE_BYTES + 1
+MAX_TIME_US = 366 * 24 * 3600 * 1_000_000
+
+
+class LabSettings(NamedTuple):
+    """What it takes to run the lab again."""
+
+    scene: str  # or a map's path
+    net: str
+    seed: int
+    ticks: int
+    tick_us: int
+    frame_us: Fraction
+
+
+class Settings(NamedTuple):
+    """The first entry."""
+
+    options: GameOptions
+    lab: LabSettings | None = None
+
+
+class Connected(NamedTuple):
+    """A connection starts."""
+
+
+class Disconnected(NamedTuple):
+    """It ends."""
+
+
+class Message(NamedTuple):
+    """From the server."""
+
+    time_us: int
+    data: bytes
+
+
+class ImageFile(NamedTuple):
+    """An image that a manifest names."""
+
+    data: bytes
+
+
+class FrameRun(NamedTuple):
+    """A frame, which takes the input events since the last."""
+
+    time_us: int
+
+
+Entry = Settings | Connected | Disconnected | Message | ImageFile | FrameRun | InputEvent
+
+_TIME = within(c.Int64sb, 0, MAX_TIME_US)
+_NOTHING = (type(None), c.Pass)
+# A path need not be valid Unicode.
+_PATH = Converted(
+    c.Prefixed(U16, c.GreedyBytes),
+    lambda data: data.decode(errors="surrogatepass"),
+    lambda path: path.encode(errors="surrogatepass"),
+)
+_POSITIVE = within(c.Int64ub, 1, MAX_TIME_US)
+
+_OPTIONS = shaped(
+    GameOptions,
+    name=text(limits.MAX_NAME_BYTES),
+    input_mode=Converted(text(16), InputMode, str),
+    predict=BOOL,
+    max_allowance_us=within(U32, 0, LARGEST_MAX_ALLOWANCE_US),
+)
+_LAB = shaped(
+    LabSettings,
+    scene=_PATH,
+    net=_PATH,
+    seed=c.Int64sb,
+    ticks=U32,
+    tick_us=within(U32, limits.MIN_TICK_US, limits.MAX_TICK_US),
+    frame_us=shaped(Fraction, numerator=_POSITIVE, denominator=_POSITIVE),
+)
+_SETTINGS = shaped(Settings, options=_OPTIONS, lab=Tagged({0: _NOTHING, 1: (LabSettings, _LAB)}))
+_SUBJECT = Tagged(
+    {
+        0: _NOTHING,
+        1: (WalkTo, shaped(WalkTo, tile=TILE)),
+        2: (Target, shaped(Target, entity_id=ENTITY_ID, generation=U16, tile=TILE)),
+    }
+)
+_POINTER_MOVE = shaped(PointerMove, time_us=_TIME, x=c.Int32sb, y=c.Int32sb, subject=_SUBJECT)
+
+IMAGE_TAG, FRAME_TAG = 5, 6
+_ENTRY = whole(
+    Tagged(
+        {
+            1: (Settings, "settings" / _SETTINGS),
+            2: (Connected, shaped(Connected)),
+            3: (Disconnected, shaped(Disconnected)),
+            4: (Message, "message" / shaped(Message, time_us=_TIME, data=c.GreedyBytes)),
+            IMAGE_TAG: (ImageFile, shaped(ImageFile, data=c.GreedyBytes)),
+            FRAME_TAG: (FrameRun, "frame" / shaped(FrameRun, time_us=_TIME)),
+            7: (
+                Button,
+                "button" / shaped(Button, time_us=_TIME, name=text(255), down=BOOL, flags=U8),
+            ),
+            8: (PointerMove, "pointer" / _POINTER_MOVE),
+            9: (Click, "click" / shaped(Click, time_us=_TIME, subject=_SUBJECT)),
+            10: (ReleaseAll, "release" / shaped(ReleaseAll, time_us=_TIME)),
+        }
+    )
+)
+
+
+def encode_entry(entry: Entry) -> bytes:
+    """An entry, with its length and checksum."""
+    content = reference.build(_ENTRY, entry)
+    return ENTRY_START.pack(len(content), zlib.crc32(content)) + content
+
+
+def decode_entry(content: bytes) -> Entry:
+    """Raises ProtocolError."""
+    entry: Entry = reference.parse(_ENTRY, content)
+    return entry
