@@ -3,8 +3,9 @@
 An option beats a property, which beats a name. Each decision keeps its reason, for the report.
 """
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tileglide_protocol.limits import MAX_DEPTH, MAX_SPRITE_PX, MIN_DEPTH
 from tileglide_protocol.manifest import Stance
@@ -135,7 +136,16 @@ def assign_roles(document: Document, options: MapOptions, findings: Findings) ->
         has_floor |= not unseen and isinstance(layer.content, Cells | Backdrop)
         if isinstance(layer.content, Objects):
             over_actors |= key_of(layer.names[-1]) in known.ACTOR_LAYER_NAMES
-    return roles
+    return _on_the_grid(document, roles)
+
+
+def _on_the_grid(document: Document, roles: list[Role]) -> list[Role]:
+    """If every tile layer is offset by a tile or more, all layers move back, to meet the actors."""
+    offsets = [role.offset for role in roles if role.layer.tiles]
+    x, y = min(offsets, key=lambda offset: math.hypot(*offset), default=(0, 0))
+    if abs(x) < document.tile_width and abs(y) < document.tile_height:
+        return roles
+    return [replace(role, offset=(role.offset[0] - x, role.offset[1] - y)) for role in roles]
 
 
 def _has_depths(document: Document, findings: Findings) -> bool:

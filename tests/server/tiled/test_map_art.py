@@ -59,6 +59,15 @@ def test_an_isometric_tile_stands_on_the_bottom_corner_of_its_diamond(load):
     assert sprites_at(world, 0, 0)[0].target == Rect(-16, -24, 32, 32)
 
 
+def test_a_map_whose_tiles_are_all_offset_moves_back_under_its_actors(load):
+    ground = floor() | {"offsetx": 160, "offsety": 32}
+
+    world = load(ground, objects("", thing(10 + 3, 2 + 1, type="start")))
+
+    assert sprites_at(world, 0, 0)[0].target == Rect(-8, -8, 16, 16)
+    assert world.start.tile == (3, 1, 0)
+
+
 def test_a_tileset_may_scale_its_tiles_to_the_grid(load):
     large = tileset(tilewidth=32, tileheight=32, tilerendersize="grid")
 
