@@ -56,7 +56,7 @@ class Host:
             raise RuntimeError("a host can be started only once")
         tls = tls_context(self.options)
         listener = listen(self.options.host, self.options.port)
-        self.port = listener.getsockname()[1]
+        self.port = int(listener.getsockname()[1])
         self._running = asyncio.create_task(self._run(listener, tls))
         return self.port
 

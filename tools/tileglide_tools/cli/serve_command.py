@@ -1,0 +1,145 @@
+"""`tileglide serve`: a server to leave running, steered from its standard input."""
+
+import asyncio
+import contextlib
+import logging
+import math
+from enum import StrEnum
+from pathlib import Path
+from threading import Event
+from typing import Annotated
+from urllib.parse import urlsplit
+
+import typer
+
+from tileglide_protocol import limits
+from tileglide_server import Host, HostError, HostOptions, MapOptions, Server, load_world
+from tileglide_server.content import DEFAULT_MAP
+from tileglide_server.host.options import ANY_ORIGIN, DEFAULT_PORT, LOOPBACK
+from tileglide_server.server import DEFAULT_MAX_PLAYERS
+from tileglide_tools.cli.map_options import with_map_options
+from tileglide_tools.cli.terminal import stop_requests, warn
+from tileglide_tools.errors import UsageError
+from tileglide_tools.link.conditions import quoted
+from tileglide_tools.many_sockets import run_with_sockets
+from tileglide_tools.proxy.typed_lines import follow_stdin
+
+# How soon a signal is acted on.
+_STOP_POLL_S = 0.2
+_COMMANDS = "the commands are: speed X, status, quit"
+
+
+class LogLevel(StrEnum):
+    """The standard levels."""
+
+    DEBUG = "debug"
+    INFO = "info"
+    WARNING = "warning"
+    ERROR = "error"
+
+
+def _hosting(*names: str, metavar: str | None = None, help: str) -> object:
+    return typer.Option(*names, metavar=metavar, help=help, rich_help_panel="Hosting")
+
+
+@with_map_options
+def serve_command(
+    world: Annotated[
+        str, typer.Argument(metavar="[MAP]", help="A bundled map's name, or a Tiled map.")
+    ] = DEFAULT_MAP,
+    host: Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 is all.")] = LOOPBACK,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks one.")] = DEFAULT_PORT,
+    speed: Annotated[str, typer.Option(metavar="X", help="2 halves the tick of 125 ms.")] = "1",
+    seed: Annotated[int, typer.Option(help="The same seed and input give the same game.")] = 0,
+    max_players: Annotated[
+        int, _hosting(metavar="N", help="Refuse any more.")
+    ] = DEFAULT_MAX_PLAYERS,
+    origin: Annotated[
+        list[str] | None, _hosting(metavar="URL", help="A site whose pages may join. Repeatable.")
+    ] = None,
+    certificate: Annotated[Path | None, _hosting(metavar="FILE", help="Serve wss://.")] = None,
+    key: Annotated[Path | None, _hosting(metavar="FILE", help="The certificate's key.")] = None,
+    metrics: Annotated[bool, _hosting(help="Answer at /metrics.")] = True,
+    log_level: Annotated[LogLevel, _hosting(help="What to log.")] = LogLevel.INFO,
+    *,
+    map_options: MapOptions,
+) -> None:
+    """Run a server. While it runs, type 'speed 2', 'status' or 'quit'."""
+    if max_players < 1:
+        raise UsageError(f"bad --max-players {max_players}: expected at least 1")
+    tick_us = _tick_duration_us(speed)
+    options = HostOptions(
+        host=host,
+        port=port,
+        origins=[_checked_origin(each) for each in origin or ()],
+        certificate=certificate,
+        key=key,
+        metrics=metrics,
+    )
+    plan = load_world(world, map_options)
+    warn(plan.warnings)
+    server = Server(plan, seed=seed, tick_duration_us=tick_us, max_players=max_players)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("tileglide_server").setLevel(log_level.name)
+    with stop_requests() as stop:
+        try:
+            sockets = max_players + options.spare_connections
+            run_with_sockets(_run(Host(server, options), stop), sockets)
+        except HostError as error:
+            raise UsageError(str(error)) from None
+
+
+def _tick_duration_us(speed: str) -> int:
+    slowest = limits.DEFAULT_TICK_US / limits.MAX_TICK_US
+    fastest = limits.DEFAULT_TICK_US / limits.MIN_TICK_US
+    factor = math.nan
+    with contextlib.suppress(ValueError):
+        factor = float(speed)
+    if not slowest <= factor <= fastest:
+        raise UsageError(f"bad speed {quoted(speed)}: expected {slowest:g} to {fastest:g}")
+    return round(limits.DEFAULT_TICK_US / factor)
+
+
+def _checked_origin(origin: str) -> str:
+    with contextlib.suppress(ValueError):
+        url = urlsplit(origin)
+        if origin == ANY_ORIGIN or (url.scheme and url.netloc and url.path in ("", "/")):
+            return origin
+    raise UsageError(f"bad --origin {quoted(origin)}: expected one such as https://example.com")
+
+
+async def _run(host: Host, stop: Event) -> None:
+    async def handle(line: str) -> None:
+        if line.strip():
+            print(_obey(line, host.server, stop), flush=True)
+
+    async with host:
+        print(f"listening on {host.url}", flush=True)
+        typing = asyncio.create_task(follow_stdin(handle))
+        closed = asyncio.create_task(host.wait_closed())
+        while not (stop.is_set() or closed.done()):
+            await asyncio.wait([closed], timeout=_STOP_POLL_S)
+        typing.cancel()
+        await host.close()
+        await closed
+
+
+def _obey(line: str, server: Server, stop: Event) -> str:
+    match line.lower().split():
+        case ["speed", speed]:
+            try:
+                server.tick_duration_us = _tick_duration_us(speed)
+            except UsageError as error:
+                return str(error)
+        case ["quit"]:
+            stop.set()
+            return "stopping"
+        case ["status"] | ["speed"]:
+            pass
+        case _:
+            return _COMMANDS
+    tick_us = server.tick_duration_us
+    return (
+        f"speed {limits.DEFAULT_TICK_US / tick_us:.3g}: a tick lasts {tick_us / 1000:g} ms; "
+        f"tick {server.tick}, players {server.players}"
+    )

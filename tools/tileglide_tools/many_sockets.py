@@ -1,0 +1,32 @@
+"""Runs a program that holds thousands of sockets: a server, or a crowd of bots."""
+
+import asyncio
+import contextlib
+import gc
+import sys
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+_Result = TypeVar("_Result")
+# For the standard streams, the event loop, and files that are read on the way.
+_OTHER_FILES = 64
+
+
+def run_with_sockets(main: Coroutine[Any, Any, _Result], sockets: int) -> _Result:
+    """Like `asyncio.run`, on the fastest loop and with as many open files as may be needed."""
+    # What has been loaded stays for good. Searching it for garbage would make a tick late.
+    gc.freeze()
+    if sys.platform == "win32":
+        return asyncio.run(main)
+    else:  # noqa: RET505 - mypy skips a platform's code only inside a branch
+        import resource
+
+        import uvloop
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = sockets + _OTHER_FILES
+        if 0 <= soft < wanted:
+            with contextlib.suppress(ValueError, OSError):
+                most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+                resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
+        return uvloop.run(main)
