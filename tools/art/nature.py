@@ -141,7 +141,7 @@ def _shard(tip: Point, radius: float, ramp: Ramp) -> Model:
 def crystals(ramp: Ramp) -> Piece:
     """A cluster that gives light."""
     tips = ((0, -1, 22), (-5, 6, 13), (7, -4, 14), (6, 5, 8))
-    return prop([s for tip in tips for s in _shard(tip, 1.4 + tip[2] / 14, ramp)], light=4)
+    return prop([s for tip in tips for s in _shard(tip, 1.4 + tip[2] / 14, ramp)], light=3)
 
 
 @cache
@@ -156,7 +156,7 @@ def mirror() -> Piece:
         cone((0, 0, 3), (0, 0, 25), 5.8, polish, 6, 1.15),
         cone((0, 0, 25), (0, 0, 35), 6.7, polish, 6),
     ]
-    return prop(model, mirror=True, light=4)
+    return prop(model, mirror=True, light=3)
 
 
 @cache

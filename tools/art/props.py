@@ -34,7 +34,7 @@ def torch() -> Piece:
         rod((0, 0, 0), (0, 0, 20), 0.9, Ramp.TIMBER).toned(1),
         cone((0, 0, 22), (0, 0, 18), 2.3, Ramp.STEEL, taper=0.4).toned(-1.5),
     ]
-    return animated(lambda phase: post + _flame((0, 0, 22), 1.1, phase), light=7, low=True)
+    return animated(lambda phase: post + _flame((0, 0, 22), 1.1, phase), light=5, low=True)
 
 
 @cache
@@ -42,7 +42,7 @@ def campfire() -> Piece:
     """Logs in a ring of stones."""
     hearth = [s for i in range(9) for s in turned([ball((6, 0, 1), 2, Ramp.STONE)], "z", 40 * i)]
     hearth += [rod((4 * x, 4 * y, 0), (0, 0, 3), 1.1, Ramp.TIMBER) for x, y in _CORNERS]
-    return animated(lambda phase: hearth + _flame((0, 0, 2), 1.7, phase), light=8, low=True)
+    return animated(lambda phase: hearth + _flame((0, 0, 2), 1.7, phase), light=6, low=True)
 
 
 @cache
@@ -65,7 +65,7 @@ def portal() -> Piece:
         ring += [box((-3, y - 4, 0), (3, y + 4, 4), Ramp.STONE) for y in (-9, 9)]
         return moved(turned(ring, "z", 45), (-2, -2, 0))
 
-    return animated(model_at, collides=False, light=6)
+    return animated(model_at, collides=False, light=4)
 
 
 def _barrel() -> Model:

@@ -31,8 +31,9 @@ class Camera:
         return floor(across + self._across), floor(down + self._down)
 
     def _foot(self, actor: Actor) -> tuple[float, float]:
-        x, y, spread = actor.x, actor.y, (actor.look.size - 1) / 2
-        if x % 1 or y % 1:
-            return self._lens.project(x + spread, y + spread, actor.z)
+        x, y, z = actor.x, actor.y, actor.z
         # At rest it takes a whole pixel, as tiles do, and so never slips on its floor.
-        return self._lens.pixel(x + spread, y + spread, actor.z)
+        project = self._lens.project if x % 1 or y % 1 else self._lens.pixel
+        if spread := actor.look.size - 1:
+            return project(x + spread / 2, y + spread / 2, z)
+        return project(x, y, z)

@@ -1,10 +1,12 @@
 """The minimap and the region map: a pixel for each tile seen, dimmed where it is remembered."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import pygame
+from numpy.typing import NDArray
 from pygame import Color, Rect, Surface
 
 from tileglide_client.presentation.frame import Frame
@@ -21,6 +23,7 @@ _MINIMAP_TILE_PX = 6
 _LARGEST_TILE_PX = 24
 _WARP, _DOOR = int(Terrain.WARP), int(Terrain.DOOR)
 _WARP_TONE = (200, 140, 255)
+_REMEMBERED_ALPHA = round(255 * REMEMBERED)
 _FALLEN = int(Status.FALLEN)
 
 
@@ -38,7 +41,8 @@ class Chart:
         self.scenery = frame.scenery
         self._bounds = Rect(frame.manifest.bounds)
         self._isometric = frame.manifest.projection is Projection.ISOMETRIC
-        self._pixels = Surface(self._bounds.size, pygame.SRCALPHA)
+        self._pixels = Surface(self._bounds.inflate(2, 2).size, pygame.SRCALPHA)  # a clear rim
+        self._pixels.set_clip(Rect((1, 1), self._bounds.size))
         self._seen: Rect | None = None
         self._colours: dict[int, Color] = {}
         self._depths: set[int] = set()
@@ -54,7 +58,7 @@ class Chart:
         if drawn and picture.landscape.busy and lag <= 1:
             return drawn.surface
         self._follow(picture)
-        hero = picture.frame.hero.destination
+        hero = picture.frame.hero.tile
         return self._view(picture, size, (hero.x, hero.y), _MINIMAP_TILE_PX, whole=False)
 
     def region_map(self, picture: Picture, size: Size) -> Surface:
@@ -70,7 +74,7 @@ class Chart:
     def _view(
         self, picture: Picture, size: Size, centre: tuple[int, int], tile_px: float, *, whole: bool
     ) -> Surface:
-        actors = [(actor.destination, actor.look) for actor in picture.frame.actors]
+        actors = [(actor.tile, actor.look) for actor in picture.frame.actors]
         state = size, centre, tile_px, self._revision, self._depth
         drawn = self._drawn.get(whole)
         if drawn is None or drawn.state != state:
@@ -86,7 +90,7 @@ class Chart:
             for at, look in actors
             if look.sub_layer is SubLayer.ACTOR and not look.status & _FALLEN
         ]
-        for dot, at in (*dots, (_dot(theme.PAPER, radius + 1), picture.frame.hero.destination)):
+        for dot, at in (*dots, (_dot(theme.PAPER, radius + 1), picture.frame.hero.tile)):
             x, y = at.x - centre[0], at.y - centre[1]
             across, down = ((x - y) / 2, (x + y) / 4) if self._isometric else (x, y)
             left, top = (size[0] - dot.width) / 2, (size[1] - dot.width) / 2
@@ -95,18 +99,13 @@ class Chart:
         return surface
 
     def _terrain(self, size: Size, centre: tuple[int, int], tile_px: float) -> Surface:
-        across = np.arange(size[0], dtype=np.float32)[:, None] - size[0] / 2 + 0.5
-        down = np.arange(size[1], dtype=np.float32) - size[1] / 2 + 0.5
-        xs, ys = (2 * down + across, 2 * down - across) if self._isometric else (across, down)
-        columns = np.floor(xs / tile_px + (centre[0] - self._bounds.x + 0.5)).astype(np.intp)
-        rows = np.floor(ys / tile_px + (centre[1] - self._bounds.y + 0.5)).astype(np.intp)
-        width, height = self._bounds.size
-        inside = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
-        tiles = pygame.surfarray.pixels2d(self._pixels)
+        offsets = _offsets(size, tile_px, self._isometric)
+        columns = offsets[0] + np.int32(centre[0] - self._bounds.x + 1)
+        rows = offsets[1] + np.int32(centre[1] - self._bounds.y + 1)
+        width, height = self._pixels.size
+        at = rows.clip(0, height - 1) * np.int32(width) + columns.clip(0, width - 1)
         terrain = Surface(size, pygame.SRCALPHA)
-        pygame.surfarray.pixels2d(terrain)[:] = (
-            tiles[columns.clip(0, width - 1), rows.clip(0, height - 1)] * inside
-        )
+        pygame.surfarray.pixels2d(terrain).T[:] = pygame.surfarray.pixels2d(self._pixels).T.take(at)
         return terrain
 
     def _follow(self, picture: Picture) -> None:
@@ -129,26 +128,36 @@ class Chart:
         self._seen = box.union(self._seen or box)
 
     def _chart_column(self, x: int, y: int, depths: list[int], sprites: Sprites) -> None:
-        cells = self.scenery.cells
-        tiles = [Tile(x, y, depth) for depth in depths]
-        tiles = [tile for tile in tiles if (cell := cells.get(tile)) and cell.sprites]
-        if len(tiles) > 1:
-            self._stacked.add((x, y))
-        if tiles:
-            colour = self._colour_of(cells[tiles[0]], sprites)
-            colour.a = 255 if tiles[0] in self.scenery.sight else round(255 * REMEMBERED)
-            self._pixels.set_at((x - self._bounds.x, y - self._bounds.y), colour)
+        shown = None
+        for depth in depths:
+            cell = self.scenery.cells.get(tile := Tile(x, y, depth))
+            if cell is None or not cell.sprites:
+                continue
+            if shown:
+                self._stacked.add((x, y))
+                return
+            shown = self._colour_of(cell, sprites)
+            alpha = 255 if tile in self.scenery.sight else _REMEMBERED_ALPHA
+            self._pixels.set_at((x - self._bounds.x + 1, y - self._bounds.y + 1), (*shown, alpha))
 
-    def _colour_of(self, cell: Cell, sprites: Sprites) -> Color:
+    def _colour_of(self, cell: Cell, sprites: Sprites) -> theme.Tone:
         if cell.terrain & (_WARP | _DOOR):
-            return Color(_WARP_TONE if cell.terrain & _WARP else theme.GOLD)
+            return _WARP_TONE if cell.terrain & _WARP else theme.GOLD
         colour = Color(theme.INK)
         for _, number in cell.sprites:
             if number not in self._colours:
                 self._colours[number] = _mean_colour(sprites.cutout(number).surface)
             layer = self._colours[number]
             colour = colour.lerp(layer, layer.a / 255)
-        return colour
+        return colour.r, colour.g, colour.b
+
+
+@lru_cache(maxsize=2)
+def _offsets(size: Size, tile_px: float, isometric: bool) -> NDArray[np.int32]:
+    """The x and the y of the tile under each pixel, from the tile in the middle."""
+    across, down = np.meshgrid(*(np.arange(side) - side / 2 + 0.5 for side in size))
+    points = (2 * down + across, 2 * down - across) if isometric else (across, down)
+    return np.asarray(np.floor(np.array(points) / tile_px + 0.5), np.int32)
 
 
 def _dot(tone: theme.Tone, radius: int) -> Surface:

@@ -34,6 +34,7 @@ class Fields(NamedTuple):
 
     tiles: Rect
     depth: int  # of the ground
+    seen: NDArray[np.uint16]  # at each tile: a bit for each depth in sight, from MIN_DEPTH up
     edge: Field  # at each tile: falls from 1 to 0 toward the unknown
     clarity: Field  # of the ground, at the corners between tiles
     light: Field | None  # likewise; None in full daylight
@@ -89,9 +90,9 @@ class Fog:
         clarity *= _corners(settled.astype(np.float32)) == 1
 
         if (light[floored] == 255).all():
-            return Fields(tiles, self._lowest_depth, edge, clarity, None)
+            return Fields(tiles, self._lowest_depth, seen, edge, clarity, None)
         lit = np.where(floored, light, _mean(light, floored, 1))
-        return Fields(tiles, self._lowest_depth, edge, clarity, _corners(lit))
+        return Fields(tiles, self._lowest_depth, seen, edge, clarity, _corners(lit))
 
 
 def _bit(depth: int) -> int:

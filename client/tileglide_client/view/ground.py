@@ -5,6 +5,7 @@ so fog moves as smoothly as the actors do.
 """
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pygame
@@ -26,6 +27,11 @@ _MARGIN_SAMPLES = 3
 _MOST_PATCHES = 160
 
 
+class _Veil(NamedTuple):
+    fog: Surface
+    light: Surface | None = None
+
+
 class Ground:
     """The sheet, for one size of window."""
 
@@ -41,8 +47,7 @@ class Ground:
         """The world pixels that the sheet holds."""
         self._unlit, self._lit = Surface(size, depth=32), Surface(size, depth=32)
         self._dissolve = Dissolve(size)
-        self._veil = Surface(size, pygame.SRCALPHA)
-        self._lighting: Surface | None = None
+        self._veil, self._next_veil = (_Veil(Surface(size, pygame.SRCALPHA)) for _ in range(2))
 
     def area_around(self, window: Rect) -> Rect:
         """Where the sheet should be for a window, in world pixels."""
@@ -87,19 +92,24 @@ class Ground:
         """Keeps what shows now, `progress` through the last fade, to fade from."""
         self._dissolve.keep(self._lit, self.area, progress)
 
-    def relight(self, fields: Fields) -> None:
-        """Lays new light and fog over the whole sheet."""
-        samples = self._sample_points(fields.tiles, fields.depth)
+    def prepare_veil(self, fields: Fields, area: Rect) -> None:
+        """Works out the light and fog of the area that the sheet is about to hold."""
+        samples = self._sample_points(fields, area)
         coarse = Surface(samples[0].shape, pygame.SRCALPHA)
         coarse.fill(self._background)
         pygame.surfarray.pixels_alpha(coarse)[:] = 255.5 - 255 * _sampled(fields.clarity, *samples)
-        pygame.transform.smoothscale(coarse, self.area.size, self._veil)
-        self._lighting = None
+        fog, light = pygame.transform.smoothscale(coarse, area.size, self._next_veil.fog), None
         if fields.light is not None:
             coarse = Surface(samples[0].shape, depth=32)
             levels = _sampled(fields.light, *samples).round().astype(np.uint8)
             pygame.surfarray.blit_array(coarse, LIGHT_COLOURS[levels])
-            self._lighting = pygame.transform.smoothscale(coarse, self.area.size)
+            light = self._next_veil.light or Surface(area.size, depth=32)
+            pygame.transform.smoothscale(coarse, area.size, light)
+        self._next_veil = _Veil(fog, light)
+
+    def change_veil(self) -> None:
+        """Lays the veil that was prepared over the whole sheet."""
+        self._veil, self._next_veil = self._next_veil, self._veil
         self.light([self.area])
         self._dissolve.compare(self._lit, self.area)
 
@@ -108,23 +118,23 @@ class Ground:
         for patch in patches:
             part = patch.move(-self.area.x, -self.area.y)
             self._lit.blit(self._unlit, part, part)
-            if self._lighting is not None:
-                self._lit.blit(self._lighting, part, part, pygame.BLEND_RGB_MULT)
-            self._lit.blit(self._veil, part, part)
+            if self._veil.light is not None:
+                self._lit.blit(self._veil.light, part, part, pygame.BLEND_RGB_MULT)
+            self._lit.blit(self._veil.fog, part, part)
 
     def draw(self, surface: Surface, shift: Pixel, progress: float) -> None:
         """Covers a surface, on which world pixel (0, 0) is at `shift`."""
         surface.blit(self._lit, self.area.move(shift))
         self._dissolve.draw(surface, shift, progress)
 
-    def _sample_points(self, tiles: Rect, depth: int) -> tuple[Field, Field]:
+    def _sample_points(self, fields: Fields, area: Rect) -> tuple[Field, Field]:
         across, down = (
             np.arange(count + 1, dtype=np.float32) * np.float32(step) + np.float32(start)
-            for count, step, start in zip(self._counts, self._steps, self.area.topleft, strict=True)
+            for count, step, start in zip(self._counts, self._steps, area.topleft, strict=True)
         )
         columns, rows = np.meshgrid(across, down, indexing="ij")
-        xs, ys = self._lens.unproject(columns, rows, depth)
-        return xs - np.float32(tiles.x - 0.5), ys - np.float32(tiles.y - 0.5)
+        xs, ys = self._lens.unproject(columns, rows, fields.depth)
+        return xs - np.float32(fields.tiles.x - 0.5), ys - np.float32(fields.tiles.y - 0.5)
 
 
 def _step(tile_px: float) -> int:

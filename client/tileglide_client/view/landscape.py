@@ -1,16 +1,18 @@
 """Keeps the ground and the standing scenery in step with the frames and the camera.
 
-A change of sight is the dearest thing that happens, so two frames share it. The first *surveys*:
-it takes in the tiles and shades what stands. The second *lays* the ground, which then fades in.
+A change of sight is the dearest thing that happens, so three frames share it. The first *surveys*:
+it takes in the tiles and shades what stands. The next two are *chores*: one works out the fog over
+the ground, and one lays it, to fade in.
 """
 
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from pygame import Rect
 
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.view.cutaway import Cutaway, cutaway, nearest_tile
-from tileglide_client.view.fog import Fields
 from tileglide_client.view.ground import Ground
 from tileglide_client.view.lens import Lens, Size
 from tileglide_client.view.sprites import Sprites
@@ -22,7 +24,7 @@ from tileglide_protocol.grid import Terrain, Tile
 FADE_US = 200_000
 _STAGE_US = FADE_US // FADE_STAGES
 # A survey starts when the window comes this near to the edge of the last, in pixels.
-_WARNING_PX = 8
+_WARNING_PX = 16, 8
 
 
 class Landscape:
@@ -40,39 +42,47 @@ class Landscape:
         self._laid_us = self._now_us = frame.now_us - FADE_US
         self._showing: Mapping[int, int] = {}
         self._surveyed = Rect()
-        self._unlaid: Fields | None = None
-        self._revision = 0
+        self._chores: deque[Callable[[], None]] = deque()
+        self._revision = self._stage = 0
         self._hero_tile: Tile | None = None
         self._start_afresh(frame)
 
     @property
     def settled(self) -> bool:
         """Whether time alone changes nothing more."""
-        return self.progress == 1 and self._unlaid is None and self.standing.settled
+        return self.progress == 1 and not self._chores and self.standing.settled
 
     def follow(self, frame: Frame, window: Rect, *, smoothly: bool) -> None:
         """Catches up with a frame, whose window holds some world pixels."""
         changed = self._take_changes(frame)
         smoothly = smoothly and window.colliderect(self.ground.area)
-        stages = frame.now_us // _STAGE_US - self._now_us // _STAGE_US
-        self._now_us, overdue = frame.now_us, self._unlaid is not None
+        self._now_us, behind = frame.now_us, bool(self._chores)
         self.progress = min((frame.now_us - self._laid_us) / FADE_US, 1)
         self._animate(frame.animated_sprites)
+        if self.standing.settled:
+            self._stage = frame.now_us // _STAGE_US
 
-        wanted = window.inflate(2 * _WARNING_PX, 2 * _WARNING_PX)
+        wanted = window.inflate(2 * _WARNING_PX[0], 2 * _WARNING_PX[1])
         moved = changed or not self._surveyed.contains(wanted)
         if moved:
             self._surveyed = self.ground.area_around(window)
             self.vicinity.cover(self._surveyed, nearest_tile(frame.hero)[:2])
-        if self._cut_away(frame, again=moved) or moved:
+        if surveying := self._cut_away(frame, again=moved) or moved:
             self._survey(frame)
-        self.busy = smoothly and self._unlaid is not None
-        urgent = overdue or not smoothly or not self.ground.area.contains(window)
-        if self._unlaid is not None and urgent:
-            self._lay(self._unlaid)
+        self.busy = smoothly and bool(self._chores)
+        if not smoothly or (surveying and behind) or not self.ground.area.contains(window):
+            while self._chores:
+                self._chores.popleft()()
+        elif behind:
+            self._chores.popleft()()
+
         if not smoothly:
-            self.progress, self._laid_us, stages = 1, frame.now_us - FADE_US, FADE_STAGES
-        self.standing.fade(stages)
+            self.progress, self._laid_us = 1, frame.now_us - FADE_US
+            self._stage = frame.now_us // _STAGE_US - FADE_STAGES
+        stages = frame.now_us // _STAGE_US - self._stage
+        if stages > self.busy:
+            self._stage += stages
+            self.standing.fade(stages)
 
     def _take_changes(self, frame: Frame) -> bool:
         changed = frame.scenery.changed_since(self._revision)
@@ -110,15 +120,15 @@ class Landscape:
 
     def _survey(self, frame: Frame) -> None:
         vicinity = self.vicinity
-        self._unlaid = fields = vicinity.fog.fields(vicinity.tiles, nearest_tile(frame.hero))
-        pieces = vicinity.standing.within(self._surveyed)
-        self.standing.arrange(pieces, fields, frame.scenery.sight, self.cutaway)
+        fields = vicinity.fog.fields(vicinity.tiles, nearest_tile(frame.hero))
+        self.standing.arrange(vicinity.standing.within(self._surveyed), fields, self.cutaway)
+        self._chores = deque((partial(self.ground.prepare_veil, fields, self._surveyed), self._lay))
 
-    def _lay(self, fields: Fields) -> None:
+    def _lay(self) -> None:
         ground, vicinity = self.ground, self.vicinity
         ground.start_fade(self.progress)
         patches = ground.move(self._surveyed) + vicinity.stale_ground
         ground.paint(patches, vicinity.ground, self._showing)
-        ground.relight(fields)
-        vicinity.stale_ground, self._unlaid = [], None
+        ground.change_veil()
+        vicinity.stale_ground = []
         self.progress, self._laid_us = 0, self._now_us

@@ -21,7 +21,6 @@ class Lettering:
 
     def __init__(self) -> None:
         self._lines = Cache(self._render, surface_bytes, _CACHE_BYTES)
-        self._fonts: dict[int, Font] = {}
 
     def line(self, text: str, size: int, tone: Tone = theme.PAPER) -> Surface:
         """For a panel."""
@@ -42,15 +41,13 @@ class Lettering:
         return surface
 
     def _face(self, text: str, size: int, tone: Tone) -> Surface:
-        if not pygame.font.get_init():
-            pygame.font.init()
-            self._fonts.clear()
-        if size not in self._fonts:
-            self._fonts[size] = Font(None, size * _OVERSAMPLING)
+        # A font that was kept would not survive `pygame.quit`.
+        pygame.font.init()
+        font = Font(None, size * _OVERSAMPLING)
         try:
-            large = self._fonts[size].render(plain(text, _LONGEST_BYTES), True, tone)
+            large = font.render(plain(text, _LONGEST_BYTES), True, tone)
         except pygame.error:  # nothing in it has any width
-            large = Surface((0, self._fonts[size].get_height()), pygame.SRCALPHA)
+            large = Surface((0, font.get_height()), pygame.SRCALPHA)
         width, height = (-(-side // _OVERSAMPLING) for side in large.size)
         padded = Surface((width * _OVERSAMPLING, height * _OVERSAMPLING), pygame.SRCALPHA)
         padded.fill((*tone, 0))

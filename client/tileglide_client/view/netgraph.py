@@ -6,6 +6,7 @@ leaves nothing to draw: a hold, in red. Snaps are violet.
 """
 
 from bisect import bisect_left
+from collections import deque
 from itertools import pairwise
 
 import pygame
@@ -21,8 +22,6 @@ _WIDTH, _PLOT_HEIGHT, _PAD, _ROW, _TEXT = 300, 72, 10, 15, 17
 _SCALE_STEP_US = 200_000
 # Figures that changed on every frame could not be read.
 _FIGURES_EVERY_US = 250_000
-_SNAP = (184, 132, 236)
-_HOLD = (128, 44, 52)
 _GRID = (70, 70, 96)
 
 
@@ -32,24 +31,33 @@ class Netgraph:
     def __init__(self, lettering: Lettering) -> None:
         self._lettering = lettering
         self._card: tuple[object, Surface] | None = None
+        self._counts = deque([(0, 0)], maxlen=RECENT_US // _FIGURES_EVERY_US)
 
     def render(self, diagnostics: Diagnostics) -> Surface:
         """The panel as of the last frame."""
         now_us = diagnostics.frames[-1].time_us if diagnostics.frames else 0
         period = now_us // _FIGURES_EVERY_US, id(diagnostics)
         if self._card is None or self._card[0] != period:
-            self._card = period, self._write(_figures(diagnostics))
+            self._counts.append((diagnostics.frame_count, diagnostics.drawn_count))
+            self._card = period, self._write(_figures(diagnostics, self._drawn_share()))
         surface = self._card[1].copy()
         if len(diagnostics.frames) > 1:
             self._plot(surface.subsurface(_PAD, _PAD, _WIDTH - 2 * _PAD, _PLOT_HEIGHT), diagnostics)
         return surface
+
+    def _drawn_share(self) -> float:
+        """Of recent frames, those that the world needed drawn. The graph itself needs them all."""
+        frames, drawn = (
+            now - then for then, now in zip(self._counts[0], self._counts[-1], strict=True)
+        )
+        return drawn / frames if frames else 1
 
     def _write(self, figures: list[tuple[str, str]]) -> Surface:
         top = _PLOT_HEIGHT + _PAD + 4
         card = theme.panel(_WIDTH, top + (len(figures) + 1) * _ROW + _PAD + 2)
         left = _PAD
         legend = ("delay", theme.GOLD), ("arrival", theme.GREEN), ("hold", theme.RED)
-        for word, tone in (*legend, ("snap", _SNAP)):
+        for word, tone in (*legend, ("snap", theme.SNAP)):
             left = card.blit(self._lettering.line(word, _TEXT - 2, tone), (left, top)).right + 12
         for row, (name, value) in enumerate(figures, 1):
             y = top + row * _ROW + 3
@@ -74,7 +82,7 @@ class Netgraph:
             if sample.holding or sample.snapped:
                 left = across(before.time_us)
                 band = Rect(left, 0, max(across(sample.time_us) - left, 1), height)
-                pygame.draw.rect(plot, _SNAP if sample.snapped else _HOLD, band)
+                pygame.draw.rect(plot, theme.SNAP if sample.snapped else theme.HOLD, band)
         pygame.draw.line(plot, _GRID, (0, height - 1), (width, height - 1))
         for time_us, needed_us in _needed_delays(diagnostics):
             pygame.draw.rect(plot, theme.GREEN, (across(time_us), down(needed_us), 2, height))
@@ -107,7 +115,7 @@ def _tick_us(diagnostics: Diagnostics) -> float:
     return DEFAULT_TICK_US
 
 
-def _figures(diagnostics: Diagnostics) -> list[tuple[str, str]]:
+def _figures(diagnostics: Diagnostics, drawn_share: float) -> list[tuple[str, str]]:
     frames, seconds = diagnostics.frames, max(diagnostics.elapsed_us, 1) / 1e6
     recent_s = min(seconds, RECENT_US / 1e6)
     since_us = frames[-1].time_us - recent_s * 1e6 if frames else 0
@@ -115,7 +123,6 @@ def _figures(diagnostics: Diagnostics) -> list[tuple[str, str]]:
     mean_size = sum(sizes) / max(len(sizes), 1)
     work = diagnostics.traversal_us.value, diagnostics.sort_us.value
     fps = len(frames) / recent_s if len(frames) > 1 else 0
-    drawn_share = diagnostics.drawn_count / max(diagnostics.frame_count, 1)
     return [
         ("Interpolation delay", f"{frames[-1].delay_us / 1000:.0f} ms" if frames else "-"),
         ("Packets", f"{mean_size:.0f} B, {len(sizes) / recent_s:.1f} a second"),

@@ -18,9 +18,9 @@ from tileglide_protocol.manifest import Stance
 
 Key = tuple[float, ...]
 
-# Nearness is rounded to these parts of a tile. In a step straight across an isometric screen,
-# x + y wavers in its last bit, which would flicker.
-_PARTS = 1024
+# In a step straight across an isometric screen, x + y wavers in its last bit, which would flicker.
+# Adding this and taking it away again rounds to 1/1024 of a tile, far faster than `round`.
+_ROUNDER = 1.5 * 2**42
 # Feet and a shadow reach this far beyond the foot point, onto the floor of the next row.
 _TOES = 0.5
 # Under a higher depth, overhead art waits this many rows: more than any figure is tall.
@@ -82,8 +82,8 @@ class Order:
         """The key of an actor. One of several tiles sorts by its middle."""
         look, slant = actor.look, self._slant
         spread = (look.size - 1) / 2
-        x, y = actor.x + spread, actor.y + spread
-        nearness = round((x * slant + y) * _PARTS) / _PARTS
+        x = actor.x + spread
+        nearness = (x * slant + actor.y + spread + _ROUNDER) - _ROUNDER
         depth = self.lowest
         if actor.z > depth:
             # Its floor is in the queue too, so it waits for all the floor under its feet.

@@ -1,5 +1,6 @@
 """Cuts tiles and figures out of a region's images, at one zoom, and keeps their tints."""
 
+from itertools import pairwise
 from math import ceil, floor
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ _TINT_CACHE_BYTES = 160 * _MIB
 _MASK_CACHE_BYTES = 16 * _MIB
 # What one frame may decode, cut and tint. Art beyond that is left out, so that a manifest of
 # thousands of huge sprites can take neither all memory nor minutes.
-_FRAME_BUDGET_BYTES = 768 * _MIB
+_FRAME_BUDGET_BYTES = 576 * _MIB
 # A placeholder needs no detail, and a hostile tile size must not make it large.
 _LARGEST_PLACEHOLDER_PX = 512
 
@@ -149,10 +150,12 @@ class Sprites:
         if not shown or not self._afford(4 * shown.width * shown.height):
             return _NOTHING
         surface, colour = Surface(shown.size, pygame.SRCALPHA), _own_colour(number, 22, 38)
-        for lift in range(rise + 1):
-            points = [(x - shown.x, y - shown.y - lift) for x, y in corners]
-            pygame.draw.polygon(surface, colour.lerp("black", 0.3 * (lift < rise)), points)
-        pygame.draw.polygon(surface, colour.lerp("black", 0.2), points, 1)
+        top = [(x - shown.x, y - shown.y - rise) for x, y in corners]
+        for (x, y), (end_x, end_y) in pairwise((*top, top[0])):
+            side = (x, y), (end_x, end_y), (end_x, end_y + rise), (x, y + rise)
+            pygame.draw.polygon(surface, colour.lerp("black", 0.3), side)
+        pygame.draw.polygon(surface, colour, top)
+        pygame.draw.polygon(surface, colour.lerp("black", 0.2), top, 1)
         return Art(surface, shown.x, shown.y)
 
     def _figure_placeholder(self, figure: int) -> Art:

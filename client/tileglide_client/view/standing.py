@@ -1,6 +1,6 @@
 """The scenery in the painter's queue: walls, trees, roofs and upper floors, each with its shade."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 
 from pygame import Rect, Surface
 
@@ -11,7 +11,7 @@ from tileglide_client.view.order import Key
 from tileglide_client.view.pieces import Piece
 from tileglide_client.view.shades import FULL, shade
 from tileglide_client.view.sprites import Sprites
-from tileglide_protocol.grid import Tile
+from tileglide_protocol.limits import MIN_DEPTH
 
 Blit = tuple[Surface, Pixel]
 
@@ -40,20 +40,20 @@ class Standing:
         """Whether every piece has reached its shade."""
         return not self._fading
 
-    def arrange(
-        self, pieces: list[Piece], fields: Fields, sight: Container[Tile], cutaway: Cutaway
-    ) -> None:
+    def arrange(self, pieces: list[Piece], fields: Fields, cutaway: Cutaway) -> None:
         """Aims each piece at its new shade."""
         edge = (_FAINTEST + (1 - _FAINTEST) * fields.edge) * FULL
         live, remembered = (each.round().astype(int).tolist() for each in (edge, edge * REMEMBERED))
-        left, top, width, height = fields.tiles
+        seen, (left, top, width, height) = fields.seen.tolist(), fields.tiles
         before, (roof, roofless) = set(self.pieces), cutaway
         self.pieces, self._fading = [], []
         for piece in pieces:
-            x, y, depth = tile = piece.tile
+            x, y, depth = piece.tile
             if not (0 <= x - left < width and 0 <= y - top < height):
                 continue
-            clarity = (live if tile in sight else remembered)[x - left][y - top]
+            # A wall is as clear as what it holds up, or a tower would have stripes.
+            clarities = live if seen[x - left][y - top] >> depth - MIN_DEPTH else remembered
+            clarity = clarities[x - left][y - top]
             opacity = 0 if depth > roof and (x, y) in roofless else FULL
             if piece not in before:
                 piece.clarity, piece.opacity = clarity, min(piece.opacity, opacity)

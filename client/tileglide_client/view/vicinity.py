@@ -49,7 +49,8 @@ class Vicinity:
         lens, box = self._lens, self._block_box
         origins = Rect(area.x - box.right, area.y - box.bottom, area.w + box.w, area.h + box.h)
         reach = Rect(hero, (0, 0)).inflate(2 * _MAX_REACH_TILES, 2 * _MAX_REACH_TILES)
-        self.tiles = lens.tiles_under(origins).inflate(2 * _BLOCK, 2 * _BLOCK).clip(reach)
+        self.tiles = lens.tiles_under(origins).inflate(2 * _BLOCK, 2 * _BLOCK)
+        self.tiles = self.tiles.union(hero, (1, 1)).clip(reach)
         span = lens.tiles_under(origins).clip(reach)
         across = range(span.left // _BLOCK * _BLOCK, span.right, _BLOCK)
         down = range(span.top // _BLOCK * _BLOCK, span.bottom, _BLOCK)

@@ -1,0 +1,107 @@
+import pytest
+
+from tests.support.frames import (
+    BLUE,
+    FIGURE_COLOURS,
+    GIANT,
+    GRASS,
+    PINK,
+    PLANKS,
+    STEP,
+    WALL,
+    Studio,
+    actor,
+    hero,
+    square,
+    where,
+)
+from tileglide_protocol.commands import Target, WalkTo
+from tileglide_protocol.grid import Projection, Terrain, Tile
+from tileglide_protocol.records import Motion, SubLayer
+
+
+def test_nothing_is_picked_before_a_frame_or_outside_the_window_or_in_the_unknown():
+    studio = Studio(lawn=1)
+    assert studio.view.pick(5, 5) is None
+    studio.show(hero((0, 0)))
+    assert studio.view.pick(5, 5) is None
+    assert studio.view.pick(-(10**12), 10**12) is None
+
+
+@pytest.mark.parametrize("projection", Projection)
+@pytest.mark.parametrize("zoom", [1, 2])
+def test_a_click_on_the_ground_names_the_tile_drawn_there_mid_step(projection, zoom):
+    studio = Studio(projection, zoom=zoom)
+    studio.put([(1, -1)], PLANKS)
+    surface = studio.show(hero((0, 0), (1, 0), 0.375))
+    marked = where(surface, (160, 120, 0)).inflate(6, 6).clip(surface.get_rect())
+    for x in range(marked.left, marked.right, 3):
+        for y in range(marked.top, marked.bottom, 3):
+            if surface.get_at((x, y))[:3] in ((160, 120, 0), (0, 160, 0)):
+                on_it = surface.get_at((x, y)).r > 0
+                # The art's stepped edge strays a pixel from the true one.
+                near = {studio.view.pick(x + dx, y) == WalkTo(Tile(1, -1)) for dx in (-1, 0, 1)}
+                assert on_it in near
+
+
+def test_the_hit_region_travels_with_the_figure_and_names_the_committed_tile():
+    studio = Studio()
+    for share in (0, 0.3, 0.6):
+        walker = actor((0, 0), (1, -1), share)._replace(tile=Tile(2, -2))
+        box = where(studio.show(walker), FIGURE_COLOURS[BLUE])
+        assert studio.view.pick(*box.topleft) == Target(BLUE + 1, 7, Tile(2, -2))
+        assert isinstance(studio.view.pick(box.left - 1, box.top), WalkTo)
+
+
+def test_the_nearer_of_two_creatures_is_picked():
+    studio = Studio()
+    studio.show(actor((0, 0), (1, 1), 0.2), actor((0, 0), figure=PINK))
+    assert studio.view.pick(*studio.pixel_of(0, 0, 0.2)).entity_id == BLUE + 1
+
+
+def test_a_giant_is_picked_anywhere_on_it_and_named_by_its_head():
+    studio = Studio()
+    giant = actor((-1, 0), figure=GIANT, size=2, parts=0b1111)
+    box = where(studio.show(giant), FIGURE_COLOURS[GIANT])
+    assert studio.view.pick(box.right - 1, box.top) == Target(GIANT + 1, 7, Tile(-1, 0))
+
+
+@pytest.mark.parametrize(
+    "thing",
+    [
+        hero((0, 0)),
+        actor((0, 0), sub_layer=SubLayer.ITEM),
+        actor((0, 0), sub_layer=SubLayer.FLYING),
+        actor((0, 0))._replace(motion_flags=Motion.PROJECTILE),
+    ],
+)
+def test_the_hero_items_and_projectiles_are_never_targets(thing):
+    studio = Studio()
+    studio.show(thing)
+    assert studio.view.pick(*studio.pixel_of(0, 0)) == WalkTo(Tile(0, 0))
+
+
+def test_a_wall_shields_the_part_of_a_creature_that_it_hides():
+    studio = Studio()
+    studio.wall((0, 0))
+    box = where(studio.show(actor((-2, -2))), FIGURE_COLOURS[BLUE])
+    assert isinstance(studio.view.pick(*box.midtop), Target)
+    assert studio.view.pick(*studio.pixel_of(-2, -2)) == WalkTo(Tile(-2, -2))
+
+
+def test_raised_floors_upper_floors_and_doors_are_picked_where_they_are_drawn():
+    studio = Studio()
+    studio.put([(1, 1)], GRASS, STEP, height=8)
+    studio.put([(0, -3, 1)], PLANKS)
+    studio.put([(5, 0)], GRASS, WALL, terrain=Terrain.FLOOR | Terrain.DOOR)
+    studio.show()
+    assert studio.view.pick(*studio.pixel_of(0.7, 0.7, 0.25)) == WalkTo(Tile(1, 1))
+    assert studio.view.pick(*studio.pixel_of(0, -3, 1)) == WalkTo(Tile(0, -3, 1))
+    assert studio.view.pick(*studio.pixel_of(5, 0, 0.9)) == WalkTo(Tile(5, 0))
+
+
+def test_a_floor_that_has_given_way_cannot_be_clicked():
+    studio = Studio()
+    studio.put(square(3, 1), PLANKS)
+    studio.show(hero((0, 0)))
+    assert studio.view.pick(*studio.pixel_of(-1, 0)) == WalkTo(Tile(-1, 0))
