@@ -89,7 +89,8 @@ class Sights:
 
         tiles = entities
         if len(ground.depths) > 1 and not self._covered[window][radius, radius, level]:
-            tiles = entities | self._outer_walls[window]
+            tiles, surface = entities.copy(), max(min(tile.depth, 0) - lowest, 0)
+            tiles[..., surface:] |= self._outer_walls[window][..., surface:]  # but no cellar's
             tiles[..., level + 1 :] |= self._roofs[window][..., level + 1 :]
         areas = (
             area_of(tiles[..., at], left, top, depth) for at, depth in enumerate(ground.depths)

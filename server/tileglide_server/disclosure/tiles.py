@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tileglide_protocol.grid import Tile
+from tileglide_protocol.grid import Terrain, Tile
 from tileglide_protocol.messages import Layer, Patch
 from tileglide_protocol.wire import fast
 from tileglide_protocol.wire.message_layout import SECTION_TAGS
@@ -15,6 +15,7 @@ from tileglide_server.world.light import bake_light
 # A tile's version. A viewer keeps the version of each that it was sent, or 0.
 _AS_PLANNED, _DOOR_OPEN = 1, 2
 _SPRITE = np.dtype(">u2")
+_NOT_OPAQUE = 0xFF ^ int(Terrain.OPAQUE)
 
 
 class Tiles:
@@ -24,7 +25,7 @@ class Tiles:
         plan, bounds = ground.plan, ground.bounds
         self._ground = ground
         self._open_doors: frozenset[Tile] = frozenset()
-        # Indexed [depth][plane, row, column].
+        # With doors shut, and indexed [depth][plane, row, column].
         self._planes = np.stack((plan.terrain, plan.heights, bake_light(plan)), axis=1)
         self._layer_numbers = [sorted(layers) for layers in plan.layers]
         self._sprites = [
@@ -40,32 +41,31 @@ class Tiles:
 
     def swing_doors(self) -> bool:
         """Catches up with the ground's doors. Returns whether any has moved."""
-        ground, plan = self._ground, self._ground.plan
+        ground = self._ground
         moved, self._open_doors = self._open_doors ^ ground.open_doors, ground.open_doors
         for tile in moved:
-            door, is_open = plan.doors[tile], tile in ground.open_doors
-            level = tile.depth - ground.depths.start
-            row, column = tile.y - ground.bounds.y, tile.x - ground.bounds.x
-            sprite = door.open_sprite if is_open else plan.layers[level][door.layer][row, column]
-            self._sprites[level][self._layer_numbers[level].index(door.layer), row, column] = sprite
-            self._planes[level, 0, row, column] = ground.terrain_now(tile)
+            is_open = tile in ground.open_doors
             self._versions.flat[ground.address(*tile)] = _DOOR_OPEN if is_open else _AS_PLANNED
         return bool(moved)
 
     def section(self, sight: Sight, sent: NDArray[np.uint8]) -> bytes:
         """The tiles in sight that differ from those sent, which it then counts as sent."""
         had, versions = sent[sight.window], self._versions[sight.window]
+        if self._open_doors:
+            # A door that shows only as part of a shell looks shut, or it would give away its user.
+            versions = np.where(sight.entities, versions, np.uint8(_AS_PLANNED))
         lacking = (had != versions) & sight.tiles
         if not np.count_nonzero(lacking):
             return b""
         np.copyto(had, versions, where=lacking)
-        levels = range(len(self._sprites))
-        content = b"".join([self._patch(sight, level, lacking[..., level]) for level in levels])
+        due, levels = versions * lacking, range(len(self._sprites))
+        content = b"".join([self._patch(sight, level, due[..., level]) for level in levels])
         return fast.write_section(SECTION_TAGS["tiles"], content)
 
-    def _patch(self, sight: Sight, level: int, mask: NDArray[np.bool_]) -> bytes:
-        ground = self._ground
-        area = area_of(mask, sight.left, sight.top, ground.depths[level])
+    def _patch(self, sight: Sight, level: int, versions: NDArray[np.uint8]) -> bytes:
+        """The tiles of one depth whose version here is not 0."""
+        ground, mask, depth = self._ground, versions != 0, self._ground.depths[level]
+        area = area_of(mask, sight.left, sight.top, depth)
         if area is None:
             return b""
         rows, columns = mask.nonzero()
@@ -74,8 +74,13 @@ class Tiles:
             columns + (sight.left - ground.bounds.x),
         )
         terrain, heights, light = self._planes[level][:, rows, columns]
-        planes = (sprites.tobytes() for sprites in self._sprites[level][:, rows, columns])
-        layers = map(Layer, self._layer_numbers[level], planes)
+        numbers, sprites = self._layer_numbers[level], self._sprites[level][:, rows, columns]
+        for at in np.flatnonzero(versions[mask] == _DOOR_OPEN) if self._open_doors else ():
+            x, y = columns.item(at) + ground.bounds.x, rows.item(at) + ground.bounds.y
+            door = ground.plan.doors[Tile(x, y, depth)]
+            terrain[at] &= _NOT_OPAQUE
+            sprites[numbers.index(door.layer), at] = door.open_sprite
+        layers = map(Layer, numbers, (plane.tobytes() for plane in sprites))
         filled = tuple(layer for layer in layers if layer.sprites.strip(b"\0"))
         patch = Patch(area, terrain.tobytes(), heights.tobytes(), light.tobytes(), filled)
         return fast.write_patch(patch)

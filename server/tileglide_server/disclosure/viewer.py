@@ -82,7 +82,8 @@ class Viewer:
             sections.append(fast.write_section(_STRIDE, fast.write_stride(self._stride)))
         if echo is not None:
             sections.append(fast.write_section(_ECHO, fast.write_echo(echo)))
-        hero_state = player.arms.arrows, player.target.entity_id if player.target else 0
+        target_id = player.target.entity_id if player.target and self.knows(player.target) else 0
+        hero_state = player.arms.arrows, target_id
         if hero_state != self._hero_state:
             self._hero_state = hero_state
             sections.append(encode_section("hero", HeroState(*hero_state)))

@@ -43,8 +43,9 @@ class Arms:
             self._last_throw = command.number
             if not self.arrows:
                 return "No arrows left. Pick up those that missed."
+            if not fire(region, self._hero, direction, ARROW, litters=True):
+                return "Too much is in the air to shoot."
             self.gain_arrows(-1)
-            fire(region, self._hero, direction, ARROW, litters=True)
             self.used[InputFlag.THROW] += 1
         return None
 

@@ -33,7 +33,9 @@ class Missile:
     leaves: str | None = None  # the item that it becomes if it hits nobody
 
 
-ARROW = Missile("arrow", ClipKind.THROW, steps_per_tick=2, reach=10, damage=9, leaves="spent_arrow")
+# Three arrows, three blows or two charged bolts fell a raider. A hero outlasts about twenty hits.
+ARROW = Missile("arrow", ClipKind.THROW, 2, reach=10, damage=12, leaves="spent_arrow")
+BLUNT_ARROW = Missile("arrow", ClipKind.THROW, steps_per_tick=2, reach=10, damage=6)
 BOLT = Missile("bolt", ClipKind.CAST, steps_per_tick=1, reach=12, damage=8)
 FROST = Missile("frost", ClipKind.CAST, steps_per_tick=1, reach=8, damage=4, slows_for=24)
 
@@ -92,7 +94,8 @@ STAND_IN = Kind("slime", speed=0.2, health=20, damage=3)
 
 KINDS = (
     Kind("villager", side=Side.FRIENDLY, speed=0.3, rest_ticks=24),
-    Kind("guard", side=Side.FRIENDLY, health=120, missile=ARROW, roam=0),
+    # Guards hold the gate but hit softly, which leaves the raiders for a player to fell.
+    Kind("guard", side=Side.FRIENDLY, health=160, missile=BLUNT_ARROW, roam=0),
     Kind("runner", side=Side.FRIENDLY, speed=1, roam=4096, rest_ticks=0),
     Kind("snail", side=Side.WILD, speed=0.1, health=5, rest_ticks=4),
     Kind("hare", side=Side.WILD, speed=0.85, health=9, roam=5),
@@ -100,7 +103,7 @@ KINDS = (
     STAND_IN,
     Kind("goblin", speed=0.5, health=36, damage=5),
     Kind("wolf", speed=0.85, health=30, damage=6),
-    Kind("skeleton", speed=0.4, health=36, missile=ARROW),
+    Kind("skeleton", speed=0.4, health=36, missile=BLUNT_ARROW),
     Kind("shaman", speed=0.35, health=30, missile=FROST),
     Kind("giant", speed=0.25, health=200, damage=18, size=2),
     Kind("ghost", speed=0.35, health=25, damage=7, vanishes=True),

@@ -80,9 +80,7 @@ class Player:
 
         if self._commands and not walk.is_full:
             self._obey(self._commands.popleft(), tick - backlog_ticks)
-        walk.take_step(self.region)
-        if hero.glide_end == tick * SUBTICKS:  # it is seen to arrive on this tick
-            self._pick_up()
+        self._walk_on()
 
     def find_path(self) -> int:
         """Sets out for the goal. Returns how many tiles that had to search."""
@@ -92,8 +90,16 @@ class Player:
         start = self.walk.stride.tile
         path = path_through_seen_tiles(self.region.ground, self._knowledge, start, goal)
         self.walk.follow(path.tiles)
-        self.walk.take_step(self.region)
+        self._walk_on()
         return path.searched
+
+    def _walk_on(self) -> None:
+        """Takes any step that is due, and picks up what is underfoot once the glide is over."""
+        hero, region = self.hero, self.region
+        self.walk.take_step(region)
+        arrived = hero.glide_end <= region.calendar.tick * SUBTICKS
+        if arrived and len(region.at(hero.footing.tile)) > 1 and hero.is_standing:
+            self._pick_up()
 
     def _obey(self, command: Command, since_tick: int) -> None:
         hero, region = self.hero, self.region
@@ -104,6 +110,7 @@ class Player:
             return
         if isinstance(command.click, WalkTo) and not self.walk.is_warping:
             self.goal = command.click.tile
+            self.walk.follow(())
         elif isinstance(command.click, Target) and self._knowledge:
             try:
                 self.target = check_target(command.click, hero, region, self._knowledge, since_tick)

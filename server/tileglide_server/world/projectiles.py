@@ -24,15 +24,17 @@ _OPAQUE, _BLOCKED, _LOW, _MIRROR = map(
 
 def fire(
     region: Region, shooter: Entity, direction: Direction, missile: Missile, *, litters: bool
-) -> None:
-    """Shoots. The projectile takes its first steps on this same tick."""
+) -> bool:
+    """Shoots, unless the air is full. The projectile takes its first steps on this same tick."""
+    if len(region.flights) >= MAX_PROJECTILES:
+        return False
     shooter.act(missile.clip, direction)
-    if len(region.flights) < MAX_PROJECTILES:
-        entity = region.create(_kind(missile.figure, SubLayer.FLYING), shooter.tile)
-        entity.motion_flags |= int(Motion.PROJECTILE)
-        entity.facing = direction
-        entity.glide_end -= SUBTICKS
-        region.flights[entity] = _Flight(region, entity, shooter, missile, litters)
+    entity = region.create(_kind(missile.figure, SubLayer.FLYING), shooter.tile)
+    entity.motion_flags |= int(Motion.PROJECTILE)
+    entity.facing = direction
+    entity.glide_end -= SUBTICKS
+    region.flights[entity] = _Flight(region, entity, shooter, missile, litters)
+    return True
 
 
 def next_in_flight(ground: Ground, here: Footing, direction: Direction) -> Footing | None:
@@ -71,26 +73,25 @@ class _Flight:
         # Somebody may have walked into it. Unless it checks, the two pass through each other.
         if self._hits():
             return
+        duration = SUBTICKS // self._missile.steps_per_tick
         for _ in range(self._missile.steps_per_tick):
-            if not self._flies_on():
-                self._stop()
-                return
+            if (way := self._way_on()) is None:
+                break
+            self._tiles_left -= 1
+            self._region.step(self._entity, *way, duration)
             if self._hits():
                 return
-        if not self._tiles_left:
+        # Left to the next tick, this would hang it in the air in front of a wall.
+        if self._way_on() is None:
             self._stop()
 
-    def _flies_on(self) -> bool:
+    def _way_on(self) -> tuple[Direction, Footing] | None:
         entity, ground = self._entity, self._region.ground
         direction = entity.facing
         if ground.terrain_now(entity.tile.neighbour(direction)) & _MIRROR:
             direction = DIRECTIONS[(direction + 4) % 8]
         there = next_in_flight(ground, entity.footing, direction)
-        if there is None or not self._tiles_left:
-            return False
-        self._tiles_left -= 1
-        self._region.step(entity, direction, there, SUBTICKS // self._missile.steps_per_tick)
-        return True
+        return (direction, there) if there and self._tiles_left else None
 
     def _hits(self) -> bool:
         region, entity = self._region, self._entity

@@ -1,7 +1,6 @@
 """The whole simulation, and the order of turns within a tick. A seed decides all that happens."""
 
 import math
-from collections import deque
 from collections.abc import Iterable, Sequence
 from random import Random
 
@@ -48,7 +47,7 @@ class World:
         self.regions = [Region(Ground(each), self.calendar, roster) for each in plan.regions]
         self.players: dict[Player, None] = {}
         self._joined = 0
-        self._seeking: deque[Player] = deque()
+        self._seeking: dict[Player, None] = {}  # an ordered set: each waits its turn once
 
         by_name = {kind.name.casefold(): kind for kind in (*KINDS, *kinds)}
         for region in self.regions:
@@ -80,13 +79,13 @@ class World:
         tick, backlog = self.calendar.tick, backlog_ticks(tick_duration_us)
         self.calendar.run_due()
         for player in self.players:
-            seeking = player.goal is not None
             player.take_turn(tick, backlog)
-            if player.goal is not None and not seeking:
-                self._seeking.append(player)
+            if player.goal is not None:
+                self._seeking[player] = None
         searched = 0
         while self._seeking and searched < _PATH_TILES_PER_TICK:
-            searched += self._seeking.popleft().find_path()
+            del self._seeking[player := next(iter(self._seeking))]
+            searched += player.find_path()
 
         for region in self.regions:
             self._swing_doors(region)
