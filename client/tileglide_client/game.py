@@ -5,6 +5,7 @@ messages that have arrived, calls `frame`, and sends what `outgoing` returns.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 from tileglide_client.connection import Connection
 from tileglide_client.diagnostics import Arrival, Diagnostics
@@ -13,7 +14,9 @@ from tileglide_client.input.clock import InputClock
 from tileglide_client.input.controls import Controls, InputMode, Poll
 from tileglide_client.input.menu import Choice
 from tileglide_client.input.script import parse_script
+from tileglide_client.motion import Pose
 from tileglide_client.motion.jitter import DEFAULT_MAX_ALLOWANCE_US
+from tileglide_client.prediction.hero import HeroPredictor
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.presentation.presentation import Presentation
 from tileglide_protocol.commands import Command, Target, WalkTo
@@ -60,6 +63,9 @@ class Game:
         self.connection: Connection | None = None
         self._token = b""
         self._presentation: Presentation | None = None
+        self._predictor: HeroPredictor | None = None
+        self._last_tick = (0, 0)  # the time and the number of the last input tick
+        self._render_tick = 0.0
         self._tick_us = 1
         self._server_us = 0
         self._map_bytes = 0
@@ -70,6 +76,8 @@ class Game:
         self.diagnostics.reconnections += bool(self._token)
         self.connection = Connection(self.options.name, self._token)
         self._map_bytes = 0
+        if self.options.predict:
+            self._predictor = HeroPredictor(self.connection.replica, self._last_tick[1])
         for observer in self.observers:
             observer.connected()
 
@@ -96,6 +104,8 @@ class Game:
         if first_map or self._presentation is None:
             self._presentation = Presentation(connection.replica, self.options.max_allowance_us)
         self._presentation.commit(commit, arrived_us)
+        if self._predictor:
+            self.diagnostics.corrections += self._predictor.confirm(commit)
         if self.controls.clock:
             self.controls.clock.observe(
                 commit.tick, self._tick_us, commit.snapshot.echo, arrived_us
@@ -108,7 +118,7 @@ class Game:
 
     def disconnect(self) -> None:
         """Ends the connection. The last that is known stays on screen."""
-        self.connection = self.controls.clock = None
+        self.connection = self.controls.clock = self._predictor = None
         if self._presentation:
             self._presentation.disconnect()
         for observer in self.observers:
@@ -129,8 +139,10 @@ class Game:
         frame = None
         if presentation := self._presentation:
             interpolate = Choice.INTERPOLATION in self.controls.menu.switched_on
-            frame = presentation.frame(now_us, interpolate=interpolate)
+            lead = partial(self._lead, now_us) if self._predictor else None
+            frame = presentation.frame(now_us, interpolate=interpolate, lead=lead)
             if frame is not None:
+                self._render_tick = frame.time.tick
                 delay_us, entities = presentation.timeline.delay_us, presentation.entity_count
                 self.diagnostics.note_frame(frame, delay_us, self._tick_us, entities)
         if self.controls.scripts.tracing:
@@ -152,9 +164,20 @@ class Game:
         for event in poll.events:
             if isinstance(event, Button) and event.down:
                 self.diagnostics.note_press(event.time_us, event.flags)
-        if self.connection:
-            for _, command in poll.commands:
+        for time_us, command in poll.commands:
+            self._last_tick = time_us, command.number
+            if self.connection:
                 self.connection.send(command, now_us)
+            if self._predictor:
+                self._predictor.submit(command)
+
+    def _lead(self, now_us: int, pose: Pose) -> Pose:
+        clock, (last_us, number) = self.controls.clock, self._last_tick
+        if self._predictor is None or clock is None:
+            return pose
+        last_us = max(last_us, clock.next_us - 2 * clock.duration_us)
+        now = number + min(max((now_us - last_us) / max(clock.next_us - last_us, 1), 0), 1)
+        return self._predictor.lead(pose, now, self._render_tick, self.controls.preview())
 
     def _pick(self, x: int, y: int) -> WalkTo | Target | None:
         """What a script's click on a tile means: whoever stands there, or else the floor."""

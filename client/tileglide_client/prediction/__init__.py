@@ -1,6 +1,7 @@
-"""Rollback with input prediction, for any game. Nothing here knows of tiles, sockets or pygame.
+"""Rollback with input prediction, for any game. It knows nothing of tiles, sockets or pygame.
 
 Read `rollback` for the idea, `track` for what is remembered, and `decay` for softer guesses.
+`hero` and `follower` are this game's use of it, and are not public.
 """
 
 from tileglide_client.prediction.decay import InputDecay
