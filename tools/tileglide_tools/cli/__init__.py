@@ -13,12 +13,14 @@ from tileglide_client.input import ScriptError
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.text import plain
 from tileglide_server import MapError
+from tileglide_tools.cli.bots_command import bots_command
 from tileglide_tools.cli.join_command import join_command
 from tileglide_tools.cli.lab_command import lab_command
 from tileglide_tools.cli.map_command import map_command
 from tileglide_tools.cli.play_command import play_command
 from tileglide_tools.cli.proxy_command import proxy_command
 from tileglide_tools.cli.replay_command import replay_command
+from tileglide_tools.cli.serve_command import serve_command
 from tileglide_tools.cli.wire_command import wire_app
 from tileglide_tools.errors import UsageError
 
@@ -29,10 +31,12 @@ _LONGEST_MESSAGE_BYTES = 2000
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.command("play")(play_command)
+app.command("serve")(serve_command)
 app.command("join")(join_command)
 app.command("proxy")(proxy_command)
 app.command("lab")(lab_command)
 app.command("replay")(replay_command)
+app.command("bots")(bots_command)
 app.command("map")(map_command)
 app.add_typer(wire_app, name="wire")
 
