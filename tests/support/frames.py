@@ -94,8 +94,7 @@ def hero(start, end=None, share=0.0, **look):
 
 
 def square(radius, depth=0, around=(0, 0)):
-    sides = (range(middle - radius, middle + radius + 1) for middle in around)
-    xs, ys = sides
+    xs, ys = (range(middle - radius, middle + radius + 1) for middle in around)
     return [Tile(x, y, depth) for x in xs for y in ys]
 
 
@@ -122,7 +121,7 @@ def whole(figure):
 class Studio:
     """A lawn in plain sight, a view of it, and a clock that leaves no time for fades."""
 
-    def __init__(self, projection=Projection.ISOMETRIC, *, size=(240, 200), zoom=1, lawn=14, **art):
+    def __init__(self, projection=Projection.ISOMETRIC, *, size=(300, 200), zoom=1, lawn=14, **art):
         manifest, image = flat_art(projection)
         self.manifest = replace(manifest, **art)
         self.assets = Assets([image])
@@ -144,7 +143,7 @@ class Studio:
     def frame(self, *actors, **changes):
         """Of some actors. Unless the first is a hero, one stands well to the side."""
         if not actors or actors[0].look.figure != HERO:
-            actors = (hero((3, -2)), *actors)
+            actors = (hero((2, -1)), *actors)
         self.now_us += self.frame_us
         place = Place("Lawn", self.manifest.bounds)
         world = self.manifest, place, self.scenery, {}, actors[0], actors

@@ -16,7 +16,10 @@ _MARGIN = 10
 _MINIMAP = (184, 100)
 _TITLE_PX = 24
 # A narrower window has no room for the minimap beside the other panels.
-_LEAST_WIDTH_FOR_MINIMAP = 440
+_LEAST_WIDTH_FOR_MINIMAP = 560
+# In a narrower one, messages go under the hero's health and arrows rather than beside them.
+_LEAST_WIDTH_FOR_ONE_ROW = 860
+_VITALS_HEIGHT = 60
 _LARGEST_REGION_MAP = (960, 540)
 
 
@@ -92,6 +95,8 @@ class Interface:
             ),
         }
         top = room.top if picture else room.centery - 2 * _MARGIN
+        if picture and not overlay.bare and room.width < _LEAST_WIDTH_FOR_ONE_ROW:
+            top += _VITALS_HEIGHT
         for slot, message in messages.items():
             if message[0]:
                 card = self._cards.kept(slot, self._cards.banner, *message, room.width)

@@ -15,7 +15,6 @@ from pygame import Rect, Surface
 from tileglide_client.diagnostics import RECENT_US, Diagnostics
 from tileglide_client.view import theme
 from tileglide_client.view.lettering import Lettering
-from tileglide_protocol.limits import DEFAULT_TICK_US
 
 _WIDTH, _PLOT_HEIGHT, _PAD, _ROW, _TEXT = 300, 72, 10, 15, 17
 # The plot's height is a whole number of these, so that its scale seldom changes.
@@ -94,25 +93,15 @@ class Netgraph:
 
 def _needed_delays(diagnostics: Diagnostics) -> list[tuple[int, float]]:
     """For each arrival, the least delay at which the render time would not have waited for it."""
-    frames, arrivals = list(diagnostics.frames), diagnostics.arrivals
-    tick_us, needed = _tick_us(diagnostics), []
-    for arrival in arrivals:
+    frames, needed = list(diagnostics.frames), []
+    for before, arrival in pairwise(diagnostics.arrivals):
         at = bisect_left(frames, arrival.time_us, key=lambda sample: sample.time_us)
-        if 0 < at < len(frames):
+        if 0 < at < len(frames) and arrival.tick > before.tick:
             sample = frames[at - 1]
-            spare_us = (arrival.tick - 1 - sample.tick) * tick_us - (
-                arrival.time_us - sample.time_us
-            )
-            needed.append((arrival.time_us, sample.delay_us - spare_us))
+            tick_us = (arrival.server_us - before.server_us) / (arrival.tick - before.tick)
+            wanted_us = sample.time_us + (before.tick - sample.tick) * tick_us
+            needed.append((arrival.time_us, sample.delay_us + arrival.time_us - wanted_us))
     return needed
-
-
-def _tick_us(diagnostics: Diagnostics) -> float:
-    """A sample's speed is its advance in ticks, times the tick's length, over the time taken."""
-    for sample, before in pairwise(reversed(diagnostics.frames)):
-        if sample.tick > before.tick:
-            return sample.speed * (sample.time_us - before.time_us) / (sample.tick - before.tick)
-    return DEFAULT_TICK_US
 
 
 def _figures(diagnostics: Diagnostics, drawn_share: float) -> list[tuple[str, str]]:

@@ -9,6 +9,8 @@ from tests.support.frames import (
     BLUE,
     FIGURE_COLOURS,
     GIANT,
+    GRASS,
+    TILE_COLOURS,
     Studio,
     actor,
     count,
@@ -67,7 +69,7 @@ def test_a_health_bar_is_as_long_as_the_health():
 def test_the_debug_marks_join_the_drawn_figure_to_its_committed_tile():
     studio = Studio()
     studio.menu.switched_on |= {Choice.SERVER_TILES}
-    surface = studio.show(actor((0, 0), (1, 0), 0.5)._replace(tile=Tile(2, 0)))
+    surface = studio.show(hero((0, 3)), actor((0, 0), (1, 0), 0.5)._replace(tile=Tile(2, 0)))
     marks, figure = where(surface, theme.ICE), where(surface, FIGURE_COLOURS[BLUE])
     x, y = studio.pixel_of(2, 0)
     assert marks.topleft == (figure.left - 1, figure.top - 1)
@@ -97,9 +99,9 @@ def test_the_pointer_marks_the_tile_that_a_click_would_choose():
 @example("\ud800 \n \U0001f600 \u202e")
 @example("W" * 70_000)
 def test_any_text_can_be_shown_anywhere(text):
-    studio = Studio(size=(480, 200), lawn=2)
+    studio = Studio(size=(480, 400), lawn=14)
     place = Place(text, studio.manifest.bounds)
     frame = studio.frame(hero((0, 0)), actor((1, 0), name=text), notice=text, place=place)
     texts = dict.fromkeys(("status", "net_name", "console", "caption"), text)
     assert studio.draw(frame, bare=False, console_log=[text], **texts)
-    assert count(studio.surface, theme.GOLD)
+    assert count(studio.surface, TILE_COLOURS[GRASS])

@@ -110,7 +110,7 @@ def test_figures_are_enlarged_by_the_manifests_scale():
 
 def test_the_work_held_does_not_grow_with_the_tiles_seen():
     held = []
-    for lawn in (30, 120):
+    for lawn in (40, 120):
         studio = Studio(lawn=lawn)
         for x in range(0, 12, 3):
             studio.show(hero((x, 0)))

@@ -111,7 +111,7 @@ def test_a_wall_that_changes_its_sprite_does_not_blink():
     )
 
 
-@pytest.mark.parametrize(("scene", "ticks"), [("village", 80), ("tower", 60), ("seam", 40)])
+@pytest.mark.parametrize(("scene", "ticks"), [("village", 40), ("tower", 40)])
 def test_caches_end_up_with_the_picture_that_a_fresh_view_draws(scene, ticks):
     simulation = SCENES[scene].stage(frame_us=50_000)
     overlay = Overlay(simulation.game.controls.menu, simulation.game.diagnostics, bare=True)

@@ -39,7 +39,7 @@ def test_a_still_scene_is_not_redrawn_and_the_surface_is_left_alone():
     assert studio.draw(studio.frame(), bare=False)
     studio.surface.fill("white")
     assert not studio.draw(studio.frame(changed=False), bare=False)
-    assert count(studio.surface, "white") == 240 * 200
+    assert count(studio.surface, "white") == 300 * 200
     overlay = Overlay(studio.menu, studio.diagnostics)
     assert studio.view.draw(studio.surface, studio.frame(changed=False), overlay, force=True)
 

@@ -51,7 +51,7 @@ def test_circling_a_pillar_either_way_gives_the_same_picture_at_each_eighth(proj
 def test_a_pillar_hides_those_behind_it_and_nobody_in_front(projection, depth):
     studio = Studio(projection)
     studio.put(square(4, depth), PLANKS)
-    watcher = hero((3, -2, depth))
+    watcher = hero((2, -1, depth))
     studio.wall((0, 0, depth))
     pillar, hidden = count(studio.show(watcher), TILE_COLOURS[WALL]), 0
     for a, b in pairwise(AROUND):
@@ -70,13 +70,14 @@ def test_a_pillar_hides_those_behind_it_and_nobody_in_front(projection, depth):
 @pytest.mark.parametrize("depth", [0, 1])
 @pytest.mark.parametrize("figure", [BLUE, GIANT])
 def test_floor_never_covers_feet_in_any_direction(projection, depth, figure):
-    studio = Studio(projection)
+    studio = Studio(projection, size=(300, 260))
     studio.put(square(5, depth), PLANKS)
+    watcher = hero((-1, -3, depth))
     size = {"size": 2, "parts": 0b1111} if figure == GIANT else {}
     for step in OFFSETS:
         for share in EIGHTHS:
             walker = actor((0, 0, depth), (*step, depth), share, figure=figure, **size)
-            assert studio.visible(figure, hero((3, -3, depth)), walker) == whole(figure), walker
+            assert studio.visible(figure, watcher, walker) == whole(figure), walker
 
 
 def test_two_actors_abreast_never_trade_places_while_they_cross_the_screen():
@@ -95,7 +96,7 @@ def test_the_nearer_of_two_actors_is_in_front_however_small_its_lead(depth):
     for share in EIGHTHS[:-1]:
         step = (0, 0, depth), (1, 1, depth)
         pair = actor(*step, share + 0.01), actor(*step, share, figure=PINK)
-        assert studio.visible(BLUE, hero((3, -2, depth)), *pair) == whole(BLUE)
+        assert studio.visible(BLUE, hero((2, -1, depth)), *pair) == whole(BLUE)
 
 
 def test_an_item_lies_under_whoever_stands_on_it():
@@ -168,7 +169,8 @@ def test_the_roof_over_the_hero_gives_way_with_whoever_is_on_it_and_no_other_doe
     studio = Studio(size=(400, 300))
     studio.put(square(1, 1), ROOF, terrain=0)
     studio.put(square(1, 1, around=(5, 0)), PLANKS)
-    upstairs = actor((1, -1, 1))
+    studio.put([(1, 1, 1)], GRASS)
+    upstairs = actor((1, 1, 1))
     assert studio.visible(BLUE, hero((0, 2), (0, 1), 0.4), upstairs) == whole(BLUE)
     assert count(studio.surface, TILE_COLOURS[ROOF])
 
