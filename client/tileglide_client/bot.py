@@ -106,6 +106,7 @@ class Bot:
         except ConnectionClosed as closed:
             raise _explain(closed) from None
         except TimeoutError:
+            self._socket.transport.abort()  # A proper goodbye would give up the hero.
             raise ConnectionLostError(f"the server has been silent for {SILENCE_S} s") from None
         self.commit = commit
 

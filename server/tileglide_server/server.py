@@ -17,6 +17,7 @@ from tileglide_protocol.wire import decode_client, encode
 from tileglide_server.content import bundled_figures
 from tileglide_server.disclosure.audience import Audience
 from tileglide_server.disclosure.viewer import Viewer
+from tileglide_server.rate import Allowance
 from tileglide_server.session import MAX_LAG_US, CloseCode, Farewell, Session
 from tileglide_server.world.kinds import Kind
 from tileglide_server.world.plan import Spawn, WorldPlan
@@ -58,6 +59,7 @@ class Server:
             for region in self.world.regions
         }
         self._game_us = 0
+        self._allowance = Allowance()
         self._sessions: dict[Session, None] = {}
         self._by_token: dict[bytes, Session] = {}  # the newest session of every hero
         self._absent: dict[Session, int] = {}  # those that have ended, with their deadlines
@@ -108,7 +110,7 @@ class Server:
         """Takes one message. A bad one ends its connection, and nothing is raised."""
         if session not in self._sessions:
             return
-        if session.floods(now_us, self._tick_duration_us):
+        if session.floods(now_us, self._allowance):
             self.drop(session, Farewell(CloseCode.POLICY, "too many messages"))
             return
         try:
@@ -147,6 +149,7 @@ class Server:
         """Simulates one tick, and makes each viewer's MAP."""
         self._enforce_deadlines()
         tick, duration_us, outbox = self.tick, self._tick_duration_us, self._outbox
+        self._allowance.note_tick(now_us, duration_us)
         self.world.simulate(duration_us)
 
         viewers = [(session, session.viewer) for session in self._sessions if session.viewer]

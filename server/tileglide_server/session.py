@@ -7,15 +7,13 @@ from tileglide_protocol import ticks
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.messages import Echo, Report
 from tileglide_server.disclosure.viewer import Viewer
-from tileglide_server.rate import RateLimit
+from tileglide_server.rate import Allowance, RateLimit
 from tileglide_server.world.player import Player
 
 HELLO_TIMEOUT_US = 5_000_000
 # A client that has not confirmed a MAP this long after it was sent has stopped reading. The kernel
 # would hide that for minutes.
 MAX_LAG_US = 10_000_000
-# An honest client sends one message a tick and one a second. After a stall they all come at once.
-_MESSAGES_PER_TICK, _MESSAGES_PER_SECOND = 2, 8
 _U32 = 2**32 - 1
 
 
@@ -59,10 +57,9 @@ class Session:
         self._report: tuple[int, int] | None = None
         self._messages = RateLimit(now_us)
 
-    def floods(self, now_us: int, tick_duration_us: int) -> bool:
+    def floods(self, now_us: int, allowance: Allowance) -> bool:
         """Counts a message. Returns whether it is one too many."""
-        per_second = _MESSAGES_PER_SECOND + _MESSAGES_PER_TICK * 1_000_000 / tick_duration_us
-        return self._messages.exceeded(now_us, per_second)
+        return self._messages.exceeded(now_us, allowance.per_second, allowance.since_us)
 
     def accept(self, report: Report, next_tick: int, game_us: int, now_us: int) -> None:
         """Takes in a report's proof of progress. Raises ProtocolError if it cannot be true."""

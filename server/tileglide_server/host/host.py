@@ -80,7 +80,7 @@ class Host:
         await self.close()
 
     async def _run(self, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
-        jobs = (self._tick(), self._accept(listener, tls), self._closing.wait())
+        jobs = (self._keep_time(), self._accept(listener, tls), self._closing.wait())
         tasks = [asyncio.create_task(job) for job in jobs]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -101,7 +101,7 @@ class Host:
         if self._connections:
             await asyncio.wait(self._connections.values(), timeout=2 * LINGER_S)
 
-    async def _tick(self) -> None:
+    async def _keep_time(self) -> None:
         server, metrics = self.server, self.metrics
         schedule = TickSchedule(clock.now_us())
         quiet_until_us = schedule.due_us
@@ -110,8 +110,7 @@ class Host:
             began_us = clock.now_us()
             late_us = began_us - schedule.due_us
             lost_us = schedule.begin_tick(began_us, server.tick_duration_us)
-            server.step(began_us)
-            self._switchboard.deliver()
+            self._run_tick(began_us)
             metrics.work.observe((clock.now_us() - began_us) / 1e6)
             metrics.lateness.observe(late_us / 1e6)
             if lost_us:
@@ -120,24 +119,31 @@ class Host:
                     quiet_until_us = began_us + _OVERLOAD_WARNING_INTERVAL_US
                     log.warning("overloaded or suspended: a tick is %d ms late", late_us // 1000)
 
+    def _run_tick(self, now_us: int) -> None:
+        self.server.step(now_us)
+        self._switchboard.deliver()
+
     async def _accept(self, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
         # Accepted by hand, so that a connection counts before its TLS handshake, not after.
         loop = asyncio.get_running_loop()
         while True:
             try:
-                connection, address = await loop.sock_accept(listener)
+                self._let_in(*await loop.sock_accept(listener), tls)
+                await asyncio.sleep(0)
             except ConnectionError:
-                continue
+                pass  # It gave up while it waited.
             except OSError as error:
                 log.warning("cannot accept a connection: %s", error.strerror)
                 self._evict_a_stranger()
                 await asyncio.sleep(_ACCEPT_RETRY_S)
-                continue
-            if len(self._connections) >= self.server.max_players + self.options.spare_connections:
-                self._evict_a_stranger()
-            peer = Peer(address_text(*address[:2]), self._switchboard, self._routes, self.options)
-            self._connections[peer] = asyncio.create_task(self._attend(peer, connection, tls))
-            await asyncio.sleep(0)
+
+    def _let_in(
+        self, connection: socket.socket, address: tuple[str, int], tls: ssl.SSLContext | None
+    ) -> None:
+        if len(self._connections) >= self.server.max_players + self.options.spare_connections:
+            self._evict_a_stranger()
+        peer = Peer(address_text(*address[:2]), self._switchboard, self._routes, self.options)
+        self._connections[peer] = asyncio.create_task(self._attend(peer, connection, tls))
 
     def _evict_a_stranger(self) -> None:
         """Ends the oldest connection with no hero, so that idle sockets keep nobody out."""
@@ -157,7 +163,7 @@ class Host:
                 lambda: peer,
                 connection,
                 ssl=tls,
-                ssl_handshake_timeout=self.options.patience_s if tls else None,
+                ssl_handshake_timeout=self.options.handshake_timeout_s if tls else None,
             )
             try:
                 await peer.gone.wait()

@@ -30,8 +30,10 @@ class HostOptions:
     """Whether /metrics answers."""
     spare_connections: int = 256
     """How many more connections than the server's most players: handshakes and downloads."""
-    patience_s: float = 5.0
-    """How long a handshake may take, and a download may stand still."""
+    handshake_timeout_s: float = 5.0
+    """For TLS, and again for the HTTP request."""
+    download_timeout_s: float = 30.0
+    """How long an HTTP response may make no progress."""
     max_backlog_bytes: int = 256 * 1024
     """Unsent bytes that a player may have, besides one large MAP: over a minute of busy play."""
 

@@ -107,7 +107,7 @@ class Peer(asyncio.BufferedProtocol):
         self._transport.set_write_buffer_limits(
             min(self._options.max_backlog_bytes, _DOWNLOAD_CHUNK_BYTES)
         )
-        self._abort_in(self._options.patience_s, "its handshake took too long")
+        self._abort_in(self._options.handshake_timeout_s, "its handshake took too long")
 
     def get_buffer(self, sizehint: int) -> memoryview:
         return self._buffer
@@ -124,6 +124,10 @@ class Peer(asyncio.BufferedProtocol):
         if self._websocket.close_expected():
             self._note_closing()
         self._flush()
+
+    def eof_received(self) -> bool:
+        # A client that has nothing more to say may still be waiting for its download.
+        return self._download is not None and self._transport.can_write_eof()
 
     def pause_writing(self) -> None:
         self._congested = True
@@ -184,7 +188,7 @@ class Peer(asyncio.BufferedProtocol):
             self._download = self._download[_DOWNLOAD_CHUNK_BYTES:]
         if self._download is None or self._transport.is_closing():
             return
-        self._abort_in(self._options.patience_s)
+        self._abort_in(self._options.download_timeout_s)
         if not self._download:
             self._download = None
             self._finish_writing()

@@ -1,0 +1,3 @@
+"""The server's speed, bytes and growth, beside Colyseus: python tools/benchmarks/server"""
+
+__all__: list[str] = []

@@ -1,0 +1,121 @@
+"""Runs this server and Colyseus one after the other, and prints a table in Markdown.
+
+It needs Node 22 on the PATH, and installs Colyseus beside its room on the first run. It exits
+with 1 if a target is missed.
+"""
+
+import argparse
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from statistics import fmean, quantiles
+from typing import NamedTuple
+
+from benchmarks.server.runs import COLYSEUS, Result, Workload, run_colyseus, run_tileglide
+from tileglide_protocol.limits import DEFAULT_TICK_US
+
+_DUEL_CLIENTS = 300
+_GROWTH_CLIENTS = (100, 500, 1000)
+_WALKING_SHARE = 0.2
+# Checking is slow, and the run with 300 has checked every client.
+_CHECKED_IN_A_CROWD = 50
+# For the JIT of Node, and for both sides' caches.
+_WARM_UP_S = 10
+# "Linear": a client costs no more than this much extra in the largest crowd.
+_GROWTH_MARGIN = 1.2
+_TICK_MS = DEFAULT_TICK_US / 1000
+
+
+class Row(NamedTuple):
+    """One line of the table."""
+
+    measure: str
+    tileglide: str
+    against: str = ""
+    ratio: float | None = None
+    target: float | None = None
+
+    @property
+    def is_missed(self) -> bool:
+        return self.ratio is not None and self.target is not None and self.ratio > self.target
+
+    def __str__(self) -> str:
+        ratio = "" if self.ratio is None else f"{self.ratio:.2f}"
+        target = "" if self.target is None else f"≤ {self.target:.1f}"
+        missed = ", missed" if self.is_missed else ""
+        return (
+            f"| {self.measure} | {self.tileglide} | {self.against} | {ratio} | {target}{missed} |"
+        )
+
+
+def duel(seconds: float) -> Iterator[Row]:
+    """Both servers, with 300 clients that send no input."""
+    load = Workload(_DUEL_CLIENTS, 0, _WARM_UP_S, seconds)
+    theirs, ours = run_colyseus(load, _node()), run_tileglide(load, checked=load.clients)
+
+    def row(measure: str, form: str, mine: float, peer: float, target: float | None) -> Row:
+        against = f"Colyseus {form.format(peer)}"
+        return Row(f"300 clients: {measure}", form.format(mine), against, mine / peer, target)
+
+    yield row("entities in view", "{:.1f}", ours.entities_in_view, theirs.entities_in_view, None)
+    yield row("CPU a tick", "{:.1f} ms", fmean(ours.cpu_ms), fmean(theirs.cpu_ms), 1)
+    rates = ours.bytes_per_second, theirs.bytes_per_second
+    yield row("bytes a client a second", "{:,.0f}", *rates, 1)
+    yield Row("300 clients: terrain bytes besides", f"{ours.terrain_bytes_per_second:,.0f}")
+
+
+def crowd(seconds: float) -> Iterator[Row]:
+    """This server alone, at the same density, with a fifth of the clients running."""
+    results: dict[int, Result] = {}
+    for clients in _GROWTH_CLIENTS:
+        load = Workload(clients, round(clients * _WALKING_SHARE), _WARM_UP_S, seconds)
+        results[clients] = run_tileglide(load, _CHECKED_IN_A_CROWD)
+
+    most, tick = max(results), f"a tick of {_TICK_MS:g} ms"
+    for measure, samples in (
+        ("CPU a tick, input included", results[most].cpu_ms),
+        ("wall time to simulate and send", results[most].work_ms),
+    ):
+        p99 = quantiles(samples, n=100, method="inclusive")[-1]
+        yield Row(f"{most:,} clients: p99 of {measure}", f"{p99:.1f} ms", tick, p99 / _TICK_MS, 1)
+
+    sizes = " / ".join(f"{clients:,}" for clients in results)
+    for measure, unit, costs in (
+        ("CPU a tick", "µs", [fmean(each.cpu_ms) * 1000 / n for n, each in results.items()]),
+        ("memory", "kB", [each.grown_bytes / 1000 / n for n, each in results.items()]),
+    ):
+        figures = f"{' / '.join(f'{cost:.0f}' for cost in costs)} {unit}"
+        growth = costs[-1] / costs[0]
+        yield Row(f"{sizes} clients: {measure}, each", figures, "the first", growth, _GROWTH_MARGIN)
+
+
+def _node() -> str:
+    node, npm = shutil.which("node"), shutil.which("npm")
+    if node is None or npm is None:
+        raise SystemExit("Colyseus needs Node 22 and npm on the PATH; or pass --only crowd")
+    if not (COLYSEUS / "node_modules").exists():
+        install = [npm, "install", "--no-package-lock", "--no-audit", "--no-fund"]
+        subprocess.run(install, cwd=COLYSEUS, stdout=sys.stderr, check=True)
+    return node
+
+
+def main() -> None:
+    parts = {"duel": duel, "crowd": crowd}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=int, default=25, help="how long each run is measured")
+    parser.add_argument("--only", choices=parts)
+    arguments = parser.parse_args()
+    if arguments.seconds < 1:
+        parser.error("--seconds must be at least 1")
+    print("| Measure | tileglide | Against | Ratio | Target |\n|---|---|---|---|---|", flush=True)
+    missed = False
+    for name in [arguments.only] if arguments.only else parts:
+        for row in parts[name](arguments.seconds):
+            print(row, flush=True)
+            missed |= row.is_missed
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main()

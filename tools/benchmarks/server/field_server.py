@@ -1,0 +1,91 @@
+"""The benchmark's workload on tileglide's own host. Arguments: SIDE CREATURES
+
+It prints its port, then answers each line of standard input with what it has used so far.
+"""
+
+import asyncio
+import json
+import sys
+import time
+from dataclasses import replace
+from random import Random
+
+import psutil
+
+from tileglide_protocol.grid import Bounds, Tile
+from tileglide_protocol.messages import Hello
+from tileglide_server import Host, HostOptions, Kind, Server, Side, WorldPlan, load_world
+from tileglide_server.session import Session
+from tileglide_server.world.creatures import Wanderer
+from tileglide_server.world.plan import MapPlan, Spot
+from tileglide_tools.many_sockets import run_with_sockets
+
+VIEW_RADIUS = 8
+WALKER_PREFIX = "w"
+_RUNNER = Kind("runner", side=Side.FRIENDLY, speed=1, roam=4096, rest_ticks=0)
+
+
+def open_field(side: int) -> WorldPlan:
+    """A corner of the bundled field."""
+    plan, bounds = load_world("field"), Bounds(0, 0, side, side)
+    whole = plan.regions[0]
+    corner = replace(
+        whole,
+        manifest=replace(whole.manifest, bounds=bounds),
+        maps=(MapPlan("field", bounds),),
+        terrain=whole.terrain[:, :side, :side],
+        heights=whole.heights[:, :side, :side],
+        layers=({number: layer[:side, :side] for number, layer in whole.layers[0].items()},),
+        view_radius=VIEW_RADIUS,
+    )
+    return replace(plan, regions=(corner,), start=Spot(0, Tile(0, 0)))
+
+
+class FieldServer(Server):
+    """Scatters heroes as they join, and makes them wander unless their client walks them."""
+
+    def __init__(self, side: int, creatures: int) -> None:
+        super().__init__(open_field(side))
+        self._side = side
+        self._random = Random(0)
+        for _ in range(creatures):
+            self.spawn(_RUNNER, self._any_tile())
+
+    def _admit(self, session: Session, hello: Hello) -> None:
+        super()._admit(session, hello)
+        assert session.player is not None
+        hero, region = session.player.hero, session.player.region
+        region.teleport(hero, region, self._any_tile())
+        session.player.walk.land()
+        if not hello.name.startswith(WALKER_PREFIX):
+            hero.kind = _RUNNER
+            region.minds[hero] = Wanderer(region, hero, _RUNNER.speed, self._random)
+
+    def _any_tile(self) -> Tile:
+        return Tile(self._random.randrange(self._side), self._random.randrange(self._side))
+
+
+class TimedHost(Host):
+    """Notes, for each tick, the CPU time used before it and how long it took, in milliseconds."""
+
+    ticks: list[tuple[float, float]]
+
+    def _run_tick(self, now_us: int) -> None:
+        cpu_s, began_s = time.process_time(), time.perf_counter()
+        super()._run_tick(now_us)
+        self.ticks.append((cpu_s * 1000, (time.perf_counter() - began_s) * 1000))
+
+
+async def main(host: TimedHost) -> None:
+    host.ticks = []
+    async with host:
+        print(host.port, flush=True)
+        while await asyncio.to_thread(sys.stdin.readline):
+            ticks, host.ticks = host.ticks, []
+            usage = {"ticks": ticks, "rss_bytes": psutil.Process().memory_info().rss}
+            print(json.dumps(usage), flush=True)
+
+
+if __name__ == "__main__":
+    field = FieldServer(*map(int, sys.argv[1:]))
+    run_with_sockets(main(TimedHost(field, HostOptions(port=0))), field.max_players)
