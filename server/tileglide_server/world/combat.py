@@ -2,7 +2,7 @@
 
 import math
 
-from tileglide_protocol.grid import DIRECTIONS, STOREY, Direction
+from tileglide_protocol.grid import DIRECTIONS, STOREY, Direction, Terrain, Tile
 from tileglide_protocol.manifest import ClipKind
 from tileglide_protocol.records import Status, SubLayer
 from tileglide_server.world.calendar import Calendar
@@ -49,12 +49,19 @@ def strike(region: Region, attacker: Entity, direction: Direction) -> None:
     """Swings, and hurts one entity: ahead if there is one, or else beside it or underfoot."""
     attacker.act(ClipKind.STRIKE, direction)
     parts = attacker.tiles()
-    ahead = (part.neighbour((direction + turn) % 8) for turn in (0, -1, 1) for part in parts)
+    swings = ((part, part.neighbour((direction + by) % 8)) for by in (0, -1, 1) for part in parts)
+    ahead = (there for here, there in swings if not _walled_off(region, here, there))
     for tile in (*ahead, *parts):
         for victim in region.at(tile):
             if can_hurt(attacker.kind.side, attacker, victim):
                 hurt(victim, attacker.kind.damage)
                 return
+
+
+def _walled_off(region: Region, here: Tile, there: Tile) -> bool:
+    """Whether two walls meet between two tiles that touch at a corner."""
+    sides = here._replace(x=there.x), here._replace(y=there.y)
+    return all(region.ground.terrain_now(side) & Terrain.OPAQUE for side in sides)
 
 
 def aim(attacker: Entity, victim: Entity) -> Direction:

@@ -69,6 +69,14 @@ def test_any_part_of_a_giant_can_be_struck():
     assert party.the("giant").health == 200 - 14
 
 
+@pytest.mark.parametrize(("drawing", "health"), [("@# #d", 500), ("@# .d", 486)])
+def test_a_blow_reaches_round_one_wall_but_not_between_two(drawing, health):
+    party = Party(world(drawing))
+    party.press("down right action")
+
+    assert party.the("dummy").health == health
+
+
 def test_a_ghost_neither_hurts_nor_is_hurt_while_it_is_invisible():
     party = Party(world("@i"), first_tick=40)
     party.run()

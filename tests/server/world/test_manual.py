@@ -1,0 +1,20 @@
+from pathlib import Path
+
+import pytest
+
+from tileglide_protocol.records import SubLayer
+from tileglide_server.world.kinds import KINDS
+
+MANUAL = Path(__file__).parents[3] / "docs" / "game.md"
+CREATURES = {kind.name: kind for kind in KINDS if kind.sub_layer is SubLayer.ACTOR}
+
+
+@pytest.mark.parametrize("name", CREATURES)
+def test_the_manual_gives_each_creatures_true_figures(name):
+    kind, missile = CREATURES[name], CREATURES[name].missile
+    blow = f"Blow, {kind.damage} " if kind.damage else ""
+    attack = f"{missile.figure.title()}, {missile.damage} " if missile else blow
+    speed = kind.speed if kind.roam else 0
+
+    row = f"| {name} | {kind.side.name.lower()} | {speed:g} | {kind.health} | {attack}|"
+    assert row in MANUAL.read_text(encoding="utf-8")
