@@ -72,6 +72,10 @@ class Cast:
                     self._clear(identity, record.reason, tick, tick_us)
         self._forget_the_gone()
 
+    def drop_effects(self) -> None:
+        """Ends every effect, running or due."""
+        self._effects = Effects()
+
     def poses(self, time: RenderTime) -> tuple[dict[Identity, Pose], list[Snap]]:
         """Where everybody is on a frame, and who snapped to get there."""
         poses = self._registry.sample(time)
@@ -96,10 +100,11 @@ class Cast:
             tick,
             record.duration / SUBTICKS,
             teleported=is_teleport(record),
-            sloped=isinstance(record, Climb) and self._sloped(puppet.committed_tile, entity.tile),
+            sloped=isinstance(record, Climb) and self._sloped(puppet.committed_tile, entity),
         )
         puppet.committed_tile = entity.tile
-        if is_teleport(record):
+        pose = self._registry.pose_at(identity, tick)
+        if pose is None or pose.origin == pose.destination:  # a snap has no heading to face
             self._schedule.at(tick, partial(puppet.turn, entity.facing, tick))
 
     def _appear(self, identity: Identity, record: Appear, entity: Entity, tick: int) -> None:
@@ -111,7 +116,7 @@ class Cast:
             last_step = LastStep(entity.glide_end / SUBTICKS, record.duration / SUBTICKS, origin)
 
         puppet = self._puppets.get(identity) if identity in self._registry else None
-        sloped = puppet is not None and self._sloped(puppet.committed_tile, entity.tile)
+        sloped = puppet is not None and self._sloped(puppet.committed_tile, entity)
         teleported = bool(record.motion_flags & Motion.SNAP)
         self._registry.appear(
             identity, where, tick, last_step, teleported=teleported, sloped=sloped
@@ -119,7 +124,9 @@ class Cast:
         if puppet is None:
             cell = self._replica.cells.get(entity.tile)
             light = 0xFF if cell is None else cell.light
-            self._puppets[identity] = Puppet(entity, self._manifest, light)
+            puppet = self._puppets[identity] = Puppet(entity, self._manifest, light)
+            if entity.facing != record.direction:  # it has turned since its last step began
+                self._schedule.at(tick, partial(puppet.turn, entity.facing, tick))
         else:
             puppet.committed_tile = entity.tile
             self._schedule.at(tick, partial(puppet.dress, entity, tick))
@@ -145,12 +152,13 @@ class Cast:
         if len(self._puppets) > len(self._registry):
             self._puppets = {k: v for k, v in self._puppets.items() if k in self._registry}
 
-    def _sloped(self, origin: Tile, destination: Tile) -> bool:
-        """Whether disclosed stairs or a ramp lead from one tile to the other."""
-        here, there = self._replica.cells.get(origin), self._replica.cells.get(destination)
-        if here is None or there is None:
+    def _sloped(self, origin: Tile, entity: Entity) -> bool:
+        """Whether disclosed stairs or a ramp lead from a tile to where an entity now stands."""
+        here, there = self._replica.cells.get(origin), self._replica.cells.get(entity.tile)
+        if here is None or there is None or there.height != entity.height:
             return False
-        return joined(here, there, destination.depth - origin.depth)
+        depths_up = entity.tile.depth - origin.depth
+        return bool(depths_up or here.height != there.height) and joined(here, there, depths_up)
 
 
 def is_teleport(record: Appear | Step | Climb) -> bool:

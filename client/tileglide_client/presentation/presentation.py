@@ -72,6 +72,7 @@ class Presentation:
             self._stage = _Stage(replica.manifest, replica.place, replica)
             self.timeline.cut()
         elif hero != self._hero or _hero_teleports(commit):
+            self._stage.cast.drop_effects()
             self.timeline.cut()
         self._hero = hero
 

@@ -105,7 +105,7 @@ class Puppet:
             return ClipKind.FALLEN, int(max(0, min(fallen, frames[ClipKind.FALLEN] - 1)))
         if action is not None:
             frame = int((tick - action.start) / action.ticks_per_frame)
-            if frame < frames.get(action.clip, 0):
+            if 0 <= frame < frames.get(action.clip, 0):
                 return action.clip, frame
         if pose.rested < _SETTLE_TICKS and ClipKind.WALK in frames:
             frame = int(pose.travelled * costume.figure.frames_per_tile)

@@ -1,0 +1,73 @@
+"""Whatever the codec and the replica accept can be drawn."""
+
+from random import Random
+
+import pytest
+
+from tests.support.screen import Screen
+from tests.support.worlds import lawn, world
+from tileglide_protocol.errors import ProtocolError
+from tileglide_protocol.grid import DIRECTIONS, Tile
+from tileglide_protocol.manifest import ClipKind
+from tileglide_protocol.records import (
+    Act,
+    Appear,
+    Change,
+    Clear,
+    ClearReason,
+    Climb,
+    Hit,
+    Motion,
+    Step,
+    Traits,
+)
+
+
+def odd_records(random, hero):
+    """One or two records. The hero is only ever put back on its own tile."""
+    who, way = random.randint(1, 3), random.choice(DIRECTIONS)
+    flags, duration = random.choice((0, 1, 1, 1, 5, 9)), random.choice((64, 256, 700, 4095))
+    traits = Traits(
+        random.randrange(20), status=random.randrange(16), size=2, parts=random.randint(1, 15)
+    )
+    tile, anchor = Tile(random.randrange(5), random.randrange(5), random.randrange(2)), 0
+    if who == hero.entity_id:
+        tile, anchor = hero.tile, int(Motion.CAMERA_ANCHOR)
+    glide = way, duration, random.randrange(-255, duration), random.random() < 0.5
+    appear = Appear(who, random.randrange(2), flags | anchor, tile, 0, *glide, traits)
+    clear = Clear(who, random.choice(list(ClearReason)))
+    return random.choice(
+        (
+            [appear],
+            [clear],
+            [clear, appear],
+            [Step(who, flags, way, duration)],
+            [Climb(who, flags, way, duration, random.randrange(2), random.randrange(32))],
+            [Change(who, flags, traits)],
+            [Act(who, random.choice(list(ClipKind)), way, random.randint(1, 255))],
+            [Hit(who, 1)],
+        )
+    )
+
+
+def play(seed, ticks):
+    random, screen, drawn = Random(seed), Screen(world(lawn(5)), frames_per_tick=2), 0
+    for _ in range(ticks):
+        hero = screen.me.replica.hero
+        records = [each for _ in range(random.randrange(4)) for each in odd_records(random, hero)]
+        try:
+            frames = screen.forge(*records, ticks_on=random.choice((0, 1, 1, 1, 9)))
+        except ProtocolError:
+            continue
+        for frame in frames:
+            assert frame.hero in frame.actors
+            for actor in frame.actors:
+                clips = frame.manifest.figures[actor.look.figure].clips
+                assert any(c.kind is actor.clip and 0 <= actor.frame < c.frames for c in clips)
+            drawn += 1
+    return drawn
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_every_frame_has_a_hero_and_names_only_art_that_exists(seed):
+    assert play(seed, ticks=400) > 100
