@@ -32,8 +32,10 @@ class Guide:
 
     def __call__(self, now_us: int) -> None:
         replica = self._game.connection.replica if self._game.connection else None
-        if replica is None or replica.hero is None or not self._places:
+        if replica is None or replica.hero is None or replica.place is None or not self._places:
             return
+        if all(each.bounds != replica.place.bounds for each in self._ground.plan.maps):
+            return  # it has warped to another region, perhaps between two frames
         here, stuck = replica.hero.tile, now_us - self._since_us > _PATIENCE_US
         if here == self._here and not stuck:
             return

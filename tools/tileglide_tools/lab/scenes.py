@@ -47,7 +47,7 @@ class Scene:
         """A simulation of it, with any of `Simulation`'s keyword arguments."""
         plan = self.load()
         simulation = Simulation(plan, **settings)
-        simulation.before_frame += self.hands(simulation.game, plan)
+        simulation.before_frame += self.hands(simulation.game, plan, settings.get("seed", 0))
         return simulation
 
 
@@ -75,7 +75,7 @@ SCENES = {
     "village": Scene(
         "A fight at the gate, a door and a roof, a ramp, and a portal to a cave",
         "village",
-        200,
+        96,
         visits=("house", "terrace", "portal"),
         ends_in_warp=True,
     ),
@@ -83,20 +83,20 @@ SCENES = {
     "volley": Scene(
         "Arrows and bolts hit, reflect, stop and are picked up",
         "volley",
-        96,
+        80,
         script="input seq 2:right:1/6:throw:9/20:cast:8/40:left:1/44:throw:9/60:left:12",
     ),
     "tower": Scene(
         "Up two flights of stairs and down again",
         "village",
-        160,
+        80,
         start="tower_door",
         visits=("tower_1", "tower_2", "tower_door"),
     ),
     "seam": Scene(
         "Across the seam between two maps, and back",
         "village",
-        72,
+        64,
         start="seam",
         visits=("meadow", "seam"),
     ),
