@@ -83,7 +83,7 @@ def actor(start, end=None, share=0.0, *, figure=BLUE, entity_id=None, **look):
     """Someone part of the way between two places, each (x, y[, depth[, height]])."""
     a, b = Transform(*start), Transform(*(end or start))
     x, y = a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share
-    z = (a.depth + a.height) * (1 - share) + (b.depth + b.height) * share
+    z = a.depth + a.height + (b.depth + b.height - a.depth - a.height) * share
     identity, tile = Identity(entity_id or figure + 1, 7), Tile(b.x, b.y, b.depth)
     appearance = Look(figure, **look), 0, Direction.EAST, ClipKind.IDLE, 0, 255
     return Actor(identity, x, y, z, a, b, tile, *appearance)

@@ -4,7 +4,7 @@ import io
 import struct
 
 import pygame
-from pygame import Surface
+from pygame import Rect, Surface
 
 from tileglide_protocol.limits import MAX_IMAGE_PIXELS
 from tileglide_protocol.manifest import Colour
@@ -13,21 +13,24 @@ _JPEG_FRAME_MARKERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _GIF_EXTENSION, _GIF_PICTURE = b"!,"
 
 
-def decode(data: bytes, colour_key: Colour) -> Surface | None:
-    """An image with an alpha channel, or None if it is broken, too large or of no known format."""
+def decode(data: bytes) -> Surface | None:
+    """An image, or None if it is broken, too large or of no known format."""
     try:
         width, height = _declared_size(data)
-        if not 0 < width * height <= MAX_IMAGE_PIXELS:
-            return None
-        loaded = pygame.image.load(io.BytesIO(data))
-        image = Surface(loaded.get_size(), pygame.SRCALPHA)
+        fits = 0 < width * height <= MAX_IMAGE_PIXELS
+        return pygame.image.load(io.BytesIO(data)) if fits else None
     except (struct.error, IndexError, pygame.error):
         return None
-    image.blit(loaded, (0, 0))
+
+
+def excerpt(image: Surface, part: Rect, colour_key: Colour) -> Surface:
+    """Part of an image in any pixel format, with an alpha channel in place of its colour key."""
+    surface = Surface(part.size, pygame.SRCALPHA)
+    surface.blit(image, (0, 0), part)
     if colour_key.alpha:
-        with pygame.PixelArray(image) as pixels:
+        with pygame.PixelArray(surface) as pixels:
             pixels.replace((*colour_key[:3], 255), (0, 0, 0, 0))
-    return image
+    return surface
 
 
 def _declared_size(data: bytes) -> tuple[int, ...]:

@@ -88,7 +88,7 @@ class Order:
         if actor.z > depth:
             # Its floor is in the queue too, so it waits for all the floor under its feet.
             row, phase = ceil(nearness + spread * (1 + slant) + _TOES), _APPROACHING
-            depth = storey_of(actor)
+            depth = floor(actor.z)
         elif (row := ceil(nearness)) == nearness:
             phase = _ABREAST
         else:
@@ -97,14 +97,3 @@ class Order:
             hidden = ahead[0] in platforms or ahead[1] in platforms
             phase = _BEHIND_PLATFORM if hidden else _APPROACHING
         return row, depth, phase, nearness, look.sub_layer, actor.identity[0]
-
-
-def storey_of(actor: Actor) -> int:
-    """The depth of the floor that an actor needs under it: between two depths, the upper."""
-    origin, destination = actor.origin, actor.destination
-    if origin.depth == destination.depth:
-        return origin.depth
-    lower = origin if origin.depth < destination.depth else destination
-    if actor.z <= lower.depth + lower.height:
-        return lower.depth
-    return max(origin.depth, destination.depth)

@@ -9,7 +9,7 @@ from pygame import Mask, Rect, Surface
 
 from tileglide_client.assets import Assets
 from tileglide_client.view.cache import Cache, surface_bytes
-from tileglide_client.view.images import decode
+from tileglide_client.view.images import decode, excerpt
 from tileglide_client.view.lens import Lens
 from tileglide_client.view.shades import multiply, shaded
 from tileglide_protocol import manifest as wire
@@ -86,9 +86,9 @@ class Sprites:
         self._spent_bytes += cost_bytes
         return self._spent_bytes <= _FRAME_BUDGET_BYTES
 
-    def _decode(self, image: wire.Image) -> Surface | None:
-        data = self._assets.get(image.sha256)
-        decoded = decode(data, image.colour_key) if data and self._afford(len(data)) else None
+    def _decode(self, sha256: bytes) -> Surface | None:
+        data = self._assets.get(sha256)
+        decoded = decode(data) if data and self._afford(len(data)) else None
         self._afford(_image_bytes(decoded))
         return decoded
 
@@ -130,14 +130,15 @@ class Sprites:
         surface = self._source(figure.image, cell, box)
         return self._figure_placeholder(cel.figure) if surface is None else _fitted(surface, box)
 
-    def _source(self, image: int, source: Rect, box: Rect) -> Surface | None:
+    def _source(self, number: int, source: Rect, box: Rect) -> Surface | None:
         if max(box.size) > MAX_SPRITE_PX:
             return None
-        sheet = self._images[self._manifest.images[image]]
+        image = self._manifest.images[number]
+        sheet = self._images[image.sha256]
         if sheet is None or not sheet.get_rect().contains(source):
             return None
         cost_bytes = 4 * (source.width * source.height + box.width * box.height)
-        return sheet.subsurface(source) if self._afford(cost_bytes) else None
+        return excerpt(sheet, source, image.colour_key) if self._afford(cost_bytes) else None
 
     def _tile_placeholder(self, number: int, box: Rect) -> Art:
         """The tile's floor in a colour of its own, raised to a block if it stands."""

@@ -5,6 +5,7 @@ from pygame import SRCALPHA, Surface
 from tileglide_client.assets import Assets
 from tileglide_client.input.menu import Choice
 from tileglide_client.presentation.frame import Frame
+from tileglide_client.presentation.scenery import Scenery
 from tileglide_client.view import theme
 from tileglide_client.view.annotations import Annotations, draw_hover, draw_server_tiles
 from tileglide_client.view.interface import Interface
@@ -15,6 +16,9 @@ from tileglide_client.view.overlay import Overlay
 from tileglide_client.view.painter import Painter, Timings
 from tileglide_client.view.picture import Picture
 from tileglide_protocol.commands import Target, WalkTo
+
+# Images usually come well within this, and then no placeholder flashes by.
+_PATIENCE_US = 2_000_000
 
 
 class View:
@@ -33,7 +37,9 @@ class View:
         self._picture: Picture | None = None
         self._canvas: Surface | None = None
         self._drawn: object = None
-        self._last_us = 0
+        self._scenery: Scenery | None = None
+        self._images: int | None = None  # the revision of the assets that is being drawn
+        self._images_us = self._last_us = 0
 
     @property
     def timings(self) -> Timings:
@@ -60,6 +66,8 @@ class View:
         if not surface.width or not surface.height:
             return False
         smoothly = False
+        if frame is not None and not self._take_up_images(frame):
+            frame = None
         if frame is not None:
             self._prepare_painter(frame, surface)
             # A fade needs the frames before it, which a lone screenshot does not have.
@@ -83,11 +91,19 @@ class View:
             surface.blit(canvas, (0, 0))
         return True
 
+    def _take_up_images(self, frame: Frame) -> bool:
+        """Whether to draw a frame yet. Each new image restarts the painter, so they are gathered."""
+        if frame.scenery is not self._scenery:
+            self._scenery, self._images, self._images_us = frame.scenery, None, frame.now_us
+        if not self._assets.loading or frame.now_us - self._images_us >= _PATIENCE_US:
+            self._images, self._images_us = self._assets.revision, frame.now_us
+        return self._images is not None
+
     def _prepare_painter(self, frame: Frame, surface: Surface) -> None:
         zoom = choose_zoom(frame.manifest, surface.size, self._wanted_zoom, self._zoom_steps)
         if self._zoom_steps:
             self._wanted_zoom, self._zoom_steps = zoom, 0
-        needs = frame.scenery, self._assets.revision, zoom
+        needs = frame.scenery, self._images, zoom
         if needs != self._painter_for:
             self._painter, self._painter_for = Painter(frame, self._assets, zoom), needs
             self._interface.forget_art()

@@ -29,7 +29,7 @@ from tileglide_client.assets import Assets
 from tileglide_client.input.menu import Choice
 from tileglide_client.view import View, sprites
 from tileglide_client.view.cache import Cache
-from tileglide_client.view.images import decode
+from tileglide_client.view.images import decode, excerpt
 from tileglide_protocol import limits
 from tileglide_protocol.grid import Projection
 from tileglide_protocol.manifest import (
@@ -115,6 +115,20 @@ def test_placeholders_stand_in_until_the_image_arrives():
     assert count(studio.show(hero((0, 0))), FIGURE_COLOURS[HERO])
 
 
+def test_images_on_their_way_are_waited_for_but_not_for_long():
+    studio, assets = Studio(), Assets()
+    studio.view, assets.loading = View(assets, 1), True
+    studio.show()
+    assert studio.view.picture is None
+    studio.now_us += 2_000_000
+    studio.show()
+    assert studio.view.picture is not None
+
+    assets.add(SHEET)
+    assets.loading = False
+    assert count(studio.show(), TILE_COLOURS[GRASS])
+
+
 def test_a_rectangle_outside_its_image_gives_a_placeholder_for_that_tile_alone():
     outside = replace(MANIFEST.sprites[0], source=Rect(390, 0, 32, 16))
     studio = Studio(sprites=(*MANIFEST.sprites, outside))
@@ -130,9 +144,9 @@ def test_a_rectangle_outside_its_image_gives_a_placeholder_for_that_tile_alone()
     ids=lambda data: data[:4].hex(),
 )
 def test_each_format_decodes_and_no_cut_of_it_raises(data):
-    red, green, _, alpha = decode(data, CLEAR).get_at((5, 3))
+    red, green, _, alpha = excerpt(decode(data), pygame.Rect(5, 3, 1, 1), CLEAR).get_at((0, 0))
     assert red > 240 and green < 16 and alpha == 255
-    cuts = [decode(data[:length], CLEAR) for length in range(len(data))]
+    cuts = [decode(data[:length]) for length in range(len(data))]
     assert all(cut is None or cut.size == (6, 4) for cut in cuts)
 
 
@@ -151,7 +165,7 @@ def test_each_format_decodes_and_no_cut_of_it_raises(data):
 )
 def test_an_image_that_is_absurd_or_cannot_be_measured_never_reaches_a_decoder(data, monkeypatch):
     monkeypatch.setattr(pygame.image, "load", pytest.fail)
-    assert decode(data, CLEAR) is None
+    assert decode(data) is None
 
 
 def test_a_cache_keeps_to_its_bytes_and_keeps_what_is_in_use():

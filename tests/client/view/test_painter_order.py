@@ -82,11 +82,13 @@ def test_floor_never_covers_feet_in_any_direction(projection, depth, figure):
 
 def test_two_actors_abreast_never_trade_places_while_they_cross_the_screen():
     studio = Studio()
-    for share in (n / 97 for n in range(97)):
-        blue = actor((-3, 4), (-2, 3), share)
-        pink = actor((-2, 3), (-3, 4), 1 - share, figure=PINK)
+    for share in (n / 97 for n in range(44, 54)):
+        blue = actor((0, 1), (1, 0), share)
+        pink = actor((1, 0), (0, 1), share, figure=PINK)
+        # As far out as arithmetic can leave it, in either direction.
+        blue = blue._replace(y=blue.y + (-1) ** round(share * 97) * 1e-12)
         for pair in ((blue, pink), (pink, blue)):
-            assert studio.visible(PINK, hero((0, 0)), *pair) == whole(PINK)
+            assert studio.visible(PINK, *pair) == whole(PINK)
 
 
 @pytest.mark.parametrize("depth", [0, 1])
