@@ -6,6 +6,7 @@
 It keeps a virtual environment in `.venv`, and installs there only what the command needs.
 """
 
+import contextlib
 import hashlib
 import os
 import signal
@@ -66,10 +67,9 @@ def wait_for(lock: int) -> None:
         import msvcrt
 
         while True:
-            try:
-                return msvcrt.locking(lock, msvcrt.LK_LOCK, 1)
-            except OSError:
-                continue  # it gives up after ten seconds
+            with contextlib.suppress(OSError):  # it gives up after ten seconds
+                msvcrt.locking(lock, msvcrt.LK_LOCK, 1)
+                break
     else:
         import fcntl
 
@@ -82,7 +82,7 @@ def become(arguments: "list[str]") -> None:
         child = subprocess.Popen([PYTHON, *arguments])
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the console gives Ctrl-C to both
         sys.exit(child.wait())
-    os.execv(PYTHON, [PYTHON, *arguments])
+    os.execv(PYTHON, [str(PYTHON), *arguments])
 
 
 if __name__ == "__main__":

@@ -81,8 +81,11 @@ class Game:
         for observer in self.observers:
             observer.connected()
 
-    def receive(self, data: bytes, arrived_us: int) -> None:
-        """Takes one message. After ProtocolError or RefusedError, the shell must disconnect."""
+    def receive(self, data: bytes, arrived_us: int) -> bool:
+        """Takes one message, and returns whether it completed a MAP.
+
+        After ProtocolError or RefusedError, the shell must disconnect.
+        """
         connection = self.connection
         assert connection is not None, "connect first"
         for observer in self.observers:
@@ -93,10 +96,10 @@ class Game:
         if not welcomed and connection.welcome is not None:
             self._token = connection.welcome.token
             self.controls.clock = InputClock(connection.welcome.tick_duration_us, arrived_us)
-            return
+            return False
         self._map_bytes += len(data)
         if commit is None:
-            return
+            return False
 
         header = commit.snapshot.header
         self._server_us += (commit.tick - tick_before) * self._tick_us * (not first_map)
@@ -115,6 +118,7 @@ class Game:
         self.diagnostics.note_map(
             Arrival(arrived_us, commit.tick, size, self._server_us), new_map=new_map
         )
+        return True
 
     def disconnect(self) -> None:
         """Ends the connection. The last that is known stays on screen."""

@@ -22,8 +22,6 @@ from tileglide_protocol.limits import MAX_SERVER_MESSAGE_BYTES, MAX_TEXT_BYTES
 from tileglide_protocol.text import plain
 
 _OPEN_TIMEOUT_S = 8
-# Longer than a stall that TCP is worth waiting out, and than the longest tick.
-_SILENCE_S = 8
 # Long enough for a goodbye to cross a bad link.
 _CLOSE_TIMEOUT_S = 1
 # With this many messages unread, reading stops and the sender feels it: at most 16 MiB are held.
@@ -118,10 +116,7 @@ class Network:
     async def _read(self, websocket: ClientConnection) -> Closed:
         while True:
             try:
-                async with asyncio.timeout(_SILENCE_S):
-                    message = await websocket.recv()
-            except TimeoutError:
-                return Closed(f"nothing came for {_SILENCE_S} s")
+                message = await websocket.recv()
             except ConnectionClosed as closed:
                 close = closed.rcvd or closed.sent
                 reason = plain(close.reason, MAX_TEXT_BYTES) if close else ""

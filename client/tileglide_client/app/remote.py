@@ -17,6 +17,10 @@ from tileglide_protocol.manifest import Manifest
 
 # However much a server sends, frames and the close button go on. The rest waits for the next.
 _MOST_READING_US = 100_000
+# Longer than a stall that TCP is worth waiting out, and than the longest tick.
+_SILENCE_US = 8_000_000
+# After this, the player gets placeholders rather than wait.
+_ART_PATIENCE_US = 3_000_000
 # The close code for a hero that was resumed elsewhere. Two clients would fight over it for ever.
 _REPLACED = 4001
 
@@ -41,6 +45,8 @@ class RemoteGame:
         self._retry_us = 0
         self._playing_since_us: int | None = None
         self._manifest: Manifest | None = None
+        self._fetching_since_us = 0
+        self._heard_us = 0
 
     @property
     def status(self) -> str:
@@ -51,6 +57,10 @@ class RemoteGame:
             return f"Connecting to {self._address.url}"
         return "Loading art" if self.assets.loading else ""
 
+    def is_worth_drawing(self, now_us: int) -> bool:
+        """False while art is about to come: a flash of placeholders is ugly, and dear to draw."""
+        return not self.assets.loading or now_us - self._fetching_since_us > _ART_PATIENCE_US
+
     def read(self) -> None:
         """Takes in what has arrived. Raises ConnectionError when there is no more to hope for."""
         began_us = clock.now_us()
@@ -59,6 +69,7 @@ class RemoteGame:
         while self._network and self._network.events:
             match event := self._network.events.popleft():
                 case Opened():
+                    self._heard_us = began_us
                     self.game.connect()
                     self._network.send(self.game.outgoing(clock.now_us()))
                 case Received():
@@ -67,6 +78,8 @@ class RemoteGame:
                     self._lose(event.reason, final=event.code == _REPLACED)
             if clock.now_us() - began_us > _MOST_READING_US:
                 break
+        if self.game.connection and began_us - self._heard_us > _SILENCE_US:
+            self._lose(f"no MAP came for {_SILENCE_US // 1_000_000} s")
 
     def frame(self, now_us: int) -> Frame | None:
         """Runs a frame, and sends its commands before anything is drawn."""
@@ -82,20 +95,25 @@ class RemoteGame:
 
     def _receive(self, message: Received) -> None:
         try:
-            self.game.receive(*message)
+            if not self.game.receive(*message):
+                return
         except RefusedError as refusal:
             self._lose(f"the server refused: {refusal}", final=True)
         except ProtocolError as error:
             self._lose(f"the server sent a bad message ({error})")
-        manifest = self.game.connection.replica.manifest if self.game.connection else None
-        if manifest is None:
-            return
+        else:
+            self._note_map(message.arrived_us)
+
+    def _note_map(self, arrived_us: int) -> None:
+        manifest = self.game.connection and self.game.connection.replica.manifest
+        assert manifest, "a MAP has just been committed"
+        self._heard_us = clock.now_us()
         if self._playing_since_us is None:
             if self.failure is not None:
                 self._report(f"reconnected to {self._address.url}")
-            self._playing_since_us, self.has_played, self.failure = message.arrived_us, True, None
+            self._playing_since_us, self.has_played, self.failure = arrived_us, True, None
         if manifest is not self._manifest:
-            self._manifest = manifest
+            self._manifest, self._fetching_since_us = manifest, arrived_us
             self._downloads.fetch(manifest)
 
     def _lose(self, reason: str, *, final: bool = False) -> None:

@@ -69,7 +69,7 @@ def lab_command(
     if list_scenes:
         print("\n".join(f"{name:<10}{each.summary}" for name, each in SCENES.items()))
         return
-    outputs.check(input_from, Path(scene) if scene and scene not in SCENES else None)
+    outputs.check(input_from, net, None if scene in SCENES else scene)
     recording = Recording(input_from) if input_from else None
     settings = _defaults(scene, recording)
     frame_us = None if fps is None else option.virtual_frame_us(fps)

@@ -52,7 +52,7 @@ def play_command(
     if touring:
         seconds = _TOUR_SECONDS if seconds is None else seconds
         outputs = replace(outputs, screenshot=outputs.screenshot or _TOUR_SCREENSHOT)
-    outputs.check(Path(map_name))
+    outputs.check(map_name, net)
     chosen_net, plan = load_net(net or "none"), load_world(map_name, map_options)
     warn(plan.warnings)
 

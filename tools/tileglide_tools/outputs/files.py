@@ -37,9 +37,9 @@ class OutputOptions:
     side_by_side: bool = False
     video_skip_us: int = 0
 
-    def check(self, *inputs: Path | None) -> None:
+    def check(self, *inputs: Path | str | None) -> None:
         """Raises UsageError if any cannot be written, before one is touched."""
-        taken = {path.resolve(): "an input" for path in inputs if path}
+        taken = {Path(os.path.realpath(path)): "an input" for path in inputs if path}
         for name, path in vars(self).items():
             if not isinstance(path, Path):
                 continue

@@ -1,0 +1,214 @@
+"""The real-time client on real sockets, against the real host and against hostile servers."""
+
+import asyncio
+import contextlib
+from hashlib import sha256
+from http import HTTPStatus
+from threading import Event
+
+import pytest
+from websockets.asyncio.server import serve
+
+from tests.support.worlds import lawn, world
+from tileglide_client.app.address import Address
+from tileglide_client.app.loop import Loop
+from tileglide_client.app.remote import RemoteGame
+from tileglide_client.assets import Assets
+from tileglide_client.game import Game, GameOptions, Observer
+from tileglide_protocol.messages import Refusal, Welcome
+from tileglide_protocol.records import Motion
+from tileglide_protocol.wire import encode
+from tileglide_server import Host, HostOptions, Server
+from tileglide_tools.link import load_net
+from tileglide_tools.proxy import Proxy
+
+LOOPBACK = "127.0.0.1"
+PATIENCE_S = 60
+PLAN = world(lawn(21), unlimited_arrows=True)
+WELCOME = encode(Welcome(0, 125_000, bytes(16)))
+
+
+class Client(Observer):
+    """Runs on a thread, as it does under the command."""
+
+    def __init__(self, port, name="player"):
+        self.game, self.assets = Game(GameOptions(name)), Assets()
+        self.frames, self.reports = [], []
+        self.game.observers.append(self)
+        self._loop, self._framed, self._stop = asyncio.get_running_loop(), asyncio.Event(), Event()
+        self.running = asyncio.create_task(asyncio.to_thread(self._run, Address(LOOPBACK, port)))
+        self.running.add_done_callback(lambda _: self._framed.set())
+
+    def _run(self, address):
+        remote = RemoteGame(self.game, address, self.assets, self.reports.append)
+        with contextlib.closing(remote):
+            Loop(remote, None, self._stop, fps=60, seconds=PATIENCE_S).run()
+
+    def framed(self, now_us, events, frame):
+        self.frames.append(frame)
+        self._loop.call_soon_threadsafe(self._framed.set)
+
+    async def until(self, condition):
+        while not (self.frames and condition(self.frames[-1])):
+            assert not self.running.done(), self.running.exception()
+            self._framed.clear()
+            await self._framed.wait()
+
+    async def __aenter__(self):
+        return self
+
+    async def __aexit__(self, *_):
+        self._stop.set()
+        await asyncio.wait([self.running])
+
+
+@contextlib.asynccontextmanager
+async def hosted(net="none", port=0, **settings):
+    server = Server(PLAN, **settings)
+    async with Host(server, HostOptions(port=port)) as host:
+        proxy = Proxy(LOOPBACK, host.port, load_net(net))
+        try:
+            yield host, proxy, await proxy.start(LOOPBACK, 0)
+        finally:
+            await proxy.close()
+
+
+@contextlib.asynccontextmanager
+async def hostile(handler, **options):
+    async with serve(handler, LOOPBACK, 0, **options) as server:
+        yield server.sockets[0].getsockname()[1]
+
+
+def sending(*messages):
+    async def handler(socket):
+        await socket.recv()
+        for message in messages:
+            await socket.send(message)
+        await socket.wait_closed()
+
+    return handler
+
+
+def named(frame, name):
+    return next((actor for actor in frame.actors if actor.look.name == name), None)
+
+
+async def test_two_players_see_each_other_glide_and_shoot_through_a_jittery_proxy():
+    async with hosted("jitter-150") as (_, _, port), Client(port, "a") as a, Client(port, "b") as b:
+        for player, watcher, name in ((a, b, "a"), (b, a, "b")):
+            await watcher.until(lambda frame, name=name: named(frame, name))
+            await player.until(lambda frame: True)
+            seen = len(watcher.frames)
+            player.game.run_script(
+                f"input seq 0:{'left' if player is a else 'right'}:6/6:throw:400"
+            )
+
+            await watcher.until(lambda frame, name=name: named(frame, name).clip.name == "THROW")
+            await watcher.until(lambda f: any(x.motion_flags & Motion.PROJECTILE for x in f.actors))
+
+            xs = [named(frame, name).x for frame in watcher.frames[seen:]]
+            assert xs == sorted(xs, reverse=player is a)
+            assert any(x % 1 for x in xs)
+            player.game.run_script("input off")
+
+
+async def test_the_art_comes_from_the_server():
+    async with hosted() as (host, _, port), Client(port) as client:
+        await client.until(lambda frame: not client.assets.lacking(frame.manifest))
+
+        assert all(client.assets.get(name) == data for name, data in host.server.images.items())
+
+
+async def test_after_a_cut_the_client_resumes_its_hero_and_leaves_no_ghost():
+    async with hosted() as (host, proxy, port), Client(port) as client:
+        client.game.run_script("input right+run 2")
+        await client.until(lambda frame: frame.hero.x == 12)
+        hero = client.frames[-1].hero.identity
+
+        proxy.cut()
+        await client.until(lambda frame: len(client.reports) == 2)
+
+        assert client.reports[0].startswith("lost the connection")
+        assert [(actor.identity, actor.x) for actor in client.frames[-1].actors] == [(hero, 12)]
+        assert len(host.server.world.players) == 1
+
+
+async def test_the_client_recovers_from_a_server_that_restarts_at_tick_zero():
+    async with contextlib.AsyncExitStack() as stack:
+        async with hosted(first_tick=2**32 - 3) as (host, _, _):
+            client = await stack.enter_async_context(Client(port := host.port))
+            await client.until(lambda frame: frame.tick > 2**32)
+
+        async with hosted(port=port):
+            await client.until(lambda frame: frame.tick < 2**31)
+
+        assert "shutting down" in client.reports[0]
+
+
+async def test_a_client_that_quits_takes_its_hero_with_it():
+    async with hosted() as (_, _, port), Client(port) as watcher:
+        async with Client(port, "leaver"):
+            await watcher.until(lambda frame: named(frame, "leaver"))
+        left_on = watcher.frames[-1].tick
+
+        await watcher.until(lambda frame: not named(frame, "leaver"))
+
+        assert watcher.frames[-1].tick - left_on < 80  # well short of the grace period
+
+
+@pytest.mark.parametrize(
+    ("messages", "cause"),
+    [
+        ([encode(Refusal("the server is full"))], "refused: the server is full"),
+        ([encode(Refusal("too old", version=2))], "version 2"),
+        (["hello"], "not a tileglide server"),
+        ([b"\xff"], r"bad message \(tag"),
+        ([WELCOME, WELCOME], "came twice"),
+        ([bytes(20_000)], "16384"),
+    ],
+)
+async def test_a_server_that_will_not_do_is_one_plain_error(messages, cause):
+    async with hostile(sending(*messages)) as port:
+        with pytest.raises(ConnectionError, match=f"cannot join .*{cause}"):
+            await Client(port).running
+
+
+async def test_a_close_reason_stays_text():
+    async with hostile(lambda socket: socket.close(1011, "\x1b[2Jgone")) as port:
+        with pytest.raises(ConnectionError, match=r": \?\[2Jgone$"):
+            await Client(port).running
+
+
+async def test_a_silent_server_is_given_up(monkeypatch):
+    monkeypatch.setattr("tileglide_client.app.remote._SILENCE_US", 1000)
+    async with hostile(sending(WELCOME)) as port:
+        with pytest.raises(ConnectionError, match="no MAP came"):
+            await Client(port).running
+
+
+def opening():
+    """A real server's welcome and first MAP."""
+    server, game = Server(PLAN), Game(GameOptions())
+    game.connect()
+    server.receive(server.connect(0), game.outgoing(0)[0], 0)
+    server.step(0)
+    return [message for _, message in server.outgoing()]
+
+
+async def test_a_bad_message_in_play_makes_the_client_reconnect_for_a_fresh_state():
+    handlers = iter([sending(*opening(), b"\x83junk"), sending(*opening())])
+    async with hostile(lambda socket: next(handlers)(socket)) as port, Client(port) as client:
+        await client.until(lambda frame: len(client.reports) == 2)
+
+        assert "bad message (map.header" in client.reports[0]
+
+
+async def test_an_image_that_is_not_the_one_named_is_not_kept():
+    def answer(connection, request):
+        return None if request.path == "/" else connection.respond(HTTPStatus.OK, "other bytes")
+
+    async with hostile(sending(*opening()), process_request=answer) as port, Client(port) as client:
+        await client.until(lambda frame: not client.assets.loading)
+
+        assert client.assets.get(sha256(b"other bytes").digest()) is None
+        assert client.assets.size == 0

@@ -1,0 +1,178 @@
+"""The real window on SDL's dummy driver, with the lab's clock and link behind it."""
+
+import pygame
+import pytest
+
+from tests.support.worlds import lawn, world
+from tileglide_client.app.window import Window
+from tileglide_tools.lab import Simulation
+
+SIZE = (320, 240)
+START = (10, 10)
+
+
+class Table:
+    def __init__(self):
+        self.simulation = Simulation(world(lawn(21)), frame_us=25_000)
+        self.window = Window(self.simulation.game, self.simulation.assets, SIZE, zoom=1)
+        self.simulation.before_frame.append(self.window.pump)
+        self.play(2)
+
+    def play(self, ticks):
+        """Returns how many frames were drawn."""
+        frames = self.simulation.frames(self.simulation.server.tick + ticks - 1)
+        return sum(self.window.show(frame) for frame in frames)
+
+    @property
+    def tile(self):
+        return self.simulation.player.hero.tile[:2]
+
+    def is_still(self):
+        self.play(3)
+        before = self.tile
+        self.play(6)
+        return self.tile == before
+
+
+@pytest.fixture
+def table():
+    table = Table()
+    yield table
+    table.window.close()
+
+
+def post(kind, **attributes):
+    pygame.event.post(pygame.event.Event(kind, **attributes))
+
+
+def tap(key, **attributes):
+    post(pygame.KEYDOWN, key=key, **attributes)
+    post(pygame.KEYUP, key=key, **attributes)
+
+
+def type_line(text):
+    post(pygame.TEXTINPUT, text=text)
+    tap(pygame.K_RETURN)
+
+
+def screen():
+    return pygame.image.tobytes(pygame.display.get_surface(), "RGB")
+
+
+def test_a_tap_within_one_frame_takes_one_step(table):
+    tap(pygame.K_RIGHT)
+    table.play(6)
+
+    assert table.tile == (11, 10)
+
+
+def test_wasd_goes_by_position_on_any_layout(table):
+    tap(pygame.K_z, scancode=pygame.KSCAN_W)
+    table.play(6)
+
+    assert table.tile == (10, 9)
+
+
+@pytest.mark.parametrize("event", [pygame.WINDOWFOCUSLOST, pygame.WINDOWMINIMIZED])
+def test_losing_the_window_with_a_key_down_stops_the_hero_for_good(table, event):
+    post(pygame.KEYDOWN, key=pygame.K_RIGHT)
+    table.play(3)
+
+    post(event)
+    assert table.is_still()
+    post(pygame.WINDOWRESTORED)
+    post(pygame.WINDOWFOCUSGAINED)
+    assert table.is_still()
+    assert START < table.tile < (14, 10)
+
+
+@pytest.mark.parametrize(
+    ("kind", "attributes"),
+    [
+        (pygame.CONTROLLERBUTTONDOWN, {"button": pygame.CONTROLLER_BUTTON_DPAD_RIGHT}),
+        (pygame.CONTROLLERAXISMOTION, {"axis": pygame.CONTROLLER_AXIS_LEFTX, "value": 30_000}),
+    ],
+)
+def test_a_gamepad_walks_and_unplugging_it_lets_go(table, kind, attributes):
+    post(kind, instance_id=0, **attributes)
+    table.play(4)
+
+    post(pygame.CONTROLLERDEVICEREMOVED, instance_id=0)
+
+    assert table.is_still()
+    assert START < table.tile < (14, 10)
+
+
+def test_a_stick_that_trembles_at_its_threshold_is_one_press(table):
+    for value in (17_000, 15_000, 17_000, 15_000):
+        post(pygame.CONTROLLERAXISMOTION, instance_id=0, axis=0, value=value)
+        table.play(1)
+    post(pygame.CONTROLLERAXISMOTION, instance_id=0, axis=0, value=0)
+    table.play(6)
+
+    assert table.tile == (12, 10)
+
+
+def test_a_click_walks_to_the_tile_under_it(table):
+    where = (SIZE[0] // 2 + 3 * 16, SIZE[1] // 2)
+    clicked = table.window._view.pick(*where).tile[:2]
+
+    post(pygame.MOUSEBUTTONDOWN, button=1, pos=where)
+    post(pygame.MOUSEBUTTONUP, button=1, pos=where)
+    table.play(12)
+
+    assert table.tile == clicked
+    assert clicked[0] == 13
+
+
+def test_holding_the_button_walks_on_until_it_is_let_go(table):
+    post(pygame.MOUSEBUTTONDOWN, button=1, pos=(SIZE[0] // 2 + 2 * 16, SIZE[1] // 2))
+    table.play(12)
+
+    assert table.tile[0] > 14
+
+
+def test_the_console_runs_scripts_names_mistakes_and_keeps_its_keys(table):
+    tap(pygame.K_BACKQUOTE)
+    tap(pygame.K_RIGHT)
+    type_line("input dwon")
+    type_line("input down+run 3")
+    table.play(8)
+
+    assert table.tile == (10, 13)
+    assert any("'dwon'" in line for line in table.window.console.log)
+
+
+def test_a_minimised_window_draws_nothing_and_is_fresh_when_restored(table):
+    post(pygame.WINDOWMINIMIZED)
+    table.simulation.game.run_script("input right 2")
+    assert table.play(8) == 0
+
+    stale = screen()
+    post(pygame.WINDOWRESTORED)
+    table.play(1)
+
+    assert screen() != stale
+
+
+@pytest.mark.parametrize("size", [SIZE, (400, 300)], ids=["recreated", "resized"])
+def test_a_new_display_surface_is_drawn_on_at_once(table, size):
+    frame = list(table.simulation.frames(4))[-1]
+    table.window.show(frame)
+    assert not table.window.show(frame)
+
+    pygame.display.set_mode(size).fill("magenta")
+    post(pygame.WINDOWSIZECHANGED, x=size[0], y=size[1])
+    table.window.pump(table.simulation.now_us)
+
+    assert table.window.show(frame)
+    assert pygame.display.get_surface().get_at((size[0] - 1, size[1] - 1)) != pygame.Color(
+        "magenta"
+    )
+
+
+def test_the_close_button_closes(table):
+    post(pygame.QUIT)
+    table.play(1)
+
+    assert table.window.is_closed
