@@ -39,5 +39,6 @@ class HostOptions:
 
     def allows(self, origin: str) -> bool:
         """Whether a web page with this origin may connect."""
-        allowed = {each.lower().rstrip("/") for each in self.origins}
+        listed = [self.origins] if isinstance(self.origins, str) else self.origins
+        allowed = {each.lower().rstrip("/") for each in listed}
         return ANY_ORIGIN in allowed or origin.lower() in allowed

@@ -20,6 +20,7 @@ from websockets.server import ServerProtocol
 from tileglide_protocol import limits
 from tileglide_protocol.text import plain
 from tileglide_server.host.clock import now_us
+from tileglide_server.host.framing import binary_frame
 from tileglide_server.host.options import HostOptions
 from tileglide_server.host.routes import Routes, refusal
 from tileglide_server.rate import RateLimit
@@ -85,7 +86,7 @@ class Peer(asyncio.BufferedProtocol):
         """Writes binary messages at once, and returns their size with framing."""
         if not self.is_open or self._transport.is_closing():
             return 0
-        data = b"".join(map(_framed, messages))
+        data = b"".join(map(binary_frame, messages))
         self._transport.write(data)
         if self._congested:
             self._largest_send_bytes = max(self._largest_send_bytes, len(data))
@@ -254,11 +255,3 @@ class Peer(asyncio.BufferedProtocol):
         if self._timer is not None:
             self._timer.cancel()
             self._timer = None
-
-
-def _framed(message: bytes) -> bytes:
-    """A whole binary frame. A server's are not masked, and with no extension they have no state."""
-    size = len(message)
-    return (
-        (b"\x82%c%b" % (size, message)) if size < 126 else b"\x82\x7e" + size.to_bytes(2) + message
-    )

@@ -1,0 +1,103 @@
+import tracemalloc
+from dataclasses import replace
+from hashlib import sha256
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+from websockets.exceptions import InvalidStatus
+
+from tests.support.hosting import TICK_US, hosting, http, metric, stream, until, websocket
+from tests.support.worlds import lawn, world
+from tileglide_client.bot import join
+from tileglide_server import Server
+
+IMAGE = bytes(range(256)) * 65_536  # 16 MiB, more than a kernel buffers
+IMAGE_PATH = f"/assets/{sha256(IMAGE).hexdigest()}"
+IMAGE_REQUEST = f"GET {IMAGE_PATH} HTTP/1.1\r\n\r\n".encode()
+
+
+def gallery():
+    plan = replace(world(lawn(9)), images={sha256(IMAGE).digest(): IMAGE})
+    return Server(plan, tick_duration_us=TICK_US)
+
+
+async def test_an_image_is_served_whole_under_its_hash():
+    async with hosting(gallery()) as host:
+        status, headers, body = await http(host, IMAGE_PATH)
+
+    assert (status, body == IMAGE) == (200, True)
+    assert "immutable" in headers["Cache-Control"]
+
+
+async def test_a_client_may_end_its_side_before_the_download_ends():
+    async with hosting(gallery()) as host, stream(host, IMAGE_REQUEST) as (reader, writer):
+        writer.write_eof()
+
+        assert (await reader.read()).endswith(IMAGE)
+
+
+async def test_a_download_that_is_not_read_holds_little_memory_and_is_ended():
+    async with hosting(gallery(), download_timeout_s=0.05) as host:
+        tracemalloc.start()
+        async with stream(host, IMAGE_REQUEST) as (reader, _):
+            await reader.read(1)
+            await until(host, lambda: metric(host, "connections") == 0)
+        peak_bytes = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+
+    assert peak_bytes < len(IMAGE) / 8
+
+
+async def test_nothing_else_is_served():
+    paths = ["/assets/", f"/assets/{'0' * 64}", "/assets/../pyproject.toml", "/speed?x=2", "//"]
+    async with hosting() as host:
+        assert {(await http(host, path))[0] for path in paths} == {404}
+        assert (await http(host, "/"))[0] == 426
+        assert (await http(host, "/healthz", method="POST"))[0] == 405
+
+
+async def test_healthz_answers_get_and_head():
+    async with hosting() as host:
+        assert (await http(host, "/healthz?probe=1"))[::2] == (200, b"ok\n")
+        assert (await http(host, "/healthz", method="HEAD"))[::2] == (200, b"")
+
+
+async def test_metrics_count_players_ticks_and_bytes():
+    async with hosting() as host, join(host.url) as bot:
+        _, _, page = await http(host, "/metrics")
+
+    families = text_string_to_metric_families(page.decode())
+    values = {sample.name: sample.value for each in families for sample in each.samples}
+    assert values["tileglide_players"] == 1
+    assert values["tileglide_tick_duration_seconds"] == TICK_US / 1e6
+    assert values["tileglide_tick_work_seconds_count"] > bot.replica.tick
+    assert values["tileglide_sent_bytes_total"] > bot.received_bytes
+
+
+async def test_metrics_can_be_turned_off():
+    async with hosting(metrics=False) as host:
+        assert (await http(host, "/metrics"))[0] == 404
+
+
+@pytest.mark.parametrize(
+    "origin", ["https://other.test", "https://game.test.other.test", "http://game.test", "null"]
+)
+async def test_a_page_from_a_foreign_origin_is_refused(origin):
+    async with hosting(origins=["https://game.test"]) as host:
+        with pytest.raises(InvalidStatus, match="403"):
+            await websocket(host, origin=origin)
+        assert (await http(host, "/metrics", f"Origin: {origin}"))[0] == 403
+
+
+async def test_by_default_no_page_may_connect_not_even_one_that_names_the_host():
+    async with hosting() as host:
+        with pytest.raises(InvalidStatus, match="403"):
+            await websocket(host, origin=f"http://127.0.0.1:{host.port}")
+
+
+@pytest.mark.parametrize("allowed", [["https://Game.test/"], ["*"], "https://game.test"])
+async def test_a_page_from_an_allowed_origin_may_play_and_fetch(allowed):
+    async with hosting(origins=allowed) as host, websocket(host, origin="https://game.test"):
+        _, headers, _ = await http(host, "/healthz", "Origin: https://game.test")
+
+    assert headers["Access-Control-Allow-Origin"] == "https://game.test"

@@ -1,0 +1,106 @@
+import asyncio
+import contextlib
+import runpy
+from pathlib import Path
+
+import pytest
+from websockets.asyncio.server import serve
+
+from tests.support.hosting import TICK_US, hosting, until
+from tests.support.worlds import lawn, world
+from tileglide_client import bot as bot_module
+from tileglide_client.bot import ConnectionLostError, InputFlag, join
+from tileglide_protocol.errors import ProtocolError
+from tileglide_protocol.grid import Tile
+from tileglide_server import Kind, Server
+from tileglide_tools.bots import Crowd, Stroll
+from tileglide_tools.link import load_net
+from tileglide_tools.proxy import Proxy
+
+HUNTER = Path(__file__).parents[3] / "docs" / "examples" / "hunter.py"
+
+
+@contextlib.asynccontextmanager
+async def answering_with(message):
+    async def answer(client):
+        await client.send(message)
+        await client.wait_closed()
+
+    async with serve(answer, "127.0.0.1", 0) as server:
+        yield f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+
+
+async def test_the_example_walks_up_to_a_creature(capsys):
+    server = Server(world(lawn(15)), tick_duration_us=TICK_US)
+    server.spawn(Kind("dummy", roam=0), Tile(13, 2))
+    async with hosting(server) as host:
+        await runpy.run_path(str(HUNTER))["hunt"](host.url)
+
+    assert capsys.readouterr().out == "reached a creature at 13, 2\n"
+
+
+async def test_a_flag_held_for_six_ticks_walks_three_steps():
+    async with (
+        hosting(Server(world(lawn(15)), tick_duration_us=TICK_US)) as host,
+        join(host.url) as bot,
+    ):
+        start, first_tick = bot.hero.tile, bot.replica.tick
+        async for replica in bot.ticks():
+            bot.hold(InputFlag.DOWN if replica.tick < first_tick + 6 else 0)
+            if replica.stride.command == 7 and bot.hero.tile == replica.stride.tile:
+                break
+
+    assert bot.hero.tile.distance(start) == 3
+
+
+async def test_a_bot_that_hears_nothing_gives_up_and_can_resume(monkeypatch):
+    async with hosting() as host:
+        proxy = Proxy("127.0.0.1", host.port, load_net("none"))
+        async with join(f"ws://127.0.0.1:{await proxy.start()}") as bot:
+            proxy.pause()
+            with monkeypatch.context() as patch, pytest.raises(ConnectionLostError, match="silent"):
+                patch.setattr(bot_module, "SILENCE_S", 0.05)
+                async for _ in bot.ticks():
+                    pass
+            proxy.resume()
+        await until(host, lambda: host.server.players == 0)
+        await proxy.close()
+
+        async with join(host.url, token=bot.token) as again:
+            assert again.token == bot.token
+
+
+@pytest.mark.parametrize("message", ["text", b"\xff", bytes(20_000)], ids=["text", "junk", "huge"])
+async def test_a_bad_message_is_a_protocol_error(message):
+    async with answering_with(message) as url:
+        with pytest.raises(ProtocolError):
+            await join(url).__aenter__()
+
+
+async def test_a_crowd_counts_each_bot_that_reads_a_bad_message():
+    async with answering_with(b"\xff") as url:
+        await (crowd := Crowd(url, 3)).run()
+
+    [(cause, count)] = crowd.tally.failures.items()
+    assert (cause.startswith("read a bad message"), count) == (True, 3)
+
+
+async def test_only_the_given_share_of_a_crowd_walks_and_all_leave_for_good():
+    async with hosting() as host:
+        players = host.server.world.players
+        running = asyncio.create_task((crowd := Crowd(host.url, 6, walking=0.5)).run())
+        await until(host, lambda: sum(each.walk.steps > 5 for each in players) == 3)
+        assert sum(each.walk.steps == 0 for each in players) == 3
+        running.cancel()
+        await asyncio.wait([running])
+
+        assert (crowd.tally.joined, crowd.tally.failures, host.server.heroes) == (6, {}, 0)
+
+
+def test_a_stroll_rests_shoots_and_turns_away_from_walls():
+    stroll = Stroll(seed=1)
+    keys = [stroll.keys(Tile(0, 0)) for _ in range(400)]
+
+    assert not all(keys)
+    assert 0 < sum(InputFlag.THROW in each for each in keys) < 40
+    assert all(len(set(keys[at : at + 16])) > 1 for at in range(380) if keys[at])
