@@ -16,13 +16,10 @@ from tileglide_client.view.cutaway import Cutaway, cutaway, nearest_tile
 from tileglide_client.view.ground import Ground
 from tileglide_client.view.lens import Lens, Size
 from tileglide_client.view.sprites import Sprites
-from tileglide_client.view.standing import FADE_STAGES, Standing
+from tileglide_client.view.standing import FADE_US, Standing
 from tileglide_client.view.vicinity import Vicinity
 from tileglide_protocol.grid import Terrain, Tile
 
-# Fog and roofs take this long to change: about a step, so that walking moves them steadily.
-FADE_US = 200_000
-_STAGE_US = FADE_US // FADE_STAGES
 # A survey starts when the window comes this near to the edge of the last, in pixels.
 _WARNING_PX = 16, 8
 
@@ -43,7 +40,7 @@ class Landscape:
         self._showing: Mapping[int, int] = {}
         self._surveyed = Rect()
         self._chores: deque[Callable[[], None]] = deque()
-        self._revision = self._stage = 0
+        self._revision = 0
         self._hero_tile: Tile | None = None
         self._start_afresh(frame)
 
@@ -56,11 +53,10 @@ class Landscape:
         """Catches up with a frame, whose window holds some world pixels."""
         changed = self._take_changes(frame)
         smoothly = smoothly and window.colliderect(self.ground.area)
-        self._now_us, behind = frame.now_us, bool(self._chores)
+        before_us, self._now_us, behind = self._now_us, frame.now_us, bool(self._chores)
         self.progress = min((frame.now_us - self._laid_us) / FADE_US, 1)
-        self._animate(frame.animated_sprites)
-        if self.standing.settled:
-            self._stage = frame.now_us // _STAGE_US
+        if not (changed and smoothly) or behind:
+            self._animate(frame.animated_sprites)
 
         wanted = window.inflate(2 * _WARNING_PX[0], 2 * _WARNING_PX[1])
         moved = changed or not self._surveyed.contains(wanted)
@@ -77,12 +73,9 @@ class Landscape:
             self._chores.popleft()()
 
         if not smoothly:
-            self.progress, self._laid_us = 1, frame.now_us - FADE_US
-            self._stage = frame.now_us // _STAGE_US - FADE_STAGES
-        stages = frame.now_us // _STAGE_US - self._stage
-        if stages > self.busy:
-            self._stage += stages
-            self.standing.fade(stages)
+            before_us = self._laid_us = frame.now_us - FADE_US
+            self.progress = 1
+        self.standing.fade(before_us, frame.now_us)
 
     def _take_changes(self, frame: Frame) -> bool:
         changed = frame.scenery.changed_since(self._revision)

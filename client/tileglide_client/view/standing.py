@@ -15,8 +15,13 @@ from tileglide_protocol.limits import MIN_DEPTH
 
 Blit = tuple[Surface, Pixel]
 
+# Fog and roofs take this long to change: about a step, so that walking moves them steadily.
+FADE_US = 200_000
 # The longest fade passes through this many shades. More would only fill the cache of tints.
-FADE_STAGES = 5
+_STAGES = 5
+# Pieces take turns to move on a stage, so that no frame has to tint them all.
+_TURNS = 4
+_TURN_US = FADE_US // _STAGES // _TURNS
 # At the very edge of the known, a tree still shows as a silhouette.
 _FAINTEST = 0.12
 
@@ -65,16 +70,22 @@ class Standing:
         self.boxes = [piece.box for piece in self.pieces]
         self._placed = []
 
-    def fade(self, stages: int) -> None:
-        """Moves the shades some stages toward their aims."""
-        if not stages:
+    def fade(self, before_us: int, now_us: int) -> None:
+        """Moves the shades toward their aims, by the stages that fall between two instants."""
+        first, last = before_us // _TURN_US, now_us // _TURN_US
+        if first == last:
             return
-        most, fading, self._fading = stages * FULL // FADE_STAGES, self._fading, []
+        strides = [
+            ((last + turn) // _TURNS - (first + turn) // _TURNS) * FULL // _STAGES
+            for turn in range(_TURNS)
+        ]
+        fading, self._fading = self._fading, []
         for at, clarity, opacity in fading:
             piece = self.pieces[at]
-            piece.clarity += min(max(clarity - piece.clarity, -most), most)
-            piece.opacity += min(max(opacity - piece.opacity, -most), most)
-            self._stale.add(at)
+            if most := strides[piece.tile.x % _TURNS]:
+                piece.clarity += min(max(clarity - piece.clarity, -most), most)
+                piece.opacity += min(max(opacity - piece.opacity, -most), most)
+                self._stale.add(at)
             if piece.clarity != clarity or piece.opacity != opacity:
                 self._fading.append((at, clarity, opacity))
 

@@ -9,12 +9,12 @@ from tileglide_client.presentation.scenery import Scenery
 from tileglide_client.view import theme
 from tileglide_client.view.annotations import Annotations, draw_hover, draw_server_tiles
 from tileglide_client.view.interface import Interface
-from tileglide_client.view.landscape import FADE_US
 from tileglide_client.view.lens import choose_zoom
 from tileglide_client.view.lettering import Lettering
 from tileglide_client.view.overlay import Overlay
 from tileglide_client.view.painter import Painter, Timings
 from tileglide_client.view.picture import Picture
+from tileglide_client.view.standing import FADE_US
 from tileglide_protocol.commands import Target, WalkTo
 
 # Images usually come well within this, and then no placeholder flashes by.
@@ -92,7 +92,7 @@ class View:
         return True
 
     def _take_up_images(self, frame: Frame) -> bool:
-        """Whether to draw a frame yet. Each new image restarts the painter, so they are gathered."""
+        """Whether to draw a frame yet. New images restart the painter, so they are gathered."""
         if frame.scenery is not self._scenery:
             self._scenery, self._images, self._images_us = frame.scenery, None, frame.now_us
         if not self._assets.loading or frame.now_us - self._images_us >= _PATIENCE_US:

@@ -189,6 +189,18 @@ def test_the_floor_above_stays_away_while_the_hero_climbs_under_its_stairwell():
     assert not count(studio.show(hero((0, 0, 0, 0.25))), TILE_COLOURS[PLANKS])
 
 
+def test_a_cellar_lies_under_the_lawn_until_the_hero_is_in_it():
+    studio = Studio()
+    studio.show(hero((0, 0)))
+    studio.put(square(2, -1), PLANKS)
+    assert studio.visible(HERO, hero((0, 0), (1, 1), 0.4)) == whole(HERO)
+    assert not count(studio.surface, TILE_COLOURS[PLANKS])
+
+    assert studio.visible(HERO, hero((0, 0, -1))) == whole(HERO)
+    assert not count(studio.surface, TILE_COLOURS[GRASS])
+    assert studio.surface.get_at(studio.pixel_of(1, 0, -1))[:3] == TILE_COLOURS[PLANKS]
+
+
 def test_a_wall_thins_over_the_hero_and_over_nobody_else():
     studio = Studio(size=(400, 200))
     studio.wall(*((x, 1) for x in range(-9, 4)))
