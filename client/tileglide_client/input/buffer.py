@@ -45,8 +45,6 @@ class InputBuffer:
                 # Half is kept for buttons and clicks, which motion must never crowd out.
                 if isinstance(incoming[-1], PointerMove):
                     incoming[-1] = event
-                elif len(incoming) < self._capacity:
-                    incoming.append(event)
             elif len(incoming) < self._capacity:
                 incoming.append(event)
             else:

@@ -7,6 +7,7 @@ could have been sent, and the phase is steered to just before that.
 """
 
 from collections import deque
+from statistics import median_high
 
 from tileglide_protocol import ticks
 from tileglide_protocol.messages import Echo
@@ -72,7 +73,12 @@ class InputClock:
         # When a frame spans ticks, their commands leave together, and phase makes no difference.
         if not self._deadlines_us or self.lead_us >= self.duration_us:
             return 0
-        wanted_us = self._server_us + min(self._deadlines_us) - self.lead_us
+        wanted_us = self._server_us + self._deadline_us() - self.lead_us
         half_us, most_us = self.duration_us // 2, int(self.duration_us * _MAX_STEER)
         error_us = (wanted_us - self.next_us + half_us) % self.duration_us - half_us
         return max(-most_us, now_us + 1 - self.next_us, min(error_us, most_us))
+
+    def _deadline_us(self) -> int:
+        # A report that a stall held up for over a tick would have been late at any phase.
+        stalled_us = median_high(self._deadlines_us) - self.duration_us
+        return min(each for each in self._deadlines_us if each > stalled_us)

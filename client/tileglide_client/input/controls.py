@@ -9,7 +9,7 @@ from tileglide_client.input.clock import InputClock
 from tileglide_client.input.events import InputEvent, ReleaseAll
 from tileglide_client.input.latch import Latch, TickInput
 from tileglide_client.input.menu import Menu
-from tileglide_client.input.script_player import ScriptPlayer
+from tileglide_client.input.script_player import ScriptPlayer, is_counted_in_ticks
 from tileglide_protocol.commands import Command, Target, WalkTo
 from tileglide_protocol.limits import COMMAND_BACKLOG_US
 
@@ -34,7 +34,7 @@ class Controls:
     def __init__(self, mode: InputMode) -> None:
         self.buffer = InputBuffer()
         self.menu = Menu()
-        self.scripts = ScriptPlayer()
+        self.scripts = ScriptPlayer(by_frame=mode is InputMode.FRAME)
         self.clock: InputClock | None = None
         """None while there is no server to tick for."""
         self._mode = mode
@@ -46,9 +46,10 @@ class Controls:
         """Runs a frame. `pick` says what a scripted click on a tile is a click on."""
         frozen = self._polled_us is not None and now_us - self._polled_us > COMMAND_BACKLOG_US
         self._polled_us = now_us
-        if frozen and self.clock:
-            # The player has long stopped expecting these ticks, and may have let go unseen.
-            self.clock.skip_to(now_us)
+        if frozen:
+            self.buffer.post(ReleaseAll(now_us))  # the player may have let go unseen
+        if self.clock and (frozen or now_us - self.clock.next_us > COMMAND_BACKLOG_US):
+            self.clock.skip_to(now_us)  # nobody expects these ticks, and the server has no room
 
         times_us = self.clock.due(now_us) if self.clock else []
         for event in self.scripts.events(times_us, now_us, pick):
@@ -57,22 +58,30 @@ class Controls:
 
         def screen(event: InputEvent) -> list[InputEvent]:
             posted.append(event)
+            if self._mode is InputMode.FRAME and times_us and not is_counted_in_ticks(event):
+                event = _brought_forward(event, times_us[0], now_us)
             return self.menu.screen(event)
 
         self.buffer.collect(screen)
         if frozen:
-            self.buffer.take(now_us)
-            self.buffer.post(ReleaseAll(now_us))
-        return Poll(posted, [(time_us, self._tick(time_us, now_us)) for time_us in times_us])
+            self.buffer.take(now_us - 1)
+        elif self.clock is None:
+            # A key that stays down counts once there is a server. An old tap must not.
+            self._latch.consume(self.buffer.take(now_us - COMMAND_BACKLOG_US))
+        return Poll(posted, [(time_us, self._tick(time_us)) for time_us in times_us])
 
     def preview(self) -> Command:
         """The next tick's command, if nothing more were to happen before it."""
         return _command(self._number + 1, self._latch.preview(self.buffer.peek()))
 
-    def _tick(self, time_us: int, now_us: int) -> Command:
+    def _tick(self, time_us: int) -> Command:
         self._number += 1
-        events = self.buffer.take(time_us if self._mode is InputMode.AGILE else now_us)
-        return _command(self._number, self._latch.consume(events))
+        return _command(self._number, self._latch.consume(self.buffer.take(time_us)))
+
+
+def _brought_forward(event: InputEvent, first_tick_us: int, now_us: int) -> InputEvent:
+    in_frame = first_tick_us < event.time_us <= now_us
+    return event._replace(time_us=first_tick_us) if in_frame else event
 
 
 def _command(number: int, tick: TickInput) -> Command:

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from tileglide_client.input.menu import KEY_NAMES
 from tileglide_protocol.commands import InputFlag
-from tileglide_protocol.text import plain
 
 MAX_SCRIPT_CHARACTERS = 65_536
 # Ticks, frames or polls: a day at 8 Hz and more.
 MAX_COUNT = 1_000_000
 _MAX_COORDINATE = 32_767
+# Enough of a wrong word to recognise it.
+_QUOTED_CHARACTERS = 40
 
 _FLAGS = {str(flag.name).lower(): int(flag) for flag in InputFlag}
 _FLAG_CHOICES = f"{', '.join(_FLAGS)}, or a mask from 0x00 to 0xff"
@@ -74,7 +75,7 @@ class _Word(NamedTuple):
         return words
 
     def mistake(self, expected: str) -> ScriptError:
-        found = f"'{plain(self.text, 40)}'" if self.text else "nothing"
+        found = repr(self.text[:_QUOTED_CHARACTERS]) if self.text else "nothing"
         return ScriptError(f"script, column {self.column}: found {found}, expected {expected}")
 
     def number(self, meaning: str, low: int, high: int = MAX_COUNT) -> int:

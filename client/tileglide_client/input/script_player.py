@@ -2,47 +2,64 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import chain, count
 
 from tileglide_client.input.events import Button, Click, InputEvent
 from tileglide_client.input.keys import key_event
 from tileglide_client.input.menu import SCRIPTED
 from tileglide_client.input.script import Hold, Instruction, KeyHold, Off, TileClick, Tracing
 
+_TICK_HOLD = f"{SCRIPTED}ticks:"
+_FRAME_HOLD = f"{SCRIPTED}frames:"
+
+
+def is_counted_in_ticks(event: InputEvent) -> bool:
+    """Whether an event is an edge of a scripted hold, stamped for the very tick that it is for."""
+    return isinstance(event, Button) and event.name.startswith(_TICK_HOLD)
+
 
 class _Track:
-    """Button edges, by the count of ticks or of polls at which they fall."""
+    """Holds, by the count of ticks or of polls at which they start and end."""
 
     def __init__(self) -> None:
         self._now = 0
-        self._edges: defaultdict[int, list[Button]] = defaultdict(list)
-        self._down: set[str] = set()
+        self._starts: defaultdict[int, list[tuple[Button, int]]] = defaultdict(list)
+        self._ends: defaultdict[int, list[Button]] = defaultdict(list)
 
     def __bool__(self) -> bool:
-        return bool(self._edges)
+        return bool(self._starts or self._ends)
 
     def hold(self, press: Button, start: int, length: int) -> None:
-        self._edges[self._now + start].append(press)
-        self._edges[self._now + start + length].append(press._replace(down=False))
+        self._starts[self._now + start].append((press, length))
 
-    def advance(self, time_us: int) -> Iterator[Button]:
+    def advance(self, time_us: int, ahead: int = 0) -> list[Button]:
+        """The edges of one count. Holds that are due up to `ahead` counts later start now too."""
         # Releases come first, so that two holds back to back are two presses.
-        for edge in sorted(self._edges.pop(self._now, ()), key=lambda edge: edge.down):
-            (self._down.add if edge.down else self._down.discard)(edge.name)
-            yield edge._replace(time_us=time_us)
+        edges = self._ends.pop(self._now, [])
+        for due in range(self._now, self._now + ahead + 1):
+            for press, length in self._starts.pop(due, ()):
+                edges.append(press)
+                self._ends[self._now + length].append(press._replace(down=False))
         self._now += 1
+        return [edge._replace(time_us=time_us) for edge in edges]
 
     def clear(self) -> None:
-        self._edges.clear()
-        for name in sorted(self._down):
-            self._edges[self._now].append(Button(0, name, down=False))
+        releases = list(chain.from_iterable(self._ends.values()))
+        self._starts.clear()
+        self._ends.clear()
+        if releases:
+            self._ends[self._now] = releases
 
 
 class ScriptPlayer:
-    """Holds what is still to come of every script given."""
+    """Holds what is still to come of every script given.
 
-    def __init__(self) -> None:
+    With `by_frame`, a hold starts on the first tick of its frame, and still lasts its own length.
+    """
+
+    def __init__(self, *, by_frame: bool = False) -> None:
         self.tracing = False
+        self._by_frame = by_frame
         self._ticks, self._polls = _Track(), _Track()
         self._clicks: list[TileClick] = []
         self._serials = count()
@@ -57,8 +74,9 @@ class ScriptPlayer:
         for instruction in instructions:
             match instruction:
                 case Hold(flags, start, length, in_frames):
-                    press = Button(0, f"{SCRIPTED}{next(self._serials)}", True, flags)
-                    (self._polls if in_frames else self._ticks).hold(press, start, length)
+                    name = f"{_FRAME_HOLD if in_frames else _TICK_HOLD}{next(self._serials)}"
+                    track = self._polls if in_frames else self._ticks
+                    track.hold(Button(0, name, True, flags), start, length)
                 case KeyHold(name, start, length):
                     self._polls.hold(key_event(0, name, down=True), start, length)
                 case TileClick():
@@ -74,8 +92,9 @@ class ScriptPlayer:
         self, tick_times_us: list[int], now_us: int, pick: Callable[[int, int], object]
     ) -> Iterator[InputEvent]:
         """The events of one frame. A click waits until `pick` finds something on its tile."""
-        for time_us in tick_times_us:
-            yield from self._ticks.advance(time_us)
+        for index, time_us in enumerate(tick_times_us):
+            ahead = len(tick_times_us) - 1 if self._by_frame and index == 0 else 0
+            yield from self._ticks.advance(time_us, ahead)
         yield from self._polls.advance(now_us)
         while self._clicks and (subject := pick(*self._clicks[0])) is not None:
             del self._clicks[0]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from numbers import Real
 from typing import Generic
 
 from tileglide_client.motion.glide import Pose, Transform
@@ -49,7 +50,7 @@ class Glider(Generic[Key]):
         transforms = {key: _transform(key, position) for key, position in positions.items()}
         if len(transforms) > DEFAULT_CAPACITY:
             raise ValueError(f"more than {DEFAULT_CAPACITY} entities")
-        if not all(0 < duration < math.inf for duration in durations.values()):
+        if not all(_is_finite(duration) and duration > 0 for duration in durations.values()):
             raise ValueError("every value of step_ticks must be positive")
 
         tick = self.timeline.commit(tick, self.tick_duration_us, arrived_us)
@@ -70,6 +71,10 @@ class Glider(Generic[Key]):
 
 
 def _transform(key: object, position: Sequence[int]) -> Transform:
-    if len(position) not in (2, 3) or not all(map(math.isfinite, position)):
+    if len(position) not in (2, 3) or not all(map(_is_finite, position)):
         raise ValueError(f"the position of {key!r} must be (x, y) or (x, y, depth): {position!r}")
     return Transform(*position)
+
+
+def _is_finite(value: object) -> bool:
+    return isinstance(value, Real) and math.isfinite(value)

@@ -22,9 +22,9 @@ _FASTEST_MEMORY_US = 3_000_000
 _MOST_SAMPLES = 256
 # The next offset can beat every one seen so far. This covers rounding and a late timer.
 _PADDING_US = 2_000
-# And this covers the part of the spread not yet seen: it is large until there are many samples.
-_HEADROOM = 0.02
-_EARLY_HEADROOM = 16
+# A few samples show only part of the spread. It counts double at this many, a quarter more at 16,
+# and 1.6% more at 64.
+_FEW_SAMPLES = 8
 # Silence this long is an outage. No allowance would hide it, and the link may have changed.
 _OUTAGE_US = 2_500_000
 
@@ -59,7 +59,7 @@ class JitterEstimate:
         since_us = server_us - _FASTEST_MEMORY_US
         self.fastest_us = min(s.offset_us for s in self._samples if s.server_us > since_us)
         worst_us = max((s.offset_us for s in self._samples if s.trusted), default=self.fastest_us)
-        headroom = _HEADROOM + _EARLY_HEADROOM / len(self._samples) ** 2
+        headroom = (_FEW_SAMPLES / len(self._samples)) ** 2
         wanted_us = max(worst_us - self.fastest_us, 0) * (1 + headroom) + _PADDING_US
         self.allowance_us = min(round(wanted_us), self.max_allowance_us)
 
