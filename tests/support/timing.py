@@ -1,5 +1,6 @@
 """Simulations, hands and measures for tests of the render clock and of input."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import groupby, pairwise
 
@@ -7,7 +8,9 @@ from tileglide_client.game import GameOptions
 from tileglide_client.input.controls import InputMode
 from tileglide_client.input.keys import key_event
 from tileglide_client.motion import Timeline
+from tileglide_protocol.grid import Terrain, Tile
 from tileglide_server import load_world
+from tileglide_server.world.plan import Spot
 from tileglide_tools.lab import Simulation
 from tileglide_tools.link import load_net
 
@@ -24,6 +27,18 @@ def lab(script="", *, plan=None, net="none", mode="agile", **settings):
     simulation = Simulation(plan or world("field"), net=load_net(net), options=options, **settings)
     simulation.game.run_script(script)
     return simulation
+
+
+def warped_field(near, far):
+    """`field`, with warps to each other on two tiles at these offsets from the start."""
+    plan = world("field")
+    region, (x, y, depth) = plan.regions[0], plan.start.tile
+    near, far = (Tile(x + dx, y + dy, depth) for dx, dy in (near, far))
+    terrain, (left, top, *_) = region.terrain.copy(), region.manifest.bounds
+    for tile in (near, far):
+        terrain[depth - region.lowest_depth, tile.y - top, tile.x - left] |= int(Terrain.WARP)
+    region = replace(region, terrain=terrain, warps={near: Spot(0, far), far: Spot(0, near)})
+    return replace(plan, regions=(region,))
 
 
 def play(simulation, until_tick):

@@ -48,11 +48,11 @@ class JitterEstimate:
         self._draining = True
 
     def observe(self, server_us: int, arrived_us: int, *, trusted: bool) -> None:
-        """Takes in an arrival. One that is not trusted may be stamped late, so it is no jitter."""
+        """Takes in an arrival. It is no jitter if its stamp is not trusted, or in a backlog."""
         sample = _Sample(server_us, arrived_us - server_us, trusted)
         if self._samples and self._starts_afresh(sample):
             self._samples.clear()
-        self._samples.append(sample)
+        self._samples.append(sample._replace(trusted=False) if self._draining else sample)
         while server_us - self._samples[0].server_us >= _WORST_MEMORY_US:
             self._samples.popleft()
 

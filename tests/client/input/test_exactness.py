@@ -1,7 +1,6 @@
 """From a key to the server's tick, through the real client, link and server."""
 
 import math
-from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -15,12 +14,11 @@ from tests.support.timing import (
     play,
     press,
     steps_after,
+    warped_field,
     world,
 )
 from tileglide_client.input import Latch, ReleaseAll, TickInput
 from tileglide_protocol.commands import InputFlag
-from tileglide_protocol.grid import Terrain
-from tileglide_server.world.plan import Spot
 from tileglide_tools.link import NAMED_NETS
 
 GRID = [(frame_ms, tick_ms) for frame_ms in (4, 7, 16, 33, 1000) for tick_ms in (16, 100, 125)]
@@ -184,21 +182,15 @@ def test_mashing_is_no_faster_than_holding_and_stops_within_a_step(script, ticks
 
 
 def test_a_key_held_across_a_warp_fires_it_once():
-    plan = world("field")
-    region, start = plan.regions[0], plan.start.tile
-    near, far = start._replace(x=start.x + 2), start._replace(y=start.y + 30)
-    terrain, (left, top, *_) = region.terrain.copy(), region.manifest.bounds
-    for tile in (near, far):
-        terrain[tile.depth - region.lowest_depth, tile.y - top, tile.x - left] |= int(Terrain.WARP)
-    region = replace(region, terrain=terrain, warps={near: Spot(0, far), far: Spot(0, near)})
-    simulation = lab(plan=replace(plan, regions=(region,)), net="latency=100")
+    simulation = lab(plan=warped_field((2, 0), (0, 30)), net="latency=100")
     press(simulation, "right", 0, 2 * SECOND)
     press(simulation, "down", 0, 2 * SECOND)
 
     frames = play(simulation, 24)
 
     assert sum(len(frame.snaps) for frame in frames) == 1
-    assert (frames[-1].hero.y, frames[-1].hero.x > far.x) == (far.y, True)
+    assert frames[-1].hero.y - frames[0].hero.y == 30
+    assert frames[-1].hero.x > frames[0].hero.x
 
 
 def test_losing_focus_with_a_key_down_stops_the_hero_for_good():

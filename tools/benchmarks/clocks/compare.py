@@ -1,0 +1,123 @@
+"""Compare render clocks on the same arrivals: 8 Hz, 60 fps, two minutes of virtual time.
+
+    python tools/benchmarks/clocks/compare.py [NET ...] [--max-allowance MS ...] [--seed N]
+
+It needs Node.js, and runs `npm install` in this folder the first time. docs/smoothness.md defines
+the figures.
+"""
+
+import argparse
+import json
+import math
+import shutil
+import subprocess
+import sys
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from tileglide_client.diagnostics import HITCH, WARM_UP_US
+from tileglide_client.motion import Timeline
+from tileglide_client.motion.jitter import DEFAULT_MAX_ALLOWANCE_US, LARGEST_MAX_ALLOWANCE_US
+from tileglide_protocol.limits import DEFAULT_TICK_US as TICK_US
+from tileglide_tools.link import NAMED_NETS, NetError, load_net
+
+HERE = Path(__file__).parent
+TICKS = 960
+FRAMES_US = [round(frame * 1_000_000 / 60) for frame in range(TICKS * TICK_US * 60 // 1_000_000)]
+# About a MAP with one step in it. Size matters only to a link with loss or a bandwidth cap.
+SNAPSHOT_BYTES = 24
+
+Clock = Callable[[list[int]], list[float]]
+"""From the time at which each tick arrives to the tick that each frame draws."""
+
+
+class Score(NamedTuple):
+    delay_ms: float
+    hitch: float
+    wobble: float
+
+
+def tileglide(max_allowance_us: int, arrivals_us: list[int]) -> list[float]:
+    timeline, arrived, drawn = Timeline(max_allowance_us), 0, []
+    for now_us in FRAMES_US:
+        while arrived < len(arrivals_us) and arrivals_us[arrived] <= now_us:
+            timeline.commit(arrived, TICK_US, arrivals_us[arrived])
+            arrived += 1
+        time = timeline.advance(now_us)
+        drawn.append(time.tick if time else 0.0)
+    return drawn
+
+
+def two_ticks(arrivals_us: list[int]) -> list[float]:
+    """Trails the first arrival by two ticks for ever, and holds when it runs dry."""
+    return [
+        min((now_us - arrivals_us[0]) / TICK_US - 2, bisect_right(arrivals_us, now_us) - 1)
+        for now_us in FRAMES_US
+    ]
+
+
+def geckos(arrivals_us: list[int]) -> list[float]:
+    if not (HERE / "node_modules" / "@geckos.io" / "snapshot-interpolation").exists():
+        _run("npm", "install", "--no-package-lock", "--ignore-scripts")
+    job = {"tick_us": TICK_US, "arrivals_us": arrivals_us, "frames_us": FRAMES_US}
+    return list(json.loads(_run("node", "geckos.mjs", stdin=json.dumps(job))))
+
+
+def score(drawn: list[float], arrivals_us: list[int]) -> Score:
+    fastest_us = min(arrived - tick * TICK_US for tick, arrived in enumerate(arrivals_us))
+    frames = zip(FRAMES_US, drawn, strict=True)
+    path = [(now_us, tick * TICK_US) for now_us, tick in frames if now_us >= WARM_UP_US]
+    errors = [(b - a) / (t1 - t0) - 1 for (t0, a), (t1, b) in pairwise(path)]
+    steady = [error for error in errors if abs(error) <= HITCH]
+    return Score(
+        (fmean(now_us - shown_us for now_us, shown_us in path) - fastest_us) / 1000,
+        1 - len(steady) / len(errors),
+        math.sqrt(fmean(error**2 for error in steady or [0])),
+    )
+
+
+def _run(program: str, *arguments: str, stdin: str = "") -> str:
+    path = shutil.which(program) or sys.exit(f"{program} is not on the PATH: install Node.js")
+    run = subprocess.run([path, *arguments], cwd=HERE, input=stdin, capture_output=True, text=True)
+    if run.returncode:
+        sys.exit(f"{program} failed:\n{run.stderr}")
+    return run.stdout
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Compare render clocks on the same arrivals.")
+    parser.add_argument("nets", nargs="*", metavar="NET", default=NAMED_NETS)
+    parser.add_argument("--seed", type=int, default=0)
+    default_caps_ms, most_ms = [DEFAULT_MAX_ALLOWANCE_US // 1000], LARGEST_MAX_ALLOWANCE_US // 1000
+    parser.add_argument(
+        "--max-allowance", type=int, nargs="+", metavar="MS", default=default_caps_ms
+    )
+    options = parser.parse_args()
+    if not all(0 <= cap_ms <= most_ms for cap_ms in options.max_allowance):
+        parser.error(f"--max-allowance must be 0 to {most_ms}")
+    try:
+        nets = [load_net(spec) for spec in options.nets]
+    except NetError as error:
+        parser.error(str(error))
+
+    clocks: dict[str, Clock] = {
+        f"tileglide, cap {cap_ms} ms": partial(tileglide, cap_ms * 1000)
+        for cap_ms in options.max_allowance
+    }
+    clocks |= {"two-tick buffer": two_ticks, "geckos": geckos}
+    for net in nets:
+        down, _ = net.links(options.seed)
+        arrivals_us = [down.delivery_us(tick * TICK_US, SNAPSHOT_BYTES) for tick in range(TICKS)]
+        print(f"{net.name:26}{'delay':>9}{'hitch':>9}{'wobble':>9}")
+        for name, clock in clocks.items():
+            delay_ms, hitch, wobble = score(clock(arrivals_us), arrivals_us)
+            print(f"  {name:24}{delay_ms:6.0f} ms{hitch:9.2%}{wobble:9.2%}")
+
+
+if __name__ == "__main__":
+    main()
