@@ -14,7 +14,8 @@ from typing import NamedTuple
 DEFAULT_MAX_ALLOWANCE_US = 190_000
 LARGEST_MAX_ALLOWANCE_US = 1_000_000
 
-# A spike is remembered long enough to span the gap between a Wi-Fi card's scans.
+# How long a spike is paid for. A larger cap asks for fewer holds, so it lengthens this in
+# proportion: room for a spike is of no use if it is given up before the next one comes.
 _WORST_MEMORY_US = 8_000_000
 # The fastest offset is forgotten sooner, so that the cap follows a route that has got longer.
 _FASTEST_MEMORY_US = 3_000_000
@@ -45,6 +46,7 @@ class JitterEstimate:
         self.fastest_us = 0
         self.allowance_us = 0
         self._samples: deque[_Sample] = deque(maxlen=_MOST_SAMPLES)
+        self._memory_us = _WORST_MEMORY_US * max(max_allowance_us / DEFAULT_MAX_ALLOWANCE_US, 1)
         self._draining = True
 
     def observe(self, server_us: int, arrived_us: int, *, trusted: bool) -> None:
@@ -53,7 +55,7 @@ class JitterEstimate:
         if self._samples and self._starts_afresh(sample):
             self._samples.clear()
         self._samples.append(sample._replace(trusted=False) if self._draining else sample)
-        while server_us - self._samples[0].server_us >= _WORST_MEMORY_US:
+        while server_us - self._samples[0].server_us >= self._memory_us:
             self._samples.popleft()
 
         since_us = server_us - _FASTEST_MEMORY_US

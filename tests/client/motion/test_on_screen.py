@@ -72,7 +72,7 @@ def test_speed_is_constant_through_the_wrap_and_after_the_server_restarts_at_0()
 
     for frames in (wrapping[10:], restarted[20:]):
         assert speeds(frames) == pytest.approx([8] * (len(frames) - 1), rel=1e-4)
-    assert restarted[-1].tick == 12
+    assert restarted[-1].tick == 11  # no frame falls on the instant of tick 12
 
 
 def test_a_long_stall_is_one_hold_and_one_snap():

@@ -98,9 +98,10 @@ def test_a_spike_is_remembered_for_eight_seconds():
     assert delays_ms(times)[-1] == pytest.approx(147, abs=1)
 
 
+@pytest.mark.parametrize("ticks_apart", [40, 120])
 @pytest.mark.parametrize(("cap_ms", "hidden"), [(190, False), (400, True)])
-def test_recurring_stalls_are_hidden_if_the_cap_allows(cap_ms, hidden):
-    times = watch(([20] * 39 + [320]) * 4, timeline=Timeline(cap_ms * MS))
+def test_recurring_stalls_are_hidden_if_the_cap_allows(cap_ms, hidden, ticks_apart):
+    times = watch([20] * 20 + ([320] + [20] * ticks_apart) * 3, timeline=Timeline(cap_ms * MS))
 
     assert (hitches(times, 6 * SECOND) == 0) is hidden
 
