@@ -79,7 +79,6 @@ class Loop:
             self.log(line)
             if window:
                 window.console.log.append(line)
-        shown = frame if self.remote.is_worth_drawing(now_us) else None
-        drawn = window is not None and window.show(shown, self.remote.status, self.net_name())
+        drawn = window is not None and window.show(frame, self.remote.status, self.net_name())
         game.diagnostics.frame_work_us.add(clock.now_us() - now_us)
         return drawn

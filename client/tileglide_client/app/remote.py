@@ -19,8 +19,6 @@ from tileglide_protocol.manifest import Manifest
 _MOST_READING_US = 100_000
 # Longer than a stall that TCP is worth waiting out, and than the longest tick.
 _SILENCE_US = 8_000_000
-# After this, the player gets placeholders rather than wait.
-_ART_PATIENCE_US = 3_000_000
 # The close code for a hero that was resumed elsewhere. Two clients would fight over it for ever.
 _REPLACED = 4001
 
@@ -45,7 +43,6 @@ class RemoteGame:
         self._retry_us = 0
         self._playing_since_us: int | None = None
         self._manifest: Manifest | None = None
-        self._fetching_since_us = 0
         self._heard_us = 0
 
     @property
@@ -56,10 +53,6 @@ class RemoteGame:
         if not self.has_played:
             return f"Connecting to {self._address.url}"
         return "Loading art" if self.assets.loading else ""
-
-    def is_worth_drawing(self, now_us: int) -> bool:
-        """False while art is about to come: a flash of placeholders is ugly, and dear to draw."""
-        return not self.assets.loading or now_us - self._fetching_since_us > _ART_PATIENCE_US
 
     def read(self) -> None:
         """Takes in what has arrived. Raises ConnectionError when there is no more to hope for."""
@@ -113,7 +106,7 @@ class RemoteGame:
                 self._report(f"reconnected to {self._address.url}")
             self._playing_since_us, self.has_played, self.failure = arrived_us, True, None
         if manifest is not self._manifest:
-            self._manifest, self._fetching_since_us = manifest, arrived_us
+            self._manifest = manifest
             self._downloads.fetch(manifest)
 
     def _lose(self, reason: str, *, final: bool = False) -> None:
