@@ -57,7 +57,7 @@ class Oracle:
             return tile.depth > self._eye.depth
         around = product(range(tile.x - 2, tile.x + 3), range(tile.y - 2, tile.y + 3))
         outer = any(not self._covered(Tile(x, y, tile.depth)) for x, y in around)
-        return outer and bool(self.terrain(tile) & Terrain.OPAQUE)
+        return outer and bool(self.terrain(tile) & (Terrain.OPAQUE | Terrain.BLOCKED))
 
     def terrain(self, tile):
         """With doors shut."""

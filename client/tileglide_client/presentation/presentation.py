@@ -78,9 +78,11 @@ class Presentation:
 
         stage = self._stage
         if commit.cells or commit.sight is not None:
-            stage.schedule.at(commit.tick, partial(stage.scenery.apply, commit.cells, commit.sight))
+            change = partial(stage.scenery.apply, commit.cells, commit.sight)
+            stage.schedule.at(commit.tick, change, len(commit.cells) + len(commit.sight or ()))
         if snapshot.place or snapshot.hero or snapshot.notice is not None:
-            stage.schedule.at(commit.tick, partial(stage.show, snapshot, commit.tick))
+            captions = replace(snapshot, manifest=None, tiles=(), sight=(), entities=())
+            stage.schedule.at(commit.tick, partial(stage.show, captions, commit.tick))
         stage.cast.commit(commit)
 
     def disconnect(self) -> None:

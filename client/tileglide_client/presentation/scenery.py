@@ -8,6 +8,8 @@ from tileglide_protocol.manifest import Manifest, Sprite
 
 # A painter that is more revisions behind than this starts afresh.
 _REVISIONS_KEPT = 64
+# And so does one that is behind a change this large, which is then not worth its memory.
+_LARGEST_CHANGE = 8192
 
 
 class Scenery:
@@ -26,6 +28,8 @@ class Scenery:
         """Takes in one commit's changes."""
         sight = self.sight if sight is None else sight
         self._changes.append((self.sight ^ sight).union(cells))
+        if len(self._changes[-1]) > _LARGEST_CHANGE:
+            self._changes.clear()
         self.cells.update(cells)
         self.sight = sight
         self.revision += 1

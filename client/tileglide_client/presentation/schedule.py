@@ -4,24 +4,32 @@ import heapq
 from collections.abc import Callable
 from itertools import count
 
-# Reached only when nothing draws for a long time. Then the oldest changes apply early.
-_MOST_PENDING = 16_384
+# About 50 MB, counting each change and each tile in one. It is reached only when nothing draws for
+# a long time, or a server is hostile. Then the oldest changes apply early.
+_MOST_PENDING = 250_000
 
 
 class Schedule:
     """Keeps a door from opening, or damage from showing, before the actor is seen to get there."""
 
     def __init__(self) -> None:
-        self._pending: list[tuple[float, int, Callable[[], object]]] = []
+        self._pending: list[tuple[float, int, int, Callable[[], object]]] = []
+        self._size = 0
         self._order = count()
 
-    def at(self, tick: float, change: Callable[[], object]) -> None:
+    def at(self, tick: float, change: Callable[[], object], tiles: int = 0) -> None:
         """Queues a change. Those for the same tick keep their order."""
-        heapq.heappush(self._pending, (tick, next(self._order), change))
-        if len(self._pending) > _MOST_PENDING:
-            heapq.heappop(self._pending)[2]()
+        heapq.heappush(self._pending, (tick, next(self._order), 1 + tiles, change))
+        self._size += 1 + tiles
+        while self._size > _MOST_PENDING:
+            self._run_oldest()
 
     def run_until(self, tick: float) -> None:
         """Applies every change that is due."""
         while self._pending and self._pending[0][0] <= tick:
-            heapq.heappop(self._pending)[2]()
+            self._run_oldest()
+
+    def _run_oldest(self) -> None:
+        _, _, size, change = heapq.heappop(self._pending)
+        self._size -= size
+        change()

@@ -42,6 +42,11 @@ class Replica:
         self.stride: Stride | None = None
         self._sprite_count = 0  # in all of `cells`
 
+    def figure_of(self, entity: Entity) -> str:
+        """The name of an entity's figure, such as "goblin"."""
+        assert self.manifest is not None, "entities come with a manifest"
+        return self.manifest.figures[entity.look.figure].name
+
     def commit(self, snapshot: Snapshot) -> Commit:
         """Applies a MAP. Raises ProtocolError, with nothing changed, if it is contradictory."""
         tick = self._unwrap(snapshot.header.simulation_tick)

@@ -54,8 +54,10 @@ class Sights:
         for level in range(len(ground.depths) - 1):
             self._covered[..., level] = self._exists[..., level + 1 :].any(axis=2)
         self._roofs = self._exists & ~self._covered
-        open_air = _grown(~self._covered) & ~self._opaque  # with the ground under eaves
-        self._outer_walls = self._covered & self._opaque & _grown(open_air)
+        # A wall with a window in it blocks, but is not opaque.
+        walls = _with_margin(plan.terrain & (Terrain.OPAQUE | Terrain.BLOCKED) != 0, ground)
+        open_air = _grown(~self._covered) & ~walls  # with the ground under eaves
+        self._outer_walls = self._covered & walls & _grown(open_air)
         self.side = 2 * plan.view_radius + 1
         sight_bytes = 2 * self.side**2 * len(ground.depths) + _OVERHEAD_BYTES
         self._sight = lru_cache(_KEPT_BYTES // sight_bytes)(self._work_out)

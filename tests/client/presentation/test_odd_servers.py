@@ -1,11 +1,13 @@
 """Whatever the codec and the replica accept can be drawn."""
 
+from functools import partial
 from random import Random
 
 import pytest
 
 from tests.support.screen import Screen
 from tests.support.worlds import lawn, world
+from tileglide_client.presentation.schedule import Schedule
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.grid import DIRECTIONS, Tile
 from tileglide_protocol.manifest import ClipKind
@@ -71,3 +73,12 @@ def play(seed, ticks):
 @pytest.mark.parametrize("seed", range(5))
 def test_every_frame_has_a_hero_and_names_only_art_that_exists(seed):
     assert play(seed, ticks=400) > 100
+
+
+def test_changes_that_wait_are_bounded_by_the_tiles_that_they_hold():
+    schedule, applied = Schedule(), []
+
+    for tick in range(10):
+        schedule.at(tick, partial(applied.append, tick), tiles=100_000)
+
+    assert applied == list(range(8))

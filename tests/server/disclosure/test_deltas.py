@@ -58,6 +58,13 @@ def test_from_outdoors_a_house_shows_its_roof_and_walls_but_nothing_inside():
     assert (Tile(3, 1) in cells, len(party.me.replica.entities)) == (False, 1)
 
 
+def test_from_outdoors_a_window_in_an_upper_wall_leaves_no_hole():
+    party = started(world("@.### ..#.# ..###", "__### __~.# __###", "__^^^ __^^^ __^^^"))
+
+    assert Tile(2, 1, 1) in party.me.replica.cells
+    assert Tile(3, 1, 1) not in party.me.replica.cells
+
+
 def test_from_outdoors_nothing_of_a_cellar_shows():
     party = started(world("### #.# ###", "@.. ... ...", lowest_depth=-1))
 

@@ -10,7 +10,7 @@ import typer
 
 from tileglide_client.game import GameOptions
 from tileglide_protocol.limits import DEFAULT_TICK_US, MAX_TICK_US, MIN_TICK_US
-from tileglide_server import MapOptions, load_world
+from tileglide_server import MapOptions
 from tileglide_server.content import bundled_maps
 from tileglide_tools.cli import client_options as option
 from tileglide_tools.cli.map_options import with_map_options
@@ -122,7 +122,7 @@ def _stage(
     if not (name in SCENES or name in bundled_maps() or Path(name).suffix or Path(name).exists()):
         raise UsageError(f"no scene or map is named {name!r}: the scenes are {', '.join(SCENES)}")
     scene, net = SCENES.get(name) or Scene("", name, _MAP_TICKS), load_net(settings.net)
-    plan = scene.load() if map_options == MapOptions() else load_world(scene.map_name, map_options)
+    plan = scene.load(map_options)
     warn(plan.warnings)
     simulation = Simulation(
         plan,

@@ -7,7 +7,7 @@ from typing import Any
 
 from tileglide_client.game import Game
 from tileglide_client.input.keys import key_event
-from tileglide_server import WorldPlan, load_world
+from tileglide_server import MapOptions, WorldPlan, load_world
 from tileglide_tools.lab.guide import Guide
 from tileglide_tools.lab.simulation import Simulation
 
@@ -29,17 +29,17 @@ class Scene:
     ends_in_warp: bool = False  # and then onto the warp nearest to the last
     taps: bool = False
 
-    def load(self) -> WorldPlan:
+    def load(self, options: MapOptions | None = None) -> WorldPlan:
         """Its world."""
-        plan = load_world(self.map_name)
-        return replace(plan, start=plan.markers[self.start]) if self.start else plan
+        plan = load_world(self.map_name, options)
+        return replace(plan, start=plan.markers.get(self.start, plan.start)) if self.start else plan
 
     def hands(self, game: Game, plan: WorldPlan, seed: int = 0) -> list[Callable[[int], None]]:
         """Starts its script, and returns what must be called before each frame."""
         game.run_script(self.script)
-        places = [plan.markers[name].tile for name in self.visits]
-        if self.ends_in_warp:
-            places.append(min(plan.regions[plan.start.region].warps, key=places[-1].distance))
+        places = [plan.markers[name].tile for name in self.visits if name in plan.markers]
+        if self.ends_in_warp and (warps := plan.regions[plan.start.region].warps):
+            places.append(min(warps, key=places[-1].distance))
         guide = Guide(game, plan, places)
         return [guide, _Tapper(game, seed)] if self.taps else [guide]
 
