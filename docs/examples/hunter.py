@@ -1,23 +1,27 @@
-"""A bot that walks up to the nearest creature: python hunter.py [URL]"""
+"""A headless bot that hunts goblins. Start `tileglide serve`, then run this."""
 
 import asyncio
 import sys
 
-from tileglide_client.bot import DEFAULT_URL, join
-from tileglide_protocol.records import SubLayer
+from tileglide_client.bot import DEFAULT_URL, InputFlag, join
 
 
-async def hunt(url: str) -> None:
+async def hunt(url: str = DEFAULT_URL) -> None:
     async with join(url, "hunter") as bot:
         async for replica in bot.ticks():
-            actors = (e for e in replica.entities.values() if e.look.sub_layer is SubLayer.ACTOR)
-            creatures = [actor.tile for actor in actors if not actor.look.name]
-            if nearest := min(creatures, key=bot.hero.tile.distance, default=None):
-                if bot.hero.tile.distance(nearest) <= 1:
-                    print(f"reached a creature at {nearest.x}, {nearest.y}")
-                    return
-                bot.walk_to(nearest)
+            goblins = [e for e in replica.entities.values() if replica.figure_of(e) == "goblin"]
+            prey = min(goblins, key=lambda e: e.tile.distance(bot.hero.tile), default=None)
+            if prey is None:
+                bot.hold(0)
+            elif prey.look.health == 0:
+                print(f"felled a goblin at {prey.tile.x}, {prey.tile.y}")
+                return
+            elif prey.tile.distance(bot.hero.tile) > 2:
+                bot.walk_to(prey.tile)
+            else:
+                bot.target(prey)
+                bot.hold(InputFlag.THROW)
 
 
 if __name__ == "__main__":
-    asyncio.run(hunt(sys.argv[1] if len(sys.argv) > 1 else DEFAULT_URL))
+    asyncio.run(hunt(*sys.argv[1:]))
