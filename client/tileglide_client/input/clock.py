@@ -59,8 +59,6 @@ class InputClock:
         while self.next_us <= now_us:
             times.append(self.next_us)
             self.next_us += self.duration_us
-        if times:
-            self.next_us += self._correction_us(now_us)
         return times
 
     def skip_to(self, now_us: int) -> None:
@@ -69,14 +67,15 @@ class InputClock:
             self.next_us = now_us + self.duration_us - (now_us - self.next_us) % self.duration_us
         self._frame_us = now_us
 
-    def _correction_us(self, now_us: int) -> int:
+    def steer(self, now_us: int) -> None:
+        """Moves the next tick a little towards the best phase. Call it at most once a tick."""
         # When a frame spans ticks, their commands leave together, and phase makes no difference.
         if not self._deadlines_us or self.lead_us >= self.duration_us:
-            return 0
+            return
         wanted_us = self._server_us + self._deadline_us() - self.lead_us
         half_us, most_us = self.duration_us // 2, int(self.duration_us * _MAX_STEER)
         error_us = (wanted_us - self.next_us + half_us) % self.duration_us - half_us
-        return max(-most_us, now_us + 1 - self.next_us, min(error_us, most_us))
+        self.next_us += max(-most_us, now_us + 1 - self.next_us, min(error_us, most_us))
 
     def _deadline_us(self) -> int:
         # A report that a stall held up for over a tick would have been late at any phase.

@@ -10,7 +10,7 @@ from tileglide_client.input.events import InputEvent, ReleaseAll
 from tileglide_client.input.latch import Latch, TickInput
 from tileglide_client.input.menu import Menu
 from tileglide_client.input.script_player import ScriptPlayer, is_counted_in_ticks
-from tileglide_protocol.commands import Command, Target, WalkTo
+from tileglide_protocol.commands import MOVEMENT, Command, Target, WalkTo
 from tileglide_protocol.limits import COMMAND_BACKLOG_US
 
 
@@ -68,7 +68,11 @@ class Controls:
         elif self.clock is None:
             # A key that stays down counts once there is a server. An old tap must not.
             self._latch.consume(self.buffer.take(now_us - COMMAND_BACKLOG_US))
-        return Poll(posted, [(time_us, self._tick(time_us)) for time_us in times_us])
+        commands = [(time_us, self._tick(time_us)) for time_us in times_us]
+        # In mid-walk a shift of phase could leave a server tick without its command.
+        if self.clock and commands and not commands[-1][1].mask & MOVEMENT:
+            self.clock.steer(now_us)
+        return Poll(posted, commands)
 
     def preview(self) -> Command:
         """The next tick's command, if nothing more were to happen before it."""

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 
-from tileglide_protocol.commands import MOVEMENT, Command, Target, WalkTo
+from tileglide_protocol.commands import MOVEMENT, Command, InputFlag, Target, WalkTo
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.records import ClearReason, Status, SubLayer
 from tileglide_protocol.steps import SUBTICKS, may_step
@@ -56,6 +56,8 @@ class Player:
     def submit(self, command: Command, backlog_ticks: int) -> None:
         """Queues a command. Past the backlog, the oldest gives way and hands on its edges."""
         commands = self._commands
+        if commands and _only_keeps_running(commands[-1]):
+            commands.pop()  # or the lag of one stall would last for as long as `run` is held
         commands.append(command)
         while len(commands) > backlog_ticks:
             oldest, after = commands.popleft(), commands[0]
@@ -153,3 +155,7 @@ class Player:
         self.target = self.goal = None
         self.walk.halt()
         self.arms.rest()
+
+
+def _only_keeps_running(command: Command) -> bool:
+    return command == Command(command.number, held=InputFlag.RUN)

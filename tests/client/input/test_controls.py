@@ -199,7 +199,9 @@ class TestClock:
             if (tick := now_us // TICK_US) > (now_us - 10 * MS) // TICK_US:
                 sent_us = tick * TICK_US - delays_ms[tick % len(delays_ms)] * MS - 5 * MS
                 clock.observe(tick, TICK_US, Echo(sent_us % 2**32, early_us=5 * MS), now_us)
-            times += clock.due(now_us)
+            if due := clock.due(now_us):
+                times += due
+                clock.steer(now_us)
         return times
 
     @pytest.mark.parametrize(
@@ -210,6 +212,16 @@ class TestClock:
         self, delays_ms, lead_ms
     ):
         assert -self.steered(delays_ms)[-1] % TICK_US == lead_ms * MS
+
+    @pytest.mark.parametrize(
+        ("script", "steers"), [("input right 9", False), ("input run 9", True)]
+    )
+    def test_the_phase_stays_put_in_mid_walk(self, script, steers):
+        controls = connected(script)
+        controls.clock.observe(0, TICK_US, Echo(2**32 - 30 * MS, early_us=0), 0)
+        commands(controls, *range(0, 500, 10))
+
+        assert (controls.clock.next_us % TICK_US != 0) is steers
 
     def test_steering_changes_no_tick_by_more_than_10_ms_and_then_stops(self):
         times = self.steered([50])

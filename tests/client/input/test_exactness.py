@@ -19,7 +19,7 @@ from tests.support.timing import (
 )
 from tileglide_client.input import Latch, ReleaseAll, TickInput
 from tileglide_protocol.commands import InputFlag
-from tileglide_tools.link import NAMED_NETS
+from tileglide_tools.link import NAMED_NETS, Conditions
 
 GRID = [(frame_ms, tick_ms) for frame_ms in (4, 7, 16, 33, 1000) for tick_ms in (16, 100, 125)]
 
@@ -132,6 +132,15 @@ def test_a_scripted_click_walks_there():
     play(simulation, 10)
 
     assert simulation.player.hero.tile == (x + 3, y - 2, depth)
+
+
+def test_a_stall_leaves_no_lag_behind_while_run_stays_down():
+    simulation = lab("input run 99; input seq 20:right:1", frame_us=50 * MS)
+    simulation.up.conditions = Conditions(stall_us=SECOND, stall_period_us=1500 * MS)
+    play(simulation, 12)
+    simulation.up.conditions = Conditions()
+
+    assert steps_after(simulation, 22) == 1
 
 
 def test_an_idle_player_sends_one_message_a_second(monkeypatch):

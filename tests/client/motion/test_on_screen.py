@@ -87,7 +87,7 @@ def test_a_long_stall_is_one_hold_and_one_snap():
     assert frames[-40].now_us - frames[-40].time.tick * TICK_US == pytest.approx(127 * MS)
 
 
-def test_a_change_of_tick_length_settles_in_two_seconds_without_a_snap():
+def test_a_change_of_tick_length_settles_within_two_seconds_without_a_snap():
     simulation = ring(frame_us=20 * MS)
     play(simulation, 16)
 
@@ -98,3 +98,13 @@ def test_a_change_of_tick_length_settles_in_two_seconds_without_a_snap():
         assert snaps(frames) == []
         assert speeds(frames).count(0) * 20 <= most_held_ms
         assert speeds(frames[-50:]) == pytest.approx([1000 / tick_ms] * 49, rel=0.01)
+
+
+def test_a_tick_that_shortens_by_over_250_ms_is_one_snap():
+    simulation = ring(frame_us=20 * MS, tick_us=500 * MS)
+    play(simulation, 2)
+    simulation.server.tick_duration_us = 100 * MS
+    frames = play(simulation, 16)
+
+    assert snaps(frames) == [SnapReason.BUFFER_OVERRUN]
+    assert speeds(frames[-20:]) == pytest.approx([10] * 19)
