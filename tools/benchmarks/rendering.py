@@ -1,20 +1,24 @@
-"""Times `View.draw` at 1280×720 against one bare `fblits` of the same frame's sprites.
+"""Times whole client frames at 1280×720 against one bare `fblits` of each frame's sprites.
 
     python tools/benchmarks/rendering.py
 
-The bare peer is given every tile and figure in the window, already placed, sorted, tinted and
-run-length encoded. It draws no fog, labels or HUD. Both sides are timed in CPU time, frame by frame
-in turn. The exit status is 1 if a target is missed.
+A whole frame is all that the client does for it: reading the MAPs that arrived, input, sampling,
+its reports, and drawing. The bare peer is given every tile and figure in the window, already
+placed, sorted, tinted and run-length encoded. It draws no fog, labels or HUD. Both sides are timed
+in CPU time, frame by frame in turn. The exit status is 1 if a target is missed.
 """
 
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from statistics import fmean, quantiles
 from time import thread_time_ns
+from typing import ParamSpec, TypeVar
 
 import pygame
 from pygame import Surface
+from rich import box
 from rich.console import Console
 from rich.table import Table
 
@@ -26,6 +30,9 @@ from tileglide_protocol.grid import Tile
 from tileglide_protocol.steps import walkable
 from tileglide_server import Kind, Side
 from tileglide_tools.lab import SCENES, Simulation
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 WINDOW = (1280, 720)
 FPS = 120
@@ -52,20 +59,43 @@ MOVERS = [
 class Run:
     """Samples, one for each frame drawn."""
 
+    frame_ms: list[float] = field(default_factory=list)
     draw_ms: list[float] = field(default_factory=list)
     bare_ms: list[float] = field(default_factory=list)
-    sprites: list[int] = field(default_factory=list)
     actors: list[int] = field(default_factory=list)
 
     @property
     def ratio(self) -> float:
         """The whole frame's cost, in bare blits."""
-        return fmean(self.draw_ms) / fmean(self.bare_ms)
+        return fmean(self.frame_ms) / fmean(self.bare_ms)
 
     @property
     def p99_ms(self) -> float:
         """Of the whole frame."""
-        return quantiles(self.draw_ms, n=100)[-1]
+        return quantiles(self.frame_ms, n=100)[-1]
+
+
+class Stopwatch:
+    """Adds up the CPU time of some functions, and so leaves out the server's."""
+
+    def __init__(self) -> None:
+        self._spent_ns = 0
+
+    def timing(self, function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+        """The same function, timed."""
+
+        def timed(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+            started_ns = thread_time_ns()
+            result = function(*args, **kwargs)
+            self._spent_ns += thread_time_ns() - started_ns
+            return result
+
+        return timed
+
+    def lap_ms(self) -> float:
+        """What was spent since the last lap."""
+        spent_ns, self._spent_ns = self._spent_ns, 0
+        return spent_ns / 1e6
 
 
 class BarePeer:
@@ -127,35 +157,39 @@ def measure(workload: str, movers: int) -> Run:
     simulation = WORKLOADS[workload].stage(frame_us=Fraction(1_000_000, FPS))
     add_movers(simulation, movers)
     view, surface, peer, run = View(simulation.assets), Surface(WINDOW), BarePeer(), Run()
-    overlay = Overlay(simulation.game.controls.menu, simulation.game.diagnostics)
+    game, stopwatch = simulation.game, Stopwatch()
+    for method in ("receive", "frame", "outgoing"):
+        setattr(game, method, stopwatch.timing(getattr(game, method)))
+    draw, overlay = stopwatch.timing(view.draw), Overlay(game.controls.menu, game.diagnostics)
     for frame in simulation.frames(until_tick=TICKS):
-        started_ns = thread_time_ns()
-        drawn = view.draw(surface, frame, overlay)
-        draw_ms = (thread_time_ns() - started_ns) / 1e6
+        game_ms = stopwatch.lap_ms()
+        drawn = draw(surface, frame, overlay)
+        draw_ms = stopwatch.lap_ms()
         if drawn and view.picture and view.picture.frame.tick >= WARM_UP_TICKS:
             blits = peer.blits(view.picture)
+            run.frame_ms.append(game_ms + draw_ms)
             run.draw_ms.append(draw_ms)
             run.bare_ms.append(peer.time_ms(blits))
-            run.sprites.append(len(blits))
             run.actors.append(len(view.picture.actors))
     return run
 
 
 def main() -> int:
     """Prints a table, and then each miss."""
-    headings = "Scene", "Movers", "Actors drawn", "Sprites", "Frame", "p99", "Bare", "Ratio"
-    table, misses = Table(*headings), []
+    headings = "Scene", "Movers", "Actors", "Frame", "Draw", "p99", "Bare", "Ratio"
+    table, misses = Table(*headings, box=box.MARKDOWN), []
     for workload in WORKLOADS:
         runs = {movers: measure(workload, movers) for movers in (0, 20, 200)}
         for movers, run in runs.items():
-            counts = (f"{count:.0f}" for count in (movers, fmean(run.actors), fmean(run.sprites)))
-            times = (f"{ms:.2f} ms" for ms in (fmean(run.draw_ms), run.p99_ms, fmean(run.bare_ms)))
+            counts = str(movers), f"{fmean(run.actors):.0f}"
+            times_ms = fmean(run.frame_ms), fmean(run.draw_ms), run.p99_ms, fmean(run.bare_ms)
+            times = (f"{ms:.1f} ms" for ms in times_ms)
             table.add_row(workload, *counts, *times, f"{run.ratio:.2f}")
             if run.ratio > MOST_TIMES_BARE:
                 misses.append(f"{workload}, {movers} movers: over {MOST_TIMES_BARE} times bare")
             if run.p99_ms > 1000 / FPS:
                 misses.append(f"{workload}, {movers} movers: p99 does not fit {FPS} fps")
-        if fmean(runs[200].draw_ms) > 10 * fmean(runs[20].draw_ms):
+        if fmean(runs[200].frame_ms) > 10 * fmean(runs[20].frame_ms):
             misses.append(f"{workload}: ten times the movers cost over ten times as much")
     Console().print(table, *misses or ["Every target is met."], sep="\n")
     return bool(misses)
