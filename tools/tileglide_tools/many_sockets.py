@@ -10,12 +10,15 @@ from typing import Any, TypeVar
 _Result = TypeVar("_Result")
 # For the standard streams, the event loop, and files that are read on the way.
 _OTHER_FILES = 64
+# More than a busy tick makes and frees again. At Python's 700, collecting takes 5% of a tick.
+_OBJECTS_PER_COLLECTION = 20_000
 
 
 def run_with_sockets(main: Coroutine[Any, Any, _Result], sockets: int) -> _Result:
     """Like `asyncio.run`, on the fastest loop and with as many open files as may be needed."""
     # What has been loaded stays for good. Searching it for garbage would make a tick late.
     gc.freeze()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     if sys.platform == "win32":
         return asyncio.run(main)
     else:  # noqa: RET505 - mypy skips a platform's code only inside a branch

@@ -1,18 +1,37 @@
-"""Boolean arrays as the wire's areas."""
+"""Sets of tiles as the wire's areas."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tileglide_protocol.messages import Area
 
+Indices = NDArray[np.intp]
+
 
 def area_of(mask: NDArray[np.bool_], left: int, top: int, depth: int) -> Area | None:
     """The smallest area that holds a mask's tiles, or None if it has none."""
-    rows, columns = mask.nonzero()
-    if not len(rows):
+    rows, columns = mask.any(axis=1).tobytes(), mask.any(axis=0).tobytes()
+    x, y = columns.find(1), rows.find(1)
+    if y < 0:
         return None
-    across = columns.tolist()
-    x, y = min(across), rows.item(0)
-    crop = mask[y : rows.item(-1) + 1, x : max(across) + 1]
+    crop = mask[y : rows.rfind(1) + 1, x : columns.rfind(1) + 1]
     height, width = crop.shape
     return Area(depth, left + x, top + y, width, height, np.packbits(crop).tobytes())
+
+
+def areas_of(xs: Indices, ys: Indices, starts: Indices, depth: int) -> list[Area]:
+    """The same for many sets at once. Each is a run of tiles, row by row, from one of `starts`."""
+    lefts, tops = np.minimum.reduceat(xs, starts), ys[starts]
+    widths = np.maximum.reduceat(xs, starts) - lefts + 1
+    heights = np.maximum.reduceat(ys, starts) - tops + 1
+    sizes = (widths * heights + 7) // 8
+    ends = sizes.cumsum()
+
+    # All their bits go in one string, where each area starts on a whole byte.
+    counts = np.diff(starts, append=len(xs))
+    origins = 8 * (ends - sizes) - tops * widths - lefts
+    bits = np.zeros(8 * ends[-1], np.bool_)
+    bits[origins.repeat(counts) + ys * widths.repeat(counts) + xs] = True
+    packed = np.packbits(bits).tobytes()
+    boxes = np.stack((lefts, tops, widths, heights, ends - sizes, ends), axis=1).tolist()
+    return [Area(depth, x, y, w, h, packed[start:end]) for x, y, w, h, start, end in boxes]

@@ -27,15 +27,18 @@ _OVERHEAD_BYTES = 1000
 
 
 class Sight(NamedTuple):
-    """A square round a tile. Masks are indexed [row, column, depth], as addresses run."""
+    """A square round a tile. Masks have a byte for each [row, column, depth], as addresses run."""
 
-    left: int
-    top: int
     address: int  # of its first tile
     window: tuple[slice, slice]  # of an array that covers the region and its margin
-    tiles: Mask
-    entities: Mask
+    tiles: bytes
+    entities: bytes
     section: bytes
+
+
+def stacked(masks: list[bytes], shape: tuple[int, ...]) -> Mask:
+    """Many sights' masks as one array. Joining bytes is ten times faster than stacking arrays."""
+    return np.frombuffer(b"".join(masks), np.bool_).reshape(shape)
 
 
 class Sights:
@@ -99,7 +102,12 @@ class Sights:
         )
         content = b"".join(fast.write_area(area) for area in areas if area)
         section = fast.write_section(SECTION_TAGS["sight"], content)
-        return Sight(left, top, ground.address(left, top, lowest), window, tiles, entities, section)
+        masks = (
+            (entities.tobytes(),) * 2
+            if tiles is entities
+            else (tiles.tobytes(), entities.tobytes())
+        )
+        return Sight(ground.address(left, top, lowest), window, *masks, section)
 
 
 def _with_margin(by_depth: NDArray[_Item], ground: Ground) -> NDArray[_Item]:

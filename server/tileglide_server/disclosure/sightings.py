@@ -27,7 +27,7 @@ from tileglide_server.disclosure.records import (
     stops,
     tell,
 )
-from tileglide_server.disclosure.sight import Sight
+from tileglide_server.disclosure.sight import Sight, stacked
 from tileglide_server.world.entity import Entity
 from tileglide_server.world.ground import Ground
 
@@ -75,9 +75,11 @@ class Sightings:
         self._known = self._known[self._known >> _SEAT_SHIFT != seat]
         self._free_seats.append(seat)
 
-    def look(self, seat: int, sight: Sight) -> None:
-        """Sets what a seat sees from now on."""
-        self._addresses[seat], self._masks[seat] = sight.address, sight.entities
+    def look(self, seats: list[int], sights: list[Sight]) -> None:
+        """Sets what some seats see from now on."""
+        at, shape = np.array(seats), (len(seats), *self._masks.shape[1:])
+        self._addresses[at] = [sight.address for sight in sights]
+        self._masks[at] = stacked([sight.entities for sight in sights], shape)
 
     def knows(self, seat: int, entity_id: int) -> bool:
         """Whether an entity is disclosed to a seat."""
@@ -100,9 +102,9 @@ class Sightings:
         ]
         records, parts = zip(*told, strict=True)
 
-        known = np.array(parts, np.int64)[case_of_pair]
+        known = np.fromiter(parts, np.int64)[case_of_pair]
         self._known = (pairs & ~_GLIMPSE | known << KNOWN_SHIFT)[known != 0]
-        in_order = np.array(records, object)[case_of_pair].tolist()
+        in_order = np.fromiter(records, object)[case_of_pair].tolist()
         ends = pairs.searchsorted(np.arange(1, len(self._addresses) + 1) << _SEAT_SHIFT).tolist()
         return [b"".join(in_order[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
 
@@ -118,6 +120,10 @@ class Sightings:
             if entity.invisible:
                 continue
             tag = entity_id << _BIT_BITS
+            if entity.steps_this_tick == 1 and entity.kind.size == 1:  # the usual case, unrolled
+                probes.append(entity.legs[-1].origin.address << _ADDRESS_SHIFT | tag)
+                probes.append(entity.footing.address << _ADDRESS_SHIFT | tag + PART_BITS)
+                continue
             for stop in stops(entity, tick):
                 if stop is not None:
                     probes.append(head := stop.address << _ADDRESS_SHIFT | tag)

@@ -10,7 +10,6 @@ from tileglide_protocol.wire import fast
 from tileglide_protocol.wire.codec import encode_section, frame_map
 from tileglide_protocol.wire.message_layout import SECTION_TAGS
 from tileglide_server.disclosure.audience import Audience
-from tileglide_server.disclosure.sight import Sight
 from tileglide_server.world.entity import Entity
 from tileglide_server.world.player import Player
 from tileglide_server.world.region import Region
@@ -34,7 +33,7 @@ class Viewer:
         self._sections = [self._audience.manifest_section]
         self._tile: Tile | None = None
         self._place: Place | None = None
-        self._sight: Sight | None = None
+        self._sight_section = self._sent_sight_section = b""
         self._stride: Stride | None = None
         self._hero_state: tuple[int, int] | None = None
 
@@ -53,7 +52,7 @@ class Viewer:
         self._audience.sightings.leave_seat(self._seat)
 
     def look(self) -> None:
-        """Takes in where the hero is, and prepares the sections about tiles."""
+        """Takes in where the hero is, and tells the audience what can be seen from there."""
         if self._player.region is not self._audience.region:
             self.leave()
             self._enter()
@@ -66,15 +65,17 @@ class Viewer:
             self._place = audience.place_of(tile)
             self._sections.append(encode_section("place", self._place))
         sight = audience.sights.seen_from(tile)
-        self._sections.append(audience.tiles.section(sight, self._sent))
-        if self._sight is None or sight.section != self._sight.section:
-            self._sections.append(sight.section)
-        audience.sightings.look(self._seat, sight)
-        self._sight = sight
+        audience.look(self._seat, sight, self._sent)
+        self._sight_section = sight.section
 
     def map_messages(self, tick: int, tick_duration_us: int, echo: Echo | None) -> list[bytes]:
         """This tick's MAP and its continuations."""
         player, sections = self._player, self._sections
+        if tiles := self._audience.tile_sections.get(self._seat):
+            sections.append(tiles)
+        if self._sight_section != self._sent_sight_section:
+            self._sent_sight_section = self._sight_section
+            sections.append(self._sight_section)
         if records := self._audience.records[self._seat]:
             sections.append(fast.write_section(_ENTITIES, records))
         if player.walk.stride is not self._stride:

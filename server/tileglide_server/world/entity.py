@@ -4,7 +4,6 @@ import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from tileglide_protocol.grid import Direction, Tile
 from tileglide_protocol.manifest import ClipKind
@@ -17,7 +16,8 @@ _LEGS_KEPT = 16
 _FALLEN = int(Status.FALLEN)
 
 
-class Leg(NamedTuple):
+@dataclass(slots=True)
+class Leg:
     """A step that was taken."""
 
     tick: int
@@ -26,12 +26,7 @@ class Leg(NamedTuple):
     direction: Direction
     duration: int
     glide_end: int
-
-    @property
-    def is_level(self) -> bool:
-        """Whether it neither climbs nor drops."""
-        here, there = self.origin, self.destination
-        return here.height == there.height and here.tile.depth == there.tile.depth
+    is_level: bool  # it neither climbs nor drops
 
 
 @dataclass(slots=True)

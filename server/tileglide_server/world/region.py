@@ -47,9 +47,10 @@ class Region:
 
     def step(self, entity: Entity, direction: Direction, there: Footing, duration: int) -> None:
         """Moves an entity to the next tile. The caller has checked the way, and `may_step`."""
-        tick = self.calendar.tick
+        tick, here = self.calendar.tick, entity.footing
+        is_level = here.height == there.height and here.tile.depth == there.tile.depth
         entity.glide_end = end = glide_start(entity.glide_end, tick) + duration
-        entity.legs.append(Leg(tick, entity.footing, there, direction, duration, end))
+        entity.legs.append(Leg(tick, here, there, direction, duration, end, is_level))
         entity.steps_this_tick += 1
         self._vacate(entity)
         entity.footing, entity.facing = there, direction
