@@ -13,7 +13,7 @@ from tileglide_client.presentation.frame import Actor, Identity
 from tileglide_client.presentation.scenery import Scenery
 from tileglide_client.replica import Entity, Look
 from tileglide_protocol.grid import Direction, Tile, direction_of
-from tileglide_protocol.manifest import ClipKind, Figure, Manifest
+from tileglide_protocol.manifest import ClipKind, Manifest
 from tileglide_protocol.records import ANIM_SPEED_UNITS, Act, Status
 
 # The last walk frame lingers this many ticks, so that a late step does not flash the idle clip.
@@ -22,6 +22,7 @@ _SETTLE_TICKS = 0.5
 _FALL_TICKS = 3
 
 _FALLEN = int(Status.FALLEN)
+_IDLE, _WALK = ClipKind.IDLE, ClipKind.WALK  # an enum's members are slow to look up
 
 
 class _Action(NamedTuple):
@@ -35,8 +36,20 @@ class _Action(NamedTuple):
 class _Costume:
     look: Look
     motion_flags: int
-    figure: Figure
+    frames_per_tile: float
     frames: dict[ClipKind, int]
+
+
+@dataclass(slots=True)
+class _Leg:
+    """What stays the same on every frame of a step, unless the scenery changes."""
+
+    origin: Transform
+    destination: Transform
+    revision: int  # of the scenery
+    heading: Direction | None
+    light: int  # at the origin
+    brightening: int  # from there to the destination
 
 
 class Puppet:
@@ -60,7 +73,8 @@ class Puppet:
             self._fell_at = tick
         figure = self._manifest.figures[entity.look.figure]
         frames = {clip.kind: clip.frames for clip in figure.clips}
-        self._costume = _Costume(entity.look, entity.motion_flags, figure, frames)
+        self._costume = _Costume(entity.look, entity.motion_flags, figure.frames_per_tile, frames)
+        self._leg: _Leg | None = None
 
     def turn(self, facing: Direction, tick: float) -> None:
         """Faces another way, until a later step starts."""
@@ -73,56 +87,59 @@ class Puppet:
 
     def actor(self, pose: Pose, tick: float, scenery: Scenery) -> Actor:
         """What to draw."""
-        costume, a, b = self._costume, pose.origin, pose.destination
-        clip, frame = self._clip(pose, tick)
-        facing = self._facing
-        if self._action is not None and clip is self._action.clip:
-            facing = self._action.facing
-        elif pose.started >= self._faced_at:
-            heading = direction_of(b.x - a.x, b.y - a.y)
-            facing = facing if heading is None else heading
-        return Actor(
+        x, y, z, origin, destination, progress, travelled, started, rested = pose
+        costume, leg = self._costume, self._leg
+        if (
+            leg is None
+            or leg.destination is not destination
+            or leg.origin is not origin
+            or leg.revision != scenery.revision
+        ):
+            leg = self._leg = self._survey(origin, destination, scenery)
+        facing = self._facing if leg.heading is None or started < self._faced_at else leg.heading
+
+        if self._fell_at is not None and (frames := costume.frames.get(ClipKind.FALLEN)):
+            fallen = (tick - self._fell_at) / _FALL_TICKS * frames
+            clip, frame = ClipKind.FALLEN, int(max(0, min(fallen, frames - 1)))
+        elif self._action is not None and (acted := self._acted(self._action, tick)) is not None:
+            clip, frame, facing = self._action.clip, acted, self._action.facing
+        elif rested < _SETTLE_TICKS and (frames := costume.frames.get(_WALK)):
+            clip, frame = _WALK, int(travelled * costume.frames_per_tile) % frames
+        else:
+            # The ID shifts the phase, so that a crowd does not breathe in step.
+            beat = int(tick * ANIM_SPEED_UNITS / costume.look.anim_speed) + self.identity.entity_id
+            clip, frame = _IDLE, beat % costume.frames[_IDLE]
+
+        fields = (
             self.identity,
-            pose.x,
-            pose.y,
-            pose.z,
-            a,
-            b,
+            x,
+            y,
+            z,
+            origin,
+            destination,
             self.committed_tile,
             costume.look,
             costume.motion_flags,
             facing,
             clip,
             frame,
-            self._blend_light(pose, scenery),
+            round(leg.light + leg.brightening * progress) if leg.brightening else leg.light,
         )
+        return tuple.__new__(Actor, fields)  # its own constructor takes three times as long
 
-    def _clip(self, pose: Pose, tick: float) -> tuple[ClipKind, int]:
-        costume, action = self._costume, self._action
-        frames = costume.frames
-        if self._fell_at is not None and ClipKind.FALLEN in frames:
-            fallen = (tick - self._fell_at) / _FALL_TICKS * frames[ClipKind.FALLEN]
-            return ClipKind.FALLEN, int(max(0, min(fallen, frames[ClipKind.FALLEN] - 1)))
-        if action is not None:
-            frame = int((tick - action.start) / action.ticks_per_frame)
-            if 0 <= frame < frames.get(action.clip, 0):
-                return action.clip, frame
-        if pose.rested < _SETTLE_TICKS and ClipKind.WALK in frames:
-            frame = int(pose.travelled * costume.figure.frames_per_tile)
-            return ClipKind.WALK, frame % frames[ClipKind.WALK]
-        # The ID shifts the phase, so that a crowd does not breathe in step.
-        frame = int(tick * ANIM_SPEED_UNITS / costume.look.anim_speed) + self.identity.entity_id
-        return ClipKind.IDLE, frame % frames[ClipKind.IDLE]
+    def _acted(self, action: _Action, tick: float) -> int | None:
+        """The frame of an action's clip, while it runs."""
+        frame = int((tick - action.start) / action.ticks_per_frame)
+        return frame if 0 <= frame < self._costume.frames.get(action.clip, 0) else None
 
-    def _blend_light(self, pose: Pose, scenery: Scenery) -> int:
-        there = self._light_on(pose.destination, scenery)
-        here = self._light_on(pose.origin, scenery) if pose.progress < 1 else there
-        if here is None or there is None:
-            return here if here is not None else self._light if there is None else there
-        return round(here + (there - here) * pose.progress)
-
-    def _light_on(self, head: Transform, scenery: Scenery) -> int | None:
-        look = self._costume.look
+    def _survey(self, origin: Transform, destination: Transform, scenery: Scenery) -> _Leg:
+        heading = direction_of(destination.x - origin.x, destination.y - origin.y)
+        look, cells = self._costume.look, scenery.cells
         dx, dy = (0, 0) if look.parts & 1 else next(look.part_offsets())
-        cell = scenery.cells.get(Tile(head.x + dx, head.y + dy, head.depth))
-        return None if cell is None else cell.light
+        here = cells.get(Tile(origin.x + dx, origin.y + dy, origin.depth))
+        there = cells.get(Tile(destination.x + dx, destination.y + dy, destination.depth))
+        if here and there:
+            light, brightening = here.light, there.light - here.light
+        else:
+            light, brightening = known.light if (known := here or there) else self._light, 0
+        return _Leg(origin, destination, scenery.revision, heading, light, brightening)

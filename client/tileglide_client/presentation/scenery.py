@@ -21,21 +21,22 @@ class Scenery:
         self.revision = 0
         self._sprites = manifest.sprites
         self._animated = {n for n, sprite in enumerate(manifest.sprites, 1) if sprite.frames}
+        self._animated_on: dict[Tile, set[int]] = {}  # for the tiles in sight that have any
         self._animated_in_sight: set[int] = set()
         self._changes: deque[frozenset[Tile]] = deque(maxlen=_REVISIONS_KEPT)
 
     def apply(self, cells: Mapping[Tile, Cell], sight: frozenset[Tile] | None) -> None:
         """Takes in one commit's changes."""
         sight = self.sight if sight is None else sight
-        self._changes.append((self.sight ^ sight).union(cells))
-        if len(self._changes[-1]) > _LARGEST_CHANGE:
+        changed = (self.sight ^ sight).union(cells)
+        self._changes.append(changed)
+        if len(changed) > _LARGEST_CHANGE:
             self._changes.clear()
         self.cells.update(cells)
         self.sight = sight
         self.revision += 1
         if self._animated:
-            in_sight = {self.cells[tile].sprites for tile in sight if tile in self.cells}
-            self._animated_in_sight = self._animated & {n for each in in_sight for _, n in each}
+            self._find_animations(changed)
 
     def changed_since(self, revision: int) -> set[Tile] | None:
         """The tiles whose content or fog changed after a revision. None if that is too long ago."""
@@ -47,6 +48,15 @@ class Scenery:
     def animated_sprites(self, now_us: int) -> dict[int, int]:
         """For each animated sprite in sight, the one to draw. Tiled times these in milliseconds."""
         return {n: _showing(self._sprites[n - 1], now_us // 1000) for n in self._animated_in_sight}
+
+    def _find_animations(self, changed: frozenset[Tile]) -> None:
+        for tile in changed:
+            self._animated_on.pop(tile, None)
+        for tile in changed & self.sight:
+            for _, number in self.cells[tile].sprites if tile in self.cells else ():
+                if number in self._animated:
+                    self._animated_on.setdefault(tile, set()).add(number)
+        self._animated_in_sight = set().union(*self._animated_on.values())
 
 
 def _showing(sprite: Sprite, now_ms: int) -> int:

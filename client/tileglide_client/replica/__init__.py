@@ -1,7 +1,7 @@
 """The client's copy of what the server has disclosed: integer tiles, as of the newest whole MAP.
 
-`staging` joins a MAP's parts, `entities` works out what its records would do, and `replica` checks
-the whole and only then commits it.
+`staging` joins a MAP's parts, `entities` and `sight` work out what it would change, and `replica`
+checks the whole and only then commits it.
 """
 
 from tileglide_client.replica.entities import Entity, Look

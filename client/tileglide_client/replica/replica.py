@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tileglide_client.replica.entities import Entity, after
+from tileglide_client.replica.sight import NO_SIGHT, Sight
 from tileglide_protocol import limits, ticks
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.grid import Cell, Tile
@@ -35,12 +36,17 @@ class Replica:
         self.place: Place | None = None
         self.cells: dict[Tile, Cell] = {}
         """Every tile disclosed since the last new map, as it was last seen."""
-        self.sight: frozenset[Tile] = frozenset()
         self.entities: dict[int, Entity] = {}
         self.hero: Entity | None = None
         self.hero_state = _NO_HERO_STATE
         self.stride: Stride | None = None
         self._sprite_count = 0  # in all of `cells`
+        self._sight = NO_SIGHT
+
+    @property
+    def sight(self) -> frozenset[Tile]:
+        """The tiles that the hero sees now."""
+        return self._sight.tiles
 
     def figure_of(self, entity: Entity) -> str:
         """The name of an entity's figure, such as "goblin"."""
@@ -55,7 +61,7 @@ class Replica:
         known_cells = {} if fresh else self.cells
         cells = _stage_cells(snapshot, manifest, known_cells)
         sprite_count = _count_sprites(cells, known_cells, 0 if fresh else self._sprite_count)
-        sight = _stage_sight(snapshot.sight, manifest)
+        sight = _stage_sight(snapshot.sight, manifest, NO_SIGHT if fresh else self._sight)
         entities = {} if fresh else self.entities.copy()
         records = _stage_records(snapshot.entities, entities, tick, manifest)
         hero = _find_hero(snapshot, entities, None if fresh else self.hero)
@@ -63,15 +69,15 @@ class Replica:
         # Nothing below can fail.
         known_cells.update(cells)
         if fresh:
-            self.sight, self.stride, self.hero_state = frozenset(), None, _NO_HERO_STATE
+            self.stride, self.hero_state = None, _NO_HERO_STATE
         self._sprite_count = sprite_count
         self.tick, self.header, self.manifest = tick, snapshot.header, manifest
         self.cells, self.entities, self.hero = known_cells, entities, hero
-        self.sight = self.sight if sight is None else sight
+        self._sight = sight
         self.place = snapshot.place or self.place
         self.hero_state = snapshot.hero or self.hero_state
         self.stride = snapshot.stride or self.stride
-        return Commit(snapshot, tick, cells, sight, records)
+        return Commit(snapshot, tick, cells, sight.tiles if snapshot.sight else None, records)
 
     def _unwrap(self, tick: int) -> int:
         if self.header is None:
@@ -121,10 +127,10 @@ def _count_sprites(cells: dict[Tile, Cell], known: dict[Tile, Cell], count: int)
     return count
 
 
-def _stage_sight(areas: tuple[Area, ...], manifest: Manifest) -> frozenset[Tile] | None:
+def _stage_sight(areas: tuple[Area, ...], manifest: Manifest, before: Sight) -> Sight:
     for area in areas:
         _check_inside(area, manifest, "sight")
-    return frozenset(tile for area in areas for tile in area.tiles()) if areas else None
+    return before.replaced_by(areas, manifest.bounds) if areas else before
 
 
 def _check_inside(area: Area, manifest: Manifest, field: str) -> None:
