@@ -99,6 +99,11 @@ class Figures:
             arts.append(self._outlines[placed.subject])
         return [(surface, (placed.x + dx, placed.y + dy)) for surface, dx, dy in arts]
 
+    def ghost(self, placed: Placed, opacity: int) -> Blit:
+        """An actor's body, seen through something."""
+        packed = shade(max(placed.actor.light, _LEAST_LIGHT), opacity=opacity)
+        return self._sprites.tints[placed.subject, packed].surface, placed.body[1]
+
     def _make_shadow(self, kind: tuple[SubLayer, int]) -> Art:
         radius = _SHADOW_RADII[kind[0]] * kind[1]
         small = Surface((2 * radius, radius), pygame.SRCALPHA)

@@ -1,13 +1,42 @@
 """Decodes a server's images, which may be anything: a few bytes can declare gigabytes."""
 
 import io
+from collections.abc import Callable
 
 import pygame
 from pygame import Rect, Surface
 
+from tileglide_client.assets import Assets
+from tileglide_client.view.cache import Cache, surface_bytes
 from tileglide_protocol.image_size import measure
 from tileglide_protocol.limits import MAX_IMAGE_PIXELS
 from tileglide_protocol.manifest import Colour
+
+# Each generation of the cache can hold the largest image that a server may send.
+_CACHE_BYTES = 2 * (4 * MAX_IMAGE_PIXELS + 2**20)
+
+
+class Images:
+    """Outlives zooms and regions, since decoding is the dearest part of a first frame."""
+
+    def __init__(self, assets: Assets) -> None:
+        self._assets = assets
+        self._decoded = Cache(decode, _image_bytes, _CACHE_BYTES)
+
+    def get(self, sha256: bytes, afford: Callable[[int], bool]) -> Surface | None:
+        """An image, if it is here and sound. `afford` is told what decoding costs, in bytes."""
+        data = self._assets.get(sha256)
+        if data is None:
+            return None
+        if data in self._decoded:
+            return self._decoded[data]
+        image = self._decoded[data] if afford(len(data)) else None
+        afford(_image_bytes(image))
+        return image
+
+
+def _image_bytes(image: Surface | None) -> int:
+    return 0 if image is None else surface_bytes(image)
 
 
 def decode(data: bytes) -> Surface | None:

@@ -36,7 +36,9 @@ class Lettering:
         if not outlined:
             return face
         surface = Surface((face.width + 2, face.height + 2), pygame.SRCALPHA)
-        edge = self._face(text, size, theme.INK)
+        edge = face.copy()
+        edge.fill((0, 0, 0), special_flags=pygame.BLEND_RGB_MULT)
+        edge.fill(theme.INK, special_flags=pygame.BLEND_RGB_ADD)
         surface.fblits([*((edge, at) for at in _AROUND), (face, (1, 1))])
         return surface
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from pygame import Surface
 
-from tileglide_client.assets import Assets
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.view.camera import Camera
 from tileglide_client.view.figures import Figures, Placed
+from tileglide_client.view.ghost import ghost_opacity
+from tileglide_client.view.images import Images
 from tileglide_client.view.landscape import Landscape
 from tileglide_client.view.lens import Lens, Size
-from tileglide_client.view.peephole import Peephole
 from tileglide_client.view.picture import Picture
 from tileglide_client.view.sprites import Sprites
 from tileglide_client.view.standing import Blit
@@ -29,12 +29,11 @@ class Timings(NamedTuple):
 class Painter:
     """For one region, at one zoom, with the images that had arrived when it was made."""
 
-    def __init__(self, frame: Frame, assets: Assets, zoom: float) -> None:
+    def __init__(self, frame: Frame, images: Images, zoom: float) -> None:
         self.lens = Lens(frame.manifest, zoom)
-        self.sprites = Sprites(frame.manifest, assets, self.lens)
+        self.sprites = Sprites(frame.manifest, images, self.lens)
         self.timings = Timings()
         self._figures = Figures(frame.manifest, self.lens, self.sprites)
-        self._peephole = Peephole(self.lens)
         self._landscape: Landscape | None = None
         self._window: Size = (0, 0)
 
@@ -57,28 +56,28 @@ class Painter:
 
         placed_ns = perf_counter_ns()
         actors.sort(key=itemgetter(0))
-        queue, after_hero = self._merge(frame, landscape, scenery, actors)
+        queue = self._merge(frame, landscape, scenery, actors)
         self.timings = Timings(
             (placed_ns - started_ns) / 1e3, (perf_counter_ns() - placed_ns) / 1e3
         )
 
         picture = Picture(frame, camera, self.lens, self.sprites, landscape, scenery, actors)
         landscape.ground.draw(surface, camera.shift, landscape.progress)
-        surface.fblits(queue[:after_hero])
-        with self._peephole.kept_open(surface, picture):
-            surface.fblits(queue[after_hero:])
+        surface.fblits(queue)
+        hero_id = frame.hero.identity
+        hero = next((each for each in actors if each.actor.identity == hero_id), None)
+        if hero and (opacity := ghost_opacity(hero, picture)):
+            surface.blit(*self._figures.ghost(hero, opacity))
         return picture
 
     def _merge(
         self, frame: Frame, landscape: Landscape, scenery: list[Blit], actors: list[Placed]
-    ) -> tuple[list[Blit], int]:
-        """The queue, and how much of it is drawn once the hero is."""
+    ) -> list[Blit]:
         keys, lowest = landscape.standing.keys, landscape.vicinity.order.lowest
-        hero_id, target_id = frame.hero.identity.entity_id, frame.hero_state.target_id
-        glowing = self._figures.glowing
+        target_id, glowing = frame.hero_state.target_id, self._figures.glowing
         # Shadows on the ground go first, so that none falls on a wall or on other feet.
         queue = [placed.shadow for placed in actors if placed.actor.z <= lowest]
-        done, after_hero, count = 0, 0, len(keys)
+        done, count = 0, len(keys)
         for placed in actors:
             key, actor, _, _, _, body, shadow = placed
             if done < count and keys[done] < key:
@@ -87,10 +86,7 @@ class Painter:
                 done = behind
             if actor.z > lowest:
                 queue.append(shadow)
-            entity_id = actor.identity[0]
-            if entity_id == target_id or actor.look.figure in glowing:
+            if actor.identity[0] == target_id or actor.look.figure in glowing:
                 queue += self._figures.backing(placed, target_id)
             queue.append(body)
-            if entity_id == hero_id:
-                after_hero = len(queue)
-        return queue + scenery[done:], after_hero
+        return queue + scenery[done:]

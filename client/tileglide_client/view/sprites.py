@@ -7,18 +7,15 @@ from typing import NamedTuple
 import pygame
 from pygame import Mask, Rect, Surface
 
-from tileglide_client.assets import Assets
 from tileglide_client.view.cache import Cache, surface_bytes
-from tileglide_client.view.images import decode, excerpt
+from tileglide_client.view.images import Images, excerpt
 from tileglide_client.view.lens import Lens
 from tileglide_client.view.shades import multiply, shaded
 from tileglide_protocol import manifest as wire
-from tileglide_protocol.limits import MAX_IMAGE_PIXELS, MAX_SPRITE_PX
+from tileglide_protocol.limits import MAX_SPRITE_PX
 from tileglide_protocol.manifest import WHITE, ClipKind, Flip, Manifest, Stance
 
 _MIB = 2**20
-# Each generation of the cache can hold the largest image that a server may send.
-_IMAGE_CACHE_BYTES = 2 * (4 * MAX_IMAGE_PIXELS + _MIB)
 # Bundled scenes use under a tenth of these.
 _CUTOUT_CACHE_BYTES = 160 * _MIB
 _TINT_CACHE_BYTES = 160 * _MIB
@@ -57,10 +54,9 @@ _NOTHING = Art(Surface((0, 0), pygame.SRCALPHA), 0, 0)
 class Sprites:
     """The art of one region. Whatever is missing, broken or absurd becomes a placeholder."""
 
-    def __init__(self, manifest: Manifest, assets: Assets, lens: Lens) -> None:
-        self._manifest, self._assets, self._lens = manifest, assets, lens
+    def __init__(self, manifest: Manifest, images: Images, lens: Lens) -> None:
+        self._manifest, self._images, self._lens = manifest, images, lens
         self._spent_bytes = 0
-        self._images = Cache(self._decode, _image_bytes, _IMAGE_CACHE_BYTES)
         self._cutouts = Cache(self._cut, art_bytes, _CUTOUT_CACHE_BYTES)
         self.tints = Cache(self._tint, art_bytes, _TINT_CACHE_BYTES)
         """Art by subject and shade."""
@@ -86,12 +82,6 @@ class Sprites:
         self._spent_bytes += cost_bytes
         return self._spent_bytes <= _FRAME_BUDGET_BYTES
 
-    def _decode(self, sha256: bytes) -> Surface | None:
-        data = self._assets.get(sha256)
-        decoded = decode(data) if data and self._afford(len(data)) else None
-        self._afford(_image_bytes(decoded))
-        return decoded
-
     def _tint(self, key: tuple[Subject, int]) -> Art:
         art = self._cutouts[key[0]]
         if not self._afford(art_bytes(art)):
@@ -112,10 +102,8 @@ class Sprites:
         surface = self._source(sprite.image, Rect(sprite.source), box)
         if surface is None:
             return self._tile_placeholder(number, box)
-        if sprite.flip & Flip.DIAGONAL:
-            surface = pygame.transform.flip(pygame.transform.rotate(surface, 90), False, True)
-        flips = bool(sprite.flip & Flip.HORIZONTAL), bool(sprite.flip & Flip.VERTICAL)
-        surface = pygame.transform.flip(surface, *flips)
+        if sprite.flip:
+            surface = _flipped(surface, sprite.flip)
         if sprite.tint != WHITE:
             multiply(surface, sprite.tint)
         return _fitted(surface, box)
@@ -134,7 +122,7 @@ class Sprites:
         if max(box.size) > MAX_SPRITE_PX:
             return None
         image = self._manifest.images[number]
-        sheet = self._images[image.sha256]
+        sheet = self._images.get(image.sha256, self._afford)
         if sheet is None or not sheet.get_rect().contains(source):
             return None
         cost_bytes = 4 * (source.width * source.height + box.width * box.height)
@@ -178,15 +166,21 @@ def _zoomed(rect: wire.Rect, zoom: float) -> Rect:
     return Rect(left, top, right - left, bottom - top)
 
 
+def _flipped(surface: Surface, flip: int) -> Surface:
+    if flip & Flip.DIAGONAL:
+        surface = pygame.transform.flip(pygame.transform.rotate(surface, 90), False, True)
+    return pygame.transform.flip(surface, bool(flip & Flip.HORIZONTAL), bool(flip & Flip.VERTICAL))
+
+
 def _fitted(surface: Surface, box: Rect) -> Art:
     """Scaled to a box, less its empty margins."""
-    scaled = pygame.transform.scale(surface, box.size)
-    used = scaled.get_bounding_rect()
-    return Art(scaled.subsurface(used).copy(), box.x + used.x, box.y + used.y)
-
-
-def _image_bytes(image: Surface | None) -> int:
-    return 0 if image is None else surface_bytes(image)
+    times = box.width // max(surface.width, 1)
+    if box.size != (surface.width * times, surface.height * times):
+        surface, times = pygame.transform.scale(surface, box.size), 1
+    # Margins are slow to find, so a whole enlargement comes after that.
+    used = surface.get_bounding_rect()
+    fitted = pygame.transform.scale_by(surface.subsurface(used), times)
+    return Art(fitted, box.x + used.x * times, box.y + used.y * times)
 
 
 def art_bytes(art: Art) -> int:

@@ -8,6 +8,7 @@ from tileglide_client.presentation.frame import Frame
 from tileglide_client.presentation.scenery import Scenery
 from tileglide_client.view import theme
 from tileglide_client.view.annotations import Annotations, draw_hover, draw_server_tiles
+from tileglide_client.view.images import Images
 from tileglide_client.view.interface import Interface
 from tileglide_client.view.lens import choose_zoom
 from tileglide_client.view.lettering import Lettering
@@ -29,6 +30,7 @@ class View:
 
     def __init__(self, assets: Assets, zoom: float | None = None) -> None:
         self._assets, self._wanted_zoom = assets, zoom
+        self._images = Images(assets)
         self._zoom_steps = 0
         lettering = Lettering()
         self._annotations, self._interface = Annotations(lettering), Interface(lettering)
@@ -38,7 +40,7 @@ class View:
         self._canvas: Surface | None = None
         self._drawn: object = None
         self._scenery: Scenery | None = None
-        self._images: int | None = None  # the revision of the assets that is being drawn
+        self._revision: int | None = None  # of the assets that are being drawn
         self._images_us = self._last_us = 0
 
     @property
@@ -94,19 +96,20 @@ class View:
     def _take_up_images(self, frame: Frame) -> bool:
         """Whether to draw a frame yet. New images restart the painter, so they are gathered."""
         if frame.scenery is not self._scenery:
-            self._scenery, self._images, self._images_us = frame.scenery, None, frame.now_us
+            self._scenery, self._revision, self._images_us = frame.scenery, None, frame.now_us
         if not self._assets.loading or frame.now_us - self._images_us >= _PATIENCE_US:
-            self._images, self._images_us = self._assets.revision, frame.now_us
-        return self._images is not None
+            if self._revision != (revision := self._assets.revision):
+                self._interface.forget_art()
+            self._revision, self._images_us = revision, frame.now_us
+        return self._revision is not None
 
     def _prepare_painter(self, frame: Frame, surface: Surface) -> None:
         zoom = choose_zoom(frame.manifest, surface.size, self._wanted_zoom, self._zoom_steps)
         if self._zoom_steps:
             self._wanted_zoom, self._zoom_steps = zoom, 0
-        needs = frame.scenery, self._images, zoom
+        needs = frame.scenery, self._revision, zoom
         if needs != self._painter_for:
-            self._painter, self._painter_for = Painter(frame, self._assets, zoom), needs
-            self._interface.forget_art()
+            self._painter, self._painter_for = Painter(frame, self._images, zoom), needs
 
     def _annotate(self, canvas: Surface, picture: Picture, overlay: Overlay) -> None:
         if overlay.pointer is not None and not overlay.menu.is_open:

@@ -209,3 +209,11 @@ def test_a_wall_thins_over_the_hero_and_over_nobody_else():
     red, _, blue, _ = surface.get_at((hero_x, hero_y - 8))
     assert 200 < red < 255 and blue < 60
     assert surface.get_at((other_x, other_y - 8))[:3] == TILE_COLOURS[WALL]
+
+
+def test_the_wall_beside_a_hidden_hero_stays_whole():
+    studio = Studio(size=(400, 200))
+    studio.wall(*((x, 1) for x in range(-9, 4)))
+    surface, (x, y) = studio.show(hero((0, 0))), studio.pixel_of(0, 0)
+    assert surface.get_at((x, y - 8))[:3] != TILE_COLOURS[WALL]
+    assert surface.get_at((x - 7, y - 8))[:3] == TILE_COLOURS[WALL]

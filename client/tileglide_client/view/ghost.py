@@ -1,0 +1,30 @@
+"""Lets the hero show faintly through scenery that hides most of it.
+
+Only the hero's own shape shows. A wider hole would erase small buildings, and lay bare whatever a
+map's author left under a roof.
+"""
+
+from pygame import Mask, Rect
+
+from tileglide_client.view.figures import Placed
+from tileglide_client.view.picture import Picture
+
+# In a figure's pixels: the part of the hero that matters.
+_BODY = (10, 24)
+_LARGEST_ZOOM = 8
+# It starts to show when this share of the hero is hidden, and is plainest when all is.
+_TOLERATED = 0.55
+# In a shade's levels. Enough of the scenery stays to tell that the hero is behind it.
+_OPACITY = 10
+
+
+def ghost_opacity(hero: Placed, picture: Picture) -> int:
+    """It depends on the hero's position alone, so it comes and goes as smoothly as that moves."""
+    zoom = min(picture.lens.figure_zoom, _LARGEST_ZOOM)
+    body = Rect((0, 0), [max(round(side * zoom), 1) for side in _BODY])
+    body.midbottom = hero.x, hero.y
+    hidden = Mask(body.size)
+    for _, mask, (left, top) in picture.covering(body, hero.key):
+        hidden.draw(mask, (left - body.x, top - body.y))
+    share = hidden.count() / (body.width * body.height)
+    return max(round(_OPACITY * (share - _TOLERATED) / (1 - _TOLERATED)), 0)
