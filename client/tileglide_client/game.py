@@ -4,6 +4,7 @@ The window, the lab and a replay are thin shells around this. On each frame a sh
 messages that have arrived, calls `frame`, and sends what `outgoing` returns.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -19,11 +20,10 @@ from tileglide_client.motion.jitter import DEFAULT_MAX_ALLOWANCE_US
 from tileglide_client.prediction.hero import HeroPredictor
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.presentation.presentation import Presentation
+from tileglide_client.replica.clicks import click_on_tile
+from tileglide_client.replica.replica import Commit
 from tileglide_protocol.commands import Command, Target, WalkTo
-from tileglide_protocol.grid import Tile
 from tileglide_protocol.messages import Update
-from tileglide_protocol.records import SubLayer
-from tileglide_protocol.steps import walkable
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,6 @@ class Game:
         self._token = b""
         self._presentation: Presentation | None = None
         self._predictor: HeroPredictor | None = None
-        self._last_tick = (0, 0)  # the time and the number of the last input tick
         self._render_tick = 0.0
         self._tick_us = 1
         self._server_us = 0
@@ -77,7 +76,7 @@ class Game:
         self.connection = Connection(self.options.name, self._token)
         self._map_bytes = 0
         if self.options.predict:
-            self._predictor = HeroPredictor(self.connection.replica, self._last_tick[1])
+            self._predictor = HeroPredictor(self.connection.replica, self.controls.number)
         for observer in self.observers:
             observer.connected()
 
@@ -90,8 +89,8 @@ class Game:
         assert connection is not None, "connect first"
         for observer in self.observers:
             observer.received(data, arrived_us)
-        welcomed, first_map = connection.welcome is not None, connection.replica.header is None
-        tick_before = connection.replica.tick
+        welcomed, replica = connection.welcome is not None, connection.replica
+        tick_before = replica.tick if replica.header else None
         commit = connection.receive(data)
         if not welcomed and connection.welcome is not None:
             self._token = connection.welcome.token
@@ -100,24 +99,11 @@ class Game:
         self._map_bytes += len(data)
         if commit is None:
             return False
-
-        header = commit.snapshot.header
-        self._server_us += (commit.tick - tick_before) * self._tick_us * (not first_map)
-        self._tick_us = header.tick_duration_us
-        if first_map or self._presentation is None:
-            self._presentation = Presentation(connection.replica, self.options.max_allowance_us)
-        self._presentation.commit(commit, arrived_us)
-        if self._predictor:
-            self.diagnostics.corrections += self._predictor.confirm(commit)
-        if self.controls.clock:
-            self.controls.clock.observe(
-                commit.tick, self._tick_us, commit.snapshot.echo, arrived_us
-            )
-        size, self._map_bytes = self._map_bytes, 0
-        new_map = header.update is Update.NEW_MAP
-        self.diagnostics.note_map(
-            Arrival(arrived_us, commit.tick, size, self._server_us), new_map=new_map
-        )
+        if tick_before is None:
+            self._presentation = Presentation(replica, self.options.max_allowance_us)
+        else:
+            self._server_us += (commit.tick - tick_before) * self._tick_us
+        self._take_in(commit, arrived_us)
         return True
 
     def disconnect(self) -> None:
@@ -143,8 +129,7 @@ class Game:
         frame = None
         if presentation := self._presentation:
             interpolate = Choice.INTERPOLATION in self.controls.menu.switched_on
-            lead = partial(self._lead, now_us) if self._predictor else None
-            frame = presentation.frame(now_us, interpolate=interpolate, lead=lead)
+            frame = presentation.frame(now_us, interpolate=interpolate, lead=self._lead(now_us))
             if frame is not None:
                 self._render_tick = frame.time.tick
                 delay_us, entities = presentation.timeline.delay_us, presentation.entity_count
@@ -164,38 +149,37 @@ class Game:
         lines, self._log = self._log, []
         return lines
 
+    def _take_in(self, commit: Commit, arrived_us: int) -> None:
+        assert self._presentation and self.controls.clock, "a MAP comes after the welcome"
+        header = commit.snapshot.header
+        self._tick_us = header.tick_duration_us
+        self._presentation.commit(commit, arrived_us)
+        self.controls.clock.observe(commit.tick, self._tick_us, commit.snapshot.echo, arrived_us)
+        if self._predictor:
+            self.diagnostics.corrections += self._predictor.confirm(commit)
+        arrival = Arrival(arrived_us, commit.tick, self._map_bytes, self._server_us)
+        self.diagnostics.note_map(arrival, new_map=header.update is Update.NEW_MAP)
+        self._map_bytes = 0
+
+    def _lead(self, now_us: int) -> Callable[[Pose], Pose] | None:
+        """What moves the hero ahead on this frame, if it is predicted."""
+        if self._predictor is None:
+            return None
+        now, coming = self.controls.input_time(now_us), self.controls.preview()
+        return partial(self._predictor.lead, now=now, render_tick=self._render_tick, coming=coming)
+
     def _send(self, poll: Poll, now_us: int) -> None:
         for event in poll.events:
             if isinstance(event, Button) and event.down:
                 self.diagnostics.note_press(event.time_us, event.flags)
-        for time_us, command in poll.commands:
-            self._last_tick = time_us, command.number
+        for _, command in poll.commands:
             if self.connection:
                 self.connection.send(command, now_us)
             if self._predictor:
                 self._predictor.submit(command)
 
-    def _lead(self, now_us: int, pose: Pose) -> Pose:
-        clock, (last_us, number) = self.controls.clock, self._last_tick
-        if self._predictor is None or clock is None:
-            return pose
-        last_us = max(last_us, clock.next_us - 2 * clock.duration_us)
-        now = number + min(max((now_us - last_us) / max(clock.next_us - last_us, 1), 0), 1)
-        return self._predictor.lead(pose, now, self._render_tick, self.controls.preview())
-
     def _pick(self, x: int, y: int) -> WalkTo | Target | None:
-        """What a script's click on a tile means: whoever stands there, or else the floor."""
-        replica = self.connection.replica if self.connection else None
-        if replica is None or replica.hero is None:
-            return None
-        depth = replica.hero.tile.depth
-        for entity in replica.entities.values():
-            standing = entity.look.sub_layer is SubLayer.ACTOR and not entity.is_hero
-            if standing and entity.tile == (x, y, depth):
-                return Target(entity.entity_id, entity.generation, entity.tile)
-        tiles = [Tile(x, y, depth + up) for up in (0, -1, 1)]
-        floors = (tile for tile in tiles if (cell := replica.cells.get(tile)) and walkable(cell))
-        return WalkTo(next(floors, tiles[0]))
+        return click_on_tile(self.connection.replica, x, y) if self.connection else None
 
 
 def _describe(command: Command, frame: Frame | None) -> str:

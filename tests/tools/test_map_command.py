@@ -3,19 +3,13 @@
 import json
 
 import pytest
-import typer
-from typer.testing import CliRunner
 
+from tests.support.command import succeeds
 from tests.support.maps import floor, layer, objects, props, thing, write_map
-from tileglide_tools.cli.map_command import map_command
 
 
 def run(*arguments):
-    app = typer.Typer()
-    app.command()(map_command)
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 0
-    return result.stdout
+    return succeeds("map", *arguments)
 
 
 @pytest.fixture

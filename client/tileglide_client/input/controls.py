@@ -39,7 +39,9 @@ class Controls:
         """None while there is no server to tick for."""
         self._mode = mode
         self._latch = Latch()
-        self._number = 0
+        self.number = 0
+        """That of the last command."""
+        self._tick_us = 0
         self._polled_us: int | None = None
 
     def poll(self, now_us: int, pick: Callable[[int, int], object]) -> Poll:
@@ -74,13 +76,21 @@ class Controls:
             self.clock.steer(now_us)
         return Poll(posted, commands)
 
+    def input_time(self, now_us: int) -> float:
+        """The time in input ticks: n when command n is made, and rising evenly to the next."""
+        if self.clock is None:
+            return self.number
+        next_us = self.clock.next_us
+        last_us = max(self._tick_us, next_us - 2 * self.clock.duration_us)
+        return self.number + min(max((now_us - last_us) / max(next_us - last_us, 1), 0), 1)
+
     def preview(self) -> Command:
         """The next tick's command, if nothing more were to happen before it."""
-        return _command(self._number + 1, self._latch.preview(self.buffer.peek()))
+        return _command(self.number + 1, self._latch.preview(self.buffer.peek()))
 
     def _tick(self, time_us: int) -> Command:
-        self._number += 1
-        return _command(self._number, self._latch.consume(self.buffer.take(time_us)))
+        self.number, self._tick_us = self.number + 1, time_us
+        return _command(self.number, self._latch.consume(self.buffer.take(time_us)))
 
 
 def _brought_forward(event: InputEvent, first_tick_us: int, now_us: int) -> InputEvent:

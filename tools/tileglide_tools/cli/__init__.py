@@ -1,5 +1,6 @@
 """The command line. Whatever goes wrong for a reason that a user can mend is one line."""
 
+import io
 import os
 import signal
 import sys
@@ -57,6 +58,9 @@ def _overview(
 def main(arguments: list[str] | None = None) -> NoReturn:
     """Runs a command, and exits: with 2 for bad input, and 1 for a failed connection."""
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows may have an encoding that lacks the letters of a name or a path.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(app(arguments, prog_name="tileglide", standalone_mode=False))
     except (KeyboardInterrupt, typer.Abort):

@@ -1,7 +1,6 @@
 """`tileglide map`: what the reader finds in a map, what it ignores, and why."""
 
 import json
-import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -9,47 +8,24 @@ from typing import Annotated
 
 import typer
 
-from tileglide_server.tiled import MapReport, inspect_map
-from tileglide_tools.cli import map_options as option
+from tileglide_server.content import bundled_maps
+from tileglide_server.tiled import MapOptions, MapReport, inspect_map
+from tileglide_tools.cli.map_options import with_map_options
 
 # One long name must not push every other layer's use off the screen.
 _WIDEST_NAME_COLUMN = 32
 
 
+@with_map_options
 def map_command(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A .tmx, .tmj or .json map.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
-    collision: option.CollisionOption = None,
-    solid: option.SolidOption = None,
-    collision_property: option.CollisionPropertyOption = None,
-    no_collision: option.NoCollisionOption = False,
-    start: option.StartOption = None,
-    ground: option.GroundOption = None,
-    upright: option.UprightOption = None,
-    overhead: option.OverheadOption = None,
-    hide: option.HideOption = None,
-    show: option.ShowOption = None,
-    no_links: option.NoLinksOption = False,
+    *,
+    map_options: MapOptions,
 ) -> None:
     """Say what a Tiled map holds: its layers, collision, start and warps, and what is ignored."""
-    options = option.map_options(
-        collision=collision,
-        solid=solid,
-        collision_property=collision_property,
-        no_collision=no_collision,
-        start=start,
-        ground=ground,
-        upright=upright,
-        overhead=overhead,
-        hide=hide,
-        show=show,
-        no_links=no_links,
-    )
-    report = inspect_map(file, options)
-    text = json.dumps(_json_form(report)) if as_json else "\n".join(_lines(report))
-    # A pipe on Windows may have an encoding that lacks a map's letters.
-    encoding = sys.stdout.encoding or "utf-8"
-    typer.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+    report = inspect_map(bundled_maps().get(str(file), file), map_options)
+    print(json.dumps(_json_form(report)) if as_json else "\n".join(_lines(report)))
 
 
 def _json_form(report: MapReport) -> dict[str, object]:

@@ -80,7 +80,7 @@ ViewRadiusOption = Annotated[
 ]
 
 
-def map_options(
+def _map_options(
     *,
     collision: CollisionOption = None,
     solid: SolidOption = None,
@@ -96,7 +96,6 @@ def map_options(
     figure_scale: FigureScaleOption = None,
     view_radius: ViewRadiusOption = None,
 ) -> MapOptions:
-    """The reader's options, from the values of whichever options a command offers."""
     tile = _TILE.fullmatch(start.strip()) if start else None
     return MapOptions(
         collision_layers=tuple(collision or ()),
@@ -115,4 +114,4 @@ def map_options(
     )
 
 
-with_map_options = option_group("map_options", map_options)
+with_map_options = option_group("map_options", _map_options)
