@@ -2,6 +2,7 @@
 
 - `sight`: the tiles that can be seen from a tile; `tiles`: their content, as patches.
 - `sightings`: which viewer sees which entity, for all at once; `records`: what each is told.
+- `shortcuts`: the commonest records, made faster.
 - `viewer`: one connection's cache and its MAP; `audience`: all the viewers of a region.
 """
 

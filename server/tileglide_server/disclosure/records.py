@@ -8,8 +8,6 @@ that the viewer knew before. Viewers with the same glimpse get the same bytes, b
           own    known     stop 4        stop 1   stop 0
 """
 
-from functools import lru_cache
-
 from tileglide_protocol.grid import Direction
 from tileglide_protocol.records import (
     ANIM_SPEED_UNITS,
@@ -26,8 +24,6 @@ from tileglide_protocol.records import (
 from tileglide_protocol.steps import SUBTICKS
 from tileglide_protocol.wire import fast
 from tileglide_protocol.wire.codec import encode_record
-from tileglide_protocol.wire.fast_records import APPEAR, TRAITS_KEPT
-from tileglide_protocol.wire.record_layout import APPEAR_TAG, DIRECTION_SHIFT, UNDER_WAY
 from tileglide_server.world.entity import Entity, Leg, News
 from tileglide_server.world.ground import Footing
 
@@ -43,9 +39,6 @@ _SPIN_ANIM_SPEED = ANIM_SPEED_UNITS // 2
 _MAX_DAMAGE = 0xFFFF
 _ANCHOR, _SNAP = int(Motion.CAMERA_ANCHOR), int(Motion.SNAP)
 _NO_NEWS = News()
-_OUT_OF_SIGHT, _REVOKED, _ACTOR = ClearReason.OUT_OF_SIGHT, ClearReason.REVOKED, SubLayer.ACTOR
-# The glimpses of an entity with one part that comes into sight, from outside it or inside.
-_COMES_IN, _COMES_UNDER_WAY = 1 << PART_BITS, 1 << PART_BITS | 1
 
 
 def stops(entity: Entity, tick: int) -> tuple[Footing | None, ...]:
@@ -61,14 +54,15 @@ def tell(entity_id: int, entity: Entity | None, glimpse: int, tick: int) -> tupl
     """The records for a glimpse, and the parts that its viewer then knows."""
     known, seen = glimpse >> KNOWN_SHIFT & PARTS, glimpse >> PART_BITS & PARTS
     if entity is None or (not seen and known):
-        reason = _REVOKED if entity is not None and entity.invisible else _OUT_OF_SIGHT
+        revoked = entity is not None and entity.invisible
+        reason = ClearReason.REVOKED if revoked else ClearReason.OUT_OF_SIGHT
         return fast.write_clear(entity_id, reason), 0
     # Nearly every record on a busy server takes one of these two ways.
     if entity.news is None and entity.steps_this_tick <= 1:
         if known == seen:
             return _step(entity, entity.legs[-1]) if entity.steps_this_tick else b"", seen
         if not known:
-            return _walks_in(entity, glimpse, tick) or _appear(entity, -1, glimpse, tick), seen
+            return _appear(entity, -1, glimpse, tick), seen
     return _tell_in_full(entity, known, glimpse, tick)
 
 
@@ -108,43 +102,10 @@ def _tell_in_full(entity: Entity, known: int, glimpse: int, tick: int) -> tuple[
 
 
 def _step(entity: Entity, leg: Leg) -> bytes:
-    if leg.is_level:
-        return fast.write_step(entity.entity_id, entity.motion_flags, leg.direction, leg.duration)
     step = entity.entity_id, entity.motion_flags, leg.direction, leg.duration
+    if leg.is_level:
+        return fast.write_step(*step)
     return encode_record(Climb(*step, leg.destination.tile.depth, leg.destination.height))
-
-
-def _walks_in(entity: Entity, glimpse: int, tick: int) -> bytes | None:
-    """A shortcut to what `_appear` says of an unhurt actor that has just taken a step."""
-    kind = entity.kind
-    if not (entity.steps_this_tick and _COMES_IN <= glimpse <= _COMES_UNDER_WAY):
-        return None
-    if (
-        entity.status
-        or entity.health < kind.health
-        or kind.size > 1
-        or kind.sub_layer is not _ACTOR
-    ):
-        return None
-    leg, ((x, y, depth), height, _, _) = entity.legs[-1], entity.footing
-    under_way = UNDER_WAY if glimpse == _COMES_UNDER_WAY and leg.is_level else 0
-    return APPEAR.pack(
-        APPEAR_TAG,
-        entity.entity_id,
-        entity.generation,
-        entity.motion_flags,
-        x,
-        y,
-        depth,
-        height,
-        under_way | leg.direction << DIRECTION_SHIFT | leg.duration,
-        leg.glide_end - tick * SUBTICKS,
-    ) + _bare_traits(entity.figure, entity.name)
-
-
-@lru_cache(TRAITS_KEPT)
-def _bare_traits(figure: int, name: str) -> bytes:
-    return fast.write_traits(Traits(figure, name=name or None))
 
 
 def _appear(entity: Entity, back: int, glimpse: int, tick: int) -> bytes:

@@ -7,7 +7,7 @@ in numpy, on integers that pack several fields:
    of a viewer's square are a range, and its sight says which of them it sees.
 2. Each that it sees is a *pair*: (viewer, entity, bit). Sorting those with the pairs that were
    known before, and merging equals, gives each viewer's glimpse of each entity.
-3. `records.tell` runs once for each distinct (entity, glimpse), and viewers share the bytes.
+3. Records are built once for each distinct (glimpse, entity), and viewers share the bytes.
 
 The work is in proportion to the pairs, however large the region is.
 """
@@ -25,8 +25,8 @@ from tileglide_server.disclosure.records import (
     PART_BITS,
     PARTS,
     stops,
-    tell,
 )
+from tileglide_server.disclosure.shortcuts import tell_all
 from tileglide_server.disclosure.sight import Sight, stacked
 from tileglide_server.world.entity import Entity
 from tileglide_server.world.ground import Ground
@@ -94,13 +94,15 @@ class Sightings:
         if len(entities) > MAX_ENTITIES // 2:
             pairs = _without_overflow(pairs)
 
-        cases, case_of_pair = np.unique(pairs & 2**_SEAT_SHIFT - 1, return_inverse=True)
-        ids, glimpses = (cases >> GLIMPSE_BITS).tolist(), (cases & _GLIMPSE).tolist()
-        told = [
-            tell(i, entities.get(i), glimpse, tick)
-            for i, glimpse in zip(ids, glimpses, strict=True)
-        ]
-        records, parts = zip(*told, strict=True)
+        by_glimpse = (pairs & _GLIMPSE) << _ID_BITS | pairs >> GLIMPSE_BITS & _ID
+        cases, case_of_pair = np.unique(by_glimpse, return_inverse=True)
+        glimpses, starts = np.unique(cases >> _ID_BITS, return_index=True)
+        records: list[bytes] = []
+        parts: list[int] = []
+        for glimpse, ids in zip(glimpses.tolist(), np.split(cases & _ID, starts[1:]), strict=True):
+            more_records, more_parts = tell_all(ids.tolist(), entities, glimpse, tick)
+            records += more_records
+            parts += more_parts
 
         known = np.fromiter(parts, np.int64)[case_of_pair]
         self._known = (pairs & ~_GLIMPSE | known << KNOWN_SHIFT)[known != 0]

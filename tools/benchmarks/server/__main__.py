@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from itertools import pairwise
 from statistics import fmean, quantiles
 from typing import NamedTuple
 
@@ -60,6 +61,7 @@ def duel(seconds: float) -> Iterator[Row]:
 
     yield row("entities in view", "{:.1f}", ours.entities_in_view, theirs.entities_in_view, None)
     yield row("CPU a tick", "{:.1f} ms", fmean(ours.cpu_ms), fmean(theirs.cpu_ms), 1)
+    yield _parts(load.clients, ours)
     rates = ours.bytes_per_second, theirs.bytes_per_second
     yield row("bytes a client a second", "{:,.0f}", *rates, 1)
     yield Row("300 clients: terrain bytes besides", f"{ours.terrain_bytes_per_second:,.0f}")
@@ -80,6 +82,8 @@ def crowd(seconds: float) -> Iterator[Row]:
         p99 = quantiles(samples, n=100, method="inclusive")[-1]
         yield Row(f"{most:,} clients: p99 of {measure}", f"{p99:.1f} ms", tick, p99 / _TICK_MS, 1)
 
+    yield _parts(most, results[most])
+
     sizes = " / ".join(f"{clients:,}" for clients in results)
     for measure, unit, costs in (
         ("CPU a tick", "µs", [fmean(each.cpu_ms) * 1000 / n for n, each in results.items()]),
@@ -88,6 +92,12 @@ def crowd(seconds: float) -> Iterator[Row]:
         figures = f"{' / '.join(f'{cost:.0f}' for cost in costs)} {unit}"
         growth = costs[-1] / costs[0]
         yield Row(f"{sizes} clients: {measure}, each", figures, "the first", growth, _GROWTH_MARGIN)
+
+
+def _parts(clients: int, result: Result) -> Row:
+    sums = [0, *(result.spent_ms[each] for each in ("rules", "step", "tick")), fmean(result.cpu_ms)]
+    parts = " + ".join(f"{after - before:.1f}" for before, after in pairwise(sums))
+    return Row(f"{clients:,} clients: rules + disclosure + sending + input", f"{parts} ms")
 
 
 def _node() -> str:

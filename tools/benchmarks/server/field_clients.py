@@ -107,5 +107,5 @@ if __name__ == "__main__":
     # Walkers are spread evenly, so that any sample has its share.
     crowd = [FieldClient(each, walks=each * walkers % count < walkers) for each in range(count)]
     run_with_sockets(main(port, crowd), count)
-    totals = sum(map(FieldClient.check, crowd[:checked]), Counter(checked=len(crowd[:checked])))
+    totals = sum(map(FieldClient.check, crowd[:checked]), Counter[str]())
     print(json.dumps(totals))

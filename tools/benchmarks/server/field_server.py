@@ -7,7 +7,9 @@ import asyncio
 import json
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import psutil
@@ -65,27 +67,40 @@ class FieldServer(Server):
         return Tile(self._random.randrange(self._side), self._random.randrange(self._side))
 
 
-class TimedHost(Host):
-    """Notes, for each tick, the CPU time used before it and how long it took, in milliseconds."""
+class Stopwatch:
+    """Wraps methods, and notes for each call the CPU time before and after it, and its length."""
 
-    ticks: list[tuple[float, float]]
+    def __init__(self, **methods: tuple[object, str]) -> None:
+        self._calls: dict[str, list[tuple[float, float, float]]] = {name: [] for name in methods}
+        for name, (owner, method) in methods.items():
+            setattr(owner, method, partial(self._timed, name, getattr(owner, method)))
 
-    def _run_tick(self, now_us: int) -> None:
+    def read(self) -> dict[str, object]:
+        """What it has noted since the last time, in milliseconds."""
+        calls, self._calls = self._calls, {name: [] for name in self._calls}
+        return {
+            "ticks": [(before, wall_ms) for before, _, wall_ms in calls["tick"]],
+            "spent_ms": {name: sum(b - a for a, b, _ in each) for name, each in calls.items()},
+        }
+
+    def _timed(self, name: str, method: Callable[[int], None], argument: int) -> None:
         cpu_s, began_s = time.process_time(), time.perf_counter()
-        super()._run_tick(now_us)
-        self.ticks.append((cpu_s * 1000, (time.perf_counter() - began_s) * 1000))
+        method(argument)
+        wall_s = time.perf_counter() - began_s
+        self._calls[name].append((cpu_s * 1000, time.process_time() * 1000, wall_s * 1000))
 
 
-async def main(host: TimedHost) -> None:
-    host.ticks = []
-    async with host:
+async def main(server: Server) -> None:
+    async with Host(server, HostOptions(port=0)) as host:
+        stopwatch = Stopwatch(
+            tick=(host, "_run_tick"), step=(server, "step"), rules=(server.world, "simulate")
+        )
         print(host.port, flush=True)
         while await asyncio.to_thread(sys.stdin.readline):
-            ticks, host.ticks = host.ticks, []
-            usage = {"ticks": ticks, "rss_bytes": psutil.Process().memory_info().rss}
+            usage = {**stopwatch.read(), "rss_bytes": psutil.Process().memory_info().rss}
             print(json.dumps(usage), flush=True)
 
 
 if __name__ == "__main__":
     field = FieldServer(*map(int, sys.argv[1:]))
-    run_with_sockets(main(TimedHost(field, HostOptions(port=0))), field.max_players)
+    run_with_sockets(main(field), field.max_players)

@@ -37,11 +37,11 @@ class Result:
 
     cpu_ms: list[float]  # of the whole process, from each tick's start to the next's
     work_ms: list[float]  # by the wall clock, to simulate and send each tick
+    spent_ms: dict[str, float]  # CPU a tick in tileglide's `tick`, its `step`, and their `rules`
     grown_bytes: int  # of resident memory, since before the first client
     bytes_per_second: float  # for each client, without WebSocket framing
     terrain_bytes_per_second: float
     entities_in_view: float
-    checked_clients: int
 
 
 def run_tileglide(load: Workload, checked: int) -> Result:
@@ -73,11 +73,11 @@ def _run(
     return Result(
         cpu_ms=[after - before for (before, _), (after, _) in pairwise(used["ticks"])],
         work_ms=[work_ms for _, work_ms in used["ticks"]],
+        spent_ms={part: ms / len(used["ticks"]) for part, ms in used.get("spent_ms", {}).items()},
         grown_bytes=used["rss_bytes"] - empty["rss_bytes"],
         bytes_per_second=seen["bytes"] / seconds_played,
         terrain_bytes_per_second=seen["terrain_bytes"] / seconds_played,
         entities_in_view=seen["entities"] / seen["updates"],
-        checked_clients=seen["checked"],
     )
 
 

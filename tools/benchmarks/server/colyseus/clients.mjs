@@ -6,7 +6,7 @@ import { Client } from "@colyseus/sdk";
 
 const [PORT, COUNT] = process.argv.slice(2).map(Number);
 const VIEW_RADIUS = 8;
-const nothing = () => ({ updates: 0, entities: 0, bytes: 0, terrain_bytes: 0, checked: COUNT });
+const nothing = () => ({ updates: 0, entities: 0, bytes: 0, terrain_bytes: 0 });
 let totals = nothing();
 
 const distance = (a, b) => Math.max(Math.abs(a.x - b.x), Math.abs(a.y - b.y));
