@@ -7,6 +7,7 @@ from threading import Event
 from typing import TYPE_CHECKING
 
 from tileglide_client.app import clock
+from tileglide_client.app.garbage import rarely_collected
 from tileglide_client.app.pacing import FramePacer
 from tileglide_client.app.remote import RemoteGame
 
@@ -47,6 +48,7 @@ class Loop:
     net_name: Callable[[], str | None] = lambda: None
     log: Callable[[str], None] = print
 
+    @rarely_collected()
     def run(self) -> None:
         """Raises ConnectionError if there is no server, or none any more."""
         sys.setswitchinterval(_SWITCH_INTERVAL_S)

@@ -1,6 +1,7 @@
 """The pygame window: stamps events as they come, and shows frames."""
 
 import contextlib
+import gc
 import os
 
 import pygame
@@ -56,6 +57,10 @@ class Window:
 
     def __init__(self, game: Game, assets: Assets, size: tuple[int, int], zoom: int | None) -> None:
         pygame.display.init()
+        if pygame.display.get_driver() == "x11":
+            # Frames are drawn in memory, which X can share. SDL would send each through OpenGL:
+            # no gain with a GPU, and dearer than the frame without. Wayland and macOS need it.
+            os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         pygame.display.set_caption("tileglide")
         self._surface = pygame.display.set_mode(size, pygame.RESIZABLE)
         self.console = Console(game)
@@ -98,9 +103,12 @@ class Window:
         console = self.console.line, tuple(self.console.log)
         menu = self._game.controls.menu
         overlay = Overlay(menu, diagnostics, status, net_name, *console, self._pointer)
+        lens = self._view.picture and self._view.picture.lens
         if not self._view.draw(surface, frame, overlay, force=force):
             return False
         pygame.display.flip()
+        if lens and lens is not (self._view.picture and self._view.picture.lens):
+            gc.collect()  # the last zoom's or region's art, in a frame that is slow anyway
         diagnostics.traversal_us.add(self._view.timings.traversal_us)
         diagnostics.sort_us.add(self._view.timings.sort_us)
         if frame is not None:

@@ -18,6 +18,8 @@ class Scenery:
     def __init__(self, manifest: Manifest) -> None:
         self.cells: dict[Tile, Cell] = {}
         self.sight: frozenset[Tile] = frozenset()
+        self.depths: set[int] = set()
+        """Of every tile that has been known or in sight."""
         self.revision = 0
         self._sprites = manifest.sprites
         self._animated = {n for n, sprite in enumerate(manifest.sprites, 1) if sprite.frames}
@@ -33,6 +35,7 @@ class Scenery:
         if len(changed) > _LARGEST_CHANGE:
             self._changes.clear()
         self.cells.update(cells)
+        self.depths.update(tile.depth for tile in changed)
         self.sight = sight
         self.revision += 1
         if self._animated:

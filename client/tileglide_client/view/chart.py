@@ -1,8 +1,8 @@
 """The minimap and the region map: a pixel for each tile seen, dimmed where it is remembered."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 import pygame
@@ -21,13 +21,17 @@ from tileglide_protocol.records import Status, SubLayer
 # The minimap's scale: a tile is about this many pixels wide.
 _MINIMAP_TILE_PX = 6
 _LARGEST_TILE_PX = 24
+# A map may be this late without anybody noticing.
+_LONGEST_WAIT_US = 150_000
 _WARP, _DOOR = int(Terrain.WARP), int(Terrain.DOOR)
 _WARP_TONE = (200, 140, 255)
 _REMEMBERED_ALPHA = round(255 * REMEMBERED)
 _FALLEN = int(Status.FALLEN)
 
 
-class _Drawn(NamedTuple):
+@dataclass(slots=True)
+class _Drawn:
+    checked_us: int  # when it was last known to be right
     state: object
     actors: object
     terrain: Surface
@@ -45,7 +49,6 @@ class Chart:
         self._pixels.set_clip(Rect((1, 1), self._bounds.size))
         self._seen: Rect | None = None
         self._colours: dict[int, Color] = {}
-        self._depths: set[int] = set()
         self._stacked: set[tuple[int, int]] = set()  # columns that look different by depth
         self._revision: int | None = None
         self._depth = frame.hero.destination.depth
@@ -53,16 +56,16 @@ class Chart:
 
     def minimap(self, picture: Picture, size: Size) -> Surface:
         """The tiles around the hero."""
-        # It waits for a quiet frame, but not for ever.
-        drawn, lag = self._drawn.get(False), self.scenery.revision - (self._revision or 0)
-        if drawn and picture.landscape.busy and lag <= 1:
-            return drawn.surface
+        if kept := self._kept(picture, size, whole=False):
+            return kept
         self._follow(picture)
         hero = picture.frame.hero.tile
         return self._view(picture, size, (hero.x, hero.y), _MINIMAP_TILE_PX, whole=False)
 
     def region_map(self, picture: Picture, size: Size) -> Surface:
         """Every tile seen so far."""
+        if kept := self._kept(picture, size, whole=True):
+            return kept
         self._follow(picture)
         seen = (self._seen or self._bounds).inflate(4, 4)
         if self._isometric:
@@ -70,6 +73,13 @@ class Chart:
         else:
             tile_px = min(size[0] / seen.width, size[1] / seen.height)
         return self._view(picture, size, seen.center, min(tile_px, _LARGEST_TILE_PX), whole=True)
+
+    def _kept(self, picture: Picture, size: Size, *, whole: bool) -> Surface | None:
+        """The last one drawn, to wait for a quiet frame with, but not for long."""
+        drawn = self._drawn.get(whole)
+        if drawn is None or drawn.surface.size != size or not picture.landscape.busy:
+            return None
+        return drawn.surface if picture.frame.now_us - drawn.checked_us < _LONGEST_WAIT_US else None
 
     def _view(
         self, picture: Picture, size: Size, centre: tuple[int, int], tile_px: float, *, whole: bool
@@ -80,11 +90,13 @@ class Chart:
         if drawn is None or drawn.state != state:
             terrain = self._terrain(size, centre, tile_px)
         elif drawn.actors == actors:
+            drawn.checked_us = picture.frame.now_us
             return drawn.surface
         else:
             terrain = drawn.terrain
         surface, radius = terrain.copy(), max(round(tile_px / 3), 2)
-        named, other = _dot(theme.ICE, radius), _dot(theme.RED, radius)
+        # A client is not told who is hostile, so no dot is red.
+        named, other = _dot(theme.ICE, radius), _dot(theme.MUTED, radius)
         dots = [
             (named if look.name else other, at)
             for at, look in actors
@@ -95,7 +107,7 @@ class Chart:
             across, down = ((x - y) / 2, (x + y) / 4) if self._isometric else (x, y)
             left, top = (size[0] - dot.width) / 2, (size[1] - dot.width) / 2
             surface.blit(dot, (left + across * tile_px, top + down * tile_px))
-        self._drawn[whole] = _Drawn(state, actors, terrain, surface)
+        self._drawn[whole] = _Drawn(picture.frame.now_us, state, actors, terrain, surface)
         return surface
 
     def _terrain(self, size: Size, centre: tuple[int, int], tile_px: float) -> Surface:
@@ -114,13 +126,11 @@ class Chart:
         tiles: Iterable[Tile] = scenery.cells if changed is None else changed
         columns = set(self._stacked) if depth != self._depth else set()
         self._revision, self._depth = scenery.revision, depth
-        for tile in tiles:
-            self._depths.add(tile.depth)
-            columns.add(tile[:2])
+        columns.update(tile[:2] for tile in tiles)
         if not columns:
             return
         # The hero's own depth, or else what lies below it, or else a roof.
-        depths = sorted(self._depths, key=lambda each: (each > depth, abs(each - depth)))
+        depths = sorted(scenery.depths, key=lambda each: (each > depth, abs(each - depth)))
         for x, y in columns:
             self._chart_column(x, y, depths, picture.sprites)
         xs, ys = zip(*columns, strict=True)

@@ -1,8 +1,9 @@
 """Keeps the ground and the standing scenery in step with the frames and the camera.
 
-A change of sight is the dearest thing that happens, so three frames share it. The first *surveys*:
-it takes in the tiles and shades what stands. The next two are *chores*: one works out the fog over
-the ground, and one lays it, to fade in.
+A change of sight is the dearest thing that happens, so several frames share it. The first
+*surveys*: it takes in the tiles and shades what stands. The rest are *chores*, one a frame: to
+paint the new ground, to work out the fog over it, and to lay that, to fade in. A frame that has
+just read a MAP is busy enough, and leaves all this to the next.
 """
 
 from collections import deque
@@ -22,6 +23,8 @@ from tileglide_protocol.grid import Terrain, Tile
 
 # A survey starts when the window comes this near to the edge of the last, in pixels.
 _WARNING_PX = 16, 8
+# Work is put off only if frames come this quickly, so that nobody sees the wait.
+_QUICK_FRAME_US = 20_000
 
 
 class Landscape:
@@ -40,24 +43,36 @@ class Landscape:
         self._showing: Mapping[int, int] = {}
         self._surveyed = Rect()
         self._chores: deque[Callable[[], None]] = deque()
-        self._revision = 0
+        self._revision, self._tick = 0, frame.tick
+        self._waiting = False
         self._hero_tile: Tile | None = None
         self._start_afresh(frame)
 
     @property
     def settled(self) -> bool:
         """Whether time alone changes nothing more."""
-        return self.progress == 1 and not self._chores and self.standing.settled
+        owed = self._chores or self._waiting
+        return self.progress == 1 and not owed and self.standing.settled
 
     def follow(self, frame: Frame, window: Rect, *, smoothly: bool) -> None:
         """Catches up with a frame, whose window holds some world pixels."""
-        changed = self._take_changes(frame)
-        smoothly = smoothly and window.colliderect(self.ground.area)
-        before_us, self._now_us, behind = self._now_us, frame.now_us, bool(self._chores)
+        before_us, self._now_us = self._now_us, frame.now_us
         self.progress = min((frame.now_us - self._laid_us) / FADE_US, 1)
-        if not (changed and smoothly) or behind:
-            self._animate(frame.animated_sprites)
+        read_a_map, self._tick = frame.tick != self._tick, frame.tick
+        hurried = not smoothly or frame.now_us - before_us > _QUICK_FRAME_US
+        may_wait = not (self._waiting or hurried) and self.ground.area.contains(window)
+        self.busy = self._waiting = read_a_map and may_wait
+        if not self._waiting:
+            smoothly = self._catch_up(frame, window, smoothly=smoothly)
+        if not smoothly:
+            before_us = self._laid_us = frame.now_us - FADE_US
+            self.progress = 1
+        self.standing.fade(before_us, frame.now_us)
 
+    def _catch_up(self, frame: Frame, window: Rect, *, smoothly: bool) -> bool:
+        """Does one frame's share of the work. Returns whether what changed can fade."""
+        changed, behind = self._take_changes(frame), bool(self._chores)
+        smoothly = smoothly and window.colliderect(self.ground.area)
         wanted = window.inflate(2 * _WARNING_PX[0], 2 * _WARNING_PX[1])
         moved = changed or not self._surveyed.contains(wanted)
         if moved:
@@ -66,21 +81,19 @@ class Landscape:
         if surveying := self._cut_away(frame, again=moved) or moved:
             self._survey(frame)
         self.busy = smoothly and bool(self._chores)
+        if not self.busy or behind:
+            self._animate(frame.animated_sprites)
         if not smoothly or (surveying and behind) or not self.ground.area.contains(window):
             while self._chores:
                 self._chores.popleft()()
         elif behind:
             self._chores.popleft()()
-
-        if not smoothly:
-            before_us = self._laid_us = frame.now_us - FADE_US
-            self.progress = 1
-        self.standing.fade(before_us, frame.now_us)
+        return smoothly
 
     def _take_changes(self, frame: Frame) -> bool:
         changed = frame.scenery.changed_since(self._revision)
         self._revision, depths = frame.scenery.revision, self.vicinity.depths
-        if changed is None or any(tile.depth not in depths for tile in changed):
+        if changed is None or not frame.scenery.depths.issubset(depths):
             self._start_afresh(frame)
             return True
         self.vicinity.refresh(changed)
@@ -88,7 +101,7 @@ class Landscape:
 
     def _start_afresh(self, frame: Frame) -> None:
         scenery = frame.scenery
-        known = {tile.depth for tile in (*scenery.cells, *scenery.sight)} or {frame.hero.tile.depth}
+        known = scenery.depths or {frame.hero.tile.depth}
         depths = range(min(known), max(known) + 1)
         self.vicinity = Vicinity(frame.manifest, scenery, self._sprites, self._lens, depths)
         self._revision, self._surveyed, self.ground.area = scenery.revision, Rect(), Rect()
@@ -98,8 +111,7 @@ class Landscape:
         before, self._showing, ground = self._showing, showing, self.ground
         if showing != before:
             turned = {sprite for sprite, _ in showing.items() ^ before.items()}
-            pieces = self.vicinity.ground.within(ground.area)
-            patches = [piece.box for piece in pieces if piece.sprite in turned]
+            patches = self.vicinity.ground.boxes_of(turned)
             ground.light(ground.paint(patches, self.vicinity.ground, showing))
 
     def _cut_away(self, frame: Frame, *, again: bool) -> bool:
@@ -115,13 +127,16 @@ class Landscape:
         vicinity = self.vicinity
         fields = vicinity.fog.fields(vicinity.tiles, nearest_tile(frame.hero))
         self.standing.arrange(vicinity.standing.within(self._surveyed), fields, self.cutaway)
-        self._chores = deque((partial(self.ground.prepare_veil, fields, self._surveyed), self._lay))
+        prepare_veil = partial(self.ground.prepare_veil, fields, self._surveyed)
+        self._chores = deque((self._repaint, prepare_veil, self._lay))
+
+    def _repaint(self) -> None:
+        self.ground.paint(self.vicinity.stale_ground, self.vicinity.ground, self._showing)
+        self.vicinity.stale_ground = []
 
     def _lay(self) -> None:
-        ground, vicinity = self.ground, self.vicinity
+        ground = self.ground
         ground.start_fade(self.progress)
-        patches = ground.move(self._surveyed) + vicinity.stale_ground
-        ground.paint(patches, vicinity.ground, self._showing)
+        ground.paint(ground.move(self._surveyed), self.vicinity.ground, self._showing)
         ground.change_veil()
-        vicinity.stale_ground = []
         self.progress, self._laid_us = 0, self._now_us

@@ -1,6 +1,7 @@
 """The sprites of tiles, placed in world pixels and kept in the painter's order."""
 
 from bisect import bisect_left
+from collections.abc import Container
 from dataclasses import dataclass
 
 from pygame import Rect
@@ -48,6 +49,10 @@ class Pieces:
         """Takes a piece out."""
         at = self._pieces.index(piece, bisect_left(self._keys, piece.key))
         del self._keys[at], self._boxes[at], self._pieces[at]
+
+    def boxes_of(self, sprites: Container[int]) -> list[Rect]:
+        """Where any of some sprites lie."""
+        return [piece.box for piece in self._pieces if piece.sprite in sprites]
 
     def within(self, area: Rect) -> list[Piece]:
         """Those that may show in some world pixels, back to front."""
