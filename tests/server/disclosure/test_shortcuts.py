@@ -11,6 +11,7 @@ from hypothesis.extra.numpy import arrays
 
 from tests.support.party import Party
 from tests.support.random_worlds import random_flags, random_world
+from tileglide_server import Kind
 from tileglide_server.disclosure import shortcuts, sightings
 from tileglide_server.disclosure.areas import area_of, areas_of
 from tileglide_server.disclosure.records import tell
@@ -44,6 +45,7 @@ def test_a_shortcut_says_what_tell_says_of_any_entity(seed, monkeypatch):
     random = Random(seed)
     party = Party(random_world(random), seed=seed)
     guests = [party.join(f"guest {number}") for number in range(3)]
+    party.server.spawn(Kind("ghost", vanishes=True), guests[0].hero.tile)
     for _ in range(80):
         random.choice(guests).hold(random_flags(random))
         party.run()

@@ -1,7 +1,5 @@
 import asyncio
 import contextlib
-import runpy
-from pathlib import Path
 
 import pytest
 from websockets.asyncio.server import serve
@@ -17,8 +15,6 @@ from tileglide_tools.bots import Crowd, Stroll
 from tileglide_tools.link import load_net
 from tileglide_tools.proxy import Proxy
 
-HUNTER = Path(__file__).parents[3] / "docs" / "examples" / "hunter.py"
-
 
 @contextlib.asynccontextmanager
 async def answering_with(message):
@@ -30,13 +26,19 @@ async def answering_with(message):
         yield f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}"
 
 
-async def test_the_example_walks_up_to_a_creature(capsys):
+async def test_clicks_walk_to_a_tile_and_pick_a_target():
     server = Server(world(lawn(15)), tick_duration_us=TICK_US)
-    server.spawn(Kind("dummy", roam=0), Tile(13, 2))
-    async with hosting(server) as host:
-        await runpy.run_path(str(HUNTER))["hunt"](host.url)
+    server.spawn(Kind("dummy", roam=0), Tile(9, 4))
+    async with hosting(server) as host, join(host.url) as bot:
+        [dummy] = [each for each in bot.replica.entities.values() if not each.is_hero]
+        bot.walk_to(Tile(10, 5))
+        async for replica in bot.ticks():
+            if replica.hero_state.target_id:
+                break
+            if bot.hero.tile == Tile(10, 5):
+                bot.target(dummy)
 
-    assert capsys.readouterr().out == "reached a creature at 13, 2\n"
+    assert (bot.hero.tile, replica.hero_state.target_id) == (Tile(10, 5), dummy.entity_id)
 
 
 async def test_a_flag_held_for_six_ticks_walks_three_steps():
