@@ -78,8 +78,9 @@ class Annotations:
             tone = theme.RED if own else theme.GOLD
             text, lift = self._lettering.outlined(f"-{effect.damage}", 12 + 7 * unit, tone), 5
         rise = round(unit * (lift + 14 * (1 - (1 - effect.progress) ** 3)))
-        text = text.copy()
-        text.set_alpha(round(255 * min(1, 4 * (1 - effect.progress))))
+        if (opacity := 4 * (1 - effect.progress)) < 1:
+            text = text.copy()
+            text.set_alpha(round(255 * opacity))
         surface.blit(text, text.get_rect(midbottom=(head[0], head[1] - rise)))
 
     def _make_label(self, key: _Label) -> Surface:

@@ -23,6 +23,8 @@ _MINIMAP_TILE_PX = 6
 _LARGEST_TILE_PX = 24
 # A map may be this late without anybody noticing.
 _LONGEST_WAIT_US = 150_000
+# More kinds of tile than a real map has.
+_MOST_BLENDS = 8192
 _WARP, _DOOR = int(Terrain.WARP), int(Terrain.DOOR)
 _WARP_TONE = (200, 140, 255)
 _REMEMBERED_ALPHA = round(255 * REMEMBERED)
@@ -49,6 +51,7 @@ class Chart:
         self._pixels.set_clip(Rect((1, 1), self._bounds.size))
         self._seen: Rect | None = None
         self._colours: dict[int, Color] = {}
+        self._blends: dict[object, theme.Tone] = {}  # by a cell's sprites
         self._stacked: set[tuple[int, int]] = set()  # columns that look different by depth
         self._revision: int | None = None
         self._depth = frame.hero.destination.depth
@@ -153,6 +156,13 @@ class Chart:
     def _colour_of(self, cell: Cell, sprites: Sprites) -> theme.Tone:
         if cell.terrain & (_WARP | _DOOR):
             return _WARP_TONE if cell.terrain & _WARP else theme.GOLD
+        if len(self._blends) > _MOST_BLENDS:
+            self._blends.clear()
+        if cell.sprites not in self._blends:
+            self._blends[cell.sprites] = self._blend(cell, sprites)
+        return self._blends[cell.sprites]
+
+    def _blend(self, cell: Cell, sprites: Sprites) -> theme.Tone:
         colour = Color(theme.INK)
         for _, number in cell.sprites:
             if number not in self._colours:

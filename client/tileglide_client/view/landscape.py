@@ -1,14 +1,13 @@
 """Keeps the ground and the standing scenery in step with the frames and the camera.
 
 A change of sight is the dearest thing that happens, so several frames share it. The first
-*surveys*: it takes in the tiles and shades what stands. The rest are *chores*, one a frame: to
-paint the new ground, to work out the fog over it, and to lay that, to fade in. A frame that has
-just read a MAP is busy enough, and leaves all this to the next.
+*surveys*: it takes in the tiles. Then come four *chores*: to shade what stands, to paint the new
+ground, to work out the fog over it, and to lay that, to fade in. A short frame that has just read a
+MAP is busy enough, and waits.
 """
 
 from collections import deque
 from collections.abc import Callable, Mapping
-from functools import partial
 
 from pygame import Rect
 
@@ -19,12 +18,12 @@ from tileglide_client.view.lens import Lens, Size
 from tileglide_client.view.sprites import Sprites
 from tileglide_client.view.standing import FADE_US, Standing
 from tileglide_client.view.vicinity import Vicinity
-from tileglide_protocol.grid import Terrain, Tile
+from tileglide_protocol.grid import Terrain
 
 # A survey starts when the window comes this near to the edge of the last, in pixels.
 _WARNING_PX = 16, 8
-# Work is put off only if frames come this quickly, so that nobody sees the wait.
-_QUICK_FRAME_US = 20_000
+# One chore a frame at 120 fps and two at 60, so that they take as long at any frame rate.
+_CHORE_EVERY_US = 12_000
 
 
 class Landscape:
@@ -45,7 +44,7 @@ class Landscape:
         self._chores: deque[Callable[[], None]] = deque()
         self._revision, self._tick = 0, frame.tick
         self._waiting = False
-        self._hero_tile: Tile | None = None
+        self._hero_tile = nearest_tile(frame.hero)
         self._start_afresh(frame)
 
     @property
@@ -58,37 +57,40 @@ class Landscape:
         """Catches up with a frame, whose window holds some world pixels."""
         before_us, self._now_us = self._now_us, frame.now_us
         self.progress = min((frame.now_us - self._laid_us) / FADE_US, 1)
+        turns = 1 + (frame.now_us - before_us) // _CHORE_EVERY_US
         read_a_map, self._tick = frame.tick != self._tick, frame.tick
-        hurried = not smoothly or frame.now_us - before_us > _QUICK_FRAME_US
-        may_wait = not (self._waiting or hurried) and self.ground.area.contains(window)
-        self.busy = self._waiting = read_a_map and may_wait
+        urgent = not (smoothly and self.ground.area.contains(window))
+        self._waiting = read_a_map and turns == 1 and not (urgent or self._waiting)
+
+        if urgent or not (self._chores or self._waiting):
+            turns -= self._survey(frame, window)
+        self.busy = smoothly and bool(self._chores or self._waiting)
+        smoothly = smoothly and window.colliderect(self.ground.area)
+        if not (smoothly and self.ground.area.contains(window)):
+            turns = len(self._chores)
         if not self._waiting:
-            smoothly = self._catch_up(frame, window, smoothly=smoothly)
+            self._animate(frame.animated_sprites)
+            for _ in range(min(turns, len(self._chores))):
+                self._chores.popleft()()
+
         if not smoothly:
             before_us = self._laid_us = frame.now_us - FADE_US
             self.progress = 1
         self.standing.fade(before_us, frame.now_us)
 
-    def _catch_up(self, frame: Frame, window: Rect, *, smoothly: bool) -> bool:
-        """Does one frame's share of the work. Returns whether what changed can fade."""
-        changed, behind = self._take_changes(frame), bool(self._chores)
-        smoothly = smoothly and window.colliderect(self.ground.area)
+    def _survey(self, frame: Frame, window: Rect) -> bool:
+        """Takes in what has changed or come near, and returns whether that made chores."""
         wanted = window.inflate(2 * _WARNING_PX[0], 2 * _WARNING_PX[1])
-        moved = changed or not self._surveyed.contains(wanted)
+        moved = self._take_changes(frame) or not self._surveyed.contains(wanted)
         if moved:
             self._surveyed = self.ground.area_around(window)
             self.vicinity.cover(self._surveyed, nearest_tile(frame.hero)[:2])
-        if surveying := self._cut_away(frame, again=moved) or moved:
-            self._survey(frame)
-        self.busy = smoothly and bool(self._chores)
-        if not self.busy or behind:
-            self._animate(frame.animated_sprites)
-        if not smoothly or (surveying and behind) or not self.ground.area.contains(window):
-            while self._chores:
-                self._chores.popleft()()
-        elif behind:
+        if not (self._cut_away(frame, again=moved) or moved):
+            return False
+        self._chores = deque((self._shade, self._repaint, self._prepare_veil, self._lay))
+        if self.vicinity.swapped:  # unlike fog, a door is seen to be late
             self._chores.popleft()()
-        return smoothly
+        return True
 
     def _take_changes(self, frame: Frame) -> bool:
         changed = frame.scenery.changed_since(self._revision)
@@ -123,16 +125,17 @@ class Landscape:
             self.cutaway = cutaway(self.vicinity, hero, on_stairs=on_stairs)
         return self.cutaway is not before and self.cutaway != before
 
-    def _survey(self, frame: Frame) -> None:
+    def _shade(self) -> None:
         vicinity = self.vicinity
-        fields = vicinity.fog.fields(vicinity.tiles, nearest_tile(frame.hero))
-        self.standing.arrange(vicinity.standing.within(self._surveyed), fields, self.cutaway)
-        prepare_veil = partial(self.ground.prepare_veil, fields, self._surveyed)
-        self._chores = deque((self._repaint, prepare_veil, self._lay))
+        self._fields = vicinity.fog.fields(vicinity.tiles, self._hero_tile)
+        self.standing.arrange(vicinity.standing.within(self._surveyed), self._fields, self.cutaway)
 
     def _repaint(self) -> None:
         self.ground.paint(self.vicinity.stale_ground, self.vicinity.ground, self._showing)
         self.vicinity.stale_ground = []
+
+    def _prepare_veil(self) -> None:
+        self.ground.prepare_veil(self._fields, self._surveyed)
 
     def _lay(self) -> None:
         ground = self.ground

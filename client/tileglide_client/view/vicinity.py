@@ -37,6 +37,8 @@ class Vicinity:
         self.fog = Fog(manifest.bounds, depths[0])
         self.stale_ground: list[Rect] = []
         """Where the ground has changed. Whoever repaints it empties this."""
+        self.swapped = False
+        """Whether the last refresh gave a known tile other sprites, as when a door opens."""
         self.tiles = Rect()
         self._manifest, self._scenery, self._sprites, self._lens = manifest, scenery, sprites, lens
         self._blocks: set[Column] = set()
@@ -68,11 +70,13 @@ class Vicinity:
     def refresh(self, changed: Collection[Tile]) -> None:
         """Follows tiles whose content or fog has changed."""
         cells, sight = self._scenery.cells, self._scenery.sight
+        self.swapped = False
         for tile in changed:
             held = self._held.get(tile)
             if held and held[0] == cells[tile]:
                 self.fog.see(tile, tile in sight)
             elif tile in cells and (tile.x & -_BLOCK, tile.y & -_BLOCK) in self._blocks:
+                self.swapped |= held is not None and held[0].sprites != cells[tile].sprites
                 gone = self._drop(tile) if held else []
                 # What is new fades in, but a door that opens must not blink.
                 pieces = gone + self._take(tile, FULL if held else 0)
