@@ -14,8 +14,10 @@ from tileglide_client.app.remote import RemoteGame
 if TYPE_CHECKING:
     from tileglide_client.app.window import Window
 
-# Between frames, events are stamped this often. Each wake costs about 1% of this in CPU time.
-_PUMP_EVERY_US = 4_000
+# Between frames, events are stamped this often: four times a frame at 60 fps.
+_PUMP_EVERY_US = 4_200
+# Waking is most of what an idle window costs, so with no events for a while it wakes half as often.
+_IDLE_AFTER_US = 3_000_000
 # At an unlimited rate, the rest after a frame that had nothing to draw.
 _NAP_US = 500
 # A busy main thread otherwise keeps the network thread from stamping an arrival for 5 ms or more.
@@ -29,10 +31,12 @@ def wait_until(due_us: int, window: "Window | None", stop: Event) -> None:
             window.pump(clock.now_us())
             if window.is_closed:
                 stop.set()
-        left_us = due_us - clock.now_us()
+        now_us = clock.now_us()
+        left_us = due_us - now_us
         if left_us <= 0 or stop.is_set():
             return
-        clock.sleep_us(min(left_us, _PUMP_EVERY_US))
+        idle = window is None or now_us - window.last_event_us > _IDLE_AFTER_US
+        clock.sleep_us(min(left_us, _PUMP_EVERY_US * (2 if idle else 1)))
 
 
 @dataclass

@@ -65,6 +65,7 @@ class Window:
         self._surface = pygame.display.set_mode(size, pygame.RESIZABLE)
         self.console = Console(game)
         self.is_closed = False
+        self.last_event_us = 0
         self._game = game
         self._view = View(assets, zoom)
         self._gamepads = Gamepads()
@@ -83,6 +84,7 @@ class Window:
     def pump(self, now_us: int) -> None:
         """Posts the events that have come since the last call. pygame does not stamp them."""
         for event in pygame.event.get():
+            self.last_event_us = now_us
             if event.type in (pygame.KEYDOWN, pygame.KEYUP):
                 self._key(event, now_us)
             elif event.type == pygame.TEXTINPUT:

@@ -99,13 +99,13 @@ class Chart:
             terrain = drawn.terrain
         surface, radius = terrain.copy(), max(round(tile_px / 3), 2)
         # A client is not told who is hostile, so no dot is red.
-        named, other = _dot(theme.ICE, radius), _dot(theme.MUTED, radius)
+        named, other = _dot(theme.ICE, radius), _dot(theme.PAPER, radius)
         dots = [
             (named if look.name else other, at)
             for at, look in actors
             if look.sub_layer is SubLayer.ACTOR and not look.status & _FALLEN
         ]
-        for dot, at in (*dots, (_dot(theme.PAPER, radius + 1), picture.frame.hero.tile)):
+        for dot, at in (*dots, (_dot(theme.GOLD, radius + 1), picture.frame.hero.tile)):
             x, y = at.x - centre[0], at.y - centre[1]
             across, down = ((x - y) / 2, (x + y) / 4) if self._isometric else (x, y)
             left, top = (size[0] - dot.width) / 2, (size[1] - dot.width) / 2

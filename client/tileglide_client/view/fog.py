@@ -35,6 +35,7 @@ class Fields(NamedTuple):
     tiles: Rect
     depth: int  # of the ground
     seen: NDArray[np.uint16]  # at each tile: a bit for each depth in sight, from MIN_DEPTH up
+    glimpsed: NDArray[np.uint16]  # likewise, of the tile or any beside it
     edge: Field  # at each tile: falls from 1 to 0 toward the unknown
     clarity: Field  # of the ground, at the corners between tiles
     light: Field | None  # likewise; None in full daylight
@@ -89,10 +90,9 @@ class Fog:
         clarity = _corners(edge * (REMEMBERED + (1 - REMEMBERED) * live))
         clarity *= _corners(settled.astype(np.float32)) == 1
 
-        if (light[floored] == 255).all():
-            return Fields(tiles, self._lowest_depth, seen, edge, clarity, None)
-        lit = np.where(floored, light, _mean(light, floored, 1))
-        return Fields(tiles, self._lowest_depth, seen, edge, clarity, _corners(lit))
+        in_daylight = (light[floored] == 255).all()
+        lit = None if in_daylight else _corners(np.where(floored, light, _mean(light, floored, 1)))
+        return Fields(tiles, self._lowest_depth, seen, _spread(seen), edge, clarity, lit)
 
 
 def _bit(depth: int) -> int:
@@ -119,6 +119,16 @@ def _in_plain_view(walls: Flags, seen: Flags, eye: tuple[int, int]) -> Flags:
         return np.asarray(near)
     clear = compute_fov(~walls, eye, algorithm=FOV_SYMMETRIC_SHADOWCAST)
     return np.asarray(near & (_blurred(~clear, _DOUBT) == 0))
+
+
+def _spread(bits: NDArray[np.uint16]) -> NDArray[np.uint16]:
+    """Each tile's bits, with those of the four beside it."""
+    spread = bits.copy()
+    spread[1:] |= bits[:-1]
+    spread[:-1] |= bits[1:]
+    spread[:, 1:] |= bits[:, :-1]
+    spread[:, :-1] |= bits[:, 1:]
+    return spread
 
 
 def _corners(field: Field) -> Field:

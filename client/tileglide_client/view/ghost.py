@@ -12,8 +12,8 @@ from tileglide_client.view.picture import Picture
 # In a figure's pixels: the part of the hero that matters.
 _BODY = (10, 24)
 _LARGEST_ZOOM = 8
-# It starts to show when this share of the hero is hidden, and is plainest when all is.
-_TOLERATED = 0.55
+# It starts to show when the first share of the hero is hidden, and is plainest from the second.
+_TOLERATED, _LOST = 0.5, 0.75
 # In a shade's levels. Enough of the scenery stays to tell that the hero is behind it.
 _OPACITY = 10
 
@@ -27,4 +27,4 @@ def ghost_opacity(hero: Placed, picture: Picture) -> int:
     for _, mask, (left, top) in picture.covering(body, hero.key):
         hidden.draw(mask, (left - body.x, top - body.y))
     share = hidden.count() / (body.width * body.height)
-    return max(round(_OPACITY * (share - _TOLERATED) / (1 - _TOLERATED)), 0)
+    return round(_OPACITY * min(max((share - _TOLERATED) / (_LOST - _TOLERATED), 0), 1))

@@ -111,6 +111,7 @@ def _figures(diagnostics: Diagnostics, drawn_share: float) -> list[tuple[str, st
     sizes = [arrival.size for arrival in diagnostics.arrivals if arrival.time_us > since_us]
     mean_size = sum(sizes) / max(len(sizes), 1)
     work = diagnostics.traversal_us.value, diagnostics.sort_us.value
+    timed = diagnostics.frame_work_us.count > 0  # not in virtual time
     fps = len(frames) / recent_s if len(frames) > 1 else 0
     return [
         ("Interpolation delay", f"{frames[-1].delay_us / 1000:.0f} ms" if frames else "-"),
@@ -119,7 +120,7 @@ def _figures(diagnostics: Diagnostics, drawn_share: float) -> list[tuple[str, st
         ("Underruns", f"{diagnostics.holds}"),
         ("Snaps", f"{diagnostics.snaps.total()}"),
         *((f"   {reason.replace('_', ' ')}", f"{n}") for reason, n in diagnostics.snaps.items()),
-        ("Traversal, sort", f"{work[0] / 1000:.2f} ms, {work[1] / 1000:.2f} ms"),
+        ("Traversal, sort", f"{work[0] / 1000:.2f} ms, {work[1] / 1000:.2f} ms" if timed else "-"),
         ("Drawn fps", f"{fps * drawn_share:.0f} of {fps:.0f}"),
-        ("Frame time", f"{diagnostics.frame_work_us.value / 1000:.1f} ms"),
+        ("Frame time", f"{diagnostics.frame_work_us.value / 1000:.1f} ms" if timed else "-"),
     ]

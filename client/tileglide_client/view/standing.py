@@ -11,6 +11,7 @@ from tileglide_client.view.order import Key
 from tileglide_client.view.pieces import Piece
 from tileglide_client.view.shades import FULL, shade
 from tileglide_client.view.sprites import Sprites
+from tileglide_protocol.grid import Terrain
 from tileglide_protocol.limits import MIN_DEPTH
 
 Blit = tuple[Surface, Pixel]
@@ -24,6 +25,7 @@ _TURNS = 4
 _TURN_US = FADE_US // _STAGES // _TURNS
 # At the very edge of the known, a tree still shows as a silhouette.
 _FAINTEST = 0.12
+_OPAQUE = int(Terrain.OPAQUE)
 
 
 class Standing:
@@ -49,15 +51,18 @@ class Standing:
         """Aims each piece at its new shade."""
         edge = (_FAINTEST + (1 - _FAINTEST) * fields.edge) * FULL
         live, remembered = (each.round().astype(int).tolist() for each in (edge, edge * REMEMBERED))
-        seen, (left, top, width, height) = fields.seen.tolist(), fields.tiles
+        seen, glimpsed = fields.seen.tolist(), fields.glimpsed.tolist()
+        left, top, width, height = fields.tiles
         before, (roof, roofless) = set(self.pieces), cutaway
         self.pieces, self._fading = [], []
         for piece in pieces:
             x, y, depth = piece.tile
             if not (0 <= x - left < width and 0 <= y - top < height):
                 continue
-            # A wall is as clear as what it holds up, or a tower would have stripes.
-            clarities = live if seen[x - left][y - top] >> depth - MIN_DEPTH else remembered
+            # A wall is as clear as what it holds up, or a tower would have stripes; and as what
+            # lies beside it, or it would darken whenever the hero stood in its doorway.
+            sight = glimpsed if piece.cell.terrain & _OPAQUE else seen
+            clarities = live if sight[x - left][y - top] >> depth - MIN_DEPTH else remembered
             clarity = clarities[x - left][y - top]
             opacity = 0 if depth > roof and (x, y) in roofless else FULL
             if piece not in before:

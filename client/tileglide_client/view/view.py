@@ -36,6 +36,7 @@ class View:
         self._annotations, self._interface = Annotations(lettering), Interface(lettering)
         self._painter: Painter | None = None
         self._painter_for: object = None
+        self._prepared_for: object = None
         self._picture: Picture | None = None
         self._canvas: Surface | None = None
         self._drawn: object = None
@@ -104,6 +105,10 @@ class View:
         return self._revision is not None
 
     def _prepare_painter(self, frame: Frame, surface: Surface) -> None:
+        circumstances = frame.scenery, self._revision, surface.size
+        if circumstances == self._prepared_for and not self._zoom_steps:
+            return
+        self._prepared_for = circumstances
         zoom = choose_zoom(frame.manifest, surface.size, self._wanted_zoom, self._zoom_steps)
         if self._zoom_steps:
             self._wanted_zoom, self._zoom_steps = zoom, 0
