@@ -8,7 +8,6 @@ at the door, so the fuzzer's bytes are edits to the entries of a real recording,
 
 import sys
 import tempfile
-import zlib
 from pathlib import Path
 
 import atheris
@@ -24,7 +23,7 @@ START_BYTES = len(entries.SIGNATURE) + entries.VERSION_FIELD.size
 def contents_of(data: bytes) -> list[bytes]:
     contents, at = [], START_BYTES
     while at < len(data):
-        size, _ = entries.ENTRY_START.unpack_from(data, at)
+        size, _, _ = entries.ENTRY_START.unpack_from(data, at)
         at += entries.ENTRY_START.size + size
         contents.append(data[at - size : at])
     return contents
@@ -40,8 +39,7 @@ def edited(sample: bytes, edits: bytes) -> bytes:
             contents.insert(where % len(contents), content.copy())
         elif len(contents) > 1:
             contents.remove(content)
-    sealed = (entries.ENTRY_START.pack(len(each), zlib.crc32(each)) + each for each in contents)
-    return sample[:START_BYTES] + b"".join(sealed)
+    return sample[:START_BYTES] + b"".join(entries.seal(bytes(each)) for each in contents)
 
 
 def check(path: Path, data: bytes) -> None:

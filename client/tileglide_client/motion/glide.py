@@ -1,6 +1,7 @@
 """One step, stretched over time."""
 
 import math
+from numbers import Real
 from typing import NamedTuple
 
 
@@ -54,3 +55,8 @@ class Glide(NamedTuple):
         t = (time - start) / (end - start) if time > start else 0.0
         z -= (z - a.depth - a.height) * (1 - t)
         return Pose(a.x + dx * t, a.y + dy * t, z, a, b, t, before + length * t, start, 0.0)
+
+
+def is_finite(value: object) -> bool:
+    """Whether a caller's value is a number that time and place can be counted in."""
+    return isinstance(value, Real) and math.isfinite(value)

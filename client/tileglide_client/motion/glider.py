@@ -1,11 +1,9 @@
 """The timeline and the registry behind two calls, for a server that sends whole positions."""
 
-import math
 from collections.abc import Collection, Mapping, Sequence
-from numbers import Real
 from typing import Generic
 
-from tileglide_client.motion.glide import Pose, Transform
+from tileglide_client.motion.glide import Pose, Transform, is_finite
 from tileglide_client.motion.jitter import DEFAULT_MAX_ALLOWANCE_US
 from tileglide_client.motion.registry import DEFAULT_CAPACITY, Key, Registry
 from tileglide_client.motion.timeline import Timeline
@@ -46,11 +44,11 @@ class Glider(Generic[Key]):
         entity another length. Those in `teleported` snap, however short their move. An older tick,
         or any other bad argument, raises ValueError and changes nothing.
         """
-        durations = step_ticks or {}
+        durations, teleported = step_ticks or {}, set(teleported or ())
         transforms = {key: _transform(key, position) for key, position in positions.items()}
         if len(transforms) > DEFAULT_CAPACITY:
             raise ValueError(f"more than {DEFAULT_CAPACITY} entities")
-        if not all(_is_finite(duration) and duration > 0 for duration in durations.values()):
+        if not all(is_finite(duration) and duration > 0 for duration in durations.values()):
             raise ValueError("every value of step_ticks must be positive")
 
         tick = self.timeline.commit(tick, self.tick_duration_us, arrived_us)
@@ -71,10 +69,6 @@ class Glider(Generic[Key]):
 
 
 def _transform(key: object, position: Sequence[int]) -> Transform:
-    if len(position) not in (2, 3) or not all(map(_is_finite, position)):
+    if len(position) not in (2, 3) or not all(map(is_finite, position)):
         raise ValueError(f"the position of {key!r} must be (x, y) or (x, y, depth): {position!r}")
     return Transform(*position)
-
-
-def _is_finite(value: object) -> bool:
-    return isinstance(value, Real) and math.isfinite(value)

@@ -15,8 +15,10 @@ in the estimate into a visible jerk.
 
 import math
 from collections import deque
+from numbers import Integral
 from typing import NamedTuple
 
+from tileglide_client.motion.glide import is_finite
 from tileglide_client.motion.jitter import DEFAULT_MAX_ALLOWANCE_US, JitterEstimate
 
 # The most that the render time runs fast or slow. A quarter starts to look like a hitch.
@@ -88,10 +90,14 @@ class Timeline:
         """Notes that a tick's snapshot arrived, and that the next tick is `duration_us` later.
 
         Ticks may wrap at 2³². Returns the tick unwrapped, as render times count it. The same tick
-        again changes nothing, and an older one raises ValueError.
+        again changes nothing, and an older one, like any bad argument, raises ValueError.
         """
-        if duration_us <= 0:
-            raise ValueError(f"duration_us must be positive, not {duration_us}")
+        if not isinstance(tick, Integral):
+            raise ValueError(f"a tick must be a whole number, not {tick!r}")
+        if not (is_finite(arrived_us) and is_finite(duration_us) and duration_us > 0):
+            times = f"{duration_us!r} and {arrived_us!r}"
+            raise ValueError(f"duration_us must be positive and arrived_us finite, not {times}")
+        tick = int(tick)  # one of numpy's would overflow
         server_us = 0
         if self._knots:
             newest = self._knots[-1]
@@ -113,6 +119,8 @@ class Timeline:
 
     def advance(self, now_us: int) -> RenderTime | None:
         """The render time for a frame drawn at `now_us`. None until a tick is committed."""
+        if not is_finite(now_us):
+            raise ValueError(f"now_us must be finite, not {now_us!r}")
         if not self._knots:
             return None
         newest = self._knots[-1]

@@ -70,6 +70,7 @@ class HeroPredictor:
         self._last_frame = 0.0
         self._last_move = 0
         self._follows_click = False
+        self._last_input = Command(0)
 
     def submit(self, command: Command) -> None:
         """Takes each input tick's command, idle or not."""
@@ -78,6 +79,8 @@ class HeroPredictor:
         self._synchronizer.advance_to(command.number)
         if before and (after := self._node.state) and after.tile != before.tile:
             self._steps.append((before.tile, after))
+        if not command.is_idle:
+            self._last_input = command
         if command.mask & MOVEMENT:
             self._last_move, self._follows_click = command.number, False
         self._follows_click |= isinstance(command.click, WalkTo)
@@ -130,7 +133,8 @@ class HeroPredictor:
         follower.catch_up(now)
         starts, pace = follower.ends, _EASE_BACK
         if self._follows_click:
-            starts, pace = (follower.goal,) * 2, self._node.state.walk_duration / SUBTICKS
+            duration = self._node.state.duration(self._last_input)
+            starts, pace = (follower.goal,) * 2, duration / SUBTICKS
         ways = [
             [start, *find_path(self._neighbours, start, tile, _SEARCH_BUDGET).tiles]
             for start in map(_tile, starts)

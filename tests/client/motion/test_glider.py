@@ -88,3 +88,14 @@ def test_an_entity_is_only_drawn_on_a_step_that_has_arrived_and_never_goes_back(
             assert at >= last
             last = at
     assert last == tiles[-1]
+
+
+@pytest.mark.parametrize(("tick", "arrived_us"), [(2.5, 250_000), (2, math.nan), (2, None)])
+def test_a_bad_tick_or_time_is_refused_and_spoils_nothing(tick, arrived_us):
+    glider = after({"a": (0, 0)}, {"a": (1, 0)})
+
+    with pytest.raises(ValueError, match="must be"):
+        glider.commit(tick, {}, arrived_us)
+    glider.commit(2, {"a": (2, 0)}, 250_000, teleported=None)
+
+    assert glider.sample(2_000_000)["a"].x == 2

@@ -184,6 +184,18 @@ def test_a_click_after_a_key_is_followed_and_is_no_correction():
     assert simulation.game.diagnostics.corrections == 0
 
 
+def test_a_clicked_path_is_followed_at_a_run_while_run_is_held():
+    simulation = predicting(net="clean")
+    simulation.game.run_script("input run 100; input seq 4:right:1")
+    run(simulation, 6)
+    simulation.game.run_script("click 48 40")
+
+    frames = run(simulation, 24)
+
+    assert max(frame.hero.tile.x - frame.hero.x for frame in frames) < 2
+    assert frames[-1].hero.x == 48
+
+
 def test_prediction_carries_on_after_a_reconnection():
     simulation = predicting()
     simulation.game.run_script("input seq 4:right+run:4/24:down+run:4")

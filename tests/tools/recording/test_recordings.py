@@ -79,6 +79,21 @@ def test_damage_in_the_middle_is_named_before_anything_is_written(run, tmp_path)
     assert not (tmp_path / "t").exists()
 
 
+def test_a_damaged_length_is_not_taken_for_a_cut(run, tmp_path):
+    data = bytearray((run / "run.tgr").read_bytes())
+    data[data.index(entries.encode_entry(entries.FrameRun(1_000_000))) + 1] ^= 0x10
+    (tmp_path / "bad.tgr").write_bytes(data)
+
+    assert "damaged at byte" in refusal("replay", tmp_path / "bad.tgr")
+
+
+def test_at_another_frame_rate_prediction_is_off_and_the_replay_says_so(run):
+    outcome = tileglide("replay", run / "run.tgr", "--fps", 20)
+
+    assert "prediction is off" in outcome.err
+    assert "corrections" not in outcome.out
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -86,7 +101,7 @@ def test_damage_in_the_middle_is_named_before_anything_is_written(run, tmp_path)
         (b'{"t_ms": 0}\n', "not a tileglide recording"),
         (entries.SIGNATURE + b"\0\2", "version 2, and this tileglide reads version 1"),
         (entries.SIGNATURE + b"\0\1", "before its first frame"),
-        (entries.SIGNATURE + b"\0\1" + b"\xff" * 8, "claims 4294967295 bytes"),
+        (entries.SIGNATURE + b"\0\1" + b"\x7f\xff\xff\xff\x80" + bytes(7), "claims 2147483647"),
     ],
 )
 def test_a_file_that_is_no_recording_gets_one_message(content, cause, tmp_path):

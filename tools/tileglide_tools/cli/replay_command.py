@@ -41,8 +41,12 @@ def replay_command(
     options = recording.settings.options
     if max_allowance is not None:
         options = replace(options, max_allowance_us=round(max_allowance * 1000))
+    frame_us, lab = None if fps is None else option.virtual_frame_us(fps), recording.settings.lab
+    if options.predict and frame_us not in (None, lab and lab.frame_us):
+        warn(["prediction is off: at another frame rate, commands would not match the recording"])
+        options = replace(options, predict=False)
     game, window = Game(options), None
-    frames = Replay(recording, game).frames(None if fps is None else option.virtual_frame_us(fps))
+    frames = Replay(recording, game).frames(frame_us)
 
     with ExitStack() as stack:
         stack.enter_context(open_outputs(outputs, game, recording.assets))

@@ -1,11 +1,13 @@
 """Situations that play themselves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import cycle
 from random import Random
 from typing import Any
 
 from tileglide_client.game import Game
+from tileglide_client.input import Button
 from tileglide_client.input.keys import key_event
 from tileglide_server import MapOptions, WorldPlan, load_world
 from tileglide_tools.lab.guide import Guide
@@ -56,16 +58,21 @@ class _Tapper:
 
     def __init__(self, game: Game, seed: int) -> None:
         self._game = game
-        self._random = Random(seed)
-        self._count = 0
-        self._next_us = 2 * _TAP_EVERY_US
+        self._events = _taps(Random(seed))
+        self._next = next(self._events)
 
     def __call__(self, now_us: int) -> None:
-        while self._next_us <= now_us:
-            key, self._count = ("right", "left")[self._count % 2], self._count + 1
-            self._game.post(key_event(self._next_us, key, down=True))
-            self._game.post(key_event(self._next_us + _TAP_US, key, down=False))
-            self._next_us += round(_TAP_EVERY_US * (1 + self._random.random() / 2))
+        while self._next.time_us <= now_us:
+            self._game.post(self._next)
+            self._next = next(self._events)
+
+
+def _taps(random: Random) -> Iterator[Button]:
+    time_us = 2 * _TAP_EVERY_US
+    for key in cycle(("right", "left")):
+        yield key_event(time_us, key, down=True)
+        yield key_event(time_us + _TAP_US, key, down=False)
+        time_us += round(_TAP_EVERY_US * (1 + random.random() / 2))
 
 
 SCENES = {

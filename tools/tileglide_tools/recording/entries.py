@@ -36,7 +36,9 @@ from tileglide_protocol.wire.record_layout import ENTITY_ID
 SIGNATURE = b"\x89tileglide\r\n"
 VERSION = 1
 VERSION_FIELD = struct.Struct(">H")
-ENTRY_START = struct.Struct(">II")  # the content's length, and its CRC-32
+# The content's length, that length's complement, and the content's CRC-32. Without the second, a
+# damaged length would pass for a file that was cut off.
+ENTRY_START = struct.Struct(">IiI")
 
 MAX_ENTRY_BYTES = limits.MAX_IMAGE_BYTES + 1
 MAX_TIME_US = 366 * 24 * 3600 * 1_000_000
@@ -149,8 +151,12 @@ _ENTRY = whole(
 
 def encode_entry(entry: Entry) -> bytes:
     """An entry, with its length and checksum."""
-    content = reference.build(_ENTRY, entry)
-    return ENTRY_START.pack(len(content), zlib.crc32(content)) + content
+    return seal(reference.build(_ENTRY, entry))
+
+
+def seal(content: bytes) -> bytes:
+    """Some content, after its length and checks."""
+    return ENTRY_START.pack(len(content), ~len(content), zlib.crc32(content)) + content
 
 
 def decode_entry(content: bytes) -> Entry:

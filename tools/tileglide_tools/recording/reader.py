@@ -61,10 +61,12 @@ class Recording:
             self._check_signature(file)
             while start := file.read(ENTRY_START.size):
                 offset = file.tell() - len(start)
-                size, checksum = ENTRY_START.unpack(start.ljust(ENTRY_START.size, b"\0"))
-                if size > entries.MAX_ENTRY_BYTES:
+                size, complement, checksum = ENTRY_START.unpack(
+                    start.ljust(ENTRY_START.size, b"\0")
+                )
+                if size == ~complement and size > entries.MAX_ENTRY_BYTES:
                     raise self._damaged(offset, f"an entry claims {size} bytes")
-                content = file.read(size)
+                content = file.read(size) if size == ~complement else b""
                 if content and len(content) == size and zlib.crc32(content) == checksum:
                     yield offset, content
                 elif _only_zeros_follow(file):

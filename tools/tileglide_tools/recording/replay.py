@@ -25,9 +25,9 @@ class Replay:
         for entry in self._recording.entries():
             if frame_us is None and isinstance(entry, FrameRun):
                 yield self._frame(entry.time_us)
-            elif frame_us is not None and isinstance(entry, FrameRun | Message):
-                # A message is in time for a frame at the same instant.
-                until_us = entry.time_us - isinstance(entry, Message)
+            elif frame_us is not None and isinstance(entry, FrameRun | Message | InputEvent):
+                # A message or an event is in time for a frame at the same instant.
+                until_us = entry.time_us - (not isinstance(entry, FrameRun))
                 while round(due_us) <= min(until_us, self._recording.last_us):
                     yield self._frame(round(due_us))
                     due_us += frame_us
