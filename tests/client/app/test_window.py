@@ -1,9 +1,13 @@
 """The real window on SDL's dummy driver, with the lab's clock and link behind it."""
 
+import gc
+import weakref
+
 import pygame
 import pytest
 
 from tests.support.worlds import lawn, world
+from tileglide_client.app.garbage import rarely_collected
 from tileglide_client.app.window import Window
 from tileglide_tools.lab import Simulation
 
@@ -176,3 +180,15 @@ def test_the_close_button_closes(table):
     table.play(1)
 
     assert table.window.is_closed
+
+
+def test_a_new_zoom_frees_the_old_art_though_collections_are_rare(table):
+    with rarely_collected():
+        post(pygame.MOUSEWHEEL, y=1)
+        table.play(1)
+        art = weakref.ref(table.window._view.picture.sprites)
+        gc.collect(1)  # it is old now
+        post(pygame.MOUSEWHEEL, y=1)
+        table.play(1)
+
+        assert art() is None

@@ -125,3 +125,23 @@ def test_caches_end_up_with_the_picture_that_a_fresh_view_draws(scene, ticks):
         View(simulation.assets, 1).draw(fresh, frame, overlay)
         # Fog is worked out from where the hero was when sight last changed.
         assert (abs(pixels(kept) - pixels(fresh)) > 24).mean() < 0.002
+
+
+@pytest.mark.parametrize("frames_a_tick", [1, 2, 15])
+def test_fog_catches_up_however_often_maps_arrive(frames_a_tick):
+    studio = Studio()
+    studio.frame_us = 8_000
+    studio.show(hero((0, 0)))
+    studio.scenery.apply({}, frozenset())
+    for number in range(45):
+        studio.show(hero((0, 0)), tick=1 + number // frames_a_tick)
+    assert green_at(studio, 2, -1) < 0.7 * LAWN
+
+
+def test_a_wall_out_of_sight_is_as_clear_as_the_floor_beside_it():
+    studio = Studio()
+    studio.put([(0, 0)], GRASS, WALL, terrain=Terrain.BLOCKED | Terrain.OPAQUE)
+    studio.scenery.apply({}, studio.scenery.sight - {(0, 0, 0)})
+    assert count(studio.show(), TILE_COLOURS[WALL])
+    studio.scenery.apply({}, studio.scenery.sight - set(square(1)))
+    assert not count(studio.show(), TILE_COLOURS[WALL])

@@ -207,3 +207,11 @@ def test_any_manifest_that_the_wire_allows_can_be_drawn(projection, offset, dept
     studio.menu.switched_on |= {Choice.SERVER_TILES, Choice.REGION_MAP}
     frame = studio.frame(hero((0, 0, depth), (1, 0, depth), 0.5), actor((0, 1), health=0))
     assert studio.draw(frame, bare=False, pointer=(3, 3))
+
+
+def test_a_new_zoom_decodes_no_image_again(monkeypatch):
+    studio = Studio()
+    studio.show()
+    monkeypatch.delattr(pygame.image, "load")
+    studio.view.zoom_by(1)
+    assert count(studio.show(), FIGURE_COLOURS[HERO]) == 4 * 10 * 26
