@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.command import succeeds
-from tests.support.maps import floor, layer, objects, props, thing, write_map
+from tests.support.maps import floor, layer, objects, props, thing, tile, tileset, write_map
 
 
 def run(*arguments):
@@ -62,6 +62,44 @@ def test_a_map_with_nothing_to_stand_on_is_still_described(tmp_path):
 
 def test_a_map_where_nothing_blocks_suggests_the_option(tmp_path):
     assert "--solid LAYER" in run(write_map(tmp_path / "open.tmj", floor()))
+
+
+def test_an_option_makes_a_layer_the_only_walkable_ground(town):
+    report = json.loads(run(town, "--json", "--walkable", "hedge"))
+
+    assert (report["walkable"], report["spawn"]) == (1, [0, 1])
+
+
+def test_a_map_of_walls_alone_says_where_its_floor_came_from(tmp_path):
+    output = run(write_map(tmp_path / "maze.tmj", layer("Walls", "11 1.")))
+
+    assert "Guessed\n  the floor: the map has only walls, so the empty ground is walkable" in output
+    assert "--solid" not in output
+
+
+@pytest.mark.parametrize(
+    ("layers", "line"),
+    [
+        (
+            [floor(2, 1), layer("Walls", ".2")],
+            "ground (flat tiles that do not block are walked over)",
+        ),
+        (
+            [floor(2, 1), layer("Walls", ".2"), layer("Collision", ".1")],
+            'upright (it is called "Walls")',
+        ),
+        ([floor(2, 1), layer("Roof", ".3")], "ground (a tile's property says so)"),
+        ([floor(2, 1), layer("Stuff", ".2")], "ground (its tiles lie flat)"),
+        (
+            [objects("Trees", thing(0, 1, gid=1)), floor()],
+            "ground (it lies below every tile layer)",
+        ),
+    ],
+)
+def test_a_layers_stance_comes_with_the_reason_that_decided_it(tmp_path, layers, line):
+    sheet = tileset(tile(2, stance="ground"))
+
+    assert line in run(write_map(tmp_path / "map.tmj", *layers, tilesets=[sheet]))
 
 
 def test_a_maps_own_text_cannot_steer_the_terminal(tmp_path):

@@ -13,13 +13,13 @@ from urllib.parse import unquote
 from tileglide_protocol.grid import Bounds, Tile
 from tileglide_protocol.limits import MAX_REGION_SIDE, MAX_SPRITES
 from tileglide_server.tiled import conventions as known
+from tileglide_server.tiled.arrivals import arrival_in
 from tileglide_server.tiled.art import MAX_MAP_IMAGES
-from tileglide_server.tiled.destinations import Destination
+from tileglide_server.tiled.destinations import Destination, not_understood
 from tileglide_server.tiled.errors import MapError, listed, printable, quoted
 from tileglide_server.tiled.files import identity
-from tileglide_server.tiled.geometry import enclosing, overlap, tile_at
+from tileglide_server.tiled.geometry import enclosing, overlap
 from tileglide_server.tiled.limits import MAX_CELLS, MAX_COORDINATE, MAX_MAPS
-from tileglide_server.tiled.open_ground import walkable_nearby
 from tileglide_server.tiled.options import MapOptions
 from tileglide_server.tiled.places import Warp, place_key
 from tileglide_server.tiled.roles import storey_px
@@ -148,12 +148,14 @@ class Atlas:
     def _follow(self, here: Placement, warp: Warp) -> None:
         findings, destination = here.survey.site.findings, warp.destination
         label, other = f"warp {warp.label}", here.survey
-        if (
-            destination
-            and destination.is_a_guess
-            and not self._locate(destination.map, here.survey)
-        ):
-            destination = None
+        if destination and destination.is_a_guess and not self._locate(destination.map, other):
+            in_this_map = destination._replace(map="", is_a_guess=False)
+            destination = in_this_map if destination.position else None
+        if warp.unread:
+            # With a map and a spot in it, the rest is more likely a detail, such as a facing.
+            whole = destination and destination.map and (destination.position or destination.place)
+            say = findings.ignore if whole or not destination else findings.warn
+            say(label, not_understood(warp.unread))
         if destination is None or not warp.tiles:
             reason = "it lies outside the map" if destination else "it does not say where it leads"
             findings.ignore(label, reason)
@@ -164,12 +166,15 @@ class Atlas:
             if (opened := self._open(other, destination.map, label, expected=False)) is None:
                 return
             other = opened
-        if (tile := _arrival(other, destination)) is None:
-            tile = other.start if destination.map else None
-            problem = f"nobody can stand where it leads in {quoted(other.path.name)}"
-            findings.warn(label, problem + (", so it leads to that map's start" if tile else ""))
-            if tile is None:
-                return
+        tile, guess, problem = arrival_in(other, destination)
+        if problem:
+            findings.warn(label, problem)
+        if tile is None:
+            return
+        if destination.is_a_guess:
+            findings.guess(label, "it names no map, so it leads to the one that it is named after")
+        if guess:
+            findings.guess(label, guess)
         if other not in self._placements:
             self._found_region(other)
         there = self._placements[other]
@@ -242,18 +247,3 @@ def _stitched_cells(members: list[Placement]) -> int:
         for depth, own in zip(survey.site.depths, survey.scenery.layers, strict=True):
             layers[depth] = max(layers.get(depth, 1), len(own))
     return bounds.width * bounds.height * sum(layers.values())
-
-
-def _arrival(survey: Survey, destination: Destination) -> Tile | None:
-    if destination.position is None:
-        tile = survey.places.named.get(place_key(destination.place))
-        if tile is None:
-            return survey.start if destination.map else None
-        return walkable_nearby(survey.land, tile)
-    x, y = destination.position
-    tile = walkable_nearby(survey.land, Tile(x, y, destination.depth))
-    if tile or survey.site.bounds.holds(x, y):
-        return tile
-    # Numbers too large for tiles may be pixels, as in The Mana World's older maps.
-    x, y = tile_at(survey.site.grid.from_saved(x, y))
-    return walkable_nearby(survey.land, Tile(x, y, destination.depth))

@@ -12,17 +12,33 @@ def _table(entries: str) -> tuple[str, ...]:
 
 # Tile layers that only mark collision, and are never drawn.
 COLLISION_WORDS = _table(
-    "collision collisions collide collides collider colliders colision "
-    "colisiones colisao colisão collisioni kollision kollisionen nowalk unwalkable impassable"
+    "collision collisions colision colisión colisiones colisao colisão colisoes colisões "
+    "collisione collisioni kollision kollisionen botsing botsingen kolizja kolizje kolize "
+    "коллизия коллизии 碰撞 碰撞层 衝突 当たり判定 コリジョン 충돌"
 )
-# A name with any other word, such as "Collidable trees", may be art that collides.
-FILLER_WORDS = _table("layer map mask tile tiles grid data area areas")
+# Tile layers that block, and are not drawn unless they look like art.
+MARKING_WORDS = _table("collide collides collider colliders hitbox hitboxes nowalk nogo")
+# A name with any other word, such as "Collision trees", may be art that collides.
+FILLER_WORDS = _table("layer map mask tile tiles grid data area areas zone zones")
 # Tile layers that block, and are usually the art of what blocks as well.
 SOLID_WORDS = _table(
-    "collidable collidables blocked blocking blocker blockers solid solids obstacle obstacles"
+    "collidable collidables blocked blocking blocker blockers solid solids obstacle obstacles "
+    "barrier barriers boundaries obstruction obstructions impassable impassible unpassable "
+    "nonpassable notpassable unwalkable nonwalkable notwalkable obstaculos obstáculos bloqueo "
+    "bloqueado bloqueio barreras barreiras ostacoli hindernis hindernisse obstakels przeszkody "
+    "препятствия 障碍 障碍物 障害物 장애물"
 )
-# Layers of plain shapes that block. A tile layer of these names is only art.
-SOLID_SHAPE_WORDS = _table("wall walls barrier barriers hitbox hitboxes boundaries")
+# Layers of plain shapes that block. A tile layer is only art, unless the map has no other.
+WALL_WORDS = _table("wall walls mur murs muro muros muri pared paredes wände mauern стены")
+# Masks of where one can walk, if the name has nothing else but filler.
+WALKABLE_WORDS = _table(
+    "walkable walkables walkability walk canwalk passable navigable navmesh begehbar caminable "
+    "transitable"
+)
+# In the name of a layer or a tileset, these say that it is not art.
+MASK_WORDS = _table("mask masks walkmask navmesh marker markers")
+# Cocos2d's layer of marks, whose tiles block unless their properties give another meaning.
+META_WORDS = _table("meta")
 # "No collision" means the opposite.
 NEGATING_WORDS = _table("no non not without")
 # Properties of a tile, an object or a layer: true blocks, and false blocks.
@@ -79,12 +95,27 @@ START_PROPERTY_NAMES = _table("heropos start spawn spawnpoint location defaultwa
 WARP_KINDS = _table("warp warps teleport teleports teleporter portal portals")
 # These are warps only if they say where to.
 DOUBTFUL_WARP_KINDS = _table("door doors exit exits transition stairs")
-DESTINATION_MAP_NAMES = _table("destmap destinationmap targetmap tomap map")
-# A map, or an object of the same map.
+DESTINATION_MAP_NAMES = _table(
+    "destmap destinationmap targetmap tomap nextmap map mapname mapfile targetlevel nextlevel "
+    "targetscene scene targetroom room"
+)
+# A map, an object or a position.
 VAGUE_DESTINATION_NAMES = _table("destination dest target to")
-DESTINATION_X_NAMES = _table("desttilex destx destinationx targetx tox")
-DESTINATION_Y_NAMES = _table("desttiley desty destinationy targety toy")
-DESTINATION_PLACE_NAMES = _table("destmarker destobject targetobject targetspawn spawn entry")
+# Each of these with "x" and with "y" names a position. So do a bare "x" and "y", last of all.
+DESTINATION_AXIS_PREFIXES = (
+    *_table("desttile dest destination targettile target to spawn warp teleport map tile pos"),
+    "",
+)
+# Properties that hold "x,y".
+DESTINATION_POSITION_NAMES = _table("destpos targetpos targetposition position pos coords")
+DESTINATION_PLACE_NAMES = _table(
+    "destmarker destobject targetobject targetspawn spawn spawnpoint entry entrance"
+)
+# A warp's property with one of these in its name is reported, if it was not understood.
+DESTINATION_HINTS = _table(
+    "dest target map level scene room zone world floor spawn pos coord location arriv landing "
+    "goto lead link exit entr warp teleport tile column"
+)
 # WorkAdventure: "other.tmj#entry".
 EXIT_URL_NAMES = _table("exiturl exitsceneurl")
 # Tuxemon: an action such as "transition_teleport player,other.tmx,4,7,0.3".

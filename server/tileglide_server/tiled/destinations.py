@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tileglide_server.tiled import conventions as known
+from tileglide_server.tiled.errors import listed, quoted
 from tileglide_server.tiled.properties import Properties, as_number
 
 _ACTION = re.compile(rf"(?:{'|'.join(known.TELEPORT_ACTIONS)})\s+(?:player\s*,)?(.*)")
@@ -14,6 +15,7 @@ _STARDEW_ACTIONS = {
     "TouchAction": re.compile(r"(?:Magic)?Warp (?P<map>\S+) (?P<x>-?\d{1,9}) (?P<y>-?\d{1,9})"),
 }
 _LISTED_WARP_FIELDS = 5
+_ALWAYS_READ = (*known.EXIT_URL_NAMES, "intermap", "intramap", "destdepth")
 
 
 class Destination(NamedTuple):
@@ -66,13 +68,64 @@ def stated_destination(properties: Properties) -> Destination | None:
     """The destination of something that is known to be a warp."""
     file = properties.text(*known.DESTINATION_MAP_NAMES)
     place = properties.text(*known.DESTINATION_PLACE_NAMES)
-    vague = "" if file else properties.text(*known.VAGUE_DESTINATION_NAMES)
-    # A property of Tiled's type "object" holds an ID, or 0 for none.
-    if vague.isdecimal():
+    position = _position(properties)
+    vague = properties.text(*known.VAGUE_DESTINATION_NAMES)
+    if _pair(vague):
+        vague, position = "", position or _pair(vague)
+    elif file:
+        vague, place = "", place or ("" if vague.isdecimal() else vague)
+    elif vague.isdecimal():  # a property of Tiled's type "object" holds an ID, or 0 for none
         vague, place = "", f"#{vague}" if vague != "0" else place
-    x, y = (properties.integer(*n) for n in (known.DESTINATION_X_NAMES, known.DESTINATION_Y_NAMES))
-    position = None if x is None or y is None else (x, y)
     if not (file or vague or place or position):
         return None
     depth = properties.integer("dest_depth") or 0
     return Destination(file or vague, position, depth, place, bool(vague) and not position)
+
+
+def unread_properties(properties: Properties, destination: Destination | None) -> tuple[str, ...]:
+    """The properties that look like part of a destination, but had no part in this one."""
+    file, position, _, place, *_ = destination or Destination()
+    used = {"", file} | (set() if position else {place, place.removeprefix("#")})
+
+    def is_unread(key: str, value: object) -> bool:
+        if isinstance(value, bool) or key in _ALWAYS_READ:
+            return False
+        text = str(value).strip()
+        if position and (_pair(text) == position or properties.integer(key) in position):
+            return False
+        return text not in used and (text != "0" or _is_axis(key, properties))
+
+    return tuple(
+        key
+        for key, value in properties.values.items()
+        if _looks_like_destination(key, properties) and is_unread(key, value)
+    )
+
+
+def not_understood(unread: tuple[str, ...]) -> str:
+    """What to say of such properties."""
+    return f"{listed(map(quoted, unread))} may say where it leads, but could not be understood"
+
+
+def _looks_like_destination(key: str, properties: Properties) -> bool:
+    hinted = any(hint in key for hint in known.DESTINATION_HINTS)
+    return hinted or key in known.VAGUE_DESTINATION_NAMES or _is_axis(key, properties)
+
+
+def _is_axis(key: str, properties: Properties) -> bool:
+    """A final letter counts only in a pair, or "key" and "index" would."""
+    paired = key.endswith(("x", "y")) and all(key[:-1] + a in properties.values for a in "xy")
+    return paired or key in ("x", "y", "row", "col")
+
+
+def _position(properties: Properties) -> tuple[int, int] | None:
+    for prefix in known.DESTINATION_AXIS_PREFIXES:
+        x, y = (properties.integer(prefix + axis) for axis in "xy")
+        if x is not None and y is not None:
+            return x, y
+    return _pair(properties.text(*known.DESTINATION_POSITION_NAMES))
+
+
+def _pair(text: str) -> tuple[int, int] | None:
+    fields = text.strip("()[]").replace(",", " ").split()
+    return coordinates(fields) if len(fields) == 2 else None

@@ -10,12 +10,17 @@ class Findings:
 
     def __init__(self) -> None:
         self._found: defaultdict[str, list[str]] = defaultdict(list)
+        self._guessed: defaultdict[str, list[str]] = defaultdict(list)
         self._ignored: defaultdict[str, list[str]] = defaultdict(list)
         self._warnings: defaultdict[str, list[str]] = defaultdict(list)
 
     def find(self, meaning: str, subject: str) -> None:
         """Something was understood."""
         self._found[meaning].append(subject)
+
+    def guess(self, subject: str, guess: str) -> None:
+        """The map left something open, and the reader's choice may not be the author's."""
+        self._guessed[guess].append(subject)
 
     def ignore(self, subject: str, reason: str) -> None:
         """Something has no use here, which is normal in another game's map."""
@@ -29,6 +34,11 @@ class Findings:
     def found(self) -> list[str]:
         """One line for each meaning."""
         return [f"{meaning}: {listed(subjects)}" for meaning, subjects in self._found.items()]
+
+    @property
+    def guessed(self) -> list[str]:
+        """One line for each guess."""
+        return [f"{listed(subjects)}: {guess}" for guess, subjects in self._guessed.items()]
 
     @property
     def ignored(self) -> list[str]:

@@ -12,8 +12,10 @@ from tileglide_server.tiled.destinations import (
     Destination,
     coordinates,
     listed_warps,
+    not_understood,
     stated_destination,
     unmistakable_destination,
+    unread_properties,
 )
 from tileglide_server.tiled.document import Cells, MapObject, Objects, Shape
 from tileglide_server.tiled.errors import printable, quoted
@@ -61,6 +63,7 @@ class Warp(NamedTuple):
     label: str
     tiles: list[Tile]
     destination: Destination | None
+    unread: tuple[str, ...]  # properties that look like a destination, and were not understood
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +121,8 @@ class _Finder:
             return
         if destination := unmistakable_destination(layer.properties):
             area = Coverage(*np.nonzero(cells.indices))
-            self._add_warp(layer.label, area, role.depth, destination)
+            unread = unread_properties(layer.properties, destination)
+            self._add_warp(layer.label, area, role.depth, destination, unread)
         certainty = Certainty.LAYER if is_start_layer(layer) else None
         if certainty is None and layer.properties.flag(*known.ENTRY_FLAGS):
             certainty = Certainty.ENTRY
@@ -145,7 +149,9 @@ class _Finder:
         if (certainty := _start_certainty(role, thing)) is not None:
             self.places.starts.append(Start(certainty, tile, thing.label))
             self.places.stand_ins.add(thing)
-        elif not (thing.tile or blocks(self._site, role, thing) or opens(thing)):
+        elif not (
+            thing.tile or role.confines_because or blocks(self._site, role, thing) or opens(thing)
+        ):
             self._ignore(role, thing, kind)
 
     def _read_own(self, role: Role, thing: MapObject, kind: str, tile: Tile) -> bool:
@@ -193,21 +199,30 @@ class _Finder:
         destination = unmistakable_destination(thing.properties)
         if destination is None and (certain or not labels.isdisjoint(known.DOUBTFUL_WARP_KINDS)):
             destination = stated_destination(thing.properties)
+            if not (certain or destination) and (
+                unread := unread_properties(thing.properties, None)
+            ):
+                self._site.findings.ignore(thing.label, not_understood(unread))
         if not (certain or destination):
             return False
-        if destination is None and thing.name and stem_of(thing.name) not in known.WARP_KINDS:
-            destination = Destination(thing.name, is_a_guess=True)
+        unread = unread_properties(thing.properties, destination)
+        destination = _with_own_name(thing, destination)
         area = self._site.cover(self._site.outline(thing, role))
-        self._add_warp(thing.label, area, role.depth, destination)
+        self._add_warp(thing.label, area, role.depth, destination, unread)
         return True
 
     def _add_warp(
-        self, label: str, area: Coverage, depth: int, destination: Destination | None
+        self,
+        label: str,
+        area: Coverage,
+        depth: int,
+        destination: Destination | None,
+        unread: tuple[str, ...] = (),
     ) -> None:
         self._warps.spend(1, self._site.document.path)
         self._warp_tiles.spend(len(area.rows), self._site.document.path)
         tiles = [self._land.tile(row, column, depth) for row, column in zip(*area, strict=True)]
-        self.places.warps.append(Warp(label, tiles, destination))
+        self.places.warps.append(Warp(label, tiles, destination, unread))
 
     def _ignore(self, role: Role, thing: MapObject, kind: str) -> None:
         if thing.shape is Shape.TEXT:
@@ -226,6 +241,16 @@ class _Finder:
         if not (kind or thing.name):
             subject = f"the unnamed shapes of {role.layer.label}"
         self._site.findings.ignore(subject, reason)
+
+
+def _with_own_name(thing: MapObject, destination: Destination | None) -> Destination | None:
+    """A warp that names no map may be named after one, unless it is in this project's notation."""
+    stated = destination or Destination()
+    if stated.map or stated.place or thing.properties.has("dest_x", "intramap"):
+        return destination
+    if not thing.name or stem_of(thing.name) in known.WARP_KINDS:
+        return destination
+    return stated._replace(map=thing.name, is_a_guess=True)
 
 
 def _start_certainty(role: Role, thing: MapObject) -> Certainty | None:

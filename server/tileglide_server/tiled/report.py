@@ -9,7 +9,7 @@ import numpy as np
 from tileglide_protocol.grid import Terrain, Tile
 from tileglide_server.tiled.atlas import Atlas
 from tileglide_server.tiled.document import Backdrop, Cells, Objects
-from tileglide_server.tiled.errors import listed, printable, quoted
+from tileglide_server.tiled.errors import printable, quoted
 from tileglide_server.tiled.options import NO_OVERRIDES, MapOptions
 from tileglide_server.tiled.roles import Role
 from tileglide_server.tiled.survey import Survey
@@ -48,6 +48,7 @@ class MapReport:
     linked_maps: tuple[str, ...]
     layers: tuple[LayerReport, ...]
     found: tuple[str, ...]
+    guessed: tuple[str, ...]
     ignored: tuple[str, ...]
     warnings: tuple[str, ...]
 
@@ -75,6 +76,7 @@ def inspect_map(path: Path, options: MapOptions = NO_OVERRIDES) -> MapReport:
         linked_maps=tuple(printable(each.survey.path.name) for each in atlas.maps[1:]),
         layers=tuple(_describe(role, survey) for role in site.roles),
         found=tuple(site.findings.found),
+        guessed=tuple(site.findings.guessed),
         ignored=tuple(site.findings.ignored),
         warnings=atlas.warnings,
     )
@@ -96,11 +98,14 @@ def _note_contents(survey: Survey) -> None:
 
 def _describe(role: Role, survey: Survey) -> LayerReport:
     content = role.layer.content
-    stances = sorted(survey.scenery.stances.get(role, ()))
-    uses = [" and ".join(stance.name.lower() for stance in stances)] if stances else []
+    choices = sorted(survey.scenery.stances.get(role, ()))
+    stances = dict.fromkeys(choice.stance.name.lower() for choice in choices)
+    uses = [" and ".join(stances)] if stances else []
     is_image = isinstance(content, Backdrop)
-    by_default = "it is an image" if is_image else "each tile's size or stance says so"
-    reasons = [role.stance_because or by_default] if stances else []
+    reasons = [choice.because for choice in choices]
+    if role.confines_because:
+        uses.append("walkable mask")
+        reasons.append(role.confines_because)
     if role.blocks_because:
         uses.append("collision")
         reasons.append(role.blocks_because)
@@ -114,5 +119,5 @@ def _describe(role: Role, survey: Survey) -> LayerReport:
         kind=_KINDS.get(type(content), "unknown"),
         depth=role.depth,
         use=", ".join(uses),
-        because=listed(reasons),
+        because="; ".join(dict.fromkeys(reasons)),
     )

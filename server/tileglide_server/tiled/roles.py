@@ -4,7 +4,6 @@ An option beats a property, which beats a name. Each decision keeps its reason, 
 """
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from tileglide_protocol.limits import MAX_DEPTH, MAX_SPRITE_PX, MIN_DEPTH
@@ -19,15 +18,22 @@ from tileglide_server.tiled.document import (
     Point,
     TileRef,
 )
-from tileglide_server.tiled.errors import MapError, listed, quoted
+from tileglide_server.tiled.errors import listed, quoted
 from tileglide_server.tiled.findings import Findings
+from tileglide_server.tiled.layer_names import is_named
+from tileglide_server.tiled.markings import (
+    Marking,
+    is_named_as_mask,
+    is_plain_meta,
+    is_varied,
+    looks_like_art,
+    read_markings,
+)
 from tileglide_server.tiled.options import MapOptions
-from tileglide_server.tiled.properties import Properties, key_of, split_words, stem_of, words_of
+from tileglide_server.tiled.properties import Properties, key_of, stem_of, words_of
 
 NO_STOREYS = "the map has no storey_px, and its tilesets have no slope"
 _STANCES = {stance.name.casefold(): stance for stance in Stance}
-# A layer that only marks things needs no more kinds of tile than this.
-_MOST_MARKING_TILES = 4
 # Tried in this order, so that "ground overlay" is ground and "wall tops" is overhead.
 _STANCE_WORDS = (
     (Stance.GROUND, known.GROUND_WORDS),
@@ -49,6 +55,8 @@ class Role:
     stance: Stance | None  # None leaves each tile to be judged by its shape
     stance_because: str
     stance_is_stated: bool  # not guessed, so never adjusted
+    confines_because: str = ""  # empty unless everything off it blocks
+    lays_floor: bool = False  # the whole map has a floor at its depth
 
     @property
     def drawn(self) -> bool:
@@ -60,18 +68,6 @@ def stated_stance(properties: Properties) -> Stance | None:
     """The stance that properties give, if any."""
     overhead = Stance.OVERHEAD if properties.flag(*known.OVERHEAD_NAMES) else None
     return _STANCES.get(properties.text("stance").casefold(), overhead)
-
-
-def marked_blocking(properties: Properties, options: MapOptions) -> bool | None:
-    """Whether properties say that something blocks, that it does not, or nothing."""
-    if options.collision_property:
-        return properties.mark(options.collision_property)
-    if (blocking := properties.mark(*known.BLOCKING_NAMES)) is not None:
-        return blocking
-    if key_of(properties.text("type")) in known.BLOCKING_KINDS:
-        return True
-    passable = properties.flag(*known.PASSABLE_NAMES)
-    return None if passable is None else not passable
 
 
 def storey_px(document: Document) -> int:
@@ -87,37 +83,14 @@ def has_storeys(document: Document) -> bool:
     return document.properties.has("storey_px") or any(slopes)
 
 
-def is_named(layer: Layer, names: Iterable[str]) -> bool:
-    """Whether a layer, or one of its groups, has one of the names that a user gave."""
-    own = {key_of(name) for name in (*layer.names, "/".join(layer.names))}
-    return any(key_of(name) in own for name in names)
-
-
-def check_layer_names(document: Document, options: MapOptions) -> None:
-    """Refuses an option that names no layer, since a typing slip would else change nothing."""
-    for name in (
-        *options.collision_layers,
-        *options.solid_layers,
-        *options.ground_layers,
-        *options.upright_layers,
-        *options.overhead_layers,
-        *options.hidden_layers,
-        *options.shown_layers,
-    ):
-        if not any(is_named(layer, [name]) for layer in document.layers):
-            names = ", ".join(dict.fromkeys(quoted(each.names[-1]) for each in document.layers))
-            cause = f"it has no layer called {quoted(name)}; its layers are {names or 'none'}"
-            raise MapError(document.path, cause)
-
-
 def assign_roles(document: Document, options: MapOptions, findings: Findings) -> list[Role]:
     """The role of every layer, lowest first."""
     has_depths = _has_depths(document, findings)
-    masks_are_chosen = any(is_named(each, options.collision_layers) for each in document.layers)
     stardew = {key_of(each.names[-1]) for each in document.layers}.issuperset(known.STARDEW_NAMES)
     roles: list[Role] = []
     over_actors = has_floor = False
-    for layer in document.layers:
+    markings = read_markings(document, options, stardew)
+    for layer, marking in zip(document.layers, markings, strict=True):
         if layer.content is None:
             findings.warn(layer.label, "left out, because its type is none of Tiled's")
         depth = (layer.properties.integer("depth") or 0) if has_depths else 0
@@ -125,14 +98,17 @@ def assign_roles(document: Document, options: MapOptions, findings: Findings) ->
         # The client lifts each depth itself. An offset that does the same for Tiled comes off.
         lifted = abs(layer.offset[1] + lift) < abs(layer.offset[1])
         offset = (layer.offset[0], layer.offset[1] + lift * lifted)
-        blocks, mask = _collision(layer, options, masks_are_chosen, stardew)
-        unseen = _unseen_because(layer, options, mask, stardew)
+        unseen = _unseen_because(layer, options, marking, stardew)
         stance, because = _stated_stance(layer, options)
         stated = stance is not None
         if not stated:
             stance, because = _guessed_stance(layer, over_actors, has_floor)
-        blocks = "" if options.no_collision else blocks
-        roles.append(Role(layer, depth, offset, unseen, blocks, mask, stance, because, stated))
+        blocks, mask, confines = (
+            Marking(is_mask=marking.is_mask) if options.no_collision else marking
+        )
+        roles.append(
+            Role(layer, depth, offset, unseen, blocks, mask, stance, because, stated, confines)
+        )
         has_floor |= not unseen and isinstance(layer.content, Cells | Backdrop)
         if isinstance(layer.content, Objects):
             over_actors |= key_of(layer.names[-1]) in known.ACTOR_LAYER_NAMES
@@ -160,70 +136,19 @@ def _has_depths(document: Document, findings: Findings) -> bool:
     return False
 
 
-def has_word(layer: Layer, table: Iterable[str]) -> bool:
-    """Whether a layer's class, its name or a group's has a word of a table, and not negated."""
-    for name in (layer.kind, *reversed(layer.names)):
-        if not (words := words_of(name)).isdisjoint(table):
-            return words.isdisjoint(known.NEGATING_WORDS)
-    return False
-
-
-def _collision(
-    layer: Layer, options: MapOptions, masks_are_chosen: bool, stardew: bool
-) -> tuple[str, bool]:
-    """Why the whole layer blocks, if it does, and whether it is a mask."""
-    if is_named(layer, options.collision_layers):
-        return "an option says so", True
-    if is_named(layer, options.solid_layers):
-        return "an option says so", False
-    marked = marked_blocking(layer.properties, options)
-    if masks_are_chosen or marked is False:
-        return "", False
-    if has_word(layer, known.COLLISION_WORDS):
-        return "its name says so", not _is_art_that_collides(layer)
-    is_mask = _is_faint(layer)
-    if marked:
-        return "a property says so", is_mask
-    shapes = isinstance(layer.content, Objects) and has_word(layer, known.SOLID_SHAPE_WORDS)
-    if shapes or has_word(layer, known.SOLID_WORDS):
-        return "its name says so", is_mask
-    if stardew and layer.tiles and key_of(layer.names[-1]) == known.STARDEW_SOLID_NAME:
-        return "the layers are named as in Stardew Valley", False
-    return "", False
-
-
-def _is_faint(layer: Layer) -> bool:
-    """Nobody paints real walls translucent."""
-    return not layer.visible or layer.tint.alpha < 255
-
-
-def _is_varied(layer: Layer) -> bool:
-    return len({(tile.tileset, tile.id) for tile in layer.tiles}) > _MOST_MARKING_TILES
-
-
-def _is_art_that_collides(layer: Layer) -> bool:
-    """A layer that is called nothing but "collision" never is."""
-    plain = {*known.COLLISION_WORDS, *known.FILLER_WORDS}
-    words = split_words(layer.names[-1])
-    if plain.issuperset(words) and not set(words).isdisjoint(known.COLLISION_WORDS):
-        return False
-    return _is_varied(layer) and not _is_faint(layer)
-
-
 def is_start_layer(layer: Layer) -> bool:
     """Whether a tile layer marks the start. One called "Player" may just as well be art."""
     names = known.START_NAMES + known.DOUBTFUL_START_NAMES
-    return stem_of(layer.names[-1]) in names and not _is_varied(layer)
+    return stem_of(layer.names[-1]) in names and not is_varied(layer)
 
 
-def _unseen_because(layer: Layer, options: MapOptions, is_mask: bool, stardew: bool) -> str:
+def _unseen_because(layer: Layer, options: MapOptions, marking: Marking, stardew: bool) -> str:
     if is_named(layer, options.hidden_layers):
         return "an option hides it"
     if is_named(layer, options.shown_layers):
         return ""
     # When an option picks another layer, the mask that it replaces is still no art.
-    replaced = options.collision_layers and has_word(layer, known.COLLISION_WORDS)
-    if is_mask or (replaced and not _is_art_that_collides(layer)):
+    if marking.is_mask or (options.collision_layers and is_named_as_mask(layer)):
         return "it marks collision"
     if isinstance(layer.content, Cells):
         chosen = isinstance(options.start, str) and is_named(layer, [options.start])
@@ -231,6 +156,7 @@ def _unseen_because(layer: Layer, options: MapOptions, is_mask: bool, stardew: b
             return "it marks a start"
         name, tiles = key_of(layer.names[-1]), layer.tiles
         named = name in known.LOGIC_NAMES or (stardew and name == known.STARDEW_LOGIC_NAME)
+        named &= not (is_plain_meta(layer) and looks_like_art(layer))
         if named or (tiles and all(map(_is_logic, tiles))):
             return "it holds another game's logic"
     return "" if layer.visible and layer.tint.alpha else "it is hidden in Tiled"

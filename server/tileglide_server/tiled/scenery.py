@@ -29,7 +29,7 @@ from tileglide_server.tiled.errors import quoted
 from tileglide_server.tiled.geometry import clamped, tile_at
 from tileglide_server.tiled.roles import Role, stated_stance
 from tileglide_server.tiled.site import Site
-from tileglide_server.tiled.stances import choose_stances
+from tileglide_server.tiled.stances import Choice, choose_object_stance, choose_stances
 from tileglide_server.tiled.terrain import Land, open_door_of
 from tileglide_server.world.plan import Door
 
@@ -47,7 +47,7 @@ class Scenery:
     layers: list[dict[int, NDArray[np.uint16]]] = field(default_factory=list)  # for each depth
     covered: list[NDArray[np.bool_]] = field(default_factory=list)  # where art hides an actor
     doors: dict[Tile, Door] = field(default_factory=dict)
-    stances: dict[Role, set[Stance]] = field(default_factory=dict)  # as each layer came out
+    stances: dict[Role, set[Choice]] = field(default_factory=dict)  # as each layer came out
 
 
 def paint(site: Site, land: Land, stand_ins: set[MapObject]) -> Scenery:
@@ -127,9 +127,11 @@ class _Painter:
             index, cover = divmod(variant - _COVERS, _COVERS)
             if index < 0:
                 continue
-            tile, (stance, stated), door = tiles[index], chosen[index], open_door_of(tiles[index])
-            self._scenery.stances[role].add(stance)
-            stance, drop = under_cover(stance, NOTHING if stated or door else cover)
+            tile, choice, door = tiles[index], chosen[index], open_door_of(tiles[index])
+            self._scenery.stances[role].add(choice)
+            stance, drop = under_cover(
+                choice.stance, NOTHING if choice.is_stated or door else cover
+            )
             box, look = (
                 boxes[index].moved(0, -drop * site.grid.height),
                 Look(stance, role.layer.tint),
@@ -171,14 +173,14 @@ class _Painter:
         return nearest if Tile(*wanted).distance(Tile(*nearest)) <= _MARGIN_TILES else None
 
     def _settle(
-        self, role: Role, tile: tuple[int, int], box: Box, stance: Stance, stated: bool
+        self, role: Role, tile: tuple[int, int], box: Box, choice: Choice
     ) -> tuple[int, Box, Stance]:
         """The cell, the box from that cell's centre, and the stance of a loose sprite."""
         bounds = self._site.bounds
         row, column = tile[1] - bounds.y, tile[0] - bounds.x
-        self._scenery.stances[role].add(stance)
+        self._scenery.stances[role].add(choice)
         stance, drop = under_cover(
-            stance, NOTHING if stated else int(self._canvas.cover[row, column])
+            choice.stance, NOTHING if choice.is_stated else int(self._canvas.cover[row, column])
         )
         x, y = self._site.grid.centre(*tile)
         cell = row * bounds.width + column + drop * self._canvas.step_down
@@ -196,12 +198,8 @@ class _Painter:
             return
         if thing.rotation % 90:
             site.findings.ignore(f"the rotation of {thing.label}", "art turns by quarters only")
-        own = stated_stance(thing.properties)
-        stance = next((each for each in (own, role.stance) if each is not None), Stance.UPRIGHT)
-        stated = own is not None or role.stance_is_stated
-        if not stated and self._is_under_the_tiles():
-            stance = Stance.GROUND
-        cell, box, stance = self._settle(role, tile, box, stance, stated)
+        choice = choose_object_stance(role, thing, self._is_under_the_tiles())
+        cell, box, stance = self._settle(role, tile, box, choice)
         alpha = round(role.layer.tint.alpha * min(max(thing.opacity, 0), 1))
         look = Look(stance, role.layer.tint._replace(alpha=alpha))
         picture = site.artist.picture(thing.tile, thing.label)
@@ -222,9 +220,11 @@ class _Painter:
             site.findings.warn(role.layer.label, "the image covers too many tiles to be drawn")
             return
         stance = Stance.GROUND if role.stance is None else role.stance
+        because = "it is an image" if role.stance is None else role.stance_because
+        choice = Choice(stance, role.stance_is_stated, because)
         for source, box in pieces:
             if tile := self._anchor(box.x + box.width / 2, box.y + box.height / 2):
-                cell, placed, own = self._settle(role, tile, box, stance, role.stance_is_stated)
+                cell, placed, own = self._settle(role, tile, box, choice)
                 look = Look(own, role.layer.tint)
                 yield cell, site.artist.sprite(Picture(image, source), placed, look)
         if pieces and stance is not Stance.OVERHEAD and not self._has_tiled_floor():

@@ -5,6 +5,7 @@ So a layer that is the map's floor stays under the actors, except for tiles that
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +14,25 @@ from tileglide_protocol.grid import Terrain
 from tileglide_protocol.manifest import Stance
 from tileglide_server.tiled import conventions as known
 from tileglide_server.tiled.art import Box
-from tileglide_server.tiled.document import Cells, TileRef, Tileset
-from tileglide_server.tiled.roles import Role, has_word, stated_stance
+from tileglide_server.tiled.document import Cells, MapObject, TileRef, Tileset
+from tileglide_server.tiled.layer_names import has_word
+from tileglide_server.tiled.roles import Role, stated_stance
 from tileglide_server.tiled.site import Site
 
 # Art that rises less than this share of a tile above its cell is only a ragged edge.
 _RAGGED_SHARE = 0.25
 # A layer is floor if it adds this share of its tiles where there were none.
 _NEW_GROUND_SHARE = 0.5
+_BY_SHAPE = {Stance.GROUND: "its tiles lie flat", Stance.UPRIGHT: "its tiles are tall"}
+_TRODDEN = "flat tiles that do not block are walked over"
+
+
+class Choice(NamedTuple):
+    """How one tile or object sorts."""
+
+    stance: Stance
+    is_stated: bool  # by the map or an option, so never adjusted
+    because: str
 
 
 def choose_stances(
@@ -30,8 +42,8 @@ def choose_stances(
     boxes: Sequence[Box],
     terrain: NDArray[np.uint8],
     painted: NDArray[np.bool_],
-) -> list[tuple[Stance, bool]]:
-    """For each tile of a layer's palette, its stance, and whether the map states it."""
+) -> list[Choice]:
+    """For each tile of a layer's palette, its stance and the reason."""
     tiles = role.layer.tiles
     open_ground = terrain & int(Terrain.BLOCKED) == 0
     sorted_by_its_game = role.stance_is_stated or has_word(role.layer, known.SORTED_WORDS)
@@ -47,9 +59,28 @@ def choose_stances(
         guesses = [role.stance] * len(tiles)
     stated = [stated_stance(tile.details.properties) for tile in tiles]
     return [
-        (guess, role.stance_is_stated) if own is None else (own, True)
+        Choice(guess, role.stance_is_stated, _reason(role, guess))
+        if own is None
+        else Choice(own, True, "a tile's property says so")
         for guess, own in zip(guesses, stated, strict=True)
     ]
+
+
+def choose_object_stance(role: Role, thing: MapObject, under_the_tiles: bool) -> Choice:
+    """The stance of a tile object."""
+    if (own := stated_stance(thing.properties)) is not None:
+        return Choice(own, True, "an object's property says so")
+    if under_the_tiles and not role.stance_is_stated:
+        return Choice(Stance.GROUND, False, "it lies below every tile layer")
+    if role.stance is None:
+        return Choice(Stance.UPRIGHT, False, "it holds tile objects")
+    return Choice(role.stance, role.stance_is_stated, role.stance_because)
+
+
+def _reason(role: Role, guess: Stance) -> str:
+    if role.stance is None:
+        return _BY_SHAPE[guess]
+    return role.stance_because if guess is role.stance else _TRODDEN
 
 
 def _uses(cells: Cells, where: NDArray[np.bool_]) -> NDArray[np.intp]:

@@ -8,19 +8,21 @@ import numpy as np
 from tileglide_protocol.grid import Terrain, Tile
 from tileglide_server.tiled import conventions as known
 from tileglide_server.tiled.art import Artist
+from tileglide_server.tiled.bare_ground import with_bare_ground
 from tileglide_server.tiled.document import Cells
 from tileglide_server.tiled.errors import MapError, printable, quoted
 from tileglide_server.tiled.files import FileFinder
 from tileglide_server.tiled.findings import Findings
 from tileglide_server.tiled.geometry import Grid
 from tileglide_server.tiled.images import ImageStore
+from tileglide_server.tiled.layer_names import check_layer_names
 from tileglide_server.tiled.library import Library
 from tileglide_server.tiled.limits import MAX_CELLS, MAX_SHAPE_TESTS, Budget
 from tileglide_server.tiled.open_ground import nearest_walkable, roomiest_tile
 from tileglide_server.tiled.options import MapOptions
 from tileglide_server.tiled.parser import parse_map
 from tileglide_server.tiled.places import Places, find_places, place_key
-from tileglide_server.tiled.roles import assign_roles, check_layer_names
+from tileglide_server.tiled.roles import assign_roles
 from tileglide_server.tiled.scenery import Scenery, paint
 from tileglide_server.tiled.site import Site
 from tileglide_server.tiled.terrain import Land, survey_land
@@ -66,7 +68,7 @@ class Surveyor:
         if first:
             check_layer_names(document, options)
         findings, grid = Findings(), Grid.of(document)
-        roles = assign_roles(document, options, findings)
+        roles = with_bare_ground(assign_roles(document, options, findings), options, findings)
         used = [role.depth for role in roles] or [0]
         depths = range(min(used), max(used) + 1)
         self.cells.spend((len(depths) - 1) * document.bounds.width * document.bounds.height, path)

@@ -17,11 +17,14 @@ from tileglide_server.tiled.art import Box, Picture
 from tileglide_server.tiled.document import Cells, MapObject, Objects, Shape, TileRef
 from tileglide_server.tiled.errors import quoted
 from tileglide_server.tiled.geometry import overlap, window
+from tileglide_server.tiled.layer_names import is_named
 from tileglide_server.tiled.limits import MAX_LAMP_RADIUS, MAX_LAMPS
+from tileglide_server.tiled.markings import marked_blocking
 from tileglide_server.tiled.properties import key_of
-from tileglide_server.tiled.roles import NO_STOREYS, Role, is_named, marked_blocking, stated_stance
+from tileglide_server.tiled.roles import NO_STOREYS, Role, stated_stance
 from tileglide_server.tiled.shapes import Outline, outline_on_tile
 from tileglide_server.tiled.site import Site
+from tileglide_server.tiled.walkable_masks import walkable_masks
 from tileglide_server.world.plan import Lamp
 
 _FLAG_BITS = {
@@ -86,6 +89,8 @@ def survey_land(site: Site) -> Land:
         if is_named(role.layer, site.options.hidden_layers) and not role.blocks_because:
             continue
         content, plane = role.layer.content, land.plane(role.depth)
+        if role.lays_floor:
+            plane |= _FLOOR
         if isinstance(content, Cells):
             bits = _tile_layer(site, role, content, land, use_shapes)
             plane |= bits
@@ -96,6 +101,8 @@ def survey_land(site: Site) -> Land:
                 tall[role.depth - site.depths.start][covered] = True
             for thing in filter(opens, content.objects):
                 plane[site.cover(site.outline(thing, role))] &= 0xFF ^ _COLLISION
+    for depth, inside in walkable_masks(site).items():
+        land.plane(depth)[...] |= np.where(inside, _FLOOR, _BLOCKED).astype(np.uint8)
     land.terrain[tall] &= 0xFF ^ _LOW
     land.terrain[land.terrain & int(Terrain.DOOR) != 0] &= 0xFF ^ _COLLISION
     if site.options.no_collision:

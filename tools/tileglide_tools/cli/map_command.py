@@ -62,6 +62,7 @@ def _lines(report: MapReport) -> Iterator[str]:
     for title, lines in (
         ("Layers, lowest first", layers),
         ("Found", report.found),
+        ("Guessed", report.guessed),
         ("Ignored", report.ignored),
         ("Warnings", report.warnings),
     ):

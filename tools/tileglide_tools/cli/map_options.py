@@ -24,6 +24,9 @@ CollisionOption = Annotated[
     list[str] | None, _layers("--collision", "A layer that marks collision and is not drawn.")
 ]
 SolidOption = Annotated[list[str] | None, _layers("--solid", "A layer that is drawn, and blocks.")]
+WalkableOption = Annotated[
+    list[str] | None, _layers("--walkable", "A layer of where one can walk. The rest blocks.")
+]
 GroundOption = Annotated[list[str] | None, _layers("--ground", "A layer to draw under actors.")]
 UprightOption = Annotated[list[str] | None, _layers("--upright", "A layer to sort with actors.")]
 OverheadOption = Annotated[list[str] | None, _layers("--overhead", "A layer to draw over actors.")]
@@ -84,6 +87,7 @@ def _map_options(
     *,
     collision: CollisionOption = None,
     solid: SolidOption = None,
+    walkable: WalkableOption = None,
     collision_property: CollisionPropertyOption = None,
     no_collision: NoCollisionOption = False,
     start: StartOption = None,
@@ -100,6 +104,7 @@ def _map_options(
     return MapOptions(
         collision_layers=tuple(collision or ()),
         solid_layers=tuple(solid or ()),
+        walkable_layers=tuple(walkable or ()),
         collision_property=collision_property,
         no_collision=no_collision,
         start=Tile(*map(int, tile.groups("0"))) if tile else start or None,
