@@ -11,13 +11,14 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidURI
+from websockets.asyncio.client import ClientConnection
+from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
+from tileglide_client.address import DEFAULT_URL, read_address
 from tileglide_client.connection import Connection, RefusedError
+from tileglide_client.dialing import dial
 from tileglide_client.replica import Entity, Replica
-from tileglide_client.replica.replica import Commit
 from tileglide_protocol import limits
 from tileglide_protocol.commands import Command, InputFlag, Target, WalkTo
 from tileglide_protocol.errors import ProtocolError
@@ -26,10 +27,8 @@ from tileglide_protocol.text import plain
 
 __all__ = ["DEFAULT_URL", "Bot", "ConnectionLostError", "InputFlag", "RefusedError", "join"]
 
-DEFAULT_URL = "ws://127.0.0.1:8765"
 # A server sends every tick, and would itself have given up on a link this slow.
 SILENCE_S = 15
-_CLOSE_TIMEOUT_S = 2
 
 
 class ConnectionLostError(ConnectionError):
@@ -45,8 +44,6 @@ class Bot:
 
     def __init__(self, socket: ClientConnection, connection: Connection) -> None:
         self.replica = connection.replica
-        self.commit: Commit | None = None
-        """What the newest tick changed."""
         self.received_bytes = 0
         self._socket = socket
         self._connection = connection
@@ -101,14 +98,13 @@ class Bot:
         try:
             async with asyncio.timeout(SILENCE_S):
                 await self._report()
-                while (commit := self._connection.receive(await self._receive())) is None:
+                while self._connection.receive(await self._receive()) is None:
                     pass
         except ConnectionClosed as closed:
             raise _explain(closed) from None
         except TimeoutError:
             self._socket.transport.abort()  # A proper goodbye would give up the hero.
             raise ConnectionLostError(f"the server has been silent for {SILENCE_S} s") from None
-        self.commit = commit
 
     async def _report(self) -> None:
         # If it has closed, the server's last messages are still to be read, and may say why.
@@ -138,35 +134,17 @@ async def join(
     if it says no. `tls` is for a wss:// server whose certificate the system does not trust.
     """
     connection = Connection(plain(name, limits.MAX_NAME_BYTES), token)
-    socket = await _open(url, tls)
+    address = read_address(url)
+    try:
+        socket = await dial(address._replace(tls=address.tls and (tls or address.tls)), SILENCE_S)
+    except ConnectionError as error:
+        raise ConnectionError(f"cannot connect to {address.url}: {error}") from None
     try:
         bot = Bot(socket, connection)
         await bot._next_commit()
         yield bot
     finally:
         await socket.close()
-
-
-async def _open(url: str, tls: ssl.SSLContext | None) -> ClientConnection:
-    try:
-        return await connect(
-            url,
-            ssl=tls or (True if url.lower().startswith("wss:") else None),
-            proxy=None,
-            compression=None,
-            ping_interval=None,
-            open_timeout=SILENCE_S,
-            close_timeout=_CLOSE_TIMEOUT_S,
-            max_size=limits.MAX_SERVER_MESSAGE_BYTES,
-        )
-    except (OSError, InvalidHandshake) as error:
-        if isinstance(error, ConnectionRefusedError):
-            cause = "the connection was refused; is the server running?"
-        else:
-            cause = plain(str(error), limits.MAX_TEXT_BYTES) or "no answer"
-        raise ConnectionError(f"cannot connect to {url}: {cause}") from None
-    except (InvalidURI, ValueError):
-        raise ValueError(f"bad URL {url!r}: expected one such as {DEFAULT_URL}") from None
 
 
 def _explain(closed: ConnectionClosed) -> ConnectionLostError | ProtocolError:

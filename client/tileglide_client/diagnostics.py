@@ -87,7 +87,7 @@ class Diagnostics:
         self._warming, self._warm = Smoothness(), Smoothness()
         self._first_us: int | None = None
         self._hero_at: tuple[float, float] | None = None
-        self._hero_still = True
+        self._hero_still, self._was_cut = True, False
         self._pressed_us: int | None = None
 
     @property
@@ -124,10 +124,11 @@ class Diagnostics:
             speed = (frame.time.tick - last.tick) * tick_us / (now_us - last.time_us)
             stretch = self._warm if now_us - self._first_us >= WARM_UP_US else self._warming
             stretch.delay_us.add(delay_us)
-            stretch.hitched.add(abs(speed - 1) > HITCH)
+            if not (frame.time.cut or self._was_cut):  # a new scene owes the last one no speed
+                stretch.hitched.add(abs(speed - 1) > HITCH)
             self.holds += holding and not last.holding
 
-        snapped = bool(frame.snaps)
+        self._was_cut, snapped = frame.time.cut, bool(frame.snaps)
         self.frames.append(FrameSample(now_us, frame.time.tick, delay_us, speed, holding, snapped))
         while now_us - self.frames[0].time_us > RECENT_US:
             self.frames.popleft()

@@ -40,9 +40,17 @@ class Allowance:
         """The earliest that a message which is read now may have come."""
         return self._tick_times_us[0] if self._tick_times_us else None
 
+    def raise_for(self, duration_us: int) -> None:
+        """Allows at once for a tick length that is about to be announced."""
+        self.per_second = max(self.per_second, _rate_for(duration_us))
+
     def note_tick(self, now_us: int, duration_us: int) -> None:
         """Call it on every tick."""
         self._tick_times_us.append(now_us)
-        per_second = _MESSAGES_PER_SECOND + _MESSAGES_PER_TICK * 1_000_000 / duration_us
+        per_second = _rate_for(duration_us)
         if per_second >= self.per_second or now_us >= self._holds_until_us:
             self.per_second, self._holds_until_us = per_second, now_us + BURST_US
+
+
+def _rate_for(tick_duration_us: int) -> float:
+    return _MESSAGES_PER_SECOND + _MESSAGES_PER_TICK * 1_000_000 / tick_duration_us

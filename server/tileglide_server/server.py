@@ -4,10 +4,12 @@
 shell delivers what `outgoing` returns.
 """
 
+import operator
 import secrets
 from collections.abc import Callable, Iterable, Mapping
 
 from tileglide_protocol import limits, ticks
+from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.messages import Hello, Refusal, Report, Welcome
@@ -18,7 +20,7 @@ from tileglide_server.content import bundled_figures
 from tileglide_server.disclosure.audience import Audience
 from tileglide_server.disclosure.viewer import Viewer
 from tileglide_server.rate import Allowance
-from tileglide_server.session import MAX_LAG_US, CloseCode, Farewell, Session
+from tileglide_server.session import MAX_LAG_US, Farewell, Session
 from tileglide_server.world.kinds import Kind
 from tileglide_server.world.plan import Spawn, WorldPlan
 from tileglide_server.world.world import World, backlog_ticks
@@ -51,6 +53,7 @@ class Server:
         self.world = World(plan, names, kinds, seed=seed, first_tick=first_tick)
         self.images: Mapping[bytes, bytes] = {**plan.images, figures.sha256: figures.image}
         """The only files that clients may fetch, by SHA-256."""
+        self._allowance = Allowance()
         self.tick_duration_us = tick_duration_us
         self.max_players = max_players
         self._random_bytes = random_bytes
@@ -59,7 +62,6 @@ class Server:
             for region in self.world.regions
         }
         self._game_us = 0
-        self._allowance = Allowance()
         self._sessions: dict[Session, None] = {}
         self._by_token: dict[bytes, Session] = {}  # the newest session of every hero
         self._absent: dict[Session, int] = {}  # those that have ended, with their deadlines
@@ -86,16 +88,19 @@ class Server:
         return self._tick_duration_us
 
     @tick_duration_us.setter
-    def tick_duration_us(self, duration_us: int) -> None:
+    def tick_duration_us(self, duration_us: float) -> None:
         if not limits.MIN_TICK_US <= duration_us <= limits.MAX_TICK_US:
             low, high = limits.MIN_TICK_US / 1000, limits.MAX_TICK_US / 1000
             raise ValueError(f"a tick lasts {low:g} to {high:g} ms, not {duration_us / 1000:g}")
-        self._tick_duration_us = duration_us
+        self._tick_duration_us = round(duration_us)
+        self._allowance.raise_for(self._tick_duration_us)  # a welcome may tell of it at once
 
     def spawn(self, kind: Kind, tile: Tile, name: str = "") -> None:
         """Adds a creature to the first map's region. It comes back after it dies."""
+        if not isinstance(kind, Kind):
+            raise TypeError(f"a Kind is needed, not {kind!r}")
         region = self.world.regions[self.world.plan.start.region]
-        cell = region.ground.cell_at(tile := Tile(*tile))
+        cell = region.ground.cell_at(tile := Tile(*map(operator.index, tile)))
         if cell is None or not walkable(cell):
             raise ValueError(f"nothing can stand on {tuple(tile)}")
         self.world.spawn(region, kind, Spawn(kind.name, tile, name))

@@ -1,9 +1,9 @@
 """One connection, as the server's core sees it: what it may send, and whether it keeps up."""
 
-from enum import IntEnum
 from typing import NamedTuple
 
 from tileglide_protocol import ticks
+from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.messages import Echo, Report
 from tileglide_server.disclosure.viewer import Viewer
@@ -15,19 +15,6 @@ HELLO_TIMEOUT_US = 5_000_000
 # would hide that for minutes.
 MAX_LAG_US = 10_000_000
 _U32 = 2**32 - 1
-
-
-class CloseCode(IntEnum):
-    """Why the server ends a connection, as a WebSocket close code."""
-
-    GOING_AWAY = 1001
-    BAD_MESSAGE = 1002
-    TEXT_MESSAGE = 1003
-    POLICY = 1008  # too fast, or too slow to say hello
-    TOO_BIG = 1009
-    FULL = 1013
-    LAGGING = 4000
-    REPLACED = 4001  # another connection has resumed this hero
 
 
 class Farewell(NamedTuple):

@@ -4,11 +4,12 @@ import pytest
 
 from tests.support.worlds import lawn, world
 from tileglide_client.connection import Connection, RefusedError
+from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.commands import Command, InputFlag
 from tileglide_protocol.messages import Hello, Report
 from tileglide_protocol.wire import encode
 from tileglide_server import Server
-from tileglide_server.session import CloseCode, Farewell
+from tileglide_server.session import Farewell
 
 SECOND = 8  # ticks
 

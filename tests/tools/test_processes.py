@@ -5,6 +5,7 @@ import contextlib
 import re
 import signal
 import socket
+import subprocess
 import sys
 from asyncio.subprocess import DEVNULL, PIPE
 
@@ -77,6 +78,19 @@ async def test_with_no_display_play_says_so_tours_and_saves_a_screenshot(tmp_pat
     assert b"delay" in out
     with Image.open(tmp_path / "tileglide-tour.png") as picture:
         assert len(picture.getcolors(10**6)) > 50
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
+def test_ctrl_c_while_the_libraries_load_is_quiet():
+    code = (
+        "import signal, sys; from tileglide_tools.__main__ import start;"
+        "sys.addaudithook(lambda event, args: event == 'import' and args[0] == 'numpy'"
+        " and signal.raise_signal(signal.SIGINT)); start()"
+    )
+
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True)
+
+    assert (done.returncode, done.stderr) == (130, b"")
 
 
 def test_a_refused_connection_is_one_plain_line():

@@ -1,5 +1,19 @@
-"""`python -m tileglide_tools` is the `tileglide` command."""
+"""The way into the `tileglide` command, also as `python -m tileglide_tools`."""
 
-from tileglide_tools.cli import main
+import os
+import signal
+from typing import NoReturn
 
-main()
+
+def start() -> NoReturn:
+    """Loads the command line, and runs it."""
+    # Loading takes a moment, and some libraries turn an interrupted import into an error.
+    signal.signal(signal.SIGINT, lambda *_: os._exit(128 + signal.SIGINT))
+    from tileglide_tools.cli import main
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    main()
+
+
+if __name__ == "__main__":
+    start()

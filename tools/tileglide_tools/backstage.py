@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from threading import Thread
 
-from tileglide_client.app.address import Address
+from tileglide_client.address import Address
 from tileglide_server import Server
 from tileglide_server.host import Host, HostOptions
 from tileglide_tools.link import NAMED_NETS, Net, load_net

@@ -6,7 +6,7 @@ from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from threading import Lock, Thread
 
-from tileglide_client.app.address import Address
+from tileglide_client.address import Address
 from tileglide_client.assets import Assets
 from tileglide_protocol.limits import MAX_IMAGE_BYTES, MAX_TOTAL_IMAGE_BYTES
 from tileglide_protocol.manifest import Manifest

@@ -5,25 +5,21 @@ Reading the socket once a frame would add up to a frame of jitter that the link 
 
 import asyncio
 import contextlib
-import os
-import socket
-import ssl
 from collections import deque
 from threading import Thread
 from typing import NamedTuple
 
-from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.asyncio.client import ClientConnection
+from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
-from tileglide_client.app.address import Address
+from tileglide_client.address import Address
 from tileglide_client.app.clock import now_us
-from tileglide_protocol.limits import MAX_SERVER_MESSAGE_BYTES, MAX_TEXT_BYTES
+from tileglide_client.dialing import CLOSE_TIMEOUT_S, dial
+from tileglide_protocol.limits import MAX_TEXT_BYTES
 from tileglide_protocol.text import plain
 
 _OPEN_TIMEOUT_S = 8
-# Long enough for a goodbye to cross a bad link.
-_CLOSE_TIMEOUT_S = 1
 # With this many messages unread, reading stops and the sender feels it: at most 16 MiB are held.
 _MOST_UNREAD = 1024
 _UNREAD_POLL_S = 0.01
@@ -76,7 +72,7 @@ class Network:
         with contextlib.suppress(RuntimeError):
             self._loop.call_soon_threadsafe(self._task.cancel)
         if for_good:
-            self._thread.join(2 * _CLOSE_TIMEOUT_S)
+            self._thread.join(2 * CLOSE_TIMEOUT_S)
 
     def _serve(self) -> None:
         with contextlib.closing(self._loop), contextlib.suppress(asyncio.CancelledError):
@@ -89,18 +85,9 @@ class Network:
 
     async def _run(self) -> None:
         try:
-            websocket = await connect(
-                self._address.url,
-                ssl=self._address.tls,
-                proxy=None,
-                compression=None,
-                ping_interval=None,
-                max_size=MAX_SERVER_MESSAGE_BYTES,
-                open_timeout=_OPEN_TIMEOUT_S,
-                close_timeout=_CLOSE_TIMEOUT_S,
-            )
-        except (OSError, ValueError, EOFError, WebSocketException) as error:
-            self.events.append(Closed(plain(_why_not_opened(error), MAX_TEXT_BYTES)))
+            websocket = await dial(self._address, _OPEN_TIMEOUT_S)
+        except ConnectionError as error:
+            self.events.append(Closed(str(error)))
             return
         self.events.append(Opened())
         writing = asyncio.create_task(self._write(websocket))
@@ -109,7 +96,7 @@ class Network:
         finally:
             writing.cancel()
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(websocket.close(self._close_code), _CLOSE_TIMEOUT_S)
+                await asyncio.wait_for(websocket.close(self._close_code), CLOSE_TIMEOUT_S)
             websocket.transport.abort()
             await asyncio.wait([writing])
 
@@ -131,21 +118,3 @@ class Network:
         with contextlib.suppress(ConnectionClosed):
             while True:
                 await websocket.send(await self._unsent.get())
-
-
-def _why_not_opened(error: Exception) -> str:
-    if isinstance(error, ConnectionRefusedError) or "Connect call failed" in str(error):
-        return "the connection was refused; is the server running?"
-    if isinstance(error, TimeoutError):
-        return "no answer"
-    if isinstance(error, socket.gaierror):
-        return "no such host"
-    if isinstance(error, ssl.SSLCertVerificationError):
-        return f"its certificate is not trusted ({error.verify_message}); see --ca-file"
-    if isinstance(error, ssl.SSLError):
-        return "it does not speak TLS; try ws://"
-    if isinstance(error, InvalidStatus):
-        return f"it answered with HTTP {error.response.status_code}"
-    if isinstance(error, OSError) and error.errno:
-        return os.strerror(error.errno).lower()
-    return "it did not answer as a WebSocket server does"

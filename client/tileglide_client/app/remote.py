@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from random import Random
 
+from tileglide_client.address import Address
 from tileglide_client.app import clock
-from tileglide_client.app.address import Address
 from tileglide_client.app.downloads import Downloads
 from tileglide_client.app.network import Closed, Network, Opened, Received
 from tileglide_client.app.retries import Retries
@@ -12,6 +12,7 @@ from tileglide_client.assets import Assets
 from tileglide_client.connection import RefusedError
 from tileglide_client.game import Game
 from tileglide_client.presentation.frame import Frame
+from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.manifest import Manifest
 
@@ -19,8 +20,8 @@ from tileglide_protocol.manifest import Manifest
 _MOST_READING_US = 100_000
 # Longer than a stall that TCP is worth waiting out, and than the longest tick.
 _SILENCE_US = 8_000_000
-# The close code for a hero that was resumed elsewhere. Two clients would fight over it for ever.
-_REPLACED = 4001
+# A hold this long needs explaining.
+_OVERDUE_US = 1_000_000
 
 
 class RemoteGame:
@@ -43,7 +44,7 @@ class RemoteGame:
         self._retry_us = 0
         self._playing_since_us: int | None = None
         self._manifest: Manifest | None = None
-        self._heard_us = 0
+        self._heard_us = self._tick_us = 0
 
     @property
     def status(self) -> str:
@@ -52,6 +53,8 @@ class RemoteGame:
             return f"Connection lost: {self.failure}. Reconnecting"
         if not self.has_played:
             return f"Connecting to {self._address.url}"
+        if clock.now_us() - self._heard_us > self._tick_us + _OVERDUE_US:
+            return "Waiting for the server"
         return "Loading art" if self.assets.loading else ""
 
     def read(self) -> None:
@@ -68,7 +71,7 @@ class RemoteGame:
                 case Received():
                     self._receive(event)
                 case Closed():
-                    self._lose(event.reason, final=event.code == _REPLACED)
+                    self._lose(event.reason, final=event.code == CloseCode.REPLACED)
             if clock.now_us() - began_us > _MOST_READING_US:
                 break
         if self.game.connection and began_us - self._heard_us > _SILENCE_US:
@@ -98,8 +101,9 @@ class RemoteGame:
             self._note_map(message.arrived_us)
 
     def _note_map(self, arrived_us: int) -> None:
-        manifest = self.game.connection and self.game.connection.replica.manifest
-        assert manifest, "a MAP has just been committed"
+        replica = self.game.connection and self.game.connection.replica
+        assert replica and replica.header and replica.manifest, "a MAP has just been committed"
+        manifest, self._tick_us = replica.manifest, replica.header.tick_duration_us
         self._heard_us = clock.now_us()
         if self._playing_since_us is None:
             if self.failure is not None:

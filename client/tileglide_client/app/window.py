@@ -13,8 +13,10 @@ from tileglide_client.assets import Assets
 from tileglide_client.game import Game
 from tileglide_client.input import Click, PointerMove, ReleaseAll
 from tileglide_client.input.keys import key_event
+from tileglide_client.input.menu import ROW_BUTTONS
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.view import Overlay, View
+from tileglide_client.view.cards import menu_row_at
 from tileglide_protocol.commands import WalkTo
 
 _USUAL_FPS = 60
@@ -45,6 +47,7 @@ def has_display() -> bool:
     """Whether a window would be seen."""
     # Looking for Wayland without this prints an error, even where X is found next.
     os.environ.setdefault("XDG_RUNTIME_DIR", "/nonexistent")
+    os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "tileglide")
     try:
         pygame.display.init()
     except pygame.error:
@@ -148,12 +151,19 @@ class Window:
             self._pointer = event.pos
             self._drag(now_us)
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            self._pointer, subject = event.pos, self._view.pick(*event.pos)
-            self._dragged_to = subject if isinstance(subject, WalkTo) else None
-            if subject is not None:
-                self._game.post(Click(now_us, subject))
+            self._click(event.pos, now_us)
         elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
             self._dragged_to = None
+
+    def _click(self, pixel: tuple[int, int], now_us: int) -> None:
+        self._pointer = pixel
+        if self._game.controls.menu.is_open:
+            if (row := menu_row_at(pixel, self._surface.get_rect())) is not None:
+                for down in (True, False):
+                    self._game.post(key_event(now_us, ROW_BUTTONS[row], down))
+        elif (subject := self._view.pick(*pixel)) is not None:
+            self._dragged_to = subject if isinstance(subject, WalkTo) else None
+            self._game.post(Click(now_us, subject))
 
     def _drag(self, now_us: int) -> None:
         if self._dragged_to is not None and self._pointer is not None:

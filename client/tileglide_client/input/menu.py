@@ -40,6 +40,8 @@ HOT_KEYS = {
 }
 _OPEN_KEYS = ("escape", "pad-start")
 _CONFIRM_KEYS = ("return", "space", "pad-a")
+# A click on a row is a press of its own button, so that it is recorded like any other.
+ROW_BUTTONS = tuple(f"menu-{row}" for row in range(len(MENU_ITEMS)))
 KEY_NAMES = tuple(sorted({*BINDINGS, *HOT_KEYS, *_OPEN_KEYS, *_CONFIRM_KEYS}))
 
 
@@ -81,6 +83,9 @@ class Menu:
             self._choose(HOT_KEYS[key.name])
         elif not self.is_open:
             return [key]
+        elif key.name in ROW_BUTTONS:
+            self.selected = ROW_BUTTONS.index(key.name)
+            self._choose(MENU_ITEMS[self.selected])
         elif key.name in _CONFIRM_KEYS:
             self._choose(MENU_ITEMS[self.selected])
         else:

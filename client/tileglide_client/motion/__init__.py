@@ -12,7 +12,7 @@ from tileglide_client.motion.glide import Pose, Transform
 from tileglide_client.motion.glider import Glider
 from tileglide_client.motion.registry import LastStep, Registry
 from tileglide_client.motion.snaps import SnapReason
-from tileglide_client.motion.timeline import RenderTime, Timeline
+from tileglide_client.motion.timeline import RenderTime, StaleTickError, Timeline
 
 __all__ = [
     "Glider",
@@ -21,6 +21,7 @@ __all__ = [
     "Registry",
     "RenderTime",
     "SnapReason",
+    "StaleTickError",
     "Timeline",
     "Transform",
 ]

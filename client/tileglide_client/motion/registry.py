@@ -88,8 +88,11 @@ class Registry(Generic[Key]):
         *,
         teleported: bool = False,
         sloped: bool = False,
+        steps: int = 1,
     ) -> None:
         """Adds a step that takes `duration` ticks. With `sloped`, a change of elevation blends.
+
+        It may stand for several `steps`, if their snapshots were lost, and then reaches further.
 
         Raises KeyError for an entity that is not there, and ValueError for a duration that is not
         positive.
@@ -100,7 +103,9 @@ class Registry(Generic[Key]):
         here = history.transform
         if here is None or (here == where and not teleported):
             return
-        snap = why_snap(here, where, teleported=teleported, sloped=sloped, reach=self._reach)
+        snap = why_snap(
+            here, where, teleported=teleported, sloped=sloped, reach=self._reach * steps
+        )
         history.move(where, tick, duration, snap)
 
     def retire(self, key: Key, tick: int) -> None:

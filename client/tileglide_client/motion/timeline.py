@@ -37,12 +37,17 @@ _MOST_KNOTS = 4096
 _TICK_RANGE = 2**32
 
 
+class StaleTickError(ValueError):
+    """A snapshot came after a newer one. Over UDP, catch this and drop the snapshot."""
+
+
 class RenderTime(NamedTuple):
     """An instant to draw, in ticks and fractions of a tick."""
 
     tick: float
     held: float = 0.0  # how long it has been holding, in ticks; committed glides run on by this
     jumped: bool = False  # it skipped forward to get here
+    cut: bool = False  # it was put here by `cut`, and waits for the usual delay to build up
 
 
 class _Knot(NamedTuple):
@@ -90,7 +95,7 @@ class Timeline:
         """Notes that a tick's snapshot arrived, and that the next tick is `duration_us` later.
 
         Ticks may wrap at 2³². Returns the tick unwrapped, as render times count it. The same tick
-        again changes nothing, and an older one, like any bad argument, raises ValueError.
+        again changes nothing, an older one raises StaleTickError, and a bad argument ValueError.
         """
         if not isinstance(tick, Integral):
             raise ValueError(f"a tick must be a whole number, not {tick!r}")
@@ -103,7 +108,7 @@ class Timeline:
             newest = self._knots[-1]
             ahead = (tick - newest.tick + _TICK_RANGE // 2) % _TICK_RANGE - _TICK_RANGE // 2
             if ahead < 0:
-                raise ValueError(f"tick {tick} is older than tick {newest.tick % _TICK_RANGE}")
+                raise StaleTickError(f"tick {tick} is older than tick {newest.tick % _TICK_RANGE}")
             if ahead == 0:
                 return newest.tick
             tick, server_us = newest.tick + ahead, newest.server_us + ahead * newest.duration_us
@@ -134,8 +139,8 @@ class Timeline:
             jumped = self._run(now_us - self._frame_us, target_us, newest)
             self._frame_us = now_us
 
-        tick = max(self._tick_at(self._render_us), self._cut_tick)
-        return RenderTime(tick, self._held_us / newest.duration_us, jumped)
+        tick, held = self._tick_at(self._render_us), self._held_us / newest.duration_us
+        return RenderTime(max(tick, self._cut_tick), held, jumped, self._cut_tick > tick)
 
     def _run(self, elapsed_us: int, target_us: int, newest: _Knot) -> bool:
         """Moves the render time on by one frame. Returns whether a jump began."""

@@ -105,7 +105,10 @@ class HeroPredictor:
         early = self._node.after(coming) if coming.pressed & MOVEMENT else None
         early = early if stride and early and early.tile != stride.tile else None
         last_frame, self._last_frame = self._last_frame, now
-        if stride is None or not (self._follower or steps or early):
+        confirmed = self._replica.stride
+        if stride is None or confirmed is None:
+            return pose
+        if not (self._follower or steps or early or stride.tile != confirmed.tile):
             return pose
 
         follower = self._follower = self._follower or Follower(pose, now)

@@ -76,6 +76,10 @@ class Cast:
         """Ends every effect, running or due."""
         self._effects = Effects()
 
+    def shows(self, identity: Identity, tick: float) -> bool:
+        """Whether an entity has a pose at a render time that is still to be drawn."""
+        return self._registry.pose_at(identity, tick) is not None
+
     def poses(self, time: RenderTime) -> tuple[dict[Identity, Pose], list[Snap]]:
         """Where everybody is on a frame, and who snapped to get there."""
         poses = self._registry.sample(time)

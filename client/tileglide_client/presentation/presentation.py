@@ -96,6 +96,9 @@ class Presentation:
         stage, time = self._stage, self.timeline.advance(now_us)
         if stage is None or time is None:
             return None
+        if not stage.cast.shows(self._hero, time.tick):  # an odd server has erased its past
+            self.timeline.cut()
+            time = time._replace(tick=self._tick)
         stage.schedule.run_until(time.tick)
         poses, snaps = stage.cast.poses(time)
         if lead is not None:

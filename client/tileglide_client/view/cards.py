@@ -28,6 +28,15 @@ _LAST_KEYS = (("`", "console"), ("Esc", "menu"))
 _SWITCHES = frozenset(MENU_ITEMS) - {Choice.RESUME, Choice.QUIT}
 _KEYCAP = (62, 62, 88)
 _CONSOLE_LINES = 12
+_MENU = Rect(0, 0, 260, 64 + 32 * len(MENU_ITEMS))
+_MENU_ROWS = [Rect(12, 52 + 32 * number, 236, 30) for number in range(len(MENU_ITEMS))]
+
+
+def menu_row_at(pixel: tuple[int, int], window: Rect) -> int | None:
+    """The row under a pixel, with the menu in the middle of a window."""
+    left, top = _MENU.move_to(center=window.center).topleft
+    found = Rect(pixel[0] - left, pixel[1] - top, 1, 1).collidelist(_MENU_ROWS)
+    return None if found < 0 else found
 
 
 class Cards:
@@ -90,11 +99,10 @@ class Cards:
 
     def menu(self, selected: int, switched_on: frozenset[Choice]) -> Surface:
         """The Escape menu."""
-        card = theme.panel(260, 64 + 32 * len(MENU_ITEMS))
+        card = theme.panel(*_MENU.size)
         title = self._line("tileglide", 32, theme.GOLD)
         card.blit(title, title.get_rect(midtop=(130, 16)))
-        for number, choice in enumerate(MENU_ITEMS):
-            row = Rect(12, 52 + 32 * number, 236, 30)
+        for number, (choice, row) in enumerate(zip(MENU_ITEMS, _MENU_ROWS, strict=True)):
             if number == selected:
                 pygame.draw.rect(card, _KEYCAP, row, border_radius=4)
             text = self._line(choice, 22, theme.GOLD if number == selected else theme.PAPER)

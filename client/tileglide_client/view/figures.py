@@ -30,6 +30,8 @@ _LARGEST_HALO_PX = 384
 _HALO_CACHE_BYTES = 16 * 2**20
 # A figure is never so dark that it cannot be told from the floor.
 _LEAST_LIGHT = 96
+# A hidden hero is a pale blue shape, with a trace of its features.
+_GHOST_LIGHT, _GHOST_WASH = 72, (120, 175, 225)
 # Room beyond the window for labels, in a figure's pixels.
 _LABEL_ROOM = 48
 
@@ -100,9 +102,11 @@ class Figures:
         return [(surface, (placed.x + dx, placed.y + dy)) for surface, dx, dy in arts]
 
     def ghost(self, placed: Placed, opacity: int) -> Blit:
-        """An actor's body, seen through something."""
-        packed = shade(max(placed.actor.light, _LEAST_LIGHT), opacity=opacity)
-        return self._sprites.tints[placed.subject, packed].surface, placed.body[1]
+        """An actor's body, seen through something. In its own colours it would seem in front."""
+        surface = self._sprites.tints[placed.subject, shade(_GHOST_LIGHT, opacity=opacity)].surface
+        surface = surface.copy()
+        surface.fill(_GHOST_WASH, special_flags=pygame.BLEND_RGB_ADD)
+        return surface, placed.body[1]
 
     def _make_shadow(self, kind: tuple[SubLayer, int]) -> Art:
         radius = _SHADOW_RADII[kind[0]] * kind[1]

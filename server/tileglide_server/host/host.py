@@ -7,6 +7,7 @@ import ssl
 from dataclasses import replace
 from typing import Self
 
+from tileglide_protocol.closing import CloseCode
 from tileglide_server.host import clock
 from tileglide_server.host.listening import address_text, listen, tls_context
 from tileglide_server.host.metrics import Metrics
@@ -16,7 +17,7 @@ from tileglide_server.host.routes import Routes
 from tileglide_server.host.schedule import TickSchedule
 from tileglide_server.host.switchboard import Switchboard, log
 from tileglide_server.server import Server
-from tileglide_server.session import CloseCode, Farewell
+from tileglide_server.session import Farewell
 
 SHUTTING_DOWN = "the server is shutting down"
 # After running out of file descriptors, trying again at once would only spin.

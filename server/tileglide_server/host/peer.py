@@ -18,13 +18,14 @@ from websockets.http11 import Request, Response
 from websockets.server import ServerProtocol
 
 from tileglide_protocol import limits
+from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.text import plain
 from tileglide_server.host.clock import now_us
 from tileglide_server.host.framing import binary_frame
 from tileglide_server.host.options import HostOptions
 from tileglide_server.host.routes import Routes, refusal
 from tileglide_server.rate import RateLimit
-from tileglide_server.session import CloseCode, Farewell
+from tileglide_server.session import Farewell
 
 # All of one read is parsed before a flood can be noticed, so reads are small.
 READ_BYTES = 1024

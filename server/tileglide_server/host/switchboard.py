@@ -5,12 +5,13 @@ from itertools import groupby
 from operator import itemgetter
 
 from tileglide_protocol import limits
+from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.text import plain
 from tileglide_server.host.clock import now_us
 from tileglide_server.host.metrics import Metrics
 from tileglide_server.host.peer import Peer
 from tileglide_server.server import Server
-from tileglide_server.session import CloseCode, Farewell, Session
+from tileglide_server.session import Farewell, Session
 
 log = logging.getLogger("tileglide_server.host")
 

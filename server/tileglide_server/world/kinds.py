@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Any
 
 from tileglide_protocol.manifest import ClipKind
 from tileglide_protocol.records import SubLayer
@@ -9,7 +10,15 @@ from tileglide_protocol.steps import MAX_STEP_DURATION, MIN_STEP_DURATION, SUBTI
 
 # Disclosure gives each part of an entity one bit of four.
 MAX_SIZE = 2
-_MAX_POINTS = 0xFFFF
+_MOST = 0xFFFF
+_RANGES: dict[str, tuple[Any, float, float]] = {
+    "speed": (int | float, 1 / 16, 4),
+    "health": (int, 1, _MOST),
+    "damage": (int, 0, _MOST),
+    "size": (int, 1, MAX_SIZE),
+    "roam": (int, 0, _MOST),
+    "rest_ticks": (int, 0, _MOST),
+}
 
 
 class Side(Enum):
@@ -65,15 +74,14 @@ class Kind:
     sub_layer: SubLayer = SubLayer.ACTOR
 
     def __post_init__(self) -> None:
-        ranges = {
-            "speed": (1 / 16, 4),
-            "health": (1, _MAX_POINTS),
-            "damage": (0, _MAX_POINTS),
-            "size": (1, MAX_SIZE),
-        }
-        for field, (low, high) in ranges.items():
-            if not low <= (value := getattr(self, field)) <= high:
-                raise ValueError(f"the {field} of {self.name!r} is {value}, not {low} to {high}")
+        if not isinstance(self.side, Side):
+            raise ValueError(f"the side of {self.name!r} is {self.side!r}, not a Side")
+        for field, (sort, low, high) in _RANGES.items():
+            if not (isinstance(value := getattr(self, field), sort) and low <= value <= high):
+                number = "a whole number" if sort is int else "a number"
+                raise ValueError(
+                    f"the {field} of {self.name!r} is {value!r}, not {number} from {low} to {high}"
+                )
 
 
 def step_duration(speed: float) -> int:

@@ -92,13 +92,12 @@ class Walk:
         """Drops every step that has not been taken."""
         self._planned.clear()
         self._path.clear()
-        self.is_warping = False
         self.stride = self.stride._replace(tile=self._hero.tile, busy=0, wait=0)
 
     def land(self) -> None:
         """Starts afresh after a teleport."""
         self.halt()
-        self._landing = self._hero.tile
+        self.is_warping, self._landing = False, self._hero.tile
 
     def pace(self) -> None:
         """Sets the durations of later steps from the hero's condition."""

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from tileglide_client.app.address import read_address
+from tileglide_client.address import read_address
 from tileglide_client.app.pacing import FramePacer
 from tileglide_client.app.retries import GIVE_UP_US, Retries
 

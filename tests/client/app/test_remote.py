@@ -10,7 +10,7 @@ import pytest
 from websockets.asyncio.server import serve
 
 from tests.support.worlds import lawn, world
-from tileglide_client.app.address import Address
+from tileglide_client.address import Address
 from tileglide_client.app.loop import Loop
 from tileglide_client.app.remote import RemoteGame
 from tileglide_client.assets import Assets

@@ -147,6 +147,17 @@ def test_the_console_runs_scripts_names_mistakes_and_keeps_its_keys(table):
     assert any("'dwon'" in line for line in table.window.console.log)
 
 
+def test_a_click_on_the_menu_chooses_a_row_and_does_not_reach_the_hero(table):
+    tap(pygame.K_ESCAPE)
+    table.play(1)
+
+    post(pygame.MOUSEBUTTONDOWN, button=1, pos=(SIZE[0] // 2, SIZE[1] // 2 - 60))
+    table.play(6)
+
+    assert not table.simulation.game.controls.menu.is_open
+    assert table.tile == START
+
+
 def test_a_minimised_window_draws_nothing_and_is_fresh_when_restored(table):
     post(pygame.WINDOWMINIMIZED)
     table.simulation.game.run_script("input right 2")

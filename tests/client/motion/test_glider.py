@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.timing import MS, SECOND, TICK_US, arrivals, frame_times
-from tileglide_client.motion import Glider
+from tileglide_client.motion import Glider, StaleTickError
 
 
 def after(*snapshots, reach=1, **options):
@@ -99,3 +99,29 @@ def test_a_bad_tick_or_time_is_refused_and_spoils_nothing(tick, arrived_us):
     glider.commit(2, {"a": (2, 0)}, 250_000, teleported=None)
 
     assert glider.sample(2_000_000)["a"].x == 2
+
+
+def test_the_first_snapshot_shows_at_once():
+    assert drawn(after({"a": (3, 4)}), 0) == {"a": (3, 4)}
+
+
+def test_a_walker_glides_across_a_lost_snapshot():
+    glider = after({"a": (0, 0)}, {"a": (1, 0)})
+    glider.commit(3, {"a": (3, 0)}, 300 * MS)
+
+    assert drawn(glider, 352) == {"a": (2.5, 0)}
+    assert glider.registry.snaps == {}
+    with pytest.raises(StaleTickError):
+        glider.commit(2, {"a": (2, 0)}, 360 * MS)
+
+
+@pytest.mark.parametrize("arguments", [{"tick_duration_us": 0.125}, {"reach": 0}])
+def test_a_glider_that_could_not_work_is_refused_at_once(arguments):
+    with pytest.raises(ValueError, match="must be"):
+        Glider(**arguments)
+
+
+@pytest.mark.parametrize("positions", [{"a": None}, [("a", (1, 0))]])
+def test_positions_of_the_wrong_shape_are_refused(positions):
+    with pytest.raises(ValueError, match="must be"):
+        Glider().commit(0, positions, 0)

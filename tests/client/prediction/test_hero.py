@@ -75,6 +75,16 @@ def test_the_hero_moves_on_the_first_frame_after_a_press(phase_us):
     assert frames[-1].hero.x == 41
 
 
+def test_a_press_before_the_first_map_moves_the_hero_as_soon_as_it_is_drawn():
+    simulation = predicting(net="latency=130")
+    simulation.game.run_script("input right 8")
+
+    frames = run(simulation, 16)
+
+    assert frames[1].hero.x > 40
+    assert simulation.game.diagnostics.corrections == 0
+
+
 def test_the_replica_changes_only_on_a_map():
     simulation = predicting()
     press(simulation, "right", 1_000_000, 1_000)

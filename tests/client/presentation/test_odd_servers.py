@@ -82,3 +82,19 @@ def test_changes_that_wait_are_bounded_by_the_tiles_that_they_hold():
         schedule.at(tick, partial(applied.append, tick), tiles=100_000)
 
     assert applied == list(range(8))
+
+
+def test_a_hero_whose_past_is_erased_behind_its_back_is_still_drawn():
+    screen = Screen(world(lawn(5)))
+    screen.run(4)
+    hero = screen.me.replica.hero
+    plain = Appear(hero.entity_id, hero.generation, int(Motion.INTERPOLATABLE), hero.tile)
+
+    frames = screen.forge(
+        Clear(hero.entity_id, ClearReason.OUT_OF_SIGHT),
+        plain,
+        Clear(hero.entity_id, ClearReason.REVOKED),
+        plain._replace(motion_flags=int(Motion.INTERPOLATABLE | Motion.CAMERA_ANCHOR)),
+    )
+
+    assert {(frame.hero.x, frame.hero.y) for frame in frames} == {(2, 2)}

@@ -206,8 +206,9 @@ def test_a_wall_thins_over_the_hero_and_over_nobody_else():
     studio.wall(*((x, 1) for x in range(-9, 4)))
     surface = studio.show(hero((0, 0)), actor((-6, 0)))
     (hero_x, hero_y), (other_x, other_y) = studio.pixel_of(0, 0), studio.pixel_of(-6, 0)
-    red, _, blue, _ = surface.get_at((hero_x, hero_y - 8))
-    assert 200 < red < 255 and blue < 60
+    red, green, blue, _ = surface.get_at((hero_x, hero_y - 8))
+    assert (red, green, blue) != TILE_COLOURS[WALL]
+    assert min(green, blue) > 100  # washed pale, so that it does not seem to be in front
     assert surface.get_at((other_x, other_y - 8))[:3] == TILE_COLOURS[WALL]
 
 

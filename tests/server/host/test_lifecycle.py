@@ -140,7 +140,7 @@ async def test_wss_is_served_and_a_stalled_tls_handshake_is_ended(certificate):
         async with websocket(host, ssl=trusting) as client:
             await client.send("text")
             assert (await farewell(client))[0] == 1003
-        with pytest.raises(ConnectionError, match="certificate verify failed"):
+        with pytest.raises(ConnectionError, match="certificate is not trusted"):
             await join(host.url).__aenter__()
     async with hosting(**certificate, handshake_timeout_s=0.05) as host, stream(host) as (idle, _):
         assert await idle.read() == b""

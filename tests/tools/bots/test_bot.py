@@ -7,6 +7,7 @@ from websockets.asyncio.server import serve
 from tests.support.hosting import TICK_US, hosting, until
 from tests.support.worlds import lawn, world
 from tileglide_client import bot as bot_module
+from tileglide_client.address import read_address
 from tileglide_client.bot import ConnectionLostError, InputFlag, join
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.grid import Tile
@@ -81,7 +82,7 @@ async def test_a_bad_message_is_a_protocol_error(message):
 
 async def test_a_crowd_counts_each_bot_that_reads_a_bad_message():
     async with answering_with(b"\xff") as url:
-        await (crowd := Crowd(url, 3)).run()
+        await (crowd := Crowd(read_address(url), 3)).run()
 
     [(cause, count)] = crowd.tally.failures.items()
     assert (cause.startswith("read a bad message"), count) == (True, 3)
@@ -90,7 +91,9 @@ async def test_a_crowd_counts_each_bot_that_reads_a_bad_message():
 async def test_only_the_given_share_of_a_crowd_walks_and_all_leave_for_good():
     async with hosting() as host:
         players = host.server.world.players
-        running = asyncio.create_task((crowd := Crowd(host.url, 6, walking=0.5)).run())
+        running = asyncio.create_task(
+            (crowd := Crowd(read_address(host.url), 6, walking=0.5)).run()
+        )
         await until(host, lambda: sum(each.walk.steps > 5 for each in players) == 3)
         assert sum(each.walk.steps == 0 for each in players) == 3
         running.cancel()

@@ -84,7 +84,7 @@ def test_bots_exit_with_0_only_if_all_played_to_the_end():
         ("serve ring --port 0 --max-players 0", "bad --max-players"),
         ("serve ring --port 0 --certificate missing.pem", "is not a file"),
         ("serve missing.tmx --port 0", "missing.tmx"),
-        ("bots nonsense --count 3", "bad URL 'nonsense'"),
+        ("bots ftp://x --count 3", "bad address 'ftp://x'"),
         ("bots nonsense --walking 2", "bad --walking"),
         ("bots nonsense --seconds nan", "bad --seconds"),
     ],

@@ -43,6 +43,13 @@ def test_a_run_ends_with_a_table():
         assert f"\n{row}  " in f"\n{table}"
 
 
+def test_the_wait_after_a_hard_cut_is_no_hitch():
+    table = succeeds("lab", "village")
+
+    assert "1 new_map" in table
+    assert "0.00% of frames" in table
+
+
 def test_frames_and_ticks_count_from_zero_and_stop_at_the_last_ticks_instant(trace):
     lines = trace("ring", "--ticks", 4, "--fixed-dt", 100)
 

@@ -5,9 +5,9 @@ from collections import Counter
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
-from websockets.frames import CloseCode
-
+from tileglide_client.address import Address
 from tileglide_client.bot import Bot, ConnectionLostError, RefusedError, join
+from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.errors import ProtocolError
 from tileglide_tools.bots.stroll import Stroll
 
@@ -31,16 +31,18 @@ class Tally:
 class Crowd:
     """`count` bots, of which a share stroll and the rest stand. All check every message."""
 
-    def __init__(self, url: str, count: int, *, walking: float = 1.0, seed: int = 0) -> None:
+    def __init__(
+        self, address: Address, count: int, *, walking: float = 1.0, seed: int = 0
+    ) -> None:
         self.tally = Tally()
         self.count = count
-        self._url = url
+        self._address = address
         self._walkers = round(count * walking)
         self._seed = seed
         self._door = asyncio.Semaphore(_JOINING_AT_ONCE)
 
     async def run(self) -> None:
-        """Plays until cancelled, or until no bot is left. Raises `ValueError` for a bad URL."""
+        """Plays until cancelled, or until no bot is left."""
         bots = [asyncio.create_task(self._live(number)) for number in range(self.count)]
         try:
             await asyncio.gather(*bots)
@@ -55,7 +57,8 @@ class Crowd:
         try:
             async with AsyncExitStack() as stack:
                 async with self._door:
-                    bot = await stack.enter_async_context(join(self._url, f"bot {number + 1}"))
+                    joining = join(self._address.url, f"bot {number + 1}", tls=self._address.tls)
+                    bot = await stack.enter_async_context(joining)
                 stroll = Stroll(self._seed * self.count + number)
                 await self._play(bot, stroll if number < self._walkers else None)
         except ProtocolError as error:

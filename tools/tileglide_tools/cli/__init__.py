@@ -1,5 +1,6 @@
 """The command line. Whatever goes wrong for a reason that a user can mend is one line."""
 
+import errno
 import io
 import os
 import signal
@@ -74,7 +75,8 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     except (UsageError, MapError, ProtocolError, ScriptError) as error:
         _fail(str(error), _BAD_INPUT)
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), _BAD_INPUT)
+        where = error.filename or ("cannot write the output" if error.errno == errno.ENOSPC else "")
+        _fail(f"{where}: {error.strerror}" if where else str(error), _BAD_INPUT)
     except typer.TyperException as error:
         _fail(error.format_message(), _BAD_INPUT)
 

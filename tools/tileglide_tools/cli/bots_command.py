@@ -16,6 +16,7 @@ from rich.text import Text
 
 from tileglide_client.bot import DEFAULT_URL
 from tileglide_tools.bots import Crowd
+from tileglide_tools.cli.client_options import CaFileOption, UrlArgument, server_address
 from tileglide_tools.cli.terminal import stop_requests
 from tileglide_tools.errors import UsageError
 from tileglide_tools.many_sockets import run_with_sockets
@@ -29,7 +30,7 @@ _CAUSES_SHOWN = 5
 
 
 def bots_command(
-    url: Annotated[str, typer.Argument(metavar="[URL]", help="The server.")] = DEFAULT_URL,
+    url: UrlArgument = DEFAULT_URL,
     count: Annotated[int, typer.Option(metavar="N", min=1, max=MAX_BOTS, help="How many.")] = 10,
     seconds: Annotated[
         float | None, typer.Option(metavar="S", help="Leave this long after all have joined.")
@@ -39,18 +40,17 @@ def bots_command(
     ] = 1.0,
     seed: Annotated[int, typer.Option(help="The same seed presses the same keys.")] = 0,
     quiet: Annotated[bool, typer.Option("--quiet", help="Print only failures.")] = False,
+    ca_file: CaFileOption = None,
 ) -> None:
     """Fill a server with bots. Exits with 1 if any is dropped or reads a bad message."""
     if not 0 <= walking <= 1:
         raise UsageError(f"bad --walking {walking:g}: expected a share from 0 to 1")
     if seconds is not None and not seconds > 0:
         raise UsageError(f"bad --seconds {seconds:g}: expected more than 0")
-    crowd, began = Crowd(url, count, walking=walking, seed=seed), time.monotonic()
+    crowd = Crowd(server_address(url, ca_file), count, walking=walking, seed=seed)
+    began = time.monotonic()
     with stop_requests() as stop, _progress(quiet=quiet) as show:
-        try:
-            run_with_sockets(_run(crowd, seconds or math.inf, stop, show), count)
-        except ValueError as error:
-            raise UsageError(str(error)) from None
+        run_with_sockets(_run(crowd, seconds or math.inf, stop, show), count)
 
     tally = crowd.tally
     if tally.sent_home and seconds is not None:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
+from tileglide_client.address import Address, read_address
 from tileglide_client.game import GameOptions
 from tileglide_client.input.controls import InputMode
 from tileglide_client.input.script import parse_script
@@ -32,6 +33,12 @@ def _finite(value: float | None) -> float | None:
     return value
 
 
+def _storable(seed: int | None) -> int | None:
+    if seed is not None and seed.bit_length() > 63:
+        raise typer.BadParameter("a seed has at most 63 bits")
+    return seed
+
+
 def number_option(metavar: str, low: float, high: float, help: str, **more: Any) -> Any:
     """An option for a number within bounds. Unlike typer's own range, it refuses NaN."""
     return typer.Option(metavar=metavar, min=low, max=high, help=help, callback=_finite, **more)
@@ -53,8 +60,12 @@ NetOption = Annotated[
         help=f"A .delays file, a ping log, settings like latency=40, or {', '.join(NAMED_NETS)}.",
     ),
 ]
+UrlArgument = Annotated[str, typer.Argument(metavar="[URL]", help="The server.")]
+CaFileOption = Annotated[
+    str | None, typer.Option(metavar="FILE", help="A certificate to trust for wss://.")
+]
 SeedOption = Annotated[
-    int | None, number_option("N", -(2**63), 2**63 - 1, "For the world and the link.")
+    int | None, typer.Option(metavar="N", callback=_storable, help="For the world and the link.")
 ]
 MaxAllowanceOption = Annotated[
     float | None,
@@ -155,6 +166,14 @@ def _read_size(text: str) -> tuple[int, int]:
             f"--size takes WxH, each from {_SMALLEST_PX} to {_LARGEST_PX}, not {text!r}"
         )
     return int(match[1]), int(match[2])
+
+
+def server_address(url: str, ca_file: str | None) -> Address:
+    """Raises UsageError."""
+    try:
+        return read_address(url, ca_file)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
 
 
 def virtual_frame_us(fps: int) -> Fraction:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from tileglide_client.game import GameOptions
-from tileglide_protocol.limits import DEFAULT_TICK_US, MAX_TICK_US, MIN_TICK_US
+from tileglide_protocol.limits import COMMAND_BACKLOG_US, DEFAULT_TICK_US, MAX_TICK_US, MIN_TICK_US
 from tileglide_server import MapOptions
 from tileglide_server.content import bundled_maps
 from tileglide_tools.cli import client_options as option
@@ -112,6 +112,10 @@ def _with_timestep(settings: LabSettings, timestep_ms: float | None) -> LabSetti
         )
     if not _SHORTEST_FRAME_US <= settings.frame_us <= _LONGEST_FRAME_US:
         raise UsageError(f"a frame cannot last {float(settings.frame_us) / 1000:g} ms")
+    if settings.frame_us > COMMAND_BACKLOG_US:
+        warn(
+            [f"frames over {COMMAND_BACKLOG_US / 1e6:g} s apart count as freezes: input is dropped"]
+        )
     return settings
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 
+from tileglide_client.address import Address
 from tileglide_client.app import clock
-from tileglide_client.app.address import Address
 from tileglide_client.app.loop import Loop, wait_until
 from tileglide_client.app.remote import RemoteGame
 from tileglide_client.assets import Assets

@@ -28,7 +28,7 @@ _TEXT_STARTS = (
 )
 _NOT_SPACE = re.compile(r"\S")
 
-wire_app = typer.Typer(help="Convert protocol messages to JSON and back.", no_args_is_help=True)
+wire_app = typer.Typer(help="Convert protocol messages to JSON and back.")
 
 
 @wire_app.command()
@@ -131,3 +131,9 @@ def _located(fault: ProtocolError, number: int, count: int) -> ProtocolError:
     if count == 1:
         return fault
     return ProtocolError(fault.field, f"{fault.reason} (message {number} of {count})")
+
+
+@wire_app.callback(invoke_without_command=True)
+def _needs_a_verb(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        raise UsageError("wire needs one of: decode FILE, encode FILE")

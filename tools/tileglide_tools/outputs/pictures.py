@@ -60,6 +60,7 @@ class Video(Observer):
     ) -> None:
         self._path = path
         self._game = game
+        size = size[0] & ~1, size[1] & ~1  # H.264 would have an odd side resampled
         self._surface = pygame.Surface(size)
         self._frame_us = Fraction(1_000_000, _FPS[path.suffix.lower()])
         self._skip_us = skip_us
@@ -126,7 +127,7 @@ class Video(Observer):
             codec="gif" if gif else "libx264",
             pix_fmt_out="pal8" if gif else "yuv420p",
             quality=None,
-            macro_block_size=1 if gif else 2,
+            macro_block_size=2,
             ffmpeg_log_level="error",
             output_params=["-vf", _GIF_FILTER]
             if gif
