@@ -33,7 +33,8 @@ def may_step(glide_end: int, tick: int) -> bool:
 
 def glide_start(glide_end: int, tick: int) -> int:
     """When the glide of a step on `tick` starts, given the end of the one before."""
-    return max(glide_end, (tick - 1) * SUBTICKS)
+    tick_before = (tick - 1) * SUBTICKS
+    return glide_end if glide_end > tick_before else tick_before
 
 
 def walkable(cell: Cell) -> bool:

@@ -83,8 +83,8 @@ def write_section(tag: int, content: bytes) -> bytes:
 
 
 def write_map_start(continuations: int, header: MapHeader, body: bytes) -> bytes:
-    update, tick, duration_us, player, sub_layer = header
-    start = _MAP_START.pack(MAP_TAG, continuations, update, tick, duration_us, *player, sub_layer)
+    update, tick, tick_us, (x, y, depth), sub_layer = header
+    start = _MAP_START.pack(MAP_TAG, continuations, update, tick, tick_us, x, y, depth, sub_layer)
     return start + body
 
 

@@ -73,10 +73,10 @@ def _walk_in(under_way: int, entities: list[Entity | None], tick: int) -> list[b
         ):
             records.append(None)
             continue
-        identity = APPEAR_TAG, each.entity_id, each.generation, each.motion_flags
         pace = under_way | leg.direction << DIRECTION_SHIFT | leg.duration
-        here = each.footing
-        fixed = APPEAR.pack(*identity, *here.tile, here.height, pace, leg.glide_end - now)
+        who, generation, flags = each.entity_id, each.generation, each.motion_flags
+        (x, y, depth), height, end = each.footing.tile, each.footing.height, leg.glide_end - now
+        fixed = APPEAR.pack(APPEAR_TAG, who, generation, flags, x, y, depth, height, pace, end)
         records.append(fixed + _bare_traits(each.figure, each.name))
     return records
 

@@ -15,6 +15,7 @@ from tileglide_server.world.player import Player
 from tileglide_server.world.region import Region
 
 _ENTITIES, _STRIDE, _ECHO = (SECTION_TAGS[name] for name in ("entities", "stride", "echo"))
+_SAME_MAP = Update.SAME_MAP  # an enum's members are slow to look up
 
 
 class Viewer:
@@ -95,5 +96,5 @@ class Viewer:
         header = MapHeader(
             self._update, ticks.wrap(tick), tick_duration_us, player.hero.footing.tile
         )
-        self._update, self._sections = Update.SAME_MAP, []
+        self._update, self._sections = _SAME_MAP, []
         return frame_map(header, b"".join(sections))

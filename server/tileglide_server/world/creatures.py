@@ -63,12 +63,12 @@ class Creature:
         return False
 
     def _way(self, direction: int) -> Footing | None:
-        entity, exits = self._entity, self._region.ground.exits
+        entity, ground = self._entity, self._region.ground
         if entity.kind.size == 1:
-            there = exits(entity.footing.tile)[direction]
+            there = (entity.footing.exits or ground.exits(entity.tile))[direction]
             return there if there and not there.terrain & _OFF_LIMITS else None
         # All of its parts share one elevation, so it keeps to level ground.
-        ways = [exits(part)[direction] for part in entity.tiles()]
+        ways = [ground.exits(part)[direction] for part in entity.tiles()]
         level = entity.footing.height, entity.tile.depth
         fits = all(
             way and (way.height, way.tile.depth) == level and not way.terrain & _OFF_LIMITS
@@ -123,6 +123,8 @@ class Wanderer(Creature):
         self._heading = 0
         self._steps_left = 0
         self._rests_until = 0
+        (x, y, _), roam = self._home, entity.kind.roam
+        self._xs, self._ys = range(x - roam, x + roam + 1), range(y - roam, y + roam + 1)
 
     def _walk(self, tick: int) -> bool:
         kind = self._entity.kind
@@ -131,9 +133,9 @@ class Wanderer(Creature):
         if not self._steps_left:
             self._heading = int(self._chance() * 8)
             self._steps_left = 1 + int(self._chance() * _LONGEST_STROLL)
-        for _ in range(8):
+        for _ in DIRECTIONS:
             there = self._way(self._heading)
-            if there is not None and there.tile.distance(self._home) <= kind.roam:
+            if there is not None and there.tile[0] in self._xs and there.tile[1] in self._ys:
                 self._step(self._heading, there)
                 self._steps_left -= 1
                 if not self._steps_left and kind.rest_ticks:

@@ -1,7 +1,7 @@
 """A region's tiles in play: what can be stood on, where steps lead, and which doors are open."""
 
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
 
 from tileglide_protocol.grid import DIRECTIONS, Cell, Terrain, Tile
 from tileglide_protocol.steps import landing
@@ -12,13 +12,15 @@ _TILES_KEPT = 65_536
 _OPAQUE = int(Terrain.OPAQUE)
 
 
-class Footing(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Footing:
     """A tile, with what an entity on it needs to know."""
 
     tile: Tile
     height: int
     terrain: int  # with any door shut
     address: int  # see `Ground.address`
+    exits: "tuple[Footing | None, ...]" = field(default=(), repr=False)  # once they are asked for
 
 
 class Ground:
@@ -33,8 +35,7 @@ class Ground:
         self.row_length = self.bounds.width + 2 * self.margin
         self.open_doors: frozenset[Tile] = frozenset()
         self.cell_at = lru_cache(_TILES_KEPT)(self._cell_at)
-        self.footing = lru_cache(_TILES_KEPT)(self._footing)
-        self.exits = lru_cache(_TILES_KEPT)(self._exits)
+        self._footings: dict[Tile, Footing] = {}
         self.doors_beside: dict[Tile, list[Tile]] = {}
         for door in plan.doors:
             for tile in (door, *map(door.neighbour, DIRECTIONS)):
@@ -44,6 +45,24 @@ class Ground:
         """One number for a tile. Those of a stretch of a row, at all depths, are consecutive."""
         row, column = y - self.bounds.y + self.margin, x - self.bounds.x + self.margin
         return (row * self.row_length + column) * len(self.depths) + depth - self.depths.start
+
+    def footing(self, tile: Tile) -> Footing:
+        """Of any tile. One outside the region has no terrain."""
+        if (footing := self._footings.get(tile)) is None:
+            if len(self._footings) >= _TILES_KEPT:
+                self._forget_footings()
+            cell = self.cell_at(tile) or Cell(terrain=0)
+            footing = Footing(tile, cell.height, cell.terrain, self.address(*tile))
+            self._footings[tile] = footing
+        return footing
+
+    def exits(self, tile: Tile) -> tuple[Footing | None, ...]:
+        """Where a step in each direction lands."""
+        footing = self.footing(tile)
+        if not footing.exits:
+            landings = (landing(self.cell_at, tile, direction) for direction in DIRECTIONS)
+            footing.exits = tuple(there and self.footing(there) for there in landings)
+        return footing.exits
 
     def terrain_now(self, tile: Tile) -> int:
         """A tile's terrain bits, allowing for an open door. 0 outside the region."""
@@ -57,11 +76,7 @@ class Ground:
         at = depth - self.depths.start, y - self.bounds.y, x - self.bounds.x
         return Cell(self.plan.terrain.item(at), self.plan.heights.item(at))
 
-    def _footing(self, tile: Tile) -> Footing:
-        cell = self.cell_at(tile) or Cell(terrain=0)
-        return Footing(tile, cell.height, cell.terrain, self.address(*tile))
-
-    def _exits(self, tile: Tile) -> tuple[Footing | None, ...]:
-        """Where a step in each direction lands."""
-        landings = (landing(self.cell_at, tile, direction) for direction in DIRECTIONS)
-        return tuple(there and self.footing(there) for there in landings)
+    def _forget_footings(self) -> None:
+        for footing in self._footings.values():
+            footing.exits = ()  # or whoever stands on one would keep them all alive
+        self._footings.clear()

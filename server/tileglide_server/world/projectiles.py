@@ -1,5 +1,6 @@
 """Arrows and bolts. They fly level and straight until they hit, reflect or stop."""
 
+from dataclasses import replace
 from functools import cache, partial
 
 from tileglide_protocol.grid import DIRECTIONS, OFFSETS, Direction, Terrain, Tile
@@ -44,7 +45,7 @@ def next_in_flight(ground: Ground, here: Footing, direction: Direction) -> Footi
     sides = (Tile(x + dx, y, depth), Tile(x, y + dy, depth))
     if _solid(ground, there, here.height) or all(_solid(ground, s, here.height) for s in sides):
         return None
-    return ground.footing(there)._replace(height=here.height)
+    return replace(ground.footing(there), height=here.height, exits=())
 
 
 def _solid(ground: Ground, tile: Tile, height: int) -> bool:

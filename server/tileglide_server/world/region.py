@@ -100,7 +100,6 @@ class Region:
 
     def _vacate(self, entity: Entity) -> None:
         for tile in (entity.footing.tile,) if entity.kind.size == 1 else entity.tiles():
-            occupants = self._occupants[tile]
-            occupants.remove(entity)
-            if not occupants:
-                del self._occupants[tile]
+            if len(occupants := self._occupants.pop(tile)) > 1:
+                occupants.remove(entity)
+                self._occupants[tile] = occupants
