@@ -1,7 +1,5 @@
 """`tileglide join`: a client for a server that runs elsewhere."""
 
-
-
 from tileglide_client.address import DEFAULT_URL
 from tileglide_client.game import Game
 from tileglide_tools.cli import client_options as option
