@@ -15,7 +15,7 @@ from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
-from tileglide_client.address import DEFAULT_URL, read_address
+from tileglide_client.address import DEFAULT_URL, Address, read_address
 from tileglide_client.connection import Connection, RefusedError
 from tileglide_client.dialing import dial
 from tileglide_client.replica import Entity, Replica
@@ -85,7 +85,7 @@ class Bot:
         while True:
             yield self.replica
             self._end_tick()
-            await self._next_commit()
+            await self._next_map()
 
     def _end_tick(self) -> None:
         held, before = self._held, self._held_before
@@ -94,12 +94,13 @@ class Bot:
         self._held_before, self._click = held, None
         self._connection.send(command, _now_us())
 
-    async def _next_commit(self) -> None:
+    async def _next_map(self) -> None:
         try:
             async with asyncio.timeout(SILENCE_S):
                 await self._report()
-                while self._connection.receive(await self._receive()) is None:
-                    pass
+                before = self._connection.header
+                while self._connection.header is before:
+                    self._connection.receive(await self._receive())
         except ConnectionClosed as closed:
             raise _explain(closed) from None
         except TimeoutError:
@@ -133,15 +134,22 @@ async def join(
     Raises `ValueError` for a bad URL, `ConnectionError` if no server answers, and `RefusedError`
     if it says no. `tls` is for a wss:// server whose certificate the system does not trust.
     """
-    connection = Connection(plain(name, limits.MAX_NAME_BYTES), token)
     address = read_address(url)
+    address = address._replace(tls=address.tls and (tls or address.tls))
+    async with join_with(Connection(plain(name, limits.MAX_NAME_BYTES), token), address) as bot:
+        yield bot
+
+
+@asynccontextmanager
+async def join_with(connection: Connection, address: Address) -> AsyncIterator[Bot]:
+    """`join`, for the tools, which need a hand on the connection."""
     try:
-        socket = await dial(address._replace(tls=address.tls and (tls or address.tls)), SILENCE_S)
+        socket = await dial(address, SILENCE_S)
     except ConnectionError as error:
         raise ConnectionError(f"cannot connect to {address.url}: {error}") from None
     try:
         bot = Bot(socket, connection)
-        await bot._next_commit()
+        await bot._next_map()
         yield bot
     finally:
         await socket.close()

@@ -6,8 +6,17 @@ from tileglide_client.replica.staging import Staging
 from tileglide_protocol import limits, ticks
 from tileglide_protocol.commands import Command
 from tileglide_protocol.errors import ProtocolError
-from tileglide_protocol.messages import Hello, Refusal, Report, ServerMessage, Welcome
+from tileglide_protocol.messages import (
+    Hello,
+    MapHeader,
+    MapStart,
+    Refusal,
+    Report,
+    ServerMessage,
+    Welcome,
+)
 from tileglide_protocol.wire import decode_server, encode
+from tileglide_protocol.wire.fast import write_report
 
 
 class RefusedError(Exception):
@@ -20,6 +29,10 @@ class Connection:
     def __init__(self, name: str, token: bytes = b"") -> None:
         self.replica = Replica()
         self.welcome: Welcome | None = None
+        self.header: MapHeader | None = None
+        """That of the newest MAP."""
+        self.skims = False
+        """Once set, only headers are read and the replica goes stale. It is for load tests."""
         self._staging = Staging()
         self._outbox = [encode(Hello(name, token))]
         self._reported_us: int | None = None
@@ -61,14 +74,19 @@ class Connection:
             return None
         if self.welcome is None:
             raise ProtocolError("map", "it came before the welcome")
-        snapshot = self._staging.add(message)
-        return None if snapshot is None else self.replica.commit(snapshot)
+        if self.skims:
+            self.header = message.header if isinstance(message, MapStart) else self.header
+            return None
+        if (snapshot := self._staging.add(message)) is None:
+            return None
+        commit, self.header = self.replica.commit(snapshot), snapshot.header
+        return commit
 
     def _report(self, command: Command | None, now_us: int) -> None:
         if self.welcome is None:
             return
-        seen = self.replica.tick if self.replica.header else self.welcome.tick - 1
-        self._outbox.append(encode(Report(ticks.wrap(seen), ticks.wrap(now_us), command)))
+        seen = self.header.simulation_tick if self.header else self.welcome.tick - 1
+        self._outbox.append(write_report(Report(ticks.wrap(seen), ticks.wrap(now_us), command)))
         self._reported_us = now_us
 
 

@@ -59,6 +59,7 @@ READERS = {
     "manifest": (section_reader("manifest"), SECTIONS["manifest"], any_.manifests),
 }
 WRITERS = {
+    "report": (fast.write_report, CLIENT_MESSAGE, any_.reports),
     "traits": (fast.write_traits, TRAITS, any_.traits),
     "step": (lambda step: fast.write_step(*step), RECORD, any_.steps),
     "appear": (fast.write_appear, RECORD, any_.appears()),

@@ -17,7 +17,7 @@ from tileglide_protocol.records import Appear, SubLayer, Traits
 from tileglide_protocol.stride import Stride
 from tileglide_protocol.wire import reference
 from tileglide_protocol.wire.fast_records import APPEAR, CLEAR, STEP, TRAITS_KEPT
-from tileglide_protocol.wire.message_layout import MAP_TAG, REPORT_TAG, RawSection
+from tileglide_protocol.wire.message_layout import CLIENT_MESSAGE, MAP_TAG, REPORT_TAG, RawSection
 from tileglide_protocol.wire.record_layout import (
     APPEAR_TAG,
     CLEAR_TAG,
@@ -86,6 +86,15 @@ def write_map_start(continuations: int, header: MapHeader, body: bytes) -> bytes
     update, tick, tick_us, (x, y, depth), sub_layer = header
     start = _MAP_START.pack(MAP_TAG, continuations, update, tick, tick_us, x, y, depth, sub_layer)
     return start + body
+
+
+def write_report(report: Report) -> bytes:
+    seen_tick, stamp_us, command = report
+    if command is None:
+        return _IDLE_REPORT.pack(REPORT_TAG, seen_tick, stamp_us, False)
+    if command.click is None:
+        return _KEYS_REPORT.pack(REPORT_TAG, seen_tick, stamp_us, True, *command[:-1], False)
+    return reference.build(CLIENT_MESSAGE, report)
 
 
 def read_report(data: bytes) -> Report | None:

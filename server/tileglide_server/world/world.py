@@ -21,6 +21,8 @@ from tileglide_server.world.spawner import keep_spawning
 _PATH_TILES_PER_TICK = 2000
 # How long a newcomer looks for a tile of its own before it shares one.
 _MOST_SIDESTEPS = 200
+# From this many players on, a newcomer first walks a few long legs.
+_CROWD, _LEGS_INTO_THE_CROWD = 32, 3
 
 
 def backlog_ticks(tick_duration_us: int) -> int:
@@ -110,11 +112,17 @@ class World:
 
     def _free_tile(self, region: Region) -> Tile:
         """Steps away at random, so that the tile can be reached from the start."""
-        tile = self.plan.start.tile
-        for _ in range(_MOST_SIDESTEPS):
-            if not region.at(tile):
+        tile, chance = self.plan.start.tile, self.random.random
+        # A crowd that stood in one view would cost the square of its size, so it spreads out.
+        spread = 2 * math.isqrt(len(self.players)) if len(self.players) >= _CROWD else 0
+        for leg in range(_MOST_SIDESTEPS):
+            far = spread and leg < _LEGS_INTO_THE_CROWD
+            if not (far or region.at(tile)):
                 break
-            there = region.ground.exits(tile)[int(self.random.random() * 8)]
-            if there and not there.terrain & Terrain.WARP:
+            direction = int(chance() * 8)
+            for _ in range(int(chance() * spread) if far else 1):
+                there = region.ground.exits(tile)[direction]
+                if there is None or there.terrain & Terrain.WARP:
+                    break
                 tile = there.tile
         return tile

@@ -88,6 +88,24 @@ async def test_a_crowd_counts_each_bot_that_reads_a_bad_message():
     assert (cause.startswith("read a bad message"), count) == (True, 3)
 
 
+async def test_a_crowd_that_sheds_load_plays_on_and_one_bot_still_checks():
+    async with hosting() as host:
+        running = asyncio.create_task((crowd := Crowd(read_address(host.url), 4)).run())
+        tally, players = crowd.tally, host.server.world.players
+        await until(host, lambda: tally.playing == 4)
+        for _ in range(3):
+            crowd.shed_load()
+        maps, checked, steps = tally.maps, tally.checked_maps, [p.walk.steps for p in players]
+
+        await until(host, lambda: tally.maps > maps + 400)
+
+        assert tally.checked_maps - checked == pytest.approx((tally.maps - maps) / 4, rel=0.2)
+        assert all(each.walk.steps > before for each, before in zip(players, steps, strict=True))
+        running.cancel()
+        await asyncio.wait([running])
+        assert not tally.failures
+
+
 async def test_only_the_given_share_of_a_crowd_walks_and_all_leave_for_good():
     async with hosting() as host:
         players = host.server.world.players

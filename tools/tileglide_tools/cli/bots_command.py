@@ -21,7 +21,7 @@ from tileglide_tools.cli.terminal import stop_requests
 from tileglide_tools.errors import UsageError
 from tileglide_tools.many_sockets import run_with_sockets
 
-# Far more than one process can read for, and fewer than it has ports.
+# More than one process can read for, and fewer than it has ports.
 MAX_BOTS = 10_000
 _REFRESH_S = 0.25
 # Without a terminal to redraw on, progress is a line this often.
@@ -103,9 +103,14 @@ def _progress(*, quiet: bool) -> Iterator[Callable[[str], None]]:
 def _summary(crowd: Crowd, elapsed_s: float) -> str:
     tally = crowd.tally
     ending = f" The server shut down on {tally.sent_home}." if tally.sent_home else ""
-    return (
+    lines = [
         f"{tally.joined} of {crowd.count} bots joined and {tally.failures.total()} failed, "
-        f"in {elapsed_s:.1f} s.{ending}\n"
+        f"in {elapsed_s:.1f} s.{ending}",
         f"They read {tally.maps:,} MAPs of {tally.received_bytes / tally.maps:,.0f} bytes on "
-        f"average, with {tally.entities_seen / tally.maps:.1f} entities in view."
-    )
+        f"average, with {tally.entities_seen / max(tally.checked_maps, 1):.1f} entities in view.",
+    ]
+    if tally.checked_maps < tally.maps:
+        lines.append(
+            f"To keep up, they checked {tally.checked_maps:,} whole, and the rest's headers."
+        )
+    return "\n".join(lines)
