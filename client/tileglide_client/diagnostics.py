@@ -111,7 +111,8 @@ class Diagnostics:
 
     def note_press(self, time_us: int, flags: int) -> None:
         """Starts timing a key, if it should set a standing hero moving."""
-        if flags & MOVEMENT and self._hero_still and self._pressed_us is None:
+        standing = self._hero_at is not None and self._hero_still
+        if flags & MOVEMENT and standing and self._pressed_us is None:
             self._pressed_us = time_us
 
     def note_frame(self, frame: Frame, delay_us: int, tick_us: int, entities: int) -> None:

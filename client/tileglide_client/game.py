@@ -100,7 +100,8 @@ class Game:
         if commit is None:
             return False
         if tick_before is None:
-            self._presentation = Presentation(replica, self.options.max_allowance_us)
+            cap_us, replaces = self.options.max_allowance_us, self._presentation is not None
+            self._presentation = Presentation(replica, cap_us, replaces=replaces)
         else:
             self._server_us += (commit.tick - tick_before) * self._tick_us
         self._take_in(commit, arrived_us)

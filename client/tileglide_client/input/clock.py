@@ -33,7 +33,8 @@ class InputClock:
         self._server_us = 0  # the sum of the lengths of the ticks seen
         self._tick: int | None = None
         self._deadlines_us: deque[int] = deque(maxlen=_DEADLINES_KEPT)  # each less `_server_us`
-        self.next_us = now_us + tick_duration_us - self.lead_us
+        # Before frames have been timed, half a tick early is in time at any usual frame rate.
+        self.next_us = now_us + tick_duration_us - max(self.lead_us, tick_duration_us // 2)
         """The logical time of the next tick."""
 
     @property

@@ -10,6 +10,7 @@ class SnapReason(StrEnum):
 
     TELEPORT = "teleport"  # the server said so; distance cannot tell a short warp from a step
     NEW_MAP = "new_map"
+    DISCONNECT = "disconnect"  # the last that is known shows at once
     VISIBILITY = "visibility"  # it was hidden for a while, or the right to see it was revoked
     INCOMPATIBLE_DEPTH = "incompatible_depth"  # no stairs or ramp explain the change
     NON_ADJACENT = "non_adjacent"

@@ -44,15 +44,19 @@ class _Stage:
 
 
 class Presentation:
-    """The drawn side of one connection. It reads the replica only during `commit`."""
+    """The drawn side of one connection. It reads the replica only during `commit`.
 
-    def __init__(self, replica: Replica, max_allowance_us: int) -> None:
+    If it `replaces` an earlier connection's picture, its first frame is a snap.
+    """
+
+    def __init__(self, replica: Replica, max_allowance_us: int, *, replaces: bool = False) -> None:
         self.timeline = Timeline(max_allowance_us)
         self._replica = replica
         self._stage: _Stage | None = None
         self._hero = Identity(0, 0)
         self._tick = 0
-        self._cut: SnapReason | None = None
+        self._drawn_tick = 0.0
+        self._cut = SnapReason.NEW_MAP if replaces else None
         self._last_picture: object = None
 
     @property
@@ -68,7 +72,7 @@ class Presentation:
 
         hero = Identity(replica.hero.entity_id, replica.hero.generation)
         if self._stage is None or snapshot.header.update is Update.NEW_MAP:
-            self._cut = SnapReason.NEW_MAP if self._stage else None
+            self._cut = SnapReason.NEW_MAP if self._stage else self._cut
             self._stage = _Stage(replica.manifest, replica.place, replica)
             self.timeline.cut()
         elif hero != self._hero or _hero_teleports(commit):
@@ -87,6 +91,8 @@ class Presentation:
 
     def disconnect(self) -> None:
         """Shows the last that is known, at once."""
+        if self._drawn_tick < self._tick:
+            self._cut = self._cut or SnapReason.DISCONNECT
         self.timeline.cut()
 
     def frame(
@@ -99,6 +105,7 @@ class Presentation:
         if not stage.cast.shows(self._hero, time.tick):  # an odd server has erased its past
             self.timeline.cut()
             time = time._replace(tick=self._tick)
+        self._drawn_tick = time.tick
         stage.schedule.run_until(time.tick)
         poses, snaps = stage.cast.poses(time)
         if lead is not None:

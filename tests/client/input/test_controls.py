@@ -224,7 +224,7 @@ class TestClock:
         assert (controls.clock.next_us % TICK_US != 0) is steers
 
     def test_steering_changes_no_tick_by_more_than_10_ms_and_then_stops(self):
-        times = self.steered([50])
+        times = self.steered([90])
         lengths = [b - a for a, b in pairwise(times)]
 
         assert (min(lengths), max(lengths)) == (115 * MS, TICK_US)

@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from tests.support.command import read_trace, refusal, succeeds
+from tileglide_tools.lab import SCENES
+from tileglide_tools.link import load_net
 
 
 @pytest.fixture
@@ -41,6 +43,25 @@ def test_a_run_ends_with_a_table():
 
     for row in ("delay", "hitches", "holds", "snaps", "bytes a second"):
         assert f"\n{row}  " in f"\n{table}"
+
+
+@pytest.mark.parametrize("script", ["input right 8", "input seq 12:down+run:4"])
+def test_a_scripted_hero_is_in_the_same_place_and_pose_at_any_frame_rate(trace, script):
+    def poses(fps):
+        lines = trace("field", "--ticks", 24, "--fps", fps, "--exec", script)[:: fps // 30]
+        return [(line["camera"], line["entities"][0]["frame"]) for line in lines]
+
+    assert poses(30) == poses(60) == poses(120) == poses(240)
+
+
+def test_a_disconnection_and_a_reconnection_are_listed_as_snaps():
+    simulation = SCENES["ring"].stage(net=load_net("clean"))
+    list(simulation.frames(20))
+
+    simulation.cut()
+
+    reasons = [snap.reason for frame in simulation.frames(30) for snap in frame.snaps]
+    assert reasons == ["disconnect", "new_map"]
 
 
 def test_the_wait_after_a_hard_cut_is_no_hitch():
