@@ -2,13 +2,13 @@
 
 import asyncio
 import contextlib
-import signal
-import sys
+from threading import Event
 from typing import Annotated
 from urllib.parse import urlsplit
 
 import typer
 
+from tileglide_tools.cli.terminal import stop_requests
 from tileglide_tools.errors import UsageError
 from tileglide_tools.link import NAMED_NETS, Net, NetError, load_net
 from tileglide_tools.link.conditions import quoted
@@ -63,8 +63,8 @@ def proxy_command(
     )
     display = open_display()
     proxy = Proxy(*target, chosen, seed, cut_after_us=_read_age(cut_after), report=display.complain)
-    with contextlib.suppress(KeyboardInterrupt):
-        asyncio.run(_run(proxy, display, host, listen, address_text(*target)))
+    with stop_requests() as stop:
+        asyncio.run(_run(proxy, display, host, listen, address_text(*target), stop))
 
 
 def _read_target(text: str) -> tuple[str, int]:
@@ -91,21 +91,22 @@ def _with_flags(net: Net, **flags: str | None) -> Net:
     return Net(net.name, down, up)
 
 
-async def _run(proxy: Proxy, display: PlainDisplay, host: str, port: int, target: str) -> None:
+async def _run(
+    proxy: Proxy, display: PlainDisplay, host: str, port: int, target: str, stop: Event
+) -> None:
     commands = Commands(proxy)
 
     async def handle(line: str) -> None:
         display.answer(line, await commands.obey(line))
         display.refresh(proxy)
 
-    _stop_on_signals(commands.stop)
     port = await proxy.start(host, port)
     display.say(f"listening on {address_text(host, port)}, for {target} (type 'help' for commands)")
     display.say(net_line(proxy.net))
     try:
         async with asyncio.TaskGroup() as tasks:
             following = tasks.create_task(follow_stdin(handle))
-            while not commands.stop.is_set():
+            while not (commands.stop.is_set() or stop.is_set()):
                 display.refresh(proxy)
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(commands.stop.wait(), REFRESH_S)
@@ -113,12 +114,3 @@ async def _run(proxy: Proxy, display: PlainDisplay, host: str, port: int, target
     finally:
         await proxy.close()
         display.say(f"stopped: {counts_line(proxy.counts)}")
-
-
-def _stop_on_signals(stop: asyncio.Event) -> None:
-    loop = asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        if sys.platform == "win32":
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-        else:
-            loop.add_signal_handler(number, stop.set)

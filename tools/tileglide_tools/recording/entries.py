@@ -118,6 +118,7 @@ _LAB = shaped(
     frame_us=shaped(Fraction, numerator=_POSITIVE, denominator=_POSITIVE),
 )
 _SETTINGS = shaped(Settings, options=_OPTIONS, lab=Tagged({0: _NOTHING, 1: (LabSettings, _LAB)}))
+# Like a click on the wire, but apart from it: a new protocol must not change what is stored.
 _SUBJECT = Tagged(
     {
         0: _NOTHING,
