@@ -4,10 +4,10 @@ import ssl
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from tileglide_protocol.endpoint import DEFAULT_PORT, LOOPBACK, address_text
 from tileglide_protocol.text import plain
 
-DEFAULT_URL = "ws://127.0.0.1:8765"
-_DEFAULT_PORT = 8765
+DEFAULT_URL = f"ws://{address_text(LOOPBACK, DEFAULT_PORT)}"
 _SECURE = {"ws": False, "http": False, "wss": True, "https": True}
 
 
@@ -22,8 +22,7 @@ class Address(NamedTuple):
     @property
     def url(self) -> str:
         """Of the WebSocket."""
-        host = f"[{self.host}]" if ":" in self.host else self.host
-        return f"{'wss' if self.tls else 'ws'}://{host}:{self.port}{self.path}"
+        return f"{'wss' if self.tls else 'ws'}://{address_text(self.host, self.port)}{self.path}"
 
 
 def read_address(text: str, ca_file: str | None = None) -> Address:
@@ -37,7 +36,7 @@ def read_address(text: str, ca_file: str | None = None) -> Address:
     if not fits:
         raise ValueError(f"bad address {plain(text, 80)!r}: expected a URL such as {DEFAULT_URL}")
     if port is None:
-        port = (443 if secure else 80) if "://" in text else _DEFAULT_PORT
+        port = (443 if secure else 80) if "://" in text else DEFAULT_PORT
     try:
         tls = ssl.create_default_context(cafile=ca_file) if secure else None
     except OSError:

@@ -7,7 +7,6 @@ async with join("ws://127.0.0.1:8765", "scout") as bot:
 
 import asyncio
 import ssl
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -16,6 +15,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
 from tileglide_client.address import DEFAULT_URL, Address, read_address
+from tileglide_client.app.clock import now_us
 from tileglide_client.connection import Connection, RefusedError
 from tileglide_client.dialing import dial
 from tileglide_client.replica import Entity, Replica
@@ -92,7 +92,7 @@ class Bot:
         self._command_number += 1
         command = Command(self._command_number, held, held & ~before, before & ~held, self._click)
         self._held_before, self._click = held, None
-        self._connection.send(command, _now_us())
+        self._connection.send(command, now_us())
 
     async def _next_map(self) -> None:
         try:
@@ -110,7 +110,7 @@ class Bot:
     async def _report(self) -> None:
         # If it has closed, the server's last messages are still to be read, and may say why.
         with suppress(ConnectionClosed):
-            for message in self._connection.outgoing(_now_us()):
+            for message in self._connection.outgoing(now_us()):
                 await self._socket.send(message)
 
     async def _receive(self) -> bytes:
@@ -163,7 +163,3 @@ def _explain(closed: ConnectionClosed) -> ConnectionLostError | ProtocolError:
         return ConnectionLostError("the connection was lost")
     reason = plain(closed.rcvd.reason, limits.MAX_TEXT_BYTES) or f"code {closed.rcvd.code}"
     return ConnectionLostError(f"the server closed the connection: {reason}", closed.rcvd.code)
-
-
-def _now_us() -> int:
-    return time.perf_counter_ns() // 1000

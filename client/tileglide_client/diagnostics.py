@@ -24,17 +24,17 @@ class Mean:
 
     def __init__(self) -> None:
         self.count = 0
-        self._total = 0.0
+        self.total = 0.0
 
     def add(self, value: float) -> None:
         """Takes in a sample."""
         self.count += 1
-        self._total += value
+        self.total += value
 
     @property
     def value(self) -> float:
         """The mean, or 0 of no samples."""
-        return self._total / self.count if self.count else 0.0
+        return self.total / self.count if self.count else 0.0
 
 
 class Arrival(NamedTuple):
@@ -72,8 +72,7 @@ class Diagnostics:
         self.arrivals: deque[Arrival] = deque(maxlen=_MOST_RECENT)
         self.frames: deque[FrameSample] = deque(maxlen=_MOST_RECENT)
         self.map_bytes = Mean()
-        self.steady_bytes = 0
-        """Bytes of every MAP but those that bring a new map."""
+        """The sizes of every MAP but those that bring a new map."""
         self.entities = 0
         self.holds = 0
         self.snaps: Counter[SnapReason] = Counter()
@@ -107,7 +106,6 @@ class Diagnostics:
             self.arrivals.popleft()
         if not new_map:
             self.map_bytes.add(arrival.size)
-            self.steady_bytes += arrival.size
 
     def note_press(self, time_us: int, flags: int) -> None:
         """Starts timing a key, if it should set a standing hero moving."""

@@ -9,12 +9,11 @@ from contextlib import contextmanager
 from threading import Thread
 
 from tileglide_client.address import Address
+from tileglide_protocol.endpoint import LOOPBACK
 from tileglide_server import Server
 from tileglide_server.host import Host, HostOptions
 from tileglide_tools.link import NAMED_NETS, Net, load_net
 from tileglide_tools.proxy import Proxy
-
-_LOOPBACK = "127.0.0.1"
 
 
 class Backstage:
@@ -50,12 +49,12 @@ class Backstage:
         host = Host(server, HostOptions(port=0))
         try:
             port = await host.start()
-            proxy = Proxy(_LOOPBACK, port, self.net, seed)
-            proxied = Address(_LOOPBACK, await proxy.start(_LOOPBACK, 0))
+            proxy = Proxy(LOOPBACK, port, self.net, seed)
+            proxied = Address(LOOPBACK, await proxy.start(LOOPBACK, 0))
         except Exception as error:
             started.set_exception(error)
             return
-        started.set_result((Address(_LOOPBACK, port), proxied, proxy))
+        started.set_result((Address(LOOPBACK, port), proxied, proxy))
         await self._stop.wait()
         await proxy.close()
         await host.close("the game is over")

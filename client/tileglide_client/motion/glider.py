@@ -66,7 +66,8 @@ class Glider(Generic[Key]):
         tick = self.timeline.commit(tick, self.tick_duration_us, arrived_us)
         if before is None:
             self.timeline.cut()
-        lost = 0 if before is None or tick - before - 1 > _MOST_LOST else max(tick - before - 1, 0)
+        gap = 0 if before is None else tick - before - 1
+        lost = gap if 0 < gap <= _MOST_LOST else 0
         for key in self._present - transforms.keys():
             self.registry.retire(key, tick)
         for key, where in transforms.items():
@@ -75,9 +76,7 @@ class Glider(Generic[Key]):
             elif key in teleported:
                 self.registry.move(key, where, tick, teleported=True)
             else:
-                duration = (
-                    max(durations.get(key, 1.0), lost + 1) if lost else durations.get(key, 1.0)
-                )
+                duration = max(durations.get(key, 1.0), lost + 1 if lost else 0)
                 self.registry.move(key, where, tick - lost, duration, steps=lost + 1)
         self._present = set(transforms)
 

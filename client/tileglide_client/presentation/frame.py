@@ -81,6 +81,11 @@ class Frame:
     notice: str
     changed: bool = True  # False if it looks just like the frame before
 
+    def appearance(self) -> object:
+        """A value that is equal for frames that look the same. The scenery itself is mutable."""
+        scenery = self.scenery, self.scenery.revision, self.animated_sprites, self.place
+        return self.hero, self.actors, self.effects, scenery, self.hero_state, self.notice
+
     def without_interpolation(self) -> "Frame":
         """The same frame as a client would draw it that puts each entity on its tile."""
         return replace(

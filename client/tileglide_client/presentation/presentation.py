@@ -131,8 +131,7 @@ class Presentation:
         return self._marked(frame if interpolate else frame.without_interpolation())
 
     def _marked(self, frame: Frame) -> Frame:
-        scenery = frame.scenery, frame.scenery.revision, frame.animated_sprites, frame.place
-        picture = frame.actors, frame.effects, scenery, frame.hero_state, frame.notice
+        picture = frame.appearance()
         unchanged, self._last_picture = picture == self._last_picture, picture
         return replace(frame, changed=False) if unchanged else frame
 

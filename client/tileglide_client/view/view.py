@@ -77,7 +77,8 @@ class View:
             smoothly = 0 <= frame.now_us - self._last_us <= FADE_US
             self._last_us = frame.now_us
         fading = frame is not None and self._painter is not None and self._painter.fading
-        drawn = surface.size, self._painter_for, _appearance(frame), overlay.appearance()
+        # `frame.changed` compares with the frame before, which a shell need not have drawn.
+        drawn = surface.size, self._painter_for, frame and frame.appearance(), overlay.appearance()
         if drawn == self._drawn and not fading and not force:
             return False
         self._drawn = drawn
@@ -131,11 +132,3 @@ class View:
         if self._canvas is None or self._canvas.size != surface.size:
             self._canvas = Surface(surface.size, depth=32)
         return self._canvas
-
-
-def _appearance(frame: Frame | None) -> object:
-    """`frame.changed` compares with the frame before, which a shell need not have drawn."""
-    if frame is None:
-        return None
-    scenery = frame.scenery.revision, frame.animated_sprites, frame.place
-    return frame.hero, frame.actors, frame.effects, scenery, frame.hero_state, frame.notice

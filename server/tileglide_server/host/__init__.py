@@ -8,6 +8,6 @@ docs/hosting.md lists every limit and close code.
 """
 
 from tileglide_server.host.host import Host, serve
-from tileglide_server.host.options import DEFAULT_PORT, HostError, HostOptions
+from tileglide_server.host.options import HostError, HostOptions
 
-__all__ = ["DEFAULT_PORT", "Host", "HostError", "HostOptions", "serve"]
+__all__ = ["Host", "HostError", "HostOptions", "serve"]

@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import Self
 
 from tileglide_protocol.closing import CloseCode
+from tileglide_protocol.endpoint import address_text
 from tileglide_server.host import clock
-from tileglide_server.host.listening import address_text, listen, tls_context
+from tileglide_server.host.listening import listen, tls_context
 from tileglide_server.host.metrics import Metrics
 from tileglide_server.host.options import HostOptions
 from tileglide_server.host.peer import LINGER_S, Peer

@@ -5,13 +5,8 @@ import os
 import socket
 import ssl
 
+from tileglide_protocol.endpoint import address_text
 from tileglide_server.host.options import HostError, HostOptions
-
-
-def address_text(host: str, port: int) -> str:
-    """An address as it is written in a URL."""
-    host = host if host.isprintable() else repr(host)
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
 def listen(host: str, port: int) -> socket.socket:

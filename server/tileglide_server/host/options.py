@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-LOOPBACK = "127.0.0.1"
-DEFAULT_PORT = 8765
+from tileglide_protocol.endpoint import DEFAULT_PORT, LOOPBACK
+
 ANY_ORIGIN = "*"
 
 

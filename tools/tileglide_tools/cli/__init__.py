@@ -23,6 +23,7 @@ from tileglide_tools.cli.play_command import play_command
 from tileglide_tools.cli.proxy_command import proxy_command
 from tileglide_tools.cli.replay_command import replay_command
 from tileglide_tools.cli.serve_command import serve_command
+from tileglide_tools.cli.terminal import say
 from tileglide_tools.cli.wire_command import wire_app
 from tileglide_tools.errors import UsageError
 
@@ -82,5 +83,5 @@ def main(arguments: list[str] | None = None) -> NoReturn:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    print(f"tileglide: {plain(message, _LONGEST_MESSAGE_BYTES)}", file=sys.stderr)
+    say(plain(message, _LONGEST_MESSAGE_BYTES))
     sys.exit(status)

@@ -19,6 +19,7 @@ from tileglide_tools.cli.groups import option_group
 from tileglide_tools.errors import UsageError
 from tileglide_tools.link import NAMED_NETS
 from tileglide_tools.outputs import OutputOptions
+from tileglide_tools.outputs.files import DEFAULT_SIZE
 
 MAX_FPS = 10_000
 MAX_SECONDS = 366 * 24 * 3600
@@ -149,7 +150,7 @@ def _output_options(
     size: Annotated[
         str,
         typer.Option(metavar="WxH", help="Of the window and pictures.", rich_help_panel="Output"),
-    ] = "1280x720",
+    ] = "x".join(map(str, DEFAULT_SIZE)),
     zoom: Annotated[
         int | None,
         number_option("N", 1, 8, "Screen pixels to a pixel of art.", rich_help_panel="Output"),

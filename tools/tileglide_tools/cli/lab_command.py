@@ -11,7 +11,7 @@ import typer
 from tileglide_client.game import GameOptions
 from tileglide_protocol.limits import COMMAND_BACKLOG_US, DEFAULT_TICK_US, MAX_TICK_US, MIN_TICK_US
 from tileglide_server import MapOptions
-from tileglide_server.content import bundled_maps
+from tileglide_server.content import DEFAULT_MAP, bundled_maps
 from tileglide_tools.cli import client_options as option
 from tileglide_tools.cli.map_options import with_map_options
 from tileglide_tools.cli.terminal import print_log, progress, stop_requests, warn
@@ -91,7 +91,7 @@ def lab_command(
 def _defaults(scene: str | None, recording: Recording | None) -> LabSettings:
     if recording and recording.settings.lab:
         return recording.settings.lab
-    scene = scene or ("village" if recording else _DEFAULT_SCENE)
+    scene = scene or (DEFAULT_MAP if recording else _DEFAULT_SCENE)
     ticks = SCENES[scene].ticks if scene in SCENES else _MAP_TICKS
     if recording:
         ticks = (recording.last_us - recording.first_us) // DEFAULT_TICK_US

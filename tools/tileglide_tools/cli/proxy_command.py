@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import typer
 
+from tileglide_protocol.endpoint import LOOPBACK, address_text
 from tileglide_tools.cli.terminal import stop_requests
 from tileglide_tools.errors import UsageError
 from tileglide_tools.link import NAMED_NETS, Net, NetError, load_net
@@ -16,12 +17,10 @@ from tileglide_tools.link.settings import MAX_PERIOD_US, read_duration_us, with_
 from tileglide_tools.proxy import Proxy
 from tileglide_tools.proxy.commands import Commands
 from tileglide_tools.proxy.display import PlainDisplay, counts_line, net_line, open_display
-from tileglide_tools.proxy.sockets import address_text
 from tileglide_tools.proxy.typed_lines import follow_stdin
 
 # Often enough to look live, and seldom enough that drawing makes few deliveries late.
 REFRESH_S = 0.5
-LOOPBACK = "127.0.0.1"
 
 
 def _setting(metavar: str, help: str) -> object:

@@ -13,9 +13,10 @@ from urllib.parse import urlsplit
 import typer
 
 from tileglide_protocol import limits
+from tileglide_protocol.endpoint import DEFAULT_PORT, LOOPBACK
 from tileglide_server import Host, HostError, HostOptions, MapOptions, Server, load_world
 from tileglide_server.content import DEFAULT_MAP
-from tileglide_server.host.options import ANY_ORIGIN, DEFAULT_PORT, LOOPBACK
+from tileglide_server.host.options import ANY_ORIGIN
 from tileglide_server.server import DEFAULT_MAX_PLAYERS
 from tileglide_tools.cli.map_options import with_map_options
 from tileglide_tools.cli.terminal import stop_requests, warn

@@ -18,7 +18,7 @@ def summary(game: Game) -> str:
         "hitches": f"{smoothness.hitched.value:.2%} of frames",
         "holds": f"{figures.holds} (underruns)",
         "snaps": snaps or "0",
-        "bytes a second": f"{figures.steady_bytes / seconds:.0f}",
+        "bytes a second": f"{sizes.total / seconds:.0f}",
         "packets": f"{sizes.count / seconds:.1f} a second, of {sizes.value:.0f} bytes",
         "render entities": f"{figures.entities}",
         "frames": (

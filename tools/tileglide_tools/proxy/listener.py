@@ -4,6 +4,7 @@ import asyncio
 import socket
 from collections.abc import Callable
 
+from tileglide_protocol.endpoint import LOOPBACK, address_text
 from tileglide_tools.errors import UsageError
 from tileglide_tools.link import Net
 from tileglide_tools.proxy import sockets
@@ -14,7 +15,7 @@ from tileglide_tools.proxy.counts import Counts
 MAX_CONNECTIONS = 2000
 # Accepting fails when the process is out of files. Trying again at once would spin.
 ACCEPT_RETRY_S = 0.1
-_LOOPBACK = {"127.0.0.1", "localhost", "0.0.0.0", "::1", "::"}
+_THIS_MACHINE = {LOOPBACK, "localhost", "0.0.0.0", "::1", "::"}
 
 
 class Proxy:
@@ -53,10 +54,10 @@ class Proxy:
     def paused(self) -> bool:
         return not self._flowing.is_set()
 
-    async def start(self, host: str = "127.0.0.1", port: int = 0) -> int:
+    async def start(self, host: str = LOOPBACK, port: int = 0) -> int:
         """Listen, and return the port; 0 picks a free one. Raises `UsageError` if it cannot."""
         target_host, target_port = self._target
-        if port == target_port and (host == target_host or {host, target_host} <= _LOOPBACK):
+        if port == target_port and (host == target_host or {host, target_host} <= _THIS_MACHINE):
             raise UsageError(f"the proxy would connect to itself: port {port} is also its target")
         listener = sockets.listen(host, port)
         self._accepting = asyncio.create_task(self._accept(listener))
@@ -120,7 +121,7 @@ class Proxy:
             sockets.prepare(client)
             target = await sockets.connect(*self._target)
         except (OSError, ValueError) as error:
-            where = sockets.address_text(*self._target)
+            where = address_text(*self._target)
             self._fail(f"cannot reach {where}: {sockets.explain(error)}")
             return
         orderly = False

@@ -12,17 +12,13 @@ import socket
 import struct
 import sys
 
+from tileglide_protocol.endpoint import address_text
 from tileglide_tools.errors import UsageError
 
 # A target that is silent for this long is behind a firewall, or not there.
 CONNECT_TIMEOUT_S = 10
 # Lingering for no time makes `close` send a reset.
 _NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
-
-
-def address_text(host: str, port: int) -> str:
-    host = host if host.isprintable() else repr(host)
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
 def explain(error: OSError | ValueError) -> str:
