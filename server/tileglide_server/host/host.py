@@ -23,6 +23,9 @@ from tileglide_server.session import Farewell
 SHUTTING_DOWN = "the server is shutting down"
 # After running out of file descriptors, trying again at once would only spin.
 _ACCEPT_RETRY_S = 0.25
+# An overloaded server gives its sockets one turn a tick, and a queue must not take a tick for each.
+# This many cost a few milliseconds.
+_ACCEPTS_PER_TURN = 64
 # An overloaded server loses time on every tick, and should not also drown its log.
 _OVERLOAD_WARNING_INTERVAL_US = 10_000_000
 
@@ -131,6 +134,9 @@ class Host:
         while True:
             try:
                 self._let_in(*await loop.sock_accept(listener), tls)
+                with contextlib.suppress(BlockingIOError):
+                    for _ in range(_ACCEPTS_PER_TURN - 1):
+                        self._let_in(*listener.accept(), tls)
                 await asyncio.sleep(0)
             except ConnectionError:
                 pass  # It gave up while it waited.
@@ -145,7 +151,13 @@ class Host:
         if len(self._connections) >= self.server.max_players + self.options.spare_connections:
             self._evict_a_stranger()
         peer = Peer(address_text(*address[:2]), self._switchboard, self._routes, self.options)
-        self._connections[peer] = asyncio.create_task(self._attend(peer, connection, tls))
+        task = self._connections[peer] = asyncio.create_task(self._attend(peer, connection, tls))
+        # Not in the task itself, which may be cancelled before it starts.
+        task.add_done_callback(lambda _: self._forget(peer, connection))
+
+    def _forget(self, peer: Peer, connection: socket.socket) -> None:
+        del self._connections[peer]
+        connection.close()
 
     def _evict_a_stranger(self) -> None:
         """Ends the oldest connection with no hero, so that idle sockets keep nobody out."""
@@ -159,6 +171,7 @@ class Host:
         self, peer: Peer, connection: socket.socket, tls: ssl.SSLContext | None
     ) -> None:
         try:
+            connection.setblocking(False)
             with contextlib.suppress(OSError):
                 connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             transport, _ = await asyncio.get_running_loop().connect_accepted_socket(
@@ -173,8 +186,6 @@ class Host:
                 transport.abort()
         except OSError:
             self._switchboard.turned_away(peer, "its TLS handshake failed or took too long")
-        finally:
-            del self._connections[peer]
 
 
 async def serve(

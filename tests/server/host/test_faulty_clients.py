@@ -1,4 +1,5 @@
 import contextlib
+import socket
 
 import pytest
 from websockets.frames import Opcode
@@ -19,7 +20,7 @@ from tileglide_client.bot import RefusedError, join
 from tileglide_protocol.messages import Hello, Report, Welcome
 from tileglide_protocol.wire import decode_server, encode
 from tileglide_server import Server
-from tileglide_server.host import peer
+from tileglide_server.host import clock, peer
 
 HELLO = encode(Hello("bob"))
 EXTRA_FRAMES = "too many control frames or fragments"
@@ -146,6 +147,35 @@ async def test_a_handshake_that_never_finishes_is_ended(sent):
 async def test_a_bad_request_gets_an_error_status(sent, status):
     async with hosting() as host, stream(host, sent) as (reader, _):
         assert (await reader.readline()).startswith(b"HTTP/1.1 %d " % status)
+
+
+@contextlib.contextmanager
+def queue_at(host, count):
+    """Sockets that all connect before the host gets a turn."""
+    with contextlib.ExitStack() as stack:
+        address = "127.0.0.1", host.port
+        yield [stack.enter_context(socket.create_connection(address)) for _ in range(count)]
+
+
+async def test_a_host_whose_ticks_all_overrun_still_lets_a_queue_in(monkeypatch):
+    sleep_until = clock.sleep_until
+    monkeypatch.setattr(clock, "sleep_until", lambda _: sleep_until(0))
+    async with hosting() as host:
+        with queue_at(host, 100):
+            first_tick = host.server.tick
+            await until(host, lambda: metric(host, "connections") == 100)
+
+            assert host.server.tick - first_tick < 20
+
+
+async def test_a_socket_that_is_evicted_before_its_first_turn_is_closed():
+    server = Server(world(lawn(9)), tick_duration_us=TICK_US, max_players=1)
+    async with hosting(server, spare_connections=1, handshake_timeout_s=60) as host:
+        with queue_at(host, 10) as queue:
+            await until(host, lambda: metric(host, "drops_total", cause="handshake") == 8)
+            await until(host, lambda: metric(host, "connections") == 2)
+
+            assert [each.recv(1) for each in queue[:8]] == [b""] * 8
 
 
 async def test_idle_sockets_are_capped_and_keep_no_player_out():
