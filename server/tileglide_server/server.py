@@ -153,7 +153,7 @@ class Server:
     def step(self, now_us: int) -> None:
         """Simulates one tick, and makes each viewer's MAP."""
         self._enforce_deadlines()
-        tick, duration_us, outbox = self.tick, self._tick_duration_us, self._outbox
+        tick, duration_us, outbox = ticks.wrap(self.tick), self._tick_duration_us, self._outbox
         self._allowance.note_tick(now_us, duration_us)
         self.world.simulate(duration_us)
 

@@ -12,7 +12,7 @@ from tileglide_protocol.messages import MapStart
 from tileglide_protocol.records import Record
 from tileglide_protocol.wire import codec, fast
 from tileglide_protocol.wire.fast_records import read_records
-from tileglide_protocol.wire.grid_layout import AREA, PATCH
+from tileglide_protocol.wire.grid_layout import AREA
 from tileglide_protocol.wire.message_layout import (
     CLIENT_MESSAGE,
     MAP_TAG,
@@ -65,7 +65,6 @@ WRITERS = {
     "appear": (fast.write_appear, RECORD, any_.appears()),
     "clear": (lambda clear: fast.write_clear(*clear), RECORD, any_.clears),
     "area": (fast.write_area, AREA, any_.areas()),
-    "patch": (fast.write_patch, PATCH, any_.patches()),
     "stride": (fast.write_stride, SECTIONS["stride"], any_.strides),
     "echo": (fast.write_echo, SECTIONS["echo"], any_.echoes),
     "section": (lambda section: fast.write_section(*section), RAW_SECTION, raw_sections),

@@ -71,11 +71,11 @@ def encode_snapshot(snapshot: Snapshot) -> list[bytes]:
     return _encode_parts(snapshot.header, body)
 
 
-def frame_map(header: MapHeader, body: bytes) -> list[bytes]:
+def frame_map(header: fast.HeaderFields, body: bytes) -> list[bytes]:
     """A MAP and its continuations, from a trusted header and sections that are already bytes."""
     if len(body) <= parts.BODY_BYTES:
         return [fast.write_map_start(0, header, body)]
-    return _encode_parts(header, body)
+    return _encode_parts(MapHeader(*header), body)
 
 
 def decode_snapshot(header: MapHeader, body: bytes) -> Snapshot:

@@ -12,7 +12,7 @@ from functools import lru_cache
 from tileglide_protocol import limits
 from tileglide_protocol.commands import Command
 from tileglide_protocol.grid import Tile
-from tileglide_protocol.messages import Area, Echo, MapHeader, MapStart, Patch, Report, Update
+from tileglide_protocol.messages import Area, Echo, MapHeader, MapStart, Report, Update
 from tileglide_protocol.records import Appear, SubLayer, Traits
 from tileglide_protocol.stride import Stride
 from tileglide_protocol.wire import reference
@@ -28,13 +28,15 @@ from tileglide_protocol.wire.record_layout import (
 
 _MAP_START = struct.Struct(">BBBIIhhbB")
 _SECTION_START = struct.Struct(">I")
-_AREA = struct.Struct(">bhhBB")
+AREA_START = struct.Struct(">bhhBB")
 _STRIDE = struct.Struct(">IhhbHHHB")
 _ECHO = struct.Struct(">II")
 _IDLE_REPORT = struct.Struct(">BIIB")
 _KEYS_REPORT = struct.Struct(">BIIBIBBBB")
 
 MAP_START_BYTES = _MAP_START.size
+# A `MapHeader`, or a bare tuple, which takes a tenth of the time to make.
+HeaderFields = tuple[Update, int, int, Tile, SubLayer]
 
 _UPDATES, _SUB_LAYERS = tuple(Update), tuple(SubLayer)
 
@@ -60,14 +62,7 @@ def write_clear(entity_id: int, reason: int) -> bytes:
 
 
 def write_area(area: Area) -> bytes:
-    return _AREA.pack(*area[:-1]) + area.bits
-
-
-def write_patch(patch: Patch) -> bytes:
-    planes = [write_area(patch.area), patch.terrain, patch.heights, patch.light]
-    planes.append(bytes([len(patch.layers)]))
-    planes += [bytes([number]) + sprites for number, sprites in patch.layers]
-    return b"".join(planes)
+    return AREA_START.pack(*area[:-1]) + area.bits
 
 
 def write_stride(stride: Stride) -> bytes:
@@ -82,7 +77,7 @@ def write_section(tag: int, content: bytes) -> bytes:
     return _SECTION_START.pack(tag << 24 | len(content)) + content
 
 
-def write_map_start(continuations: int, header: MapHeader, body: bytes) -> bytes:
+def write_map_start(continuations: int, header: HeaderFields, body: bytes) -> bytes:
     update, tick, tick_us, (x, y, depth), sub_layer = header
     start = _MAP_START.pack(MAP_TAG, continuations, update, tick, tick_us, x, y, depth, sub_layer)
     return start + body

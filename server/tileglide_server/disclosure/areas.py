@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileglide_protocol.messages import Area
-
-Indices = NDArray[np.intp]
+from tileglide_protocol.wire.fast import AREA_START
+from tileglide_server.disclosure.runs import Indices, run_ends
 
 
 def area_of(mask: NDArray[np.bool_], left: int, top: int, depth: int) -> Area | None:
@@ -19,8 +19,8 @@ def area_of(mask: NDArray[np.bool_], left: int, top: int, depth: int) -> Area | 
     return Area(depth, left + x, top + y, width, height, np.packbits(crop).tobytes())
 
 
-def areas_of(xs: Indices, ys: Indices, starts: Indices, depth: int) -> list[Area]:
-    """The same for many sets at once. Each is a run of tiles, row by row, from one of `starts`."""
+def areas_of(xs: Indices, ys: Indices, starts: Indices, depth: int) -> list[bytes]:
+    """The bytes of many at once. Each is a run of tiles, row by row, from one of `starts`."""
     lefts, tops = np.minimum.reduceat(xs, starts), ys[starts]
     widths = np.maximum.reduceat(xs, starts) - lefts + 1
     heights = np.maximum.reduceat(ys, starts) - tops + 1
@@ -28,10 +28,10 @@ def areas_of(xs: Indices, ys: Indices, starts: Indices, depth: int) -> list[Area
     ends = sizes.cumsum()
 
     # All their bits go in one string, where each area starts on a whole byte.
-    counts = np.diff(starts, append=len(xs))
+    counts = run_ends(starts, len(xs)) - starts
     origins = 8 * (ends - sizes) - tops * widths - lefts
     bits = np.zeros(8 * ends[-1], np.bool_)
     bits[origins.repeat(counts) + ys * widths.repeat(counts) + xs] = True
     packed = np.packbits(bits).tobytes()
-    boxes = np.stack((lefts, tops, widths, heights, ends - sizes, ends), axis=1).tolist()
-    return [Area(depth, x, y, w, h, packed[start:end]) for x, y, w, h, start, end in boxes]
+    boxes = np.array((lefts, tops, widths, heights, ends - sizes, ends)).T.tolist()
+    return [AREA_START.pack(depth, x, y, w, h) + packed[a:b] for x, y, w, h, a, b in boxes]

@@ -6,9 +6,11 @@ from tileglide_protocol.manifest import Manifest
 from tileglide_protocol.messages import Place
 from tileglide_protocol.text import plain
 from tileglide_protocol.wire.codec import encode_section
+from tileglide_server.disclosure.census import Census
 from tileglide_server.disclosure.sight import Sight, Sights
 from tileglide_server.disclosure.sightings import Sightings
-from tileglide_server.disclosure.tiles import Glance, Tiles, Versions
+from tileglide_server.disclosure.tiles import Tiles
+from tileglide_server.disclosure.versions import Versions
 from tileglide_server.world.region import Region
 
 
@@ -18,37 +20,37 @@ class Audience:
     def __init__(self, region: Region, manifest: Manifest) -> None:
         self.region = region
         self.manifest_section = encode_section("manifest", manifest)
-        self.tiles = Tiles(region.ground)
         self.sights = Sights(region.ground)
+        self.tiles = Tiles(region.ground, self.sights.side)
         self.sightings = Sightings(region.ground, self.sights.side)
         self.doors_moved = False
         self.records: list[bytes] = []
         """This tick's, for each seat."""
         self.tile_sections: dict[int, bytes] = {}
-        """This tick's, for each seat that has looked."""
-        self._glances: dict[int, Glance] = {}
+        """This tick's, for each seat that lacked any."""
+        self.glances: list[tuple[int, Sight, Versions]] = []
+        """A viewer adds its seat, what it sees from now on, and its cache of tiles."""
         self._places = [
             Place(plain(each.name, MAX_TEXT_BYTES), each.bounds) for each in region.ground.plan.maps
         ]
+        self.has_seams = len(self._places) > 1
 
     def begin(self) -> None:
         """Catches up with the tick's doors."""
         self.doors_moved = self.tiles.swing_doors()
 
-    def look(self, seat: int, sight: Sight, sent: Versions) -> None:
-        """Sets what a seat sees from now on. `sent` is its cache of tiles."""
-        self._glances[seat] = sight, sent
-
     def gather(self) -> None:
         """Builds the tick's tiles and records, once every viewer has looked."""
-        glances, self._glances = self._glances, {}
-        sections = []
-        if glances:
-            self.sightings.look(list(glances), [sight for sight, _ in glances.values()])
-            sections = self.tiles.sections(list(glances.values()))
-        self.tile_sections = dict(zip(glances, sections, strict=True))
+        self.tile_sections = {}
+        if self.glances:
+            seats, sights, caches = zip(*self.glances, strict=True)
+            self.glances.clear()
+            self.sightings.look(seats, stack := self.sights.stack(sights))
+            sections = self.tiles.sections(stack, caches)
+            self.tile_sections = {seats[index]: section for index, section in sections.items()}
         if self.sightings.is_attended:
-            self.records = self.sightings.records(self.region.entities, self.region.calendar.tick)
+            census = Census(self.region.entities, self.region.calendar.tick)
+            self.records = self.sightings.records(census)
 
     def place_of(self, tile: Tile) -> Place:
         """The map that a tile is on."""

@@ -8,6 +8,8 @@ that the viewer knew before. Viewers with the same glimpse get the same bytes, b
           own    known     stop 4        stop 1   stop 0
 """
 
+from functools import lru_cache
+
 from tileglide_protocol.grid import Direction
 from tileglide_protocol.records import (
     ANIM_SPEED_UNITS,
@@ -24,6 +26,7 @@ from tileglide_protocol.records import (
 from tileglide_protocol.steps import SUBTICKS
 from tileglide_protocol.wire import fast
 from tileglide_protocol.wire.codec import encode_record
+from tileglide_protocol.wire.fast_records import TRAITS_KEPT
 from tileglide_server.world.entity import Entity, Leg, News
 from tileglide_server.world.ground import Footing
 
@@ -32,6 +35,8 @@ PARTS = 2**PART_BITS - 1
 KNOWN_SHIFT = 5 * PART_BITS
 OWN = 1 << KNOWN_SHIFT + PART_BITS
 GLIMPSE_BITS = OWN.bit_length()
+# The bits of an entity that has one part and takes at most one step.
+ORIGIN_SEEN, SEEN, KNOWN = 1, 1 << PART_BITS, 1 << KNOWN_SHIFT
 
 # An action's four frames take two ticks, and a projectile's spin one.
 _ACTION_ANIM_SPEED = ANIM_SPEED_UNITS // 2
@@ -39,15 +44,16 @@ _SPIN_ANIM_SPEED = ANIM_SPEED_UNITS // 2
 _MAX_DAMAGE = 0xFFFF
 _ANCHOR, _SNAP = int(Motion.CAMERA_ANCHOR), int(Motion.SNAP)
 _NO_NEWS = News()
+_ACTOR = SubLayer.ACTOR  # an enum's members are slow to look up
 
 
 def stops(entity: Entity, tick: int) -> tuple[Footing | None, ...]:
     """Stop 0 is None for an entity at rest. Without a step on this tick, stop 1 is its tile."""
-    legs, steps = entity.legs, entity.steps_this_tick
-    if steps > 1:
-        return legs[-steps].origin, *(legs[back].destination for back in range(-steps, 0))
-    gliding = legs and entity.glide_end > (tick - 1) * SUBTICKS
-    return legs[-1].origin if gliding else None, entity.footing
+    if entity.steps_this_tick > 1:
+        legs = entity.legs()
+        return legs[0].origin, *(leg.destination for leg in legs)
+    gliding = entity.glide_end > (tick - 1) * SUBTICKS
+    return entity.leg.origin if entity.leg and gliding else None, entity.footing
 
 
 def tell(entity_id: int, entity: Entity | None, glimpse: int, tick: int) -> tuple[bytes, int]:
@@ -57,16 +63,10 @@ def tell(entity_id: int, entity: Entity | None, glimpse: int, tick: int) -> tupl
         revoked = entity is not None and entity.invisible
         reason = ClearReason.REVOKED if revoked else ClearReason.OUT_OF_SIGHT
         return fast.write_clear(entity_id, reason), 0
-    # Nearly every record on a busy server takes one of these two ways.
-    if entity.news is None and entity.steps_this_tick <= 1:
-        if known == seen:
-            return _step(entity, entity.legs[-1]) if entity.steps_this_tick else b"", seen
-        if not known:
-            return _appear(entity, -1, glimpse, tick), seen
-    return _tell_in_full(entity, known, glimpse, tick)
+    return _tell_in_sight(entity, known, glimpse, tick)
 
 
-def _tell_in_full(entity: Entity, known: int, glimpse: int, tick: int) -> tuple[bytes, int]:
+def _tell_in_sight(entity: Entity, known: int, glimpse: int, tick: int) -> tuple[bytes, int]:
     news, steps, entity_id = entity.news or _NO_NEWS, entity.steps_this_tick, entity.entity_id
     records = []
     if known and news.teleported:
@@ -79,14 +79,14 @@ def _tell_in_full(entity: Entity, known: int, glimpse: int, tick: int) -> tuple[
 
     # Only one unbroken run of stops is told. If it comes back into sight, the next tick says so.
     seen, changed = known, bool(known and (news.changed or news.turned))
-    for back in range(-max(steps, 1), 0):
+    for leg in entity.legs() if steps else [entity.leg]:
         seen = glimpse >> PART_BITS & PARTS
         if known and not seen:
             return b"".join(records) + fast.write_clear(entity_id, ClearReason.OUT_OF_SIGHT), 0
-        if known and steps:
-            records.append(_step(entity, entity.legs[back]))
+        if known and steps and leg:
+            records.append(_step(entity, leg))
         elif seen and not known:
-            records.append(_appear(entity, back, glimpse, tick))
+            records.append(_appear(entity, leg, glimpse, tick))
             known = seen
         glimpse = glimpse & OWN | (glimpse & 2**KNOWN_SHIFT - 1) >> PART_BITS
 
@@ -108,19 +108,18 @@ def _step(entity: Entity, leg: Leg) -> bytes:
     return encode_record(Climb(*step, leg.destination.tile.depth, leg.destination.height))
 
 
-def _appear(entity: Entity, back: int, glimpse: int, tick: int) -> bytes:
+def _appear(entity: Entity, leg: Leg | None, glimpse: int, tick: int) -> bytes:
     """Shows an entity at the end of a leg, whose two stops are the glimpse's first."""
     flags = entity.motion_flags | (_ANCHOR if glimpse & OWN else 0)
     if entity.news and entity.news.teleported:
         flags |= _SNAP
     identity, parts = (entity.entity_id, entity.generation), glimpse >> PART_BITS & PARTS
-    leg = entity.legs[back] if entity.legs else None
     if leg is None or leg.glide_end <= (tick - 1) * SUBTICKS:
         here, traits = entity.footing, _traits(entity, None, parts)
         appear = Appear(*identity, flags, here.tile, here.height, entity.facing, traits=traits)
         return fast.write_appear(appear)
 
-    turned = back == -1 and entity.facing is not leg.direction
+    turned = leg is entity.leg and entity.facing is not leg.direction
     appear = Appear(
         *identity,
         flags,
@@ -133,6 +132,19 @@ def _appear(entity: Entity, back: int, glimpse: int, tick: int) -> bytes:
         _traits(entity, entity.facing if turned else None, parts),
     )
     return fast.write_appear(appear)
+
+
+def plain_traits(entity: Entity) -> bytes:
+    """The traits of an appearance, for an entity of one part that faces the way it goes."""
+    kind = entity.kind
+    if entity.status or entity.health < kind.health or kind.sub_layer is not _ACTOR:
+        return fast.write_traits(_traits(entity, None, 1))
+    return _bare_traits(entity.figure, entity.name)
+
+
+@lru_cache(TRAITS_KEPT)
+def _bare_traits(figure: int, name: str) -> bytes:
+    return fast.write_traits(Traits(figure, name=name or None))
 
 
 def _traits(entity: Entity, facing: Direction | None, parts: int) -> Traits:

@@ -5,7 +5,8 @@ sees down, to the first thing below. Under the open sky it also sees the *shell*
 its roof and outer walls, but nobody on or behind them.
 """
 
-from functools import lru_cache
+from collections import OrderedDict
+from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -15,7 +16,8 @@ from tileglide_protocol.grid import Terrain, Tile
 from tileglide_protocol.wire import fast
 from tileglide_protocol.wire.message_layout import SECTION_TAGS
 from tileglide_server.disclosure.areas import area_of
-from tileglide_server.world.ground import Ground
+from tileglide_server.disclosure.runs import Indices
+from tileglide_server.world.ground import Footing, Ground
 from tileglide_server.world.light import line_of_sight
 
 Mask = NDArray[np.bool_]
@@ -30,15 +32,17 @@ class Sight(NamedTuple):
     """A square round a tile. Masks have a byte for each [row, column, depth], as addresses run."""
 
     address: int  # of its first tile
-    window: tuple[slice, slice]  # of an array that covers the region and its margin
     tiles: bytes
     entities: bytes
     section: bytes
 
 
-def stacked(masks: list[bytes], shape: tuple[int, ...]) -> Mask:
-    """Many sights' masks as one array. Joining bytes is ten times faster than stacking arrays."""
-    return np.frombuffer(b"".join(masks), np.bool_).reshape(shape)
+class Stack(NamedTuple):
+    """Many sights as arrays. Masks are indexed [sight, row, column, depth]."""
+
+    addresses: Indices
+    tiles: Mask
+    entities: Mask
 
 
 class Sights:
@@ -63,15 +67,34 @@ class Sights:
         self._outer_walls = self._covered & walls & _grown(open_air)
         self.side = 2 * plan.view_radius + 1
         sight_bytes = 2 * self.side**2 * len(ground.depths) + _OVERHEAD_BYTES
-        self._sight = lru_cache(_KEPT_BYTES // sight_bytes)(self._work_out)
+        self._most_kept = _KEPT_BYTES // sight_bytes
+        # The oldest gives way. Keeping them in order of use would treble the cost of a hit.
+        self._kept: OrderedDict[int | tuple[int, frozenset[Tile]], Sight] = OrderedDict()
 
-    def seen_from(self, tile: Tile) -> Sight:
+    def seen_from(self, footing: Footing) -> Sight:
         """The sight from a tile, with the doors as they are now."""
+        if doors := self._ground.open_doors:
+            doors = self._doors_near(footing.tile)
+        key = (footing.address, doors) if doors else footing.address
+        if (sight := self._kept.get(key)) is None:
+            sight = self._kept[key] = self._work_out(footing.tile, doors)
+            if len(self._kept) > self._most_kept:
+                self._kept.popitem(last=False)
+        return sight
+
+    def stack(self, sights: Sequence[Sight]) -> Stack:
+        """Joining bytes is ten times faster than stacking arrays."""
+        addresses, tiles, entities, _ = zip(*sights, strict=True)
+        shape = len(sights), self.side, self.side, len(self._ground.depths)
+        plain_view = np.frombuffer(b"".join(entities), np.bool_).reshape(shape)
+        if tiles == entities:
+            return Stack(np.array(addresses), plain_view, plain_view)
+        with_shells = np.frombuffer(b"".join(tiles), np.bool_).reshape(shape)
+        return Stack(np.array(addresses), with_shells, plain_view)
+
+    def _doors_near(self, tile: Tile) -> frozenset[Tile]:
         doors, radius = self._ground.open_doors, self._ground.plan.view_radius
-        if doors:
-            near = (d for d in doors if d.depth == tile.depth and d.distance(tile) <= radius)
-            doors = frozenset(near)
-        return self._sight(tile, doors)
+        return frozenset(d for d in doors if d.depth == tile.depth and d.distance(tile) <= radius)
 
     def _work_out(self, tile: Tile, open_doors: frozenset[Tile]) -> Sight:
         ground, radius = self._ground, self._ground.plan.view_radius
@@ -107,7 +130,7 @@ class Sights:
             if tiles is entities
             else (tiles.tobytes(), entities.tobytes())
         )
-        return Sight(ground.address(left, top, lowest), window, *masks, section)
+        return Sight(ground.address(left, top, lowest), *masks, section)
 
 
 def _with_margin(by_depth: NDArray[_Item], ground: Ground) -> NDArray[_Item]:

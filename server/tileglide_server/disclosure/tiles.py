@@ -11,17 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileglide_protocol.grid import Terrain, Tile
-from tileglide_protocol.messages import Layer, Patch
 from tileglide_protocol.wire import fast
 from tileglide_protocol.wire.message_layout import SECTION_TAGS
-from tileglide_server.disclosure.areas import Indices, areas_of
-from tileglide_server.disclosure.sight import Mask, Sight, stacked
+from tileglide_server.disclosure.areas import areas_of
+from tileglide_server.disclosure.runs import Indices, run_starts
+from tileglide_server.disclosure.sight import Mask, Stack
+from tileglide_server.disclosure.versions import Versions
 from tileglide_server.world.ground import Ground
 from tileglide_server.world.light import bake_light
 
-Versions = NDArray[np.uint8]
-# What a viewer sees now, and what it has been sent of the whole region.
-Glance = tuple[Sight, Versions]
+Squares = NDArray[np.uint8]  # of versions, indexed like the masks of a `Stack`
 
 _TILES = SECTION_TAGS["tiles"]
 # A tile's version. A viewer keeps the version of each that it was sent, or 0.
@@ -33,7 +32,7 @@ _NOT_OPAQUE = 0xFF ^ int(Terrain.OPAQUE)
 class Tiles:
     """Builds what each viewer lacks."""
 
-    def __init__(self, ground: Ground) -> None:
+    def __init__(self, ground: Ground, side: int) -> None:
         plan, bounds = ground.plan, ground.bounds
         self._ground = ground
         self._open_doors: frozenset[Tile] = frozenset()
@@ -44,12 +43,13 @@ class Tiles:
             np.array([layers[n] for n in numbers], _SPRITE).reshape(-1, bounds.height, bounds.width)
             for layers, numbers in zip(plan.layers, self._layer_numbers, strict=True)
         ]
-        shape = bounds.height + 2 * ground.margin, ground.row_length, len(ground.depths)
-        self._versions = np.full(shape, _AS_PLANNED, np.uint8)
+        self._side = side
+        self._versions = Versions(ground, side)
+        self._versions.tiles[:] = _AS_PLANNED
 
     def nothing_sent(self) -> Versions:
-        """A new viewer's cache. The system gives it memory only where it is written."""
-        return np.zeros(self._versions.shape, np.uint8)
+        """A new viewer's cache."""
+        return Versions(self._ground, self._side)
 
     def swing_doors(self) -> bool:
         """Catches up with the ground's doors. Returns whether any has moved."""
@@ -57,44 +57,43 @@ class Tiles:
         moved, self._open_doors = self._open_doors ^ ground.open_doors, ground.open_doors
         for tile in moved:
             is_open = tile in ground.open_doors
-            self._versions.flat[ground.address(*tile)] = _DOOR_OPEN if is_open else _AS_PLANNED
+            self._versions.tiles[ground.address(*tile)] = _DOOR_OPEN if is_open else _AS_PLANNED
         return bool(moved)
 
-    def sections(self, glances: Sequence[Glance]) -> list[bytes]:
-        """For each, the tiles in sight that differ from those sent, which then count as sent."""
-        sights = [sight for sight, _ in glances]
-        windows = [sent[sight.window] for sight, sent in glances]
-        had = np.array(windows)
-        versions = self._versions_in(sights, had.shape)
-        lacking = (had != versions) & stacked([sight.tiles for sight in sights], had.shape)
+    def sections(self, sights: Stack, caches: Sequence[Versions]) -> dict[int, bytes]:
+        """By sight, its tiles that differ from those in its cache. They then count as sent."""
+        corners, shape = sights.addresses.tolist(), sights.tiles.shape
+        squares = [sent.squares[at].tobytes() for sent, at in zip(caches, corners, strict=True)]
+        had = np.frombuffer(bytearray().join(squares), np.uint8).reshape(shape)
+        versions = self._versions_in(sights)
+        lacking = (had != versions) & sights.tiles
         if not lacking.any():
-            return [b""] * len(glances)
+            return {}
 
-        contents = [b""] * len(glances)
-        corners = np.array([sight.address for sight in sights])
+        contents: dict[int, bytes] = {}
         for level in range(len(self._sprites)):
-            for index, patch in self._patches(level, corners, lacking[..., level], versions):
-                contents[index] += fast.write_patch(patch)
+            for index, patch in self._patches(
+                level, sights.addresses, lacking[..., level], versions
+            ):
+                contents[index] = contents.get(index, b"") + patch
         np.copyto(had, versions, where=lacking)
-        for index, content in enumerate(contents):
-            if content:
-                windows[index][:] = had[index]
-                contents[index] = fast.write_section(_TILES, content)
-        return contents
+        has = had.reshape(*shape[:2], -1).view(self._versions.squares.dtype)[..., 0]
+        for index in contents:
+            caches[index].squares[corners[index]] = has[index]
+        return {index: fast.write_section(_TILES, content) for index, content in contents.items()}
 
-    def _versions_in(self, sights: Sequence[Sight], shape: tuple[int, ...]) -> Versions:
+    def _versions_in(self, sights: Stack) -> Squares:
         """The version of each tile of each sight's square."""
-        versions = np.full(shape, _AS_PLANNED, np.uint8)
+        versions = np.full(sights.tiles.shape, _AS_PLANNED, np.uint8)
         if self._open_doors:
             # A door that shows only as part of a shell looks shut, or it would give away its user.
-            in_plain_view = stacked([sight.entities for sight in sights], shape)
-            now = np.array([self._versions[sight.window] for sight in sights])
-            np.copyto(versions, now, where=in_plain_view)
+            now = self._versions.squares[sights.addresses].view(np.uint8).reshape(versions.shape)
+            np.copyto(versions, now, where=sights.entities)
         return versions
 
     def _patches(
-        self, level: int, corners: Indices, lacking: Mask, versions: Versions
-    ) -> Iterator[tuple[int, Patch]]:
+        self, level: int, corners: Indices, lacking: Mask, versions: Squares
+    ) -> Iterator[tuple[int, bytes]]:
         """One depth's patch for each square that lacks tiles there, with the square's index."""
         squares, rows, columns = np.unravel_index(np.flatnonzero(lacking), lacking.shape)
         if not len(squares):
@@ -115,20 +114,18 @@ class Tiles:
             planes[0, at] &= _NOT_OPAQUE
             sprites[numbers.index(door.layer), at] = door.open_sprite
 
-        starts = np.flatnonzero(np.diff(squares, prepend=-1))
+        starts = run_starts(squares)
         spans = list(pairwise([*starts.tolist(), len(squares)]))
-        layers: list[tuple[Layer, ...]] = [()] * len(spans)
+        layers: list[list[bytes]] = [[] for _ in spans]
         for number, plane in zip(numbers, sprites, strict=True):
-            data = plane.tobytes()
-            for at in np.flatnonzero(np.logical_or.reduceat(plane, starts)).tolist():
+            tag, data = bytes([number]), plane.tobytes()
+            for at in np.logical_or.reduceat(plane, starts).nonzero()[0].tolist():
                 start, end = spans[at]
-                layers[at] += (Layer(number, data[2 * start : 2 * end]),)
+                layers[at].append(tag + data[2 * start : 2 * end])
         terrain, heights, light = (plane.tobytes() for plane in planes)
         areas = areas_of(xs, ys, starts, depth)
-        for square, area, (start, end), filled in zip(
+        for square, area, (a, b), filled in zip(
             squares[starts].tolist(), areas, spans, layers, strict=True
         ):
-            yield (
-                square,
-                Patch(area, terrain[start:end], heights[start:end], light[start:end], filled),
-            )
+            count = len(filled).to_bytes()
+            yield square, b"".join([area, terrain[a:b], heights[a:b], light[a:b], count, *filled])

@@ -2,20 +2,21 @@
 
 from collections.abc import Mapping
 
-from tileglide_protocol import ticks
 from tileglide_protocol.grid import Tile
-from tileglide_protocol.messages import Echo, HeroState, MapHeader, Place, Update
+from tileglide_protocol.messages import Echo, HeroState, Place, Update
+from tileglide_protocol.records import SubLayer
 from tileglide_protocol.stride import Stride
 from tileglide_protocol.wire import fast
 from tileglide_protocol.wire.codec import encode_section, frame_map
 from tileglide_protocol.wire.message_layout import SECTION_TAGS
 from tileglide_server.disclosure.audience import Audience
 from tileglide_server.world.entity import Entity
+from tileglide_server.world.ground import Footing
 from tileglide_server.world.player import Player
 from tileglide_server.world.region import Region
 
 _ENTITIES, _STRIDE, _ECHO = (SECTION_TAGS[name] for name in ("entities", "stride", "echo"))
-_SAME_MAP = Update.SAME_MAP  # an enum's members are slow to look up
+_SAME_MAP, _ACTOR = Update.SAME_MAP, SubLayer.ACTOR  # an enum's members are slow to look up
 
 
 class Viewer:
@@ -31,17 +32,19 @@ class Viewer:
         self._seat = self._audience.sightings.take_seat(self._player.hero)
         self._sent = self._audience.tiles.nothing_sent()
         self._update = Update.NEW_MAP
-        self._sections = [self._audience.manifest_section]
-        self._tile: Tile | None = None
+        self._body = self._audience.manifest_section
+        self._footing: Footing | None = None
         self._place: Place | None = None
         self._sight_section = self._sent_sight_section = b""
         self._stride: Stride | None = None
-        self._hero_state: tuple[int, int] | None = None
+        self._arrows: int | None = None
+        self._target_id = 0
 
     def has_seen(self, tile: Tile) -> bool:
         """Whether a tile of the hero's region has been sent."""
         region = self._audience.region
-        return region is self._player.region and self._sent.item(region.ground.address(*tile)) != 0
+        address = region.ground.address(*tile)
+        return region is self._player.region and self._sent.tiles.item(address) != 0
 
     def knows(self, entity: Entity) -> bool:
         """Whether an entity is disclosed."""
@@ -57,44 +60,44 @@ class Viewer:
         if self._player.region is not self._audience.region:
             self.leave()
             self._enter()
-        audience, tile = self._audience, self._player.hero.footing.tile
-        if tile == self._tile and not audience.doors_moved:
+        audience, footing = self._audience, self._player.hero.footing
+        if footing is self._footing and not audience.doors_moved:
             return
-        self._tile = tile
-        if self._place is None or not self._place.bounds.holds(tile.x, tile.y):
-            self._update = Update.CONNECTED_MAP if self._place else Update.NEW_MAP
-            self._place = audience.place_of(tile)
-            self._sections.append(encode_section("place", self._place))
-        sight = audience.sights.seen_from(tile)
-        audience.look(self._seat, sight, self._sent)
+        self._footing = footing
+        if self._place is None or audience.has_seams:
+            self._find_place(footing.tile)
+        sight = audience.sights.seen_from(footing)
+        audience.glances.append((self._seat, sight, self._sent))
         self._sight_section = sight.section
 
+    def _find_place(self, tile: Tile) -> None:
+        if self._place is None or not self._place.bounds.holds(tile.x, tile.y):
+            self._update = Update.CONNECTED_MAP if self._place else Update.NEW_MAP
+            self._place = self._audience.place_of(tile)
+            self._body += encode_section("place", self._place)
+
     def map_messages(self, tick: int, tick_duration_us: int, echo: Echo | None) -> list[bytes]:
-        """This tick's MAP and its continuations."""
-        player, sections = self._player, self._sections
-        if tiles := self._audience.tile_sections.get(self._seat):
-            sections.append(tiles)
+        """This tick's MAP and its continuations. The tick is wrapped."""
+        player, audience = self._player, self._audience
+        body = self._body + audience.tile_sections.get(self._seat, b"")
         if self._sight_section != self._sent_sight_section:
             self._sent_sight_section = self._sight_section
-            sections.append(self._sight_section)
-        if records := self._audience.records[self._seat]:
-            sections.append(fast.write_section(_ENTITIES, records))
+            body += self._sight_section
+        if records := audience.records[self._seat]:
+            body += fast.write_section(_ENTITIES, records)
         if player.walk.stride is not self._stride:
             self._stride = player.walk.stride
-            sections.append(fast.write_section(_STRIDE, fast.write_stride(self._stride)))
+            body += fast.write_section(_STRIDE, fast.write_stride(self._stride))
         if echo is not None:
-            sections.append(fast.write_section(_ECHO, fast.write_echo(echo)))
+            body += fast.write_section(_ECHO, fast.write_echo(echo))
         target_id = player.target.entity_id if player.target and self.knows(player.target) else 0
-        hero_state = player.arms.arrows, target_id
-        if hero_state != self._hero_state:
-            self._hero_state = hero_state
-            sections.append(encode_section("hero", HeroState(*hero_state)))
+        if target_id != self._target_id or player.arms.arrows != self._arrows:
+            self._arrows, self._target_id = player.arms.arrows, target_id
+            body += encode_section("hero", HeroState(self._arrows, target_id))
         if player.notice is not None:
-            sections.append(encode_section("notice", player.notice))
+            body += encode_section("notice", player.notice)
             player.notice = None
 
-        header = MapHeader(
-            self._update, ticks.wrap(tick), tick_duration_us, player.hero.footing.tile
-        )
-        self._update, self._sections = _SAME_MAP, []
-        return frame_map(header, b"".join(sections))
+        header = self._update, tick, tick_duration_us, player.hero.footing.tile, _ACTOR
+        self._update, self._body = _SAME_MAP, b""
+        return frame_map(header, body)

@@ -40,8 +40,9 @@ def check_target(
         raise RefusedTargetError("That target is not in sight.")
     if entity is hero or entity.kind.sub_layer is not SubLayer.ACTOR or not entity.is_standing:
         raise RefusedTargetError("That cannot be a target.")
-    lately = (leg.origin.tile for leg in entity.legs if leg.tick >= since_tick)
-    if claim.tile != entity.tile and claim.tile not in lately:
+    ground, tile = region.ground, claim.tile
+    just_left = ground.cell_at(tile) and entity.has_left(ground.address(*tile), since_tick)
+    if tile != entity.tile and not just_left:
         raise RefusedTargetError("That target is no longer there.")
     if hero.tile.distance(entity.tile) > TARGET_RANGE:
         raise RefusedTargetError("That target is too far away.")

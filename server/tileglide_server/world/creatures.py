@@ -36,6 +36,8 @@ _SLOWED, _FALLEN = int(Status.SLOWED), int(Status.FALLEN)
 class Creature:
     """What all minds share: falling, vanishing, and steps at the creature's own speed."""
 
+    __slots__ = ("_duration", "_entity", "_home", "_region")
+
     def __init__(self, region: Region, entity: Entity, speed: float) -> None:
         self._region = region
         self._entity = entity
@@ -116,30 +118,31 @@ class Patrol(Creature):
 class Wanderer(Creature):
     """Strolls near its home, with rests between."""
 
+    __slots__ = ("_heading", "_random", "_rests_until", "_steps_left")
+
     def __init__(self, region: Region, entity: Entity, speed: float, random: Random) -> None:
         super().__init__(region, entity, speed)
-        # Only `random()` is promised to give the same numbers on every version of Python.
-        self._chance = random.random
+        # Only its `random()` is promised to give the same numbers on every version of Python.
+        self._random = random
         self._heading = 0
         self._steps_left = 0
         self._rests_until = 0
-        (x, y, _), roam = self._home, entity.kind.roam
-        self._xs, self._ys = range(x - roam, x + roam + 1), range(y - roam, y + roam + 1)
 
     def _walk(self, tick: int) -> bool:
         kind = self._entity.kind
-        if tick < self._rests_until or not kind.roam:
+        if tick < self._rests_until or not (roam := kind.roam):
             return False
+        x, y = self._home.x, self._home.y
         if not self._steps_left:
-            self._heading = int(self._chance() * 8)
-            self._steps_left = 1 + int(self._chance() * _LONGEST_STROLL)
+            self._heading = int(self._random.random() * 8)
+            self._steps_left = 1 + int(self._random.random() * _LONGEST_STROLL)
         for _ in DIRECTIONS:
             there = self._way(self._heading)
-            if there is not None and there.tile[0] in self._xs and there.tile[1] in self._ys:
+            if there and -roam <= there.tile.x - x <= roam and -roam <= there.tile.y - y <= roam:
                 self._step(self._heading, there)
                 self._steps_left -= 1
                 if not self._steps_left and kind.rest_ticks:
-                    self._rests_until = tick + int(self._chance() * kind.rest_ticks)
+                    self._rests_until = tick + int(self._random.random() * kind.rest_ticks)
                 return True
             self._heading = (self._heading + 3) % 8  # visits all eight, without hugging a wall
         return self._step_towards(self._home, jostle=True)

@@ -1,18 +1,18 @@
 """One player, creature, item or projectile, and what has happened to it on this tick."""
 
 import math
-from collections import deque
+from array import array
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from tileglide_protocol.grid import Direction, Tile
 from tileglide_protocol.manifest import ClipKind
 from tileglide_protocol.records import FULL_HEALTH, ClearReason, Motion, Status
-from tileglide_server.world.ground import Footing
+from tileglide_server.world.ground import NOWHERE, Footing
 from tileglide_server.world.kinds import Kind
 
 # A click names the tile that its target was on, so a few seconds of steps are remembered.
-_LEGS_KEPT = 16
+TRAIL_STEPS = 16
 _FALLEN = int(Status.FALLEN)
 
 
@@ -20,13 +20,18 @@ _FALLEN = int(Status.FALLEN)
 class Leg:
     """A step that was taken."""
 
-    tick: int
     origin: Footing
     destination: Footing
     direction: Direction
     duration: int
     glide_end: int
     is_level: bool  # it neither climbs nor drops
+    before: "Leg | None"  # of the same tick
+
+
+def no_trail() -> "array[int]":
+    """A ring of a tick and an origin's address for each step. Objects would miss the cache."""
+    return array("q", [NOWHERE]) * (2 * TRAIL_STEPS)
 
 
 @dataclass(slots=True)
@@ -58,8 +63,10 @@ class Entity:
     status: int = 0
     status_until: dict[Status, int] = field(default_factory=dict)
     invisible: bool = False
-    legs: deque[Leg] = field(default_factory=lambda: deque(maxlen=_LEGS_KEPT))
+    leg: Leg | None = None  # its latest, unless it has teleported since
     steps_this_tick: int = 0
+    trail: "array[int]" = field(default_factory=no_trail)
+    trail_end: int = 0
     news: News | None = None
     when_gone: Callable[[], object] | None = None
 
@@ -82,6 +89,19 @@ class Entity:
         """The tile of each of its parts, in order."""
         size, (x, y, depth) = self.kind.size, self.tile
         return [Tile(x + dx, y + dy, depth) for dy in range(size) for dx in range(size)]
+
+    def legs(self) -> list[Leg]:
+        """Those of the last tick that it stepped on, in order."""
+        legs, leg = [], self.leg
+        while leg is not None:
+            legs.append(leg)
+            leg = leg.before
+        return legs[::-1]
+
+    def has_left(self, address: int, since_tick: int) -> bool:
+        """Whether one of its last few steps, on that tick or later, was from there."""
+        steps = zip(self.trail[::2], self.trail[1::2], strict=True)
+        return any(left == address and tick >= since_tick for tick, left in steps)
 
     def offset_to(self, other: "Entity") -> tuple[int, int]:
         """From its nearest part to the other's nearest part."""

@@ -10,6 +10,7 @@ from tileglide_server.world.plan import RegionPlan
 # About 50 MB when full, and room for the tiles that a few thousand walkers are near.
 _TILES_KEPT = 65_536
 _OPAQUE = int(Terrain.OPAQUE)
+NOWHERE = -1  # the address of no tile
 
 
 @dataclass(slots=True, eq=False)

@@ -45,6 +45,7 @@ class Player:
         self._commands: deque[Command] = deque()
         self._status = 0
         self._rises_on: int | None = None
+        self._is_idle = False  # if so, only a blow or something underfoot gives it work
 
     def hand_over(self, knowledge: Knowledge | None) -> None:
         """Stops the hero, for a new connection or for none. Commands count from 1 again."""
@@ -55,7 +56,7 @@ class Player:
 
     def submit(self, command: Command, backlog_ticks: int) -> None:
         """Queues a command. Past the backlog, the oldest gives way and hands on its edges."""
-        commands = self._commands
+        commands, self._is_idle = self._commands, False
         if commands and _only_keeps_running(commands[-1]):
             commands.pop()  # or the lag of one stall would last for as long as `run` is held
         commands.append(command)
@@ -70,6 +71,8 @@ class Player:
     def take_turn(self, tick: int, backlog_ticks: int) -> None:
         """Acts on one command, and takes at most one step."""
         hero, walk = self.hero, self.walk
+        if self._is_idle and not hero.status and len(self.region.at(hero.footing.tile)) == 1:
+            return
         if not hero.is_standing:
             self._lie_fallen(tick)
         elif walk.is_warping and may_step(hero.glide_end, tick):
@@ -83,6 +86,7 @@ class Player:
         if self._commands and not walk.is_full:
             self._obey(self._commands.popleft(), tick - backlog_ticks)
         self._walk_on()
+        self._is_idle = walk.is_over and not (self._commands or self._status or self.target)
 
     def find_path(self) -> int:
         """Sets out for the goal. Returns how many tiles that had to search."""
@@ -92,6 +96,7 @@ class Player:
         start = self.walk.stride.tile
         path = path_through_seen_tiles(self.region.ground, self._knowledge, start, goal)
         self.walk.follow(path.tiles)
+        self._is_idle = False
         self._walk_on()
         return path.searched
 

@@ -7,7 +7,7 @@ from tileglide_protocol.grid import Direction, Tile
 from tileglide_protocol.records import ClearReason
 from tileglide_protocol.steps import SUBTICKS, glide_start
 from tileglide_server.world.calendar import Calendar
-from tileglide_server.world.entity import Entity, Leg
+from tileglide_server.world.entity import TRAIL_STEPS, Entity, Leg, no_trail
 from tileglide_server.world.ground import Footing, Ground
 from tileglide_server.world.kinds import Kind
 from tileglide_server.world.roster import Roster
@@ -33,7 +33,7 @@ class Region:
         self.litter: dict[Entity, None] = {}
         """The items that projectiles have left, oldest first."""
         self._roster = roster
-        self._occupants: dict[tuple[int, int, int], list[Entity]] = {}
+        self._occupants: dict[tuple[int, int, int], tuple[Entity, ...]] = {}
 
     def at(self, tile: tuple[int, int, int]) -> Sequence[Entity]:
         """The entities that have a part on a tile."""
@@ -50,11 +50,19 @@ class Region:
         tick, here = self.calendar.tick, entity.footing
         is_level = here.height == there.height and here.tile.depth == there.tile.depth
         entity.glide_end = end = glide_start(entity.glide_end, tick) + duration
-        entity.legs.append(Leg(tick, here, there, direction, duration, end, is_level))
+        before = entity.leg if entity.steps_this_tick else None
+        entity.leg = Leg(here, there, direction, duration, end, is_level, before)
         entity.steps_this_tick += 1
-        self._vacate(entity)
-        entity.footing, entity.facing = there, direction
-        self._occupy(entity)
+        entity.trail_end = at = (entity.trail_end + 2) % (2 * TRAIL_STEPS)
+        entity.trail[at], entity.trail[at + 1] = tick, here.address
+        entity.facing, occupants = direction, self._occupants
+        # Most steps are from a tile of its own to an empty one.
+        if entity.kind.size == 1 and len(occupants[here.tile]) == 1 and there.tile not in occupants:
+            entity.footing, occupants[there.tile] = there, occupants.pop(here.tile)
+        else:
+            self._vacate(entity)
+            entity.footing = there
+            self._occupy(entity)
 
     def teleport(self, entity: Entity, region: "Region", tile: Tile) -> None:
         """Puts an entity on any tile, of this region or another."""
@@ -64,7 +72,7 @@ class Region:
             region.ground.footing(tile),
             self.calendar.tick * SUBTICKS,
         )
-        entity.legs.clear()
+        entity.leg, entity.trail = None, no_trail()
         entity.steps_this_tick, entity.note().teleported = 0, True
         region._enter(entity)
 
@@ -95,11 +103,12 @@ class Region:
         self._occupy(entity)
 
     def _occupy(self, entity: Entity) -> None:
+        occupants = self._occupants
         for tile in (entity.footing.tile,) if entity.kind.size == 1 else entity.tiles():
-            self._occupants.setdefault(tile, []).append(entity)
+            occupants[tile] = (*occupants[tile], entity) if tile in occupants else (entity,)
 
     def _vacate(self, entity: Entity) -> None:
         for tile in (entity.footing.tile,) if entity.kind.size == 1 else entity.tiles():
-            if len(occupants := self._occupants.pop(tile)) > 1:
-                occupants.remove(entity)
-                self._occupants[tile] = occupants
+            if len(together := self._occupants.pop(tile)) > 1:
+                at = together.index(entity)
+                self._occupants[tile] = together[:at] + together[at + 1 :]

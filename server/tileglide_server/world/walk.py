@@ -44,6 +44,11 @@ class Walk:
         """Whether the next command must wait."""
         return len(self._planned) >= _MOST_PLANNED
 
+    @property
+    def is_over(self) -> bool:
+        """Whether no step and no warp is to come."""
+        return not (self._planned or self._path or self.is_warping)
+
     def obey(self, command: Command, region: Region) -> None:
         """Plans the step that a command asks for, if any."""
         hero, ground, before = self._hero, region.ground, self.stride

@@ -21,8 +21,9 @@ from tileglide_protocol.messages import (
     Update,
 )
 from tileglide_protocol.records import Appear, Hit
-from tileglide_protocol.wire import encode, encode_snapshot, fast
+from tileglide_protocol.wire import encode, encode_snapshot, fast, reference
 from tileglide_protocol.wire.codec import encode_record, encode_section, frame_map
+from tileglide_protocol.wire.grid_layout import PATCH
 from tileglide_protocol.wire.message_layout import SECTION_TAGS
 
 HEADER = MapHeader(Update.SAME_MAP, 101, 125_000, Tile(5, 5))
@@ -57,7 +58,7 @@ def deliver(connection, name, content):
 
 def one_tile(x, layers):
     sprites = tuple(Layer(number, b"\0\1") for number in range(layers))
-    return fast.write_patch(Patch(Area(0, x, 0, 1, 1, b"\x80"), b"\1", b"\0", b"\0", sprites))
+    return reference.build(PATCH, Patch(Area(0, x, 0, 1, 1, b"\x80"), b"\1", b"\0", b"\0", sprites))
 
 
 def test_endless_continuations_end_at_the_count_announced(connection):

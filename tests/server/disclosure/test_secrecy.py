@@ -50,7 +50,7 @@ def check_replica_is_true(guest, oracle, tick):
         )
     for real in region.entities.values():
         # One that dashes out of sight and back within a tick is shown again on the next.
-        dashed = sum(leg.tick == tick for leg in real.legs) > 1
+        dashed = len(real.legs()) > 1 and real.has_left(real.leg.origin.address, tick)
         if not (real.invisible or dashed) and any(map(oracle.must_see, real.tiles())):
             assert real.entity_id in replica.entities, real
     for tile in replica.sight:

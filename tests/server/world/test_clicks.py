@@ -3,6 +3,7 @@ import pytest
 from tests.support.party import Party
 from tests.support.worlds import lawn, patrol, world
 from tileglide_protocol.grid import Tile
+from tileglide_protocol.records import ClearReason
 from tileglide_server.world import clicks
 from tileglide_server.world.plan import Spot
 from tileglide_server.world.player import Player
@@ -138,6 +139,35 @@ def test_a_click_may_name_a_tile_that_the_target_has_only_just_left(age, notice)
     party.run(age)
 
     assert outcome(party, goblin, tile=seen_on)[1] == notice
+
+
+def test_a_tile_beyond_the_region_does_not_pass_for_one_that_the_target_left():
+    party = started("@" + "." * 12, spawns=[patrol("goblin", (1, 0), (12, 0))], view_radius=12)
+    goblin, row_length = party.the("goblin"), party.me.player.region.ground.row_length
+    same_address = Tile(goblin.tile.x - row_length, 1)
+    party.run(4)
+
+    assert outcome(party, goblin, tile=same_address)[1] == "That target is no longer there."
+
+
+def test_a_target_cannot_be_clicked_where_it_was_before_a_teleport():
+    party = started("@" + "." * 12, spawns=[patrol("goblin", (1, 0), (12, 0))], view_radius=12)
+    goblin, region = party.the("goblin"), party.me.player.region
+    seen_on = goblin.tile
+    party.run(4)
+    region.teleport(goblin, region, Tile(9, 0))
+
+    assert outcome(party, goblin, tile=seen_on)[1] == "That target is no longer there."
+
+
+def test_a_hero_that_stands_still_lets_go_of_a_target_that_is_gone():
+    party = started("@..d")
+    outcome(party, party.the("dummy"))
+    party.run(4)
+    party.me.player.region.remove(party.the("dummy"), ClearReason.GONE)
+    party.run(2)
+
+    assert party.me.player.target is None
 
 
 def test_a_tile_that_the_target_was_never_on_is_refused():

@@ -13,7 +13,8 @@ from tests.support.worlds import (
     world,
 )
 from tileglide_protocol.grid import Projection, Tile
-from tileglide_protocol.records import Appear, Motion, Step
+from tileglide_protocol.records import Appear, Motion, Status, Step
+from tileglide_server.world.combat import afflict
 from tileglide_server.world.plan import Spot
 
 
@@ -134,3 +135,14 @@ def test_newcomers_get_tiles_of_their_own():
         party.join(f"guest {number}")
 
     assert len({guest.hero.tile for guest in party.guests}) == 6
+
+
+def test_a_hero_that_stands_still_is_told_its_pace_as_a_spell_begins_and_ends():
+    party = Party(world("@.."))
+    party.run(2)
+    afflict(party.me.hero, Status.SLOWED, 4, party.server.world.calendar)
+    party.run()
+    assert party.me.replica.stride.walk_duration == 4 * 256
+
+    party.run(4)
+    assert party.me.replica.stride.walk_duration == 2 * 256

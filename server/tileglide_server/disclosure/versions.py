@@ -1,0 +1,21 @@
+"""A number for each tile of a region, kept so that a whole square of them is one lookup."""
+
+import numpy as np
+
+from tileglide_server.world.ground import Ground
+
+
+class Versions:
+    """All 0 at first. The system gives it memory only where it is written."""
+
+    __slots__ = ("squares", "tiles")
+
+    def __init__(self, ground: Ground, side: int) -> None:
+        across = len(ground.depths)
+        down = ground.row_length * across
+        self.tiles = np.zeros((ground.bounds.height + 2 * ground.margin) * down, np.uint8)
+        """By address."""
+        corners = len(self.tiles) - (side - 1) * down - side * across + 1
+        row = np.dtype(f"V{side * across}")
+        self.squares = np.ndarray((corners, side), row, self.tiles, strides=(1, down))
+        """The same memory, by the address of a square's first tile. An item is a row of it."""
