@@ -22,6 +22,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from tileglide_client.app.garbage import rarely_collected
 from tileglide_client.view import Overlay, View
 from tileglide_client.view.picture import Picture
 from tileglide_client.view.shades import PLAIN
@@ -152,6 +153,7 @@ def add_movers(simulation: Simulation, count: int) -> None:
         simulation.server.spawn(MOVERS[number % len(MOVERS)], tile)
 
 
+@rarely_collected()  # as the window's loop is
 def measure(workload: str, movers: int) -> Run:
     """Plays a workload in the lab, and draws every frame."""
     simulation = WORKLOADS[workload].stage(frame_us=Fraction(1_000_000, FPS))

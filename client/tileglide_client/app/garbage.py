@@ -1,15 +1,17 @@
 """Keeps Python's full garbage collections out of ordinary frames.
 
 Each visits every tile remembered, so after a long walk it stops the game for a tenth of a second.
-Young objects are collected as usual, and the window collects the rest whenever it starts afresh.
+Young objects are still collected, and the window collects the rest whenever it starts afresh.
 """
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# A hundred times Python's own count: a backstop that hours of play may never reach.
-_YOUNG_COLLECTIONS_PER_FULL = 1000
+# More than a crowded frame makes and frees again. At Python's 700, each would collect five times.
+_OBJECTS_PER_COLLECTION = 10_000
+# A backstop that hours of play may never reach.
+_COLLECTIONS_PER_FULL = 500
 
 
 @contextmanager
@@ -17,7 +19,7 @@ def rarely_collected() -> Iterator[None]:
     """Puts off full collections, and spares them all that exists so far, such as modules."""
     thresholds = gc.get_threshold()
     gc.freeze()
-    gc.set_threshold(*thresholds[:2], _YOUNG_COLLECTIONS_PER_FULL)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION, 0, _COLLECTIONS_PER_FULL)
     try:
         yield
     finally:

@@ -1,6 +1,7 @@
 """One step, stretched over time."""
 
 import math
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import NamedTuple
 
@@ -30,7 +31,8 @@ class Pose(NamedTuple):
     rested: float  # ticks since the step ended; 0 while it moves
 
 
-class Glide(NamedTuple):
+@dataclass(slots=True)
+class Glide:
     """Constant speed between two tiles, over a span of render time."""
 
     origin: Transform
@@ -38,6 +40,15 @@ class Glide(NamedTuple):
     start: float
     end: float
     travelled_before: float = 0.0
+    # Worked out once, since every frame needs them.
+    length: float = field(init=False)
+    _line: tuple[float, ...] = field(init=False)
+
+    def __post_init__(self) -> None:
+        a, b = self.origin, self.destination
+        z = b.depth + b.height
+        self._line = a.x, a.y, z, b.x - a.x, b.y - a.y, z - a.depth - a.height
+        self.length = math.hypot(b.x - a.x, b.y - a.y)
 
     @classmethod
     def at_rest(cls, transform: Transform, travelled: float = 0.0) -> "Glide":
@@ -46,15 +57,16 @@ class Glide(NamedTuple):
 
     def pose_at(self, time: float) -> Pose:
         """The pose at a render time. It never lies outside the step."""
-        a, b, start, end, before = self
-        dx, dy = b.x - a.x, b.y - a.y
-        length = math.hypot(dx, dy)
-        z = b.depth + b.height
+        (x, y, z, dx, dy, rise), start, end = self._line, self.start, self.end
         if time >= end:
-            return Pose(float(b.x), float(b.y), z, a, b, 1.0, before + length, start, time - end)
-        t = (time - start) / (end - start) if time > start else 0.0
-        z -= (z - a.depth - a.height) * (1 - t)
-        return Pose(a.x + dx * t, a.y + dy * t, z, a, b, t, before + length * t, start, 0.0)
+            t, rested = 1.0, time - end
+            x, y = float(self.destination.x), float(self.destination.y)
+        else:
+            t, rested = (time - start) / (end - start) if time > start else 0.0, 0.0
+            x, y, z = x + dx * t, y + dy * t, z - rise * (1 - t)
+        travelled = self.travelled_before + self.length * t
+        fields = x, y, z, self.origin, self.destination, t, travelled, start, rested
+        return tuple.__new__(Pose, fields)  # its own constructor takes three times as long
 
 
 def is_finite(value: object) -> bool:

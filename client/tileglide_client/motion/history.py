@@ -10,8 +10,7 @@ a rest from being smeared over the rest.
 """
 
 import math
-from collections import deque
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from tileglide_client.motion.glide import Glide, Pose, Transform
 from tileglide_client.motion.snaps import SnapReason
@@ -21,7 +20,8 @@ from tileglide_client.motion.timeline import RenderTime
 MAX_SPANS = 512
 
 
-class _Span(NamedTuple):
+@dataclass(slots=True)
+class _Span:
     since: float
     glide: Glide | None  # None while the entity is absent
     snap: SnapReason | None = None
@@ -30,8 +30,10 @@ class _Span(NamedTuple):
 class History:
     """Where one entity is at each render time that is still to be drawn."""
 
+    __slots__ = ("_busy_until", "_drawn", "_last", "_overran", "_ran_on_to", "_spans")
+
     def __init__(self) -> None:
-        self._spans = deque([_Span(-math.inf, None)])
+        self._spans = [_Span(-math.inf, None)]
         self._last: Glide | None = None
         self._busy_until = -math.inf
         self._drawn = -math.inf
@@ -70,7 +72,7 @@ class History:
         if snap is None and start > tick:
             snap = SnapReason.BUFFER_OVERRUN  # it steps faster than its durations allow
 
-        travelled = self._last.pose_at(math.inf).travelled
+        travelled = self._last.travelled_before + self._last.length
         if snap:
             self._busy_until = tick
             self._append(_Span(tick, Glide.at_rest(there, travelled), snap))
@@ -100,7 +102,7 @@ class History:
         if self._overran:
             self._overran, snap = False, None if time.jumped else SnapReason.BUFFER_OVERRUN
         while len(spans) > 1 and spans[1].since <= tick:
-            spans.popleft()
+            del spans[0]
             self._ran_on_to = -math.inf
             snap = spans[0].snap or snap
 
@@ -111,11 +113,12 @@ class History:
         # guess. Afterwards the entity waits for the render time rather than go back.
         if time.held:
             self._ran_on_to = max(self._ran_on_to, min(tick + time.held, glide.end))
-        return glide.pose_at(max(tick, self._ran_on_to)), snap
+        return glide.pose_at(tick if tick > self._ran_on_to else self._ran_on_to), snap
 
     def _append(self, span: _Span) -> None:
         self._last = span.glide or self._last
-        self._spans.append(span._replace(since=max(span.since, self._spans[-1].since)))
+        span.since = max(span.since, self._spans[-1].since)
+        self._spans.append(span)
         if len(self._spans) > MAX_SPANS:
-            self._spans.popleft()
+            del self._spans[0]
             self._overran = True

@@ -43,7 +43,8 @@ class Annotations:
         """Draws a label over each actor that has something to say."""
         unit, frame, blits = _unit(picture), picture.frame, []
         target_id, figures = frame.hero_state.target_id, frame.manifest.figures
-        for _, actor, _, x, y, _, _ in picture.actors:
+        for placed in picture.actors:
+            actor = placed.actor
             look, targeted = actor.look, actor.identity[0] == target_id
             if look.health == FULL_HEALTH and not (look.name or look.status or targeted):
                 continue
@@ -51,8 +52,8 @@ class Annotations:
                 continue
             name = "" if actor.identity == frame.hero.identity else look.name
             label = self._labels[name, look.health, look.status, targeted, unit]
-            head = y - round(figures[look.figure].stature_px * picture.lens.figure_zoom)
-            blits.append((label, (x - label.width // 2, head - label.height - unit)))
+            head = placed.y - round(figures[look.figure].stature_px * picture.lens.figure_zoom)
+            blits.append((label, (placed.x - label.width // 2, head - label.height - unit)))
         surface.fblits(blits)
 
     def effects(self, surface: Surface, picture: Picture) -> None:

@@ -76,17 +76,17 @@ class Painter:
         keys, lowest = landscape.standing.keys, landscape.vicinity.order.lowest
         target_id, glowing = frame.hero_state.target_id, self._figures.glowing
         # Shadows on the ground go first, so that none falls on a wall or on other feet.
-        queue = [placed.shadow for placed in actors if placed.actor.z <= lowest]
+        on_the_ground: list[Blit] = []
+        queue: list[Blit] = []
         done, count = 0, len(keys)
         for placed in actors:
-            key, actor, _, _, _, body, shadow = placed
+            key, actor = placed.key, placed.actor
             if done < count and keys[done] < key:
                 behind = bisect_left(keys, key, done)
                 queue += scenery[done:behind]
                 done = behind
-            if actor.z > lowest:
-                queue.append(shadow)
+            (queue if actor.z > lowest else on_the_ground).append(placed.shadow)
             if actor.identity[0] == target_id or actor.look.figure in glowing:
                 queue += self._figures.backing(placed, target_id)
-            queue.append(body)
-        return queue + scenery[done:]
+            queue.append(placed.body)
+        return on_the_ground + queue + scenery[done:]
