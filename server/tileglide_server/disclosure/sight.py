@@ -83,14 +83,14 @@ class Sights:
         return sight
 
     def stack(self, sights: Sequence[Sight]) -> Stack:
-        """Joining bytes is ten times faster than stacking arrays."""
+        """Some sights as arrays. Joining their bytes is ten times faster than `np.stack`."""
         addresses, tiles, entities, _ = zip(*sights, strict=True)
         shape = len(sights), self.side, self.side, len(self._ground.depths)
-        plain_view = np.frombuffer(b"".join(entities), np.bool_).reshape(shape)
+        in_view = np.frombuffer(b"".join(entities), np.bool_).reshape(shape)
         if tiles == entities:
-            return Stack(np.array(addresses), plain_view, plain_view)
+            return Stack(np.array(addresses), in_view, in_view)
         with_shells = np.frombuffer(b"".join(tiles), np.bool_).reshape(shape)
-        return Stack(np.array(addresses), with_shells, plain_view)
+        return Stack(np.array(addresses), with_shells, in_view)
 
     def _doors_near(self, tile: Tile) -> frozenset[Tile]:
         doors, radius = self._ground.open_doors, self._ground.plan.view_radius

@@ -3,8 +3,9 @@
 A loop over each viewer's entities would cost more than all the rest of a tick. So this is a join,
 in numpy, on integers that pack several fields:
 
-1. Each stop of each entity is a *probe*: (address, entity, bit). Sorted, the probes under one row
-   of a viewer's square are a range, and its sight says which of them it sees.
+1. A *probe* is (address, entity, bit): one for a plain entity, and one for each stop of any other.
+   Sorted, the probes under one row of a viewer's square are a range, and its sight says which of
+   them it sees.
 2. Each that it sees is a *pair*: (viewer, entity, bit). Sorting those with the pairs that were
    known before, and merging equals, gives each viewer's glimpse of each entity.
 3. `telling` turns those into records.

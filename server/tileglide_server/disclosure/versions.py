@@ -1,4 +1,8 @@
-"""A number for each tile of a region, kept so that a whole square of them is one lookup."""
+"""A version for each tile of a region, kept so that a whole square of them is one lookup.
+
+A version tells a tile's states apart, such as a door that is shut and one that is open. In a
+viewer's cache, 0 means that the tile has not been sent.
+"""
 
 import numpy as np
 

@@ -135,7 +135,7 @@ class Host:
             try:
                 self._let_in(*await loop.sock_accept(listener), tls)
                 with contextlib.suppress(BlockingIOError):
-                    for _ in range(_ACCEPTS_PER_TURN - 1):
+                    for _ in range(min(_ACCEPTS_PER_TURN - 1, self._easy_room())):
                         self._let_in(*listener.accept(), tls)
                 await asyncio.sleep(0)
             except ConnectionError:
@@ -144,6 +144,11 @@ class Host:
                 log.warning("cannot accept a connection: %s", error.strerror)
                 self._evict_a_stranger()
                 await asyncio.sleep(_ACCEPT_RETRY_S)
+
+    def _easy_room(self) -> int:
+        """Near the cap they come in singly, or a burst would evict its own first, unanswered."""
+        half_spare = self.options.spare_connections // 2
+        return self.server.max_players + half_spare - len(self._connections)
 
     def _let_in(
         self, connection: socket.socket, address: tuple[str, int], tls: ssl.SSLContext | None
@@ -157,6 +162,7 @@ class Host:
 
     def _forget(self, peer: Peer, connection: socket.socket) -> None:
         del self._connections[peer]
+        peer.connection_lost(None)  # uvloop does not say so if it is cancelled as it connects
         connection.close()
 
     def _evict_a_stranger(self) -> None:

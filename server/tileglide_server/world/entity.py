@@ -30,7 +30,7 @@ class Leg:
 
 
 def no_trail() -> "array[int]":
-    """A ring of a tick and an origin's address for each step. Objects would miss the cache."""
+    """The trail of an entity that has taken no step."""
     return array("q", [NOWHERE]) * (2 * TRAIL_STEPS)
 
 
@@ -65,8 +65,9 @@ class Entity:
     invisible: bool = False
     leg: Leg | None = None  # its latest, unless it has teleported since
     steps_this_tick: int = 0
+    # A ring of each step's tick and origin, as bare numbers: old objects are slow to free.
     trail: "array[int]" = field(default_factory=no_trail)
-    trail_end: int = 0
+    newest_in_trail: int = 0
     news: News | None = None
     when_gone: Callable[[], object] | None = None
 

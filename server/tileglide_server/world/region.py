@@ -53,7 +53,7 @@ class Region:
         before = entity.leg if entity.steps_this_tick else None
         entity.leg = Leg(here, there, direction, duration, end, is_level, before)
         entity.steps_this_tick += 1
-        entity.trail_end = at = (entity.trail_end + 2) % (2 * TRAIL_STEPS)
+        entity.newest_in_trail = at = (entity.newest_in_trail + 2) % (2 * TRAIL_STEPS)
         entity.trail[at], entity.trail[at + 1] = tick, here.address
         entity.facing, occupants = direction, self._occupants
         # Most steps are from a tile of its own to an empty one.

@@ -1,3 +1,4 @@
+import asyncio
 import contextlib
 import socket
 
@@ -168,7 +169,33 @@ async def test_a_host_whose_ticks_all_overrun_still_lets_a_queue_in(monkeypatch)
             assert host.server.tick - first_tick < 20
 
 
-async def test_a_socket_that_is_evicted_before_its_first_turn_is_closed():
+async def test_a_burst_at_the_cap_evicts_no_faster_than_sockets_close():
+    server, counts = Server(world(lawn(9)), tick_duration_us=TICK_US, max_players=2), []
+    async with hosting(server, spare_connections=3, handshake_timeout_s=60) as host:
+        with queue_at(host, 100):
+            while metric(host, "drops_total", cause="handshake") < 95:
+                counts.append(metric(host, "connections"))
+                await asyncio.sleep(0)
+
+    assert max(counts) <= 2 * 5
+
+
+@pytest.mark.parametrize("turns", range(8))
+async def test_a_socket_that_is_evicted_at_any_stage_leaves_no_session_behind(turns):
+    async with hosting() as host:
+        with queue_at(host, 3) as queue:
+            for each in queue:
+                each.sendall(UPGRADE)
+            for _ in range(turns):
+                await asyncio.sleep(0)
+            for _ in queue:
+                host._evict_a_stranger()
+        await until(host, lambda: host.server.tick > 2 and metric(host, "connections") == 0)
+
+        assert not host.server._sessions
+
+
+async def test_the_oldest_idle_sockets_are_the_ones_closed():
     server = Server(world(lawn(9)), tick_duration_us=TICK_US, max_players=1)
     async with hosting(server, spare_connections=1, handshake_timeout_s=60) as host:
         with queue_at(host, 10) as queue:
