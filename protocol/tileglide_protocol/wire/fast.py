@@ -35,7 +35,7 @@ _IDLE_REPORT = struct.Struct(">BIIB")
 _KEYS_REPORT = struct.Struct(">BIIBIBBBB")
 
 MAP_START_BYTES = _MAP_START.size
-# A `MapHeader`, or a bare tuple, which takes a tenth of the time to make.
+# A `MapHeader`, or a bare tuple, which takes a seventh of the time to make.
 HeaderFields = tuple[Update, int, int, Tile, SubLayer]
 
 _UPDATES, _SUB_LAYERS = tuple(Update), tuple(SubLayer)

@@ -33,7 +33,6 @@ class Audience:
         self._places = [
             Place(plain(each.name, MAX_TEXT_BYTES), each.bounds) for each in region.ground.plan.maps
         ]
-        self.has_seams = len(self._places) > 1
 
     def begin(self) -> None:
         """Catches up with the tick's doors."""

@@ -7,7 +7,7 @@ Indices = NDArray[np.int64]
 
 
 def run_starts(values: Indices) -> Indices:
-    """Where each run begins. It takes a fifth of the time of `np.unique` or `np.diff`."""
+    """Where each run begins. It takes a third of the time of `np.diff`."""
     begins = np.ones(len(values), np.bool_)
     np.not_equal(values[1:], values[:-1], out=begins[1:])
     return begins.nonzero()[0]

@@ -68,7 +68,7 @@ class Sights:
         self.side = 2 * plan.view_radius + 1
         sight_bytes = 2 * self.side**2 * len(ground.depths) + _OVERHEAD_BYTES
         self._most_kept = _KEPT_BYTES // sight_bytes
-        # The oldest gives way. Keeping them in order of use would treble the cost of a hit.
+        # The oldest gives way. Keeping them in order of use would make every hit dearer.
         self._kept: OrderedDict[int | tuple[int, frozenset[Tile]], Sight] = OrderedDict()
 
     def seen_from(self, footing: Footing) -> Sight:
@@ -83,7 +83,7 @@ class Sights:
         return sight
 
     def stack(self, sights: Sequence[Sight]) -> Stack:
-        """Some sights as arrays. Joining their bytes is ten times faster than `np.stack`."""
+        """Some sights as arrays. Joining their bytes is far faster than `np.stack`."""
         addresses, tiles, entities, _ = zip(*sights, strict=True)
         shape = len(sights), self.side, self.side, len(self._ground.depths)
         in_view = np.frombuffer(b"".join(entities), np.bool_).reshape(shape)

@@ -52,7 +52,7 @@ class Sightings:
 
     def __init__(self, ground: Ground, side: int) -> None:
         self._ground = ground
-        self._row_starts = np.arange(side) * ground.row_length * len(ground.depths)
+        self._row_starts = np.arange(side) * ground.down
         self._addresses: Indices = np.zeros(0, np.int64)
         self._masks = np.zeros((0, side, side, len(ground.depths)), np.bool_)
         self._own_pairs: dict[int, int] = {}
@@ -108,8 +108,7 @@ class Sightings:
         return records
 
     def _probes(self, census: Census) -> Indices:
-        across = len(self._ground.depths)
-        down = self._ground.row_length * across
+        across, down = self._ground.across, self._ground.down
         other_parts = [
             offset << _ADDRESS_SHIFT | part
             for part, offset in enumerate((across, down, down + across), 1)
@@ -145,7 +144,7 @@ class Sightings:
         """Whether each seat sees a tile."""
         _, side, _, depths = self._masks.shape
         offsets = addresses - self._addresses[seats]
-        row, column = np.divmod(offsets, self._ground.row_length * depths)
+        row, column = np.divmod(offsets, self._ground.down)
         inside = (row >= 0) & (row < side) & (column < side * depths)
         at = (seats * side + row) * (side * depths) + column
         seen: Mask = inside & self._masks.take(at, mode="clip")

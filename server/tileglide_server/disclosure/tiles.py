@@ -100,7 +100,7 @@ class Tiles:
             return
         ground, depth = self._ground, self._ground.depths[level]
         is_open = versions[squares, rows, columns, level] == _DOOR_OPEN
-        tops, lefts = np.divmod(corners // len(ground.depths), ground.row_length)
+        tops, lefts = np.divmod(corners // ground.across, ground.row_length)
         rows, columns = (
             rows + tops[squares] - ground.margin,
             columns + lefts[squares] - ground.margin,

@@ -15,8 +15,7 @@ class Versions:
     __slots__ = ("squares", "tiles")
 
     def __init__(self, ground: Ground, side: int) -> None:
-        across = len(ground.depths)
-        down = ground.row_length * across
+        across, down = ground.across, ground.down
         self.tiles = np.zeros((ground.bounds.height + 2 * ground.margin) * down, np.uint8)
         """By address."""
         corners = len(self.tiles) - (side - 1) * down - side * across + 1

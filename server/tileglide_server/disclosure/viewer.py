@@ -64,8 +64,7 @@ class Viewer:
         if footing is self._footing and not audience.doors_moved:
             return
         self._footing = footing
-        if self._place is None or audience.has_seams:
-            self._find_place(footing.tile)
+        self._find_place(footing.tile)
         sight = audience.sights.seen_from(footing)
         audience.glances.append((self._seat, sight, self._sent))
         self._sight_section = sight.section

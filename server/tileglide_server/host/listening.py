@@ -13,6 +13,7 @@ def listen(host: str, port: int) -> socket.socket:
     """A listening socket that does not block."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
+        # Looked up first, since `create_server` hides which kind of error it met.
         address = socket.getaddrinfo(host, None, family, socket.SOCK_STREAM)[0][4][0]
         listener = socket.create_server((address, port), family=family, backlog=socket.SOMAXCONN)
     except (socket.gaierror, ValueError):

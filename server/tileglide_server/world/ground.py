@@ -34,6 +34,8 @@ class Ground:
         self.margin = plan.view_radius + 1
         """Addresses allow for this many tiles beyond each edge, so that no view wraps round."""
         self.row_length = self.bounds.width + 2 * self.margin
+        self.across, self.down = len(self.depths), self.row_length * len(self.depths)
+        """What one tile east, and one tile south, adds to an address."""
         self.open_doors: frozenset[Tile] = frozenset()
         self.cell_at = lru_cache(_TILES_KEPT)(self._cell_at)
         self._footings: dict[Tile, Footing] = {}
@@ -45,7 +47,7 @@ class Ground:
     def address(self, x: int, y: int, depth: int) -> int:
         """One number for a tile. Those of a stretch of a row, at all depths, are consecutive."""
         row, column = y - self.bounds.y + self.margin, x - self.bounds.x + self.margin
-        return (row * self.row_length + column) * len(self.depths) + depth - self.depths.start
+        return row * self.down + column * self.across + depth - self.depths.start
 
     def footing(self, tile: Tile) -> Footing:
         """Of any tile. One outside the region has no terrain."""

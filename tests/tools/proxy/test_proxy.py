@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+from tileglide_server.host.listening import listen
 from tileglide_tools.errors import UsageError
 from tileglide_tools.link import load_net
 from tileglide_tools.proxy import Proxy, listener, sockets
@@ -43,7 +44,7 @@ class Rig:
 
     def __init__(self, stack):
         self.stack, self.reports = stack, []
-        self.service = stack.enter_context(sockets.listen(HOST, 0))
+        self.service = stack.enter_context(listen(HOST, 0))
         self.service_port = self.service.getsockname()[1]
 
     async def start(self, spec, **options):
@@ -227,7 +228,7 @@ async def test_closing_leaves_no_task_and_frees_the_port(rig):
     await rig.connect()
     await proxy.close()
     assert (asyncio.all_tasks(), proxy.counts.open) == (before, 0)
-    sockets.listen(HOST, rig.port).close()
+    listen(HOST, rig.port).close()
 
 
 async def test_a_pause_holds_bytes_until_it_ends(rig):

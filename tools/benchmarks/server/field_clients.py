@@ -21,16 +21,12 @@ from tileglide_protocol.commands import Command, InputFlag
 from tileglide_protocol.messages import Hello, MapStart, Report
 from tileglide_protocol.wire import decode_server, encode, fast
 from tileglide_protocol.wire.message_layout import SECTION_TAGS
+from tileglide_tools.bots.stroll import HEADINGS
 from tileglide_tools.many_sockets import run_with_sockets
 
 _TERRAIN = {SECTION_TAGS[name] for name in ("manifest", "place", "tiles", "sight")}
 _ACK_TICKS = limits.ACK_INTERVAL_US // limits.DEFAULT_TICK_US
-_HEADINGS = [
-    int(across | down | InputFlag.RUN)
-    for across in (InputFlag.LEFT, InputFlag(0), InputFlag.RIGHT)
-    for down in (InputFlag.UP, InputFlag(0), InputFlag.DOWN)
-    if across | down
-]
+_RUNS = [int(heading | InputFlag.RUN) for heading in HEADINGS]
 _TURN_CHANCE = 1 / 3  # as often as the server's wanderers turn
 
 
@@ -59,7 +55,7 @@ class FieldClient:
             tick, number = start.header.simulation_tick, number + 1
             if self._walks:
                 if not held or self._random.random() < _TURN_CHANCE:
-                    held = self._random.choice(_HEADINGS)
+                    held = self._random.choice(_RUNS)
                 await socket.send(encode(Report(tick, 0, Command(number, held))))
             elif tick % _ACK_TICKS == phase:
                 await socket.send(encode(Report(tick, 0)))

@@ -5,7 +5,7 @@ from random import Random
 from tileglide_protocol.commands import InputFlag
 from tileglide_protocol.grid import Tile
 
-_HEADINGS = [
+HEADINGS = [
     across | down
     for across in (InputFlag.LEFT, InputFlag(0), InputFlag.RIGHT)
     for down in (InputFlag.UP, InputFlag(0), InputFlag.DOWN)
@@ -39,7 +39,7 @@ class Stroll:
         if random.random() < _REST_CHANCE:
             self._held, self._ticks_left = InputFlag(0), random.randint(*_REST_TICKS)
         else:
-            self._held, self._ticks_left = random.choice(_HEADINGS), random.randint(*_LEG_TICKS)
+            self._held, self._ticks_left = random.choice(HEADINGS), random.randint(*_LEG_TICKS)
             if random.random() < _RUN_CHANCE:
                 self._held |= InputFlag.RUN
         return self._held | InputFlag.THROW if random.random() < _SHOT_CHANCE else self._held

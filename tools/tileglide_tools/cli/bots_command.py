@@ -17,7 +17,7 @@ from rich.text import Text
 from tileglide_client.bot import DEFAULT_URL
 from tileglide_tools.bots import Crowd
 from tileglide_tools.cli.client_options import CaFileOption, UrlArgument, server_address
-from tileglide_tools.cli.terminal import stop_requests
+from tileglide_tools.cli.terminal import say, stop_requests
 from tileglide_tools.errors import UsageError
 from tileglide_tools.many_sockets import run_with_sockets
 
@@ -58,7 +58,7 @@ def bots_command(
     if tally.joined and not quiet:
         print(_summary(crowd, time.monotonic() - began))
     for cause, bots in tally.failures.most_common(_CAUSES_SHOWN):
-        print(f"tileglide: {bots} of {count} bots: {cause}", file=sys.stderr)
+        say(f"{bots} of {count} bots: {cause}")
     if tally.failures:
         raise typer.Exit(1)
 

@@ -20,9 +20,10 @@ from tileglide_tools.errors import UsageError
 from tileglide_tools.link import NAMED_NETS
 from tileglide_tools.outputs import OutputOptions
 from tileglide_tools.outputs.files import DEFAULT_SIZE
+from tileglide_tools.recording.entries import MAX_TIME_US
 
 MAX_FPS = 10_000
-MAX_SECONDS = 366 * 24 * 3600
+MAX_SECONDS = MAX_TIME_US // 1_000_000  # as long as can be recorded
 # Virtual time has no speed of its own for "unlimited" to mean.
 _UNLIMITED_VIRTUAL_FPS = 1000
 _SMALLEST_PX, _LARGEST_PX = 160, 7680

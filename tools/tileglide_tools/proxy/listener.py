@@ -5,6 +5,8 @@ import socket
 from collections.abc import Callable
 
 from tileglide_protocol.endpoint import LOOPBACK, address_text
+from tileglide_server.host import HostError
+from tileglide_server.host.listening import listen
 from tileglide_tools.errors import UsageError
 from tileglide_tools.link import Net
 from tileglide_tools.proxy import sockets
@@ -59,7 +61,10 @@ class Proxy:
         target_host, target_port = self._target
         if port == target_port and (host == target_host or {host, target_host} <= _THIS_MACHINE):
             raise UsageError(f"the proxy would connect to itself: port {port} is also its target")
-        listener = sockets.listen(host, port)
+        try:
+            listener = listen(host, port)
+        except HostError as error:
+            raise UsageError(str(error)) from None
         self._accepting = asyncio.create_task(self._accept(listener))
         self._accepting.add_done_callback(lambda _: listener.close())
         return int(listener.getsockname()[1])

@@ -12,9 +12,6 @@ import socket
 import struct
 import sys
 
-from tileglide_protocol.endpoint import address_text
-from tileglide_tools.errors import UsageError
-
 # A target that is silent for this long is behind a firewall, or not there.
 CONNECT_TIMEOUT_S = 10
 # Lingering for no time makes `close` send a reset.
@@ -32,18 +29,6 @@ def explain(error: OSError | ValueError) -> str:
     if error.errno == errno.EADDRINUSE:
         return "the port is already in use"
     return os.strerror(error.errno).lower() if error.errno else str(error)
-
-
-def listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        # Looked up first, since `create_server` hides which kind of error it met.
-        address = socket.getaddrinfo(host, None, family, socket.SOCK_STREAM)[0][4][0]
-        listener = socket.create_server((address, port), family=family, backlog=socket.SOMAXCONN)
-    except (OSError, ValueError) as error:
-        raise UsageError(f"cannot listen on {address_text(host, port)}: {explain(error)}") from None
-    listener.setblocking(False)
-    return listener
 
 
 async def connect(host: str, port: int) -> socket.socket:
