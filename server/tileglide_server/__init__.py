@@ -9,11 +9,11 @@ The names listed here are public. The modules behind them may change.
 
 from pathlib import Path
 
-from tileglide_server import tiled
+from tileglide_server import maps
 from tileglide_server.content import DEFAULT_MAP, bundled_maps
 from tileglide_server.host import Host, HostError, HostOptions, serve
+from tileglide_server.maps import MapError, MapOptions
 from tileglide_server.server import Server
-from tileglide_server.tiled import MapError, MapOptions
 from tileglide_server.world.kinds import Kind, Side
 from tileglide_server.world.plan import WorldPlan
 
@@ -35,4 +35,4 @@ __all__ = [
 def load_world(name: str | Path = DEFAULT_MAP, options: MapOptions | None = None) -> WorldPlan:
     """Reads a bundled map by its name, or a Tiled map by its path. Raises `MapError`."""
     path = bundled_maps().get(name, Path(name)) if isinstance(name, str) else name
-    return tiled.load_world(path, options or MapOptions())
+    return maps.load_world(path, options or MapOptions())

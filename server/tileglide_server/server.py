@@ -17,8 +17,8 @@ from tileglide_protocol.steps import walkable
 from tileglide_protocol.text import plain
 from tileglide_protocol.wire import decode_client, encode
 from tileglide_server.content import bundled_figures
-from tileglide_server.disclosure.audience import Audience
-from tileglide_server.disclosure.viewer import Viewer
+from tileglide_server.interest.audience import Audience
+from tileglide_server.interest.viewer import Viewer
 from tileglide_server.rate import Allowance
 from tileglide_server.session import MAX_LAG_US, Farewell, Session
 from tileglide_server.world.kinds import Kind

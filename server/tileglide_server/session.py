@@ -6,7 +6,7 @@ from tileglide_protocol import ticks
 from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.messages import Echo, Report
-from tileglide_server.disclosure.viewer import Viewer
+from tileglide_server.interest.viewer import Viewer
 from tileglide_server.rate import Allowance, RateLimit
 from tileglide_server.world.player import Player
 

@@ -16,7 +16,7 @@ from art.palette import COLOURS
 from art.tilesets import Tilesets
 from tileglide_protocol.grid import DIRECTIONS, Cell, Terrain, Tile, direction_of
 from tileglide_protocol.steps import landing, walkable
-from tileglide_server.tiled import load_world
+from tileglide_server.maps import load_world
 from tileglide_server.world.plan import Spot
 
 MAPS = ("village", "meadow", "cave", "ring", "field", "crossing", "volley")

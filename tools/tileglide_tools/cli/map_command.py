@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from tileglide_server.content import bundled_maps
-from tileglide_server.tiled import MapOptions, MapReport, inspect_map
+from tileglide_server.maps import MapOptions, MapReport, inspect_map
 from tileglide_tools.cli.map_options import with_map_options
 
 # One long name must not push every other layer's use off the screen.

@@ -7,7 +7,7 @@ import typer
 
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.limits import MAX_FIGURE_SCALE, MAX_VIEW_RADIUS
-from tileglide_server.tiled import MapOptions
+from tileglide_server.maps import MapOptions
 from tileglide_tools.cli.groups import option_group
 
 _PANEL = "Reading the map"
