@@ -15,17 +15,20 @@ from tileglide_server.host import Host, HostOptions
 from tileglide_tools.link import NAMED_NETS, Net, load_net
 from tileglide_tools.proxy import Proxy
 
+_LOOPBACKS = {"0.0.0.0": LOOPBACK, "::": "::1"}
+
 
 class Backstage:
-    """A host and a proxy in front of it, on a thread of their own, on ports that are free."""
+    """A host and a proxy in front of it, on a thread of their own."""
 
-    def __init__(self, server: Server, net: Net, seed: int) -> None:
+    def __init__(self, server: Server, net: Net, seed: int, options: HostOptions) -> None:
+        self.host = Host(server, options)
         self.net = net
         self._nets = [net, *(load_net(name) for name in NAMED_NETS if name != net.name)]
         self._loop = asyncio.new_event_loop()
         self._stop = asyncio.Event()
         started: Future[tuple[Address, Address, Proxy]] = Future()
-        running = self._run(server, seed, started)
+        running = self._run(seed, started)
         self._thread = Thread(target=self._loop.run_until_complete, args=[running], daemon=True)
         self._thread.start()
         self.direct, self.proxied, self._proxy = started.result()
@@ -43,18 +46,17 @@ class Backstage:
         self._thread.join()
         self._loop.close()
 
-    async def _run(
-        self, server: Server, seed: int, started: Future[tuple[Address, Address, Proxy]]
-    ) -> None:
-        host = Host(server, HostOptions(port=0))
+    async def _run(self, seed: int, started: Future[tuple[Address, Address, Proxy]]) -> None:
+        host = self.host
+        own = _LOOPBACKS.get(host.options.host, host.options.host)
         try:
             port = await host.start()
-            proxy = Proxy(LOOPBACK, port, self.net, seed)
+            proxy = Proxy(own, port, self.net, seed)
             proxied = Address(LOOPBACK, await proxy.start(LOOPBACK, 0))
         except Exception as error:
             started.set_exception(error)
             return
-        started.set_result((Address(LOOPBACK, port), proxied, proxy))
+        started.set_result((Address(own, port), proxied, proxy))
         await self._stop.wait()
         await proxy.close()
         await host.close("the game is over")

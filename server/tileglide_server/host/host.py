@@ -10,7 +10,7 @@ from typing import Self
 from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.endpoint import address_text
 from tileglide_server.host import clock
-from tileglide_server.host.listening import listen, tls_context
+from tileglide_server.host.listening import listen, public_page_url, reachable_hosts, tls_context
 from tileglide_server.host.metrics import Metrics
 from tileglide_server.host.options import HostOptions
 from tileglide_server.host.peer import LINGER_S, Peer
@@ -41,7 +41,9 @@ class Host:
         self.options = options or HostOptions()
         self.port = self.options.port
         self.metrics = Metrics(server)
-        self._routes = Routes(server.images, self.metrics, self.options)
+        public_url = self.options.public_url
+        self._public_page = None if public_url is None else public_page_url(public_url)
+        self._routes = Routes(server, self.metrics, self.options)
         self._switchboard = Switchboard(server, self.metrics)
         self._connections: dict[Peer, asyncio.Task[None]] = {}  # oldest first
         self._running: asyncio.Task[None] | None = None
@@ -54,6 +56,15 @@ class Host:
         """Where it listens, once started."""
         scheme = "wss" if self.options.certificate else "ws"
         return f"{scheme}://{address_text(self.options.host, self.port)}"
+
+    @property
+    def page_urls(self) -> list[str]:
+        """What players can open in a browser, once started: one for each network it is on."""
+        if self._public_page is not None:
+            return [self._public_page]
+        scheme = "https" if self.options.certificate else "http"
+        hosts = reachable_hosts(self.options.host)
+        return [f"{scheme}://{address_text(host, self.port)}/" for host in hosts]
 
     async def start(self) -> int:
         """Begins to listen and to tick, and returns the port. Raises `HostError`."""

@@ -1,12 +1,17 @@
 """Opens the listening socket and loads the certificate, with a plain error for each failure."""
 
 import errno
+import ipaddress
 import os
 import socket
 import ssl
+from urllib.parse import urlsplit
 
-from tileglide_protocol.endpoint import address_text
+import ifaddr
+
+from tileglide_protocol.endpoint import LOOPBACK, address_text
 from tileglide_server.host.options import HostError, HostOptions
+from tileglide_server.host.origins import origin_of
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -27,6 +32,31 @@ def listen(host: str, port: int) -> socket.socket:
         listener.setblocking(False)
         return listener
     raise HostError(f"cannot listen on {address_text(host, port)}: {cause}")
+
+
+def reachable_hosts(host: str) -> list[str]:
+    """Where others find a listener. For 0.0.0.0 or ::, those are the machine's own addresses."""
+    if host not in ("0.0.0.0", "::"):
+        return [host]
+    own = (
+        ipaddress.ip_address(each.ip if isinstance(each.ip, str) else each.ip[0])
+        for adapter in ifaddr.get_adapters()
+        for each in adapter.ips
+        if each.is_IPv6 == (host == "::")
+    )
+    shared = [str(each) for each in own if not (each.is_loopback or each.is_link_local)]
+    return shared or ["::1" if host == "::" else LOOPBACK]
+
+
+def public_page_url(public_url: str) -> str:
+    """A public URL as a browser opens it. Raises `HostError` if it is none."""
+    origin = origin_of(public_url)
+    if origin is None or not public_url.isprintable() or {*" ?#@"} & {*public_url}:
+        raise HostError(
+            f"bad public URL {public_url!r}: expected one such as https://example.com/game/"
+        )
+    url = urlsplit(public_url)
+    return f"{origin.scheme}://{url.netloc}{url.path.rstrip('/')}/"
 
 
 def tls_context(options: HostOptions) -> ssl.SSLContext | None:

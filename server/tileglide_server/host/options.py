@@ -22,6 +22,10 @@ class HostOptions:
     """0 picks a free one."""
     origins: Collection[str] = ()
     """The web pages that may connect, such as "https://example.com", or "*" for all."""
+    web: bool = True
+    """Whether `/` serves the browser client, whose pages may then connect."""
+    public_url: str | None = None
+    """The address that players use, if that is a name or a proxy: "https://example.com/game/"."""
     certificate: Path | None = None
     """A PEM certificate chain, to serve wss:// and https://."""
     key: Path | None = None
@@ -38,7 +42,7 @@ class HostOptions:
     """Unsent bytes that a player may have, besides one large MAP: over a minute of busy play."""
 
     def allows(self, origin: str) -> bool:
-        """Whether a web page with this origin may connect."""
+        """Whether `origins` lists a web page's origin."""
         listed = [self.origins] if isinstance(self.origins, str) else self.origins
         allowed = {each.lower().rstrip("/") for each in listed}
         return ANY_ORIGIN in allowed or origin.lower() in allowed

@@ -177,8 +177,9 @@ class Peer(asyncio.BufferedProtocol):
     def _respond(self, response: Response) -> None:
         self._answered = True
         self._websocket.data_to_send()
-        if response.status_code != HTTPStatus.OK:
-            self._listener.turned_away(self, f"{response.status_code} {response.reason_phrase}")
+        if response.status_code >= HTTPStatus.BAD_REQUEST:
+            why = plain(response.body.decode().partition("\n")[0], limits.MAX_TEXT_BYTES)
+            self._listener.turned_away(self, f"{response.status_code} {why}")
         self._download, response.body = memoryview(response.body), b""
         self._transport.write(response.serialize())
         self._continue_download()

@@ -52,7 +52,6 @@ async def test_nothing_else_is_served():
     paths = ["/assets/", f"/assets/{'0' * 64}", "/assets/../pyproject.toml", "/speed?x=2", "//"]
     async with hosting() as host:
         assert {(await http(host, path))[0] for path in paths} == {404}
-        assert (await http(host, "/"))[0] == 426
         assert (await http(host, "/healthz", method="POST"))[0] == 405
 
 
@@ -87,12 +86,6 @@ async def test_a_page_from_a_foreign_origin_is_refused(origin):
         with pytest.raises(InvalidStatus, match="403"):
             await websocket(host, origin=origin)
         assert (await http(host, "/metrics", f"Origin: {origin}"))[0] == 403
-
-
-async def test_by_default_no_page_may_connect_not_even_one_that_names_the_host():
-    async with hosting() as host:
-        with pytest.raises(InvalidStatus, match="403"):
-            await websocket(host, origin=f"http://127.0.0.1:{host.port}")
 
 
 @pytest.mark.parametrize("allowed", [["https://Game.test/"], ["*"], "https://game.test"])

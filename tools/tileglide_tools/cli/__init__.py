@@ -14,7 +14,7 @@ from tileglide_client.connection import RefusedError
 from tileglide_client.input import ScriptError
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.text import plain
-from tileglide_server import MapError
+from tileglide_server import HostError, MapError
 from tileglide_tools.cli.bots_command import bots_command
 from tileglide_tools.cli.join_command import join_command
 from tileglide_tools.cli.lab_command import lab_command
@@ -73,7 +73,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         sys.exit(_FAILED)
     except (ConnectionError, RefusedError) as error:
         _fail(str(error), _FAILED)
-    except (UsageError, MapError, ProtocolError, ScriptError) as error:
+    except (UsageError, HostError, MapError, ProtocolError, ScriptError) as error:
         _fail(str(error), _BAD_INPUT)
     except OSError as error:
         where = error.filename or ("cannot write the output" if error.errno == errno.ENOSPC else "")

@@ -1,26 +1,35 @@
 """`tileglide play`: a server, a link and a window together."""
 
+import math
+import time
+import webbrowser
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from threading import Thread
 from typing import Annotated
+from urllib.parse import quote, urlencode
 
 import typer
 
 from tileglide_client.game import Game
-from tileglide_server import MapOptions, Server, WorldPlan, load_world
+from tileglide_protocol.endpoint import LOOPBACK, address_text
+from tileglide_server import HostOptions, MapOptions, Server, WorldPlan, load_world
 from tileglide_server.content import DEFAULT_MAP
 from tileglide_tools.backstage import Backstage, bots_playing
 from tileglide_tools.cli import client_options as option
+from tileglide_tools.cli.host_options import HostOption, PortOption, invitation
 from tileglide_tools.cli.live import has_display, run_live
 from tileglide_tools.cli.map_options import with_map_options
-from tileglide_tools.cli.terminal import warn
+from tileglide_tools.cli.terminal import say, stop_requests, warn
+from tileglide_tools.errors import UsageError
 from tileglide_tools.lab.guide import Guide
 from tileglide_tools.link import load_net
 from tileglide_tools.outputs import OutputOptions
 
 _MOST_BOTS = 500
+_STOP_POLL_S = 0.1
 _TOUR_SECONDS = 10
 _TOUR_SCREENSHOT = Path("tileglide-tour.png")
 # In the bundled world: into the house and back out to the fight. On any other map: a square.
@@ -40,6 +49,9 @@ def play_command(
     net: option.NetOption = None,
     bots: Annotated[int, option.number_option("N", 0, _MOST_BOTS, "Other players.")] = 0,
     seed: option.SeedOption = 0,
+    browser: Annotated[bool, typer.Option("--browser", help="Play in a web browser.")] = False,
+    host: HostOption = LOOPBACK,
+    port: PortOption = 0,
     headless: option.HeadlessOption = False,
     seconds: option.SecondsOption = None,
     fps: option.FpsOption = None,
@@ -48,7 +60,9 @@ def play_command(
     map_options: MapOptions,
 ) -> None:
     """Play: a server, a network of your choice and a window, over real sockets."""
-    touring = headless or not has_display()
+    if browser:
+        _check_for_browser(player, outputs, fps)
+    touring = not browser and (headless or not has_display())
     if touring:
         seconds = _TOUR_SECONDS if seconds is None else seconds
         outputs = replace(outputs, screenshot=outputs.screenshot or _TOUR_SCREENSHOT)
@@ -68,9 +82,16 @@ def play_command(
 
     server = Server(plan, seed=seed or 0)
     with (
-        closing(Backstage(server, chosen_net, seed or 0)) as backstage,
+        closing(
+            Backstage(server, chosen_net, seed or 0, HostOptions(host=host, port=port))
+        ) as backstage,
         bots_playing(backstage.direct, bots),
     ):
+        if host != LOOPBACK or port:
+            say(f"friends can join: {invitation(backstage.host.page_urls)}")
+        if browser:
+            _play_in_browser(backstage, player, seconds, opens=not headless)
+            return
         hands.append(lambda _: backstage.choose_net(game.controls.menu.net_requests))
         run_live(
             game,
@@ -84,6 +105,31 @@ def play_command(
         )
     if touring:
         print(f"Saved a screenshot as {outputs.screenshot}")
+
+
+def _check_for_browser(
+    player: option.PlayerOptions, outputs: OutputOptions, fps: int | None
+) -> None:
+    files = outputs.trace or outputs.record or outputs.screenshot or outputs.plot
+    if files or player.script is not None or fps is not None or player.chosen.keys() - {"name"}:
+        raise UsageError(
+            "--browser takes --name, but not the window's other options: "
+            "scripts, prediction, --fps and output files"
+        )
+
+
+def _play_in_browser(
+    backstage: Backstage, player: option.PlayerOptions, seconds: float | None, *, opens: bool
+) -> None:
+    name = f"#{urlencode(player.chosen, quote_via=quote)}" if player.chosen else ""
+    url = f"http://{address_text(backstage.proxied.host, backstage.proxied.port)}/{name}"
+    with stop_requests() as stop:
+        print(f"Playing at {url} until Ctrl-C.", flush=True)
+        if opens:  # Some browsers return only when they are closed.
+            Thread(target=webbrowser.open, args=[url], daemon=True).start()
+        until_s = time.monotonic() + (math.inf if seconds is None else seconds)
+        while not stop.is_set() and time.monotonic() < until_s:
+            time.sleep(_STOP_POLL_S)
 
 
 def _tour(game: Game, plan: WorldPlan) -> list[Callable[[int], None]]:

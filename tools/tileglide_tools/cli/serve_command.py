@@ -8,18 +8,23 @@ from enum import StrEnum
 from pathlib import Path
 from threading import Event
 from typing import Annotated
-from urllib.parse import urlsplit
 
 import typer
 
 from tileglide_protocol import limits
 from tileglide_protocol.endpoint import DEFAULT_PORT, LOOPBACK
-from tileglide_server import Host, HostError, HostOptions, MapOptions, Server, load_world
+from tileglide_server import Host, HostOptions, MapOptions, Server, load_world
 from tileglide_server.content import DEFAULT_MAP
-from tileglide_server.host.options import ANY_ORIGIN
 from tileglide_server.server import DEFAULT_MAX_PLAYERS
+from tileglide_tools.cli.host_options import (
+    HostOption,
+    PortOption,
+    checked_origin,
+    hosting,
+    invitation,
+)
 from tileglide_tools.cli.map_options import with_map_options
-from tileglide_tools.cli.terminal import stop_requests, warn
+from tileglide_tools.cli.terminal import say, stop_requests, warn
 from tileglide_tools.errors import UsageError
 from tileglide_tools.link.conditions import quoted
 from tileglide_tools.many_sockets import run_with_sockets
@@ -39,29 +44,29 @@ class LogLevel(StrEnum):
     ERROR = "error"
 
 
-def _hosting(*names: str, metavar: str | None = None, help: str) -> object:
-    return typer.Option(*names, metavar=metavar, help=help, rich_help_panel="Hosting")
-
-
 @with_map_options
 def serve_command(
     world: Annotated[
         str, typer.Argument(metavar="[MAP]", help="A bundled map's name, or a Tiled map.")
     ] = DEFAULT_MAP,
-    host: Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 is all.")] = LOOPBACK,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks one.")] = DEFAULT_PORT,
+    host: HostOption = LOOPBACK,
+    port: PortOption = DEFAULT_PORT,
     speed: Annotated[str, typer.Option(metavar="X", help="2 halves the tick of 125 ms.")] = "1",
     seed: Annotated[int, typer.Option(help="The same seed and input give the same game.")] = 0,
     max_players: Annotated[
-        int, _hosting(metavar="N", help="Refuse any more.")
+        int, hosting(metavar="N", help="Refuse any more.")
     ] = DEFAULT_MAX_PLAYERS,
-    origin: Annotated[
-        list[str] | None, _hosting(metavar="URL", help="A site whose pages may join. Repeatable.")
+    public_url: Annotated[
+        str | None, hosting(metavar="URL", help="The address that players use, if it is a name.")
     ] = None,
-    certificate: Annotated[Path | None, _hosting(metavar="FILE", help="Serve wss://.")] = None,
-    key: Annotated[Path | None, _hosting(metavar="FILE", help="The certificate's key.")] = None,
-    metrics: Annotated[bool, _hosting(help="Answer at /metrics.")] = True,
-    log_level: Annotated[LogLevel, _hosting(help="What to log.")] = LogLevel.INFO,
+    web: Annotated[bool, hosting(help="Serve the browser client.")] = True,
+    origin: Annotated[
+        list[str] | None, hosting(metavar="URL", help="A site whose pages may join. Repeatable.")
+    ] = None,
+    certificate: Annotated[Path | None, hosting(metavar="FILE", help="Serve wss://.")] = None,
+    key: Annotated[Path | None, hosting(metavar="FILE", help="The certificate's key.")] = None,
+    metrics: Annotated[bool, hosting(help="Answer at /metrics.")] = True,
+    log_level: Annotated[LogLevel, hosting(help="What to log.")] = LogLevel.INFO,
     *,
     map_options: MapOptions,
 ) -> None:
@@ -72,7 +77,9 @@ def serve_command(
     options = HostOptions(
         host=host,
         port=port,
-        origins=[_checked_origin(each) for each in origin or ()],
+        origins=[checked_origin(each) for each in origin or ()],
+        web=web,
+        public_url=public_url,
         certificate=certificate,
         key=key,
         metrics=metrics,
@@ -83,11 +90,8 @@ def serve_command(
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("tileglide_server").setLevel(log_level.name)
     with stop_requests() as stop:
-        try:
-            sockets = max_players + options.spare_connections
-            run_with_sockets(_run(Host(server, options), stop), sockets)
-        except HostError as error:
-            raise UsageError(str(error)) from None
+        sockets = max_players + options.spare_connections
+        run_with_sockets(_run(Host(server, options), stop), sockets)
 
 
 def _tick_duration_us(speed: str) -> int:
@@ -101,14 +105,6 @@ def _tick_duration_us(speed: str) -> int:
     return round(limits.DEFAULT_TICK_US / factor)
 
 
-def _checked_origin(origin: str) -> str:
-    with contextlib.suppress(ValueError):
-        url = urlsplit(origin)
-        if origin == ANY_ORIGIN or (url.scheme and url.netloc and url.path in ("", "/")):
-            return origin
-    raise UsageError(f"bad --origin {quoted(origin)}: expected one such as https://example.com")
-
-
 async def _run(host: Host, stop: Event) -> None:
     async def handle(line: str) -> None:
         if line.strip():
@@ -116,6 +112,8 @@ async def _run(host: Host, stop: Event) -> None:
 
     async with host:
         print(f"listening on {host.url}", flush=True)
+        if host.options.web:
+            say(invitation(host.page_urls))
         typing = asyncio.create_task(follow_stdin(handle))
         closed = asyncio.create_task(host.wait_closed())
         while not (stop.is_set() or closed.done()):
