@@ -1,8 +1,10 @@
 """The user's corrections to the reader's guesses."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tileglide_protocol.grid import Tile
+from tileglide_server.world.plan import MapObject, TilesetTile
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,14 @@ class MapOptions:
     follow_links: bool = True  # load the maps that seams and warps lead to
     figure_scale: int | None = None
     view_radius: int | None = None
+    # Classes of object that a game's rules handle. They get no built-in meaning and are not drawn.
+    claimed: frozenset[str] = frozenset()
+    # These rewrite a game's own notation into the documented one. They return a copy with another
+    # kind, name or properties, or None to change nothing.
+    notation: Callable[[MapObject], MapObject | None] | None = None
+    tile_notation: Callable[[TilesetTile], TilesetTile | None] | None = None
+    # Makes a sprite of each tile with a class or a `name`, even if no cell uses it.
+    named_sprites: bool = False
 
 
 NO_OVERRIDES = MapOptions()

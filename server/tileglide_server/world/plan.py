@@ -1,8 +1,9 @@
 """A world before anything moves: what the map reader produces and the simulation starts from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,13 +46,60 @@ class Door(NamedTuple):
 
 
 class Spawn(NamedTuple):
-    """Where a creature or an item starts, and returns after it is gone."""
+    """An object of class `monster` or `item`. What its kind means is up to the game."""
 
     kind: str
     tile: Tile
     name: str = ""
     route: tuple[Tile, ...] = ()  # corners of a loop that it walks, instead of wandering
     speed: float | None = None  # tiles a tick, instead of its kind's
+    is_item: bool = False
+    source: str = ""  # its file and object, for messages
+
+
+@dataclass(frozen=True, slots=True)
+class MapObject:
+    """An object from one of Tiled's object layers, measured in tiles."""
+
+    kind: str
+    """Its class, which older versions of Tiled call its type. If it has none, its tile's."""
+    name: str
+    tile: Tile
+    """The tile under its middle. It may lie outside the map."""
+    tiles: Sequence[Tile] = ()
+    """Every tile of the map that its shape covers, row by row."""
+    route: tuple[Tile, ...] = ()
+    """The corners of a polyline or a polygon."""
+    properties: Mapping[str, Any] = field(default_factory=dict)
+    """Its own, over those of its template, its tile and its class. Names match in any case."""
+    map: str = ""
+    layer: str = ""
+    id: int = 0
+    """Its number within its map, which a property of Tiled's type `object` holds."""
+    source: str = ""
+    """Its file and ID, for messages."""
+    sprite: int = 0
+    """For a claimed object that is placed as a tile, the sprite that shows it on a tile layer."""
+
+
+@dataclass(frozen=True, slots=True)
+class TilesetTile:
+    """What a tileset says about one of its tiles."""
+
+    tileset: str
+    id: int
+    kind: str
+    """Its class."""
+    properties: Mapping[str, Any]
+
+
+class TileLayer(NamedTuple):
+    """Where one of a map's drawn tile layers is kept in `RegionPlan.layers`."""
+
+    name: str
+    bounds: Bounds  # of its map
+    depth: int
+    number: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +121,24 @@ class RegionPlan:
     warps: Mapping[Tile, Spot] = field(default_factory=dict)
     spawns: tuple[Spawn, ...] = ()
     view_radius: int = DEFAULT_VIEW_RADIUS
+    edges: NDArray[np.uint8] | None = None  # each tile's `Cell.edges`, if any tile has a wall
+    objects: tuple[MapObject, ...] = ()  # of each map in turn, in the order of its file
+    tile_layers: tuple[TileLayer, ...] = ()
+    # Sprite numbers by a tile's class or `name` property, in lower case.
+    named_sprites: Mapping[str, int] = field(default_factory=dict)
+    map_properties: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by map name
+
+    def layer_number(self, name: str, tile: Tile) -> int | None:
+        """The number in `layers` of the tile layer with that name, in the map that holds a tile."""
+        for layer in self.tile_layers:
+            here = layer.depth == tile.depth and layer.bounds.holds(tile.x, tile.y)
+            if here and layer.name.casefold() == name.casefold():
+                return layer.number
+        return None
+
+    def sprite_number(self, name: str) -> int | None:
+        """The sprite of the tile with that class or `name` property."""
+        return self.named_sprites.get(name.casefold())
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,3 +151,5 @@ class WorldPlan:
     markers: Mapping[str, Spot] = field(default_factory=dict)
     unlimited_arrows: bool = False
     warnings: tuple[str, ...] = ()
+    properties: Mapping[str, Any] = field(default_factory=dict)  # of the first map
+    files: tuple[Path, ...] = ()  # all that were read: maps, tilesets, templates, images

@@ -148,7 +148,7 @@ def test_an_object_overrides_only_some_of_its_template(load, tmp_path, suffix):
 
     (spawn,) = load(floor(), objects("", slow)).regions[0].spawns
 
-    assert spawn == ("wolf", Tile(1, 2), "Fang", (), 0.25)
+    assert spawn[:5] == ("wolf", Tile(1, 2), "Fang", (), 0.25)
 
 
 def test_a_template_numbers_its_tiles_by_its_own_tileset(load, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.maps import floor, image_bytes, layer, sprites_at, tileset
 from tileglide_protocol.manifest import MISSING_IMAGE
-from tileglide_server.maps import images
+from tileglide_server.maps.read import images
 
 PNG = image_bytes()
 NOT_IMAGES = {

@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from tests.support.maps import floor, layer, objects, props, sprites_at, thing, write_map
 from tileglide_protocol.grid import Terrain, Tile
 from tileglide_server.maps import MapError, MapOptions, inspect_map
-from tileglide_server.maps.open_ground import largest_area
+from tileglide_server.maps.interpret.open_ground import largest_area
 from tileglide_server.world.plan import Spot
 
 

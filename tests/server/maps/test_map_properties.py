@@ -112,7 +112,7 @@ def test_a_lamps_art_is_drawn_but_a_monsters_only_marks_its_place(load):
     assert [len(sprites_at(world, x, 0)) for x in (0, 1)] == [2, 1]
 
 
-def test_monsters_items_and_markers_are_objects(load):
+def test_monsters_items_and_markers_are_objects(load, path):
     beat = corners((0, 0), (2, 0), (2, 2))
     things = objects(
         "",
@@ -125,8 +125,8 @@ def test_monsters_items_and_markers_are_objects(load):
 
     there_and_back = (Tile(0, 0), Tile(2, 0), Tile(2, 2), Tile(2, 0))
     assert world.regions[0].spawns == (
-        Spawn("guard", Tile(0, 0), route=there_and_back),
-        Spawn("potion", Tile(3, 0)),
+        Spawn("guard", Tile(0, 0), route=there_and_back, source=f"{path.name}, object 1"),
+        Spawn("potion", Tile(3, 0), is_item=True, source=f"{path.name}, object 2"),
     )
     assert world.markers == {"well": Spot(0, Tile(3, 2))}
 

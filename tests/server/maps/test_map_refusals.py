@@ -170,13 +170,13 @@ def test_groups_nest_only_so_deep(load, path):
 @pytest.mark.parametrize(
     "limit",
     [
-        "nodes.MAX_FILE_BYTES",
-        "parser.MAX_MAP_LAYERS",
-        "parser.MAX_OBJECTS",
-        "places.MAX_WARPS",
-        "places.MAX_WARP_TILES",
-        "survey.MAX_SHAPE_TESTS",
-        "art.MAX_SPRITES",
+        "read.nodes.MAX_FILE_BYTES",
+        "read.tiled_map.MAX_MAP_LAYERS",
+        "read.tiled_map.MAX_OBJECTS",
+        "interpret.places.MAX_WARPS",
+        "interpret.places.MAX_WARP_TILES",
+        "assemble.single_map.MAX_SHAPE_TESTS",
+        "interpret.sprites.MAX_SPRITES",
     ],
 )
 def test_each_count_has_a_limit(load, path, monkeypatch, limit):
@@ -188,14 +188,14 @@ def test_each_count_has_a_limit(load, path, monkeypatch, limit):
 
 def test_the_corners_of_a_polygon_count_as_elements(load, path, monkeypatch):
     for module in ("nodes", "xml_form"):
-        monkeypatch.setattr(f"tileglide_server.maps.{module}.MAX_ELEMENTS", 50)
+        monkeypatch.setattr(f"tileglide_server.maps.read.{module}.MAX_ELEMENTS", 50)
 
     with refused(path, "50 elements"):
         load(floor(), objects("", thing(0, 0, polygon=corners(*[(0, 0)] * 50))))
 
 
 def test_maps_past_the_limit_are_left_out_with_one_warning(load, tmp_path, monkeypatch):
-    monkeypatch.setattr("tileglide_server.maps.atlas.MAX_MAPS", 2)
+    monkeypatch.setattr("tileglide_server.maps.assemble.links.MAX_MAPS", 2)
     for name in "abc":
         write_map(tmp_path / f"{name}.tmx", floor())
     warps = [thing(x, 0, properties=props(dest_map=name)) for x, name in enumerate("abc")]
@@ -209,7 +209,7 @@ def test_maps_past_the_limit_are_left_out_with_one_warning(load, tmp_path, monke
 
 @pytest.mark.parametrize(("kind", "limit"), [("monster", "MAX_SPAWNS"), ("lamp", "MAX_LAMPS")])
 def test_monsters_and_lamps_past_the_limit_are_left_out(load, monkeypatch, kind, limit):
-    monkeypatch.setattr(f"tileglide_server.maps.places.{limit}", 2)
+    monkeypatch.setattr(f"tileglide_server.maps.interpret.places.{limit}", 2)
 
     world = load(floor(), objects("", *[thing(0, 0, type=kind, properties=props(kind="wolf"))] * 4))
 

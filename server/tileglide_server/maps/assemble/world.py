@@ -1,0 +1,153 @@
+"""Stitches the maps of an atlas into the plan that the simulation starts from."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileglide_protocol.grid import Bounds, Terrain, Tile
+from tileglide_protocol.manifest import MISSING_IMAGE, Colour, Manifest
+from tileglide_server.maps.assemble.links import LinkedMaps, Placement
+from tileglide_server.maps.assemble.scale import figure_scale, view_radius
+from tileglide_server.maps.errors import MapError
+from tileglide_server.maps.interpret.game_objects import CoveredTiles
+from tileglide_server.maps.interpret.roles import storey_px
+from tileglide_server.maps.interpret.sprites import SpriteTable
+from tileglide_server.maps.options import NO_OVERRIDES, MapOptions
+from tileglide_server.maps.read.geometry import enclosing, window
+from tileglide_server.world.plan import Door, MapObject, MapPlan, RegionPlan, Spot, WorldPlan
+
+_BLACK = Colour(0, 0, 0)
+_FULL_LIGHT = 255
+_OBSTRUCTION = int(Terrain.BLOCKED | Terrain.LOW | Terrain.MIRROR)
+
+
+def load_world(path: Path, options: MapOptions = NO_OVERRIDES) -> WorldPlan:
+    """Reads a map, and the maps that its seams and warps lead to.
+
+    Raises `MapError` if this map is broken, or has nothing to stand on. Trouble with an image or
+    with a linked map only adds to the plan's warnings.
+    """
+    atlas = LinkedMaps(Path(path), options)
+    first = atlas.first
+    if first.start is None:
+        raise MapError(first.path, first.start_because)
+    regions = tuple(map(_stitch, atlas.regions))
+    hashes = [image.sha256 for region in regions for image in region.manifest.images]
+    markers: dict[str, Spot] = {}
+    for member in atlas.maps:
+        for name, tile in member.survey.places.markers.items():
+            markers.setdefault(name, Spot(member.region, member.move(tile)))
+    return WorldPlan(
+        regions=regions,
+        start=Spot(0, first.start),
+        images={key: atlas.loader.images.contents[key] for key in hashes if key != MISSING_IMAGE},
+        markers=markers,
+        unlimited_arrows=bool(first.site.document.properties.flag("unlimited_arrows")),
+        warnings=atlas.warnings,
+        properties=first.site.document.properties,
+        files=tuple(dict.fromkeys([first.path.resolve(), *atlas.loader.finder.found])),
+    )
+
+
+def _stitch(members: list[Placement]) -> RegionPlan:
+    site = members[0].survey.site
+    bounds = enclosing(member.bounds for member in members)
+    lowest = min(member.survey.site.depths.start for member in members)
+    count = max(member.survey.site.depths.stop for member in members) - lowest
+    terrain, heights = (np.zeros((count, bounds.height, bounds.width), np.uint8) for _ in range(2))
+    layers: list[dict[int, NDArray[np.uint16]]] = [{} for _ in range(count)]
+    table = SpriteTable(site.document.path)
+    doors: dict[Tile, Door] = {}
+    objects: list[MapObject] = []
+    named: dict[str, int] = {}
+    for member in members:
+        land, scenery = member.survey.land, member.survey.scenery
+        numbers = np.array(table.absorb(member.survey.site.artist.table), np.uint16)
+        part = window(bounds, member.bounds)
+        for own, depth in enumerate(land.depths):
+            terrain[depth - lowest][part] = land.terrain[own]
+            heights[depth - lowest][part] = land.heights[own]
+            for number, sprites in scenery.layers[own].items():
+                blank = np.zeros(terrain.shape[1:], np.uint16)
+                layers[depth - lowest].setdefault(number, blank)[part] = numbers[sprites]
+        for tile, door in scenery.doors.items():
+            doors[member.move(tile)] = Door(door.layer, int(numbers[door.open_sprite]))
+        objects += (_moved(each, member, numbers) for each in member.survey.objects)
+        named = {name: int(numbers[old]) for name, old in scenery.named_sprites.items()} | named
+
+    background = site.document.background
+    return RegionPlan(
+        manifest=Manifest(
+            projection=site.document.projection,
+            tile_width=site.grid.width,
+            tile_height=site.grid.height,
+            storey_px=storey_px(site.document),
+            figure_scale=figure_scale(site),
+            background=background._replace(alpha=255) if background.alpha else _BLACK,
+            bounds=bounds,
+            images=tuple(table.images),
+            sprites=tuple(table.sprites),
+            figures=(),
+        ),
+        maps=tuple(map(_map_plan, members)),
+        lowest_depth=lowest,
+        terrain=terrain,
+        heights=heights,
+        layers=tuple(layers),
+        lamps=tuple(
+            lamp._replace(tile=member.move(lamp.tile))
+            for member in members
+            for lamp in member.survey.land.lamps
+        ),
+        doors=doors,
+        warps=_open_warps(members, terrain, bounds, lowest),
+        spawns=tuple(
+            spawn._replace(tile=member.move(spawn.tile), route=tuple(map(member.move, spawn.route)))
+            for member in members
+            for spawn in member.survey.places.spawns
+        ),
+        view_radius=view_radius(site),
+        objects=tuple(objects),
+        tile_layers=tuple(
+            layer._replace(bounds=member.bounds)
+            for member in members
+            for layer in member.survey.scenery.tile_layers
+        ),
+        named_sprites=named,
+        map_properties={m.survey.name: m.survey.site.document.properties for m in members[::-1]},
+    )
+
+
+def _moved(thing: MapObject, member: Placement, sprites: NDArray[np.uint16]) -> MapObject:
+    assert isinstance(thing.tiles, CoveredTiles)
+    return replace(
+        thing,
+        tile=member.move(thing.tile),
+        tiles=thing.tiles.moved(member.dx, member.dy),
+        route=tuple(map(member.move, thing.route)),
+        sprite=int(sprites[thing.sprite]),
+    )
+
+
+def _map_plan(member: Placement) -> MapPlan:
+    light = member.survey.site.document.properties.integer("ambient_light")
+    light = _FULL_LIGHT if light is None else min(max(light, 0), _FULL_LIGHT)
+    return MapPlan(member.survey.name, member.bounds, light)
+
+
+def _open_warps(
+    members: list[Placement], terrain: NDArray[np.uint8], bounds: Bounds, lowest: int
+) -> dict[Tile, Spot]:
+    warps: dict[Tile, Spot] = {}
+    for member in members:
+        for warp, arrival in member.links:
+            # Other games set off a door by touch or by click. Here it must be stepped on.
+            tiles = list(filter(member.survey.land.is_walkable, warp.tiles)) or warp.tiles
+            for tile in map(member.move, tiles):
+                index = (tile.depth - lowest, tile.y - bounds.y, tile.x - bounds.x)
+                bits = int(terrain[index]) & ~_OBSTRUCTION
+                terrain[index] = bits | Terrain.FLOOR | Terrain.WARP
+                warps[tile] = arrival
+    return warps

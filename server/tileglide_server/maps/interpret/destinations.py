@@ -1,0 +1,131 @@
+"""Reads where a warp leads, in the notations of several games."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tileglide_server.maps.errors import listed, quoted
+from tileglide_server.maps.interpret import conventions as known
+from tileglide_server.maps.read.properties import Properties, as_number
+
+_ACTION = re.compile(rf"(?:{'|'.join(known.TELEPORT_ACTIONS)})\s+(?:player\s*,)?(.*)")
+# Stardew Valley's, for a tile that is clicked and one that is stepped on.
+_STARDEW_ACTIONS = {
+    "Action": re.compile(r"(?:LockedDoor)?Warp (?P<x>-?\d{1,9}) (?P<y>-?\d{1,9}) (?P<map>\S+)"),
+    "TouchAction": re.compile(r"(?:Magic)?Warp (?P<map>\S+) (?P<x>-?\d{1,9}) (?P<y>-?\d{1,9})"),
+}
+_LISTED_WARP_FIELDS = 5
+_ALWAYS_READ = (*known.EXIT_URL_NAMES, "intermap", "intramap", "destdepth")
+
+
+class Destination(NamedTuple):
+    """With neither a position nor a place, it is the other map's start."""
+
+    map: str = ""  # empty for the same map
+    position: tuple[int, int] | None = None
+    depth: int = 0
+    place: str = ""  # an object or an entry layer, by its name or as "#" and its ID
+    may_be_place: bool = False  # `map` might name an object of the same map instead
+    is_a_guess: bool = False  # `map` is only the warp's own name
+
+
+def coordinates(fields: list[str]) -> tuple[int, int] | None:
+    """The first two fields, if they are numbers."""
+    numbers = [number for field in fields[:2] if (number := as_number(field)) is not None]
+    return (int(numbers[0] // 1), int(numbers[1] // 1)) if len(numbers) == 2 else None
+
+
+def unmistakable_destination(properties: Properties) -> Destination | None:
+    """A destination in a form that makes a warp of whatever carries it."""
+    if url := properties.text(*known.EXIT_URL_NAMES):
+        file, _, entry = url.partition("#")
+        return Destination(file, place=entry)
+    if same_map := coordinates(properties.text("intramap").split(",")):
+        return Destination(position=same_map)
+    actions = (
+        v for k, v in properties.by_key.items() if k.startswith("act") and isinstance(v, str)
+    )
+    scripted = (match[1] for action in actions if (match := _ACTION.match(action)))
+    if listing := properties.text("intermap") or next(scripted, ""):
+        file, *rest = listing.split(",")
+        return Destination(file.strip(), coordinates(rest))
+    for name, pattern in _STARDEW_ACTIONS.items():
+        if action := pattern.match(properties.text(name)):
+            return Destination(action["map"], (int(action["x"]), int(action["y"])))
+    return stated_destination(properties) if properties.text("dest_map") else None
+
+
+def listed_warps(properties: Properties) -> Iterator[tuple[tuple[int, int], Destination]]:
+    """Stardew Valley's map property: "x y map x y", over and over."""
+    fields = properties.text("warp").split()
+    for start in range(0, len(fields), _LISTED_WARP_FIELDS):
+        warp = fields[start : start + _LISTED_WARP_FIELDS]
+        if (origin := coordinates(warp)) and (arrival := coordinates(warp[3:])):
+            yield origin, Destination(warp[2], arrival)
+
+
+def stated_destination(properties: Properties) -> Destination | None:
+    """The destination of something that is known to be a warp."""
+    file = properties.text(*known.DESTINATION_MAP_NAMES)
+    place = properties.text(*known.DESTINATION_PLACE_NAMES)
+    position = _position(properties)
+    vague = properties.text(*known.VAGUE_DESTINATION_NAMES)
+    if _pair(vague):
+        vague, position = "", position or _pair(vague)
+    elif file:
+        vague, place = "", place or ("" if vague.isdecimal() else vague)
+    elif vague.isdecimal():  # a property of Tiled's type "object" holds an ID, or 0 for none
+        vague, place = "", f"#{vague}" if vague != "0" else place
+    if not (file or vague or place or position):
+        return None
+    depth = properties.integer("dest_depth") or 0
+    return Destination(file or vague, position, depth, place, bool(vague) and not position)
+
+
+def unread_properties(properties: Properties, destination: Destination | None) -> tuple[str, ...]:
+    """The properties that look like part of a destination, but had no part in this one."""
+    file, position, _, place, *_ = destination or Destination()
+    used = {"", file} | (set() if position else {place, place.removeprefix("#")})
+
+    def is_unread(key: str, value: object) -> bool:
+        if isinstance(value, bool) or key in _ALWAYS_READ:
+            return False
+        text = str(value).strip()
+        if position and (_pair(text) == position or properties.integer(key) in position):
+            return False
+        return text not in used and (text != "0" or _is_axis(key, properties))
+
+    return tuple(
+        key
+        for key, value in properties.by_key.items()
+        if _looks_like_destination(key, properties) and is_unread(key, value)
+    )
+
+
+def not_understood(unread: tuple[str, ...]) -> str:
+    """What to say of such properties."""
+    return f"{listed(map(quoted, unread))} may say where it leads, but could not be understood"
+
+
+def _looks_like_destination(key: str, properties: Properties) -> bool:
+    hinted = any(hint in key for hint in known.DESTINATION_HINTS)
+    return hinted or key in known.VAGUE_DESTINATION_NAMES or _is_axis(key, properties)
+
+
+def _is_axis(key: str, properties: Properties) -> bool:
+    """A final letter counts only in a pair, or "key" and "index" would."""
+    paired = key.endswith(("x", "y")) and all(key[:-1] + a in properties.by_key for a in "xy")
+    return paired or key in ("x", "y", "row", "col")
+
+
+def _position(properties: Properties) -> tuple[int, int] | None:
+    for prefix in known.DESTINATION_AXIS_PREFIXES:
+        x, y = (properties.integer(prefix + axis) for axis in "xy")
+        if x is not None and y is not None:
+            return x, y
+    return _pair(properties.text(*known.DESTINATION_POSITION_NAMES))
+
+
+def _pair(text: str) -> tuple[int, int] | None:
+    fields = text.strip("()[]").replace(",", " ").split()
+    return coordinates(fields) if len(fields) == 2 else None

@@ -1,0 +1,126 @@
+"""Decides which layers mark collision or walkable ground, and tells such marks from art.
+
+Only sizes and names are known, never pixels. A layer is taken for a mask when its name can mean
+nothing else, when it is hidden or translucent, or when its tileset is named as one.
+"""
+
+from typing import NamedTuple
+
+from tileglide_server.maps.interpret import conventions as known
+from tileglide_server.maps.interpret.layer_names import has_word, is_named, is_only
+from tileglide_server.maps.options import MapOptions
+from tileglide_server.maps.read.document import Document, Objects, TiledLayer
+from tileglide_server.maps.read.properties import Properties, key_of, words_of
+
+# A layer that only marks things needs no more kinds of tile than this.
+_MOST_MARKING_TILES = 4
+_BY_OPTION, _BY_NAME = "an option says so", "its name says so"
+
+
+class Marking(NamedTuple):
+    """What a whole layer says about where one can walk."""
+
+    blocks_because: str = ""  # everything on it blocks
+    is_mask: bool = False  # its tiles stand for collision and nothing else
+    confines_because: str = ""  # everything off it blocks
+
+
+def marked_blocking(properties: Properties, options: MapOptions) -> bool | None:
+    """Whether properties say that something blocks, that it does not, or nothing."""
+    if options.collision_property:
+        return properties.mark(options.collision_property)
+    if (blocking := properties.mark(*known.BLOCKING_NAMES)) is not None:
+        return blocking
+    if key_of(properties.text("type")) in known.BLOCKING_KINDS:
+        return True
+    passable = properties.flag(*known.PASSABLE_NAMES)
+    return None if passable is None else not passable
+
+
+def read_markings(document: Document, options: MapOptions, stardew: bool) -> list[Marking]:
+    """The marking of every layer. An option that picks masks turns off the guessed ones."""
+    layers = document.layers
+    chosen = options.collision_layers + options.walkable_layers
+    guessing = not any(is_named(layer, options.collision_layers) for layer in layers)
+    guessing_walkable = not any(is_named(layer, chosen) for layer in layers)
+    has_collision_layer = any(has_word(layer, known.COLLISION_WORDS) for layer in layers)
+
+    def marking(layer: TiledLayer) -> Marking:
+        if is_named(layer, options.collision_layers):
+            return Marking(_BY_OPTION, is_mask=True)
+        if is_named(layer, options.solid_layers):
+            return Marking(_BY_OPTION)
+        if is_named(layer, options.walkable_layers):
+            is_mask = _looks_like_mask(layer) or is_named_as_mask(layer) or _is_walkable_mask(layer)
+            return Marking(is_mask=is_mask, confines_because=_BY_OPTION)
+        if _is_walkable_mask(layer):
+            return Marking(is_mask=True, confines_because=_BY_NAME * guessing_walkable)
+        marked = marked_blocking(layer.properties, options)
+        if not guessing or marked is False:
+            return Marking()
+        if not has_collision_layer and is_plain_meta(layer) and not is_varied(layer):
+            return Marking("its name says so, and its tiles have no other meaning", is_mask=True)
+        return _guessed(layer, bool(marked), stardew)
+
+    return list(map(marking, layers))
+
+
+def _guessed(layer: TiledLayer, marked: bool, stardew: bool) -> Marking:
+    if has_word(layer, known.COLLISION_WORDS + known.MARKING_WORDS):
+        return Marking(_BY_NAME, is_named_as_mask(layer))
+    is_mask = _looks_like_mask(layer)
+    if marked:
+        return Marking("a property says so", is_mask)
+    shapes = isinstance(layer.content, Objects) and has_word(layer, known.WALL_WORDS)
+    if shapes or has_word(layer, known.SOLID_WORDS):
+        return Marking(_BY_NAME, is_mask)
+    if stardew and layer.tiles and key_of(layer.names[-1]) == known.STARDEW_SOLID_NAME:
+        return Marking("the layers are named as in Stardew Valley")
+    return Marking()
+
+
+def is_named_as_mask(layer: TiledLayer) -> bool:
+    """A layer that is called nothing but "collision" is one, whatever it looks like."""
+    if is_only(layer.names[-1], known.COLLISION_WORDS):
+        return True
+    named = has_word(layer, known.COLLISION_WORDS + known.MARKING_WORDS)
+    return named and not looks_like_art(layer)
+
+
+def _is_walkable_mask(layer: TiledLayer) -> bool:
+    """A plain, visible "Walkable" is more often the floor's art. An empty one would block all."""
+    name, content = layer.names[-1], layer.content
+    if not is_only(name, known.WALKABLE_WORDS):
+        return False
+    if isinstance(content, Objects):
+        things = content.objects
+        areas = any(each.points or each.width * each.height for each in things)
+        return areas and not any(each.tile for each in things)
+    says_so = not words_of(name).isdisjoint(known.MASK_WORDS) and not is_varied(layer)
+    return bool(layer.tiles) and (says_so or _looks_like_mask(layer))
+
+
+def is_plain_meta(layer: TiledLayer) -> bool:
+    """Whether it is a layer called "Meta" whose tiles do not say what they stand for."""
+    if not is_only(layer.names[-1], known.META_WORDS) or not layer.tiles:
+        return False
+    return not any(tile.details.kind or tile.details.properties.by_key for tile in layer.tiles)
+
+
+def looks_like_art(layer: TiledLayer) -> bool:
+    """Whether a layer looks painted to be seen, whatever it is called."""
+    return is_varied(layer) and not _looks_like_mask(layer)
+
+
+def is_varied(layer: TiledLayer) -> bool:
+    """Whether it has more kinds of tile than marking needs."""
+    return len({(tile.tileset, tile.id) for tile in layer.tiles}) > _MOST_MARKING_TILES
+
+
+def _looks_like_mask(layer: TiledLayer) -> bool:
+    """Nobody paints real walls translucent, or from a tileset called "collision"."""
+    if not layer.visible or layer.tint.alpha < 255:
+        return True
+    table = known.COLLISION_WORDS + known.MASK_WORDS + known.META_WORDS
+    tilesets = {tile.tileset for tile in layer.tiles}
+    return bool(tilesets) and all(is_only(tileset.name, table) for tileset in tilesets)

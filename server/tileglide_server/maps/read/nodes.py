@@ -1,0 +1,173 @@
+"""Opens a file in either of Tiled's formats, and reads its fields with their types checked.
+
+The content decides the format, never the file's name. XML gives every value as text and JSON may
+give anything, so each accessor takes both and names the field when it can make no sense of it.
+"""
+
+import codecs
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from tileglide_protocol.manifest import Colour
+from tileglide_server.maps.errors import MapError, quoted
+from tileglide_server.maps.limits import MAX_ELEMENTS, MAX_FILE_BYTES, MAX_NESTING, Budget
+from tileglide_server.maps.read.files import read_bytes
+from tileglide_server.maps.read.properties import Properties, as_flag, as_number
+from tileglide_server.maps.read.xml_form import Record, parse_xml
+
+# UTF-32 comes first because its mark begins with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (b"<\0", "utf-16-le"),
+    (b"{\0", "utf-16-le"),
+    (b"\0<", "utf-16-be"),
+    (b"\0{", "utf-16-be"),
+)
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}?encoding=["']([\w-]{1,40})""")
+_COLOUR = re.compile(r"#?([0-9a-fA-F]{2})?([0-9a-fA-F]{6})")
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """An XML element or a JSON object."""
+
+    record: Record
+    file: Path
+    label: str = ""  # what messages call it
+
+    def error(self, cause: str) -> MapError:
+        """An error about this node."""
+        return MapError(self.file, f"{self.label}: {cause}" if self.label else cause)
+
+    def called(self, label: str) -> "Node":
+        """The same node, under another label."""
+        return Node(self.record, self.file, label)
+
+    def has(self, key: str) -> bool:
+        """Whether a field is there and not blank."""
+        return self.record.get(key) not in (None, "")
+
+    def text(self, key: str, default: str = "") -> str:
+        """A field as text."""
+        value = self.record[key] if self.has(key) else default
+        if isinstance(value, list | dict):
+            raise self.error(f"{key} is not text")
+        return str(value)
+
+    def number(self, key: str, default: float | None = None) -> float:
+        """A finite number. Without a default, the field is required."""
+        if not self.has(key):
+            if default is None:
+                raise self.error(f"{key} is missing")
+            return default
+        if (number := as_number(self.record[key])) is None:
+            raise self.error(f"{key} is {quoted(self.record[key])}, not a usable number")
+        return number
+
+    def integer(self, key: str, default: int | None = None, *, least: int | None = None) -> int:
+        """A whole number."""
+        number = self.number(key, default)
+        if number != int(number):
+            raise self.error(f"{key} is {number}, not a whole number")
+        if least is not None and number < least:
+            raise self.error(f"{key} is {int(number)}, and must be at least {least}")
+        return int(number)
+
+    def flag(self, key: str, default: bool = False) -> bool:
+        """A truth value."""
+        flag = as_flag(self.record[key]) if self.has(key) else default
+        if flag is None:
+            raise self.error(f"{key} is {quoted(self.record[key])}, neither true nor false")
+        return flag
+
+    def colour(self, key: str, default: Colour) -> Colour:
+        """#RRGGBB or #AARRGGBB. Tiled ignores any other text, and so does this."""
+        if not (match := _COLOUR.fullmatch(self.text(key).strip())):
+            return default
+        return Colour(*bytes.fromhex(match[2] + (match[1] or "ff")))
+
+    def child(self, key: str) -> "Node":
+        """A nested node, which is empty if absent."""
+        value = self.record.get(key) or {}
+        if not isinstance(value, dict):
+            raise self.error(f"{key} is not an object")
+        return Node(value, self.file, self.label)
+
+    def children(self, key: str) -> list["Node"]:
+        """A list of nested nodes."""
+        values = self.record.get(key) or []
+        if not isinstance(values, list) or not all(isinstance(v, dict) for v in values):
+            raise self.error(f"{key} is not a list of objects")
+        return [Node(value, self.file, self.label) for value in values]
+
+    def properties(self) -> Properties:
+        """Custom properties, which JSON before Tiled 1.2 kept in an object."""
+        if isinstance(old_style := self.record.get("properties"), dict):
+            return Properties(old_style.items())
+        return Properties((node.text("name"), node.value()) for node in self.children("properties"))
+
+    def value(self) -> object:
+        """A property's value in its own type. XML has only text, and nests members as elements."""
+        value = self.record.get("value")
+        match self.text("type"):
+            case "bool":
+                return bool(as_flag(value))
+            case "int" | "object":
+                return int(as_number(value) or 0)
+            case "float":
+                return as_number(value) or 0.0
+            case "class" if not isinstance(value, dict):
+                return dict(self.properties())
+            case "list":
+                items = self.children("value" if isinstance(value, list) else "items")
+                return [item.value() for item in items]
+        return value
+
+
+def open_node(path: Path, expected: str) -> Node:
+    """The root of a file that must be a "map", a "tileset" or a "template"."""
+    text = _decode(read_bytes(path, MAX_FILE_BYTES)).lstrip("\ufeff \t\r\n")
+    text = text.rstrip("\0\x1a \t\r\n")
+    if text.startswith("<"):
+        root = Node(parse_xml(text, path), path)
+    elif text.startswith("{"):
+        root = Node(_parse_json(text, path), path)
+    else:
+        cause = "it holds neither XML nor a JSON object" if text else "the file is empty"
+        raise MapError(path, f"not a Tiled {expected}: {cause}")
+    if (kind := root.text("type", expected)).casefold() != expected:
+        raise MapError(path, f"not a Tiled {expected}: it holds a {quoted(kind)}")
+    return root
+
+
+def _decode(raw: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if raw.startswith(mark):
+            return raw.decode(encoding, errors="replace")
+    with suppress(UnicodeError):
+        return raw.decode()
+    if declared := _DECLARED_ENCODING.match(raw):
+        with suppress(LookupError, ValueError):
+            return raw.decode(declared[1].decode())
+    return raw.decode("cp1252", errors="replace")
+
+
+def _parse_json(text: str, path: Path) -> Record:
+    # Each would take a hundred bytes of memory for two in the file.
+    Budget(MAX_ELEMENTS, "elements").spend(text.count("{") + text.count("["), path)
+    try:
+        record: Record = json.loads(text, strict=False)
+    except RecursionError:
+        raise MapError(path, f"nested too deeply: the limit is {MAX_NESTING} levels") from None
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg}: line {error.lineno}, column {error.colno}"
+        raise MapError(path, f"broken JSON: {cause}") from None
+    except ValueError:
+        raise MapError(path, "broken JSON: a number is too long") from None
+    return record
