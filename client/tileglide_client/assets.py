@@ -1,5 +1,6 @@
-"""The image files that a client has, by hash, wherever they came from."""
+"""The images and sounds that a client has, by hash, wherever they came from."""
 
+from collections import deque
 from collections.abc import Iterable
 from hashlib import sha256
 
@@ -19,13 +20,28 @@ class Assets:
         """Goes up with each file, so that a painter knows to replace its placeholders."""
         self.loading = False
         """Whether more files are on their way."""
+        self.failed: set[bytes] = set()
+        """The hashes of the files that could not be fetched or decoded."""
+        self._unreported: deque[str] = deque()
         for data in files:
             self.add(data)
 
     def add(self, data: bytes) -> None:
         """Stores a file."""
-        self._files[sha256(data).digest()] = data
+        digest = sha256(data).digest()
+        self._files[digest] = data
+        self.failed.discard(digest)
         self.revision += 1
+
+    def fail(self, digest: bytes, reason: str) -> None:
+        """Notes that a file cannot be had or used."""
+        if digest not in self.failed:
+            self.failed.add(digest)
+            self._unreported.append(f"cannot load the game's file {digest.hex()[:12]}: {reason}")
+
+    def take_failures(self) -> list[str]:
+        """Removes and returns a line for each file that has failed."""
+        return [self._unreported.popleft() for _ in range(len(self._unreported))]
 
     def get(self, digest: bytes) -> bytes | None:
         """The file with a SHA-256, if it is here."""

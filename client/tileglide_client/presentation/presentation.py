@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from tileglide_client.motion import Pose, SnapReason, Timeline
-from tileglide_client.presentation.cast import Cast, is_teleport
+from tileglide_client.presentation.actors import Actors, is_teleport
 from tileglide_client.presentation.frame import Frame, Identity, Snap
 from tileglide_client.presentation.scenery import Scenery
 from tileglide_client.presentation.schedule import Schedule
@@ -33,7 +33,7 @@ class _Stage:
         self.notice, self.notice_until = "", 0.0
         self.schedule = Schedule()
         self.scenery = Scenery(manifest)
-        self.cast = Cast(manifest, replica, self.scenery, self.schedule)
+        self.actors = Actors(manifest, replica, self.scenery, self.schedule)
 
     def show(self, snapshot: Snapshot, tick: int) -> None:
         self.place = snapshot.place or self.place
@@ -62,7 +62,7 @@ class Presentation:
     @property
     def entity_count(self) -> int:
         """How many entities have a history."""
-        return len(self._stage.cast) if self._stage else 0
+        return len(self._stage.actors) if self._stage else 0
 
     def commit(self, commit: Commit, arrived_us: int) -> None:
         """Takes in what the replica has just committed."""
@@ -76,7 +76,7 @@ class Presentation:
             self._stage = _Stage(replica.manifest, replica.place, replica)
             self.timeline.cut()
         elif hero != self._hero or _hero_teleports(commit):
-            self._stage.cast.drop_effects()
+            self._stage.actors.drop_effects()
             self.timeline.cut()
         self._hero = hero
 
@@ -87,7 +87,7 @@ class Presentation:
         if snapshot.place or snapshot.hero or snapshot.notice is not None:
             captions = replace(snapshot, manifest=None, tiles=(), sight=(), entities=())
             stage.schedule.at(commit.tick, partial(stage.show, captions, commit.tick))
-        stage.cast.commit(commit)
+        stage.actors.commit(commit)
 
     def disconnect(self) -> None:
         """Shows the last that is known, at once."""
@@ -102,15 +102,15 @@ class Presentation:
         stage, time = self._stage, self.timeline.advance(now_us)
         if stage is None or time is None:
             return None
-        if not stage.cast.shows(self._hero, time.tick):  # an odd server has erased its past
+        if not stage.actors.shows(self._hero, time.tick):  # an odd server has erased its past
             self.timeline.cut()
             time = time._replace(tick=self._tick)
         self._drawn_tick = time.tick
         stage.schedule.run_until(time.tick)
-        poses, snaps = stage.cast.poses(time)
+        poses, snaps = stage.actors.poses(time)
         if lead is not None:
             poses[self._hero] = lead(poses[self._hero])
-        actors = stage.cast.actors(poses, time.tick)
+        actors = stage.actors.dressed(poses, time.tick)
 
         cut, self._cut = self._cut or (SnapReason.BUFFER_OVERRUN if time.jumped else None), None
         frame = Frame(
@@ -123,7 +123,7 @@ class Presentation:
             stage.scenery.animated_sprites(now_us),
             actors[self._hero],
             tuple(actors.values()),
-            stage.cast.effects(actors, time.tick),
+            stage.actors.effects(actors, time.tick),
             (Snap(self._hero.entity_id, cut),) if cut else tuple(snaps),
             stage.hero_state,
             stage.notice if time.tick < stage.notice_until else "",

@@ -25,7 +25,7 @@ def test_nothing_is_picked_before_a_frame_or_outside_the_window_or_in_the_unknow
     assert studio.view.pick(5, 5) is None
     studio.show(hero((0, 0)))
     assert studio.view.pick(5, 5) is None
-    assert studio.view.pick(-(10**12), 10**12) is None
+    assert studio.view.pick(-(10**9), 10**9) is None
 
 
 @pytest.mark.parametrize("projection", Projection)

@@ -32,7 +32,7 @@ _GLIDE_BITS = int(Motion.INTERPOLATABLE | Motion.SNAP)
 _LAST_EFFECTS = {ClearReason.DIED: EffectKind.KILL, ClearReason.IMPACT: EffectKind.IMPACT}
 
 
-class Cast:
+class Actors:
     """Everybody who is drawn, or is about to be."""
 
     def __init__(
@@ -87,7 +87,7 @@ class Cast:
         self._revoked.clear()
         return poses, [Snap(identity.entity_id, reason) for identity, reason in reasons.items()]
 
-    def actors(self, poses: dict[Identity, Pose], tick: float) -> dict[Identity, Actor]:
+    def dressed(self, poses: dict[Identity, Pose], tick: float) -> dict[Identity, Actor]:
         """What to draw for some poses."""
         puppets, scenery = self._puppets, self._scenery
         return {key: puppets[key].actor(pose, tick, scenery) for key, pose in poses.items()}
