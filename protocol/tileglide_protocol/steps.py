@@ -64,6 +64,16 @@ def landing(cell_at: CellAt, tile: Tile, direction: int) -> Tile | None:
     return _footing(cell_at, here, x + dx, y + dy, depth)
 
 
+def slide(cell_at: CellAt, tile: Tile, direction: int) -> Tile | None:
+    """Where a hero's step ends. A blocked diagonal goes along x instead, or else along y."""
+    dx, dy = OFFSETS[direction]
+    there = landing(cell_at, tile, direction)
+    if there is None and dx and dy:
+        along_x, along_y = OFFSETS.index((dx, 0)), OFFSETS.index((0, dy))
+        return landing(cell_at, tile, along_x) or landing(cell_at, tile, along_y)
+    return there
+
+
 def _footing(cell_at: CellAt, here: Cell, x: int, y: int, depth: int) -> Tile | None:
     for depths_up in (0, 1, -1):
         tile = Tile(x, y, depth + depths_up)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tileglide_protocol.commands import MOVEMENT, Command, InputFlag
 from tileglide_protocol.grid import Projection, Tile
-from tileglide_protocol.steps import SUBTICKS, CellAt, landing
+from tileglide_protocol.steps import SUBTICKS, CellAt, slide
 
 _RUN = int(InputFlag.RUN)
 
@@ -41,7 +41,7 @@ def advance(stride: Stride, command: Command, cell_at: CellAt, projection: Proje
     # A tap in mid-glide is kept for later, but only one: mashing is no faster than holding.
     tapped = command.pressed & MOVEMENT and wait < 0
     if direction is not None and (busy < 0 or tapped):
-        destination = landing(cell_at, tile, direction)
+        destination = slide(cell_at, tile, direction)
         if destination is not None:
             tile, wait = destination, busy // SUBTICKS + 1
             busy += stride.duration(command)

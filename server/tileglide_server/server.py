@@ -124,8 +124,6 @@ class Server:
                 self._admit(session, message)
             elif isinstance(message, Report) and session.player is not None:
                 session.accept(message, self.tick, self._game_us, now_us)
-                if message.command is not None:
-                    session.player.submit(message.command, backlog_ticks(self._tick_duration_us))
             else:
                 raise ProtocolError("hello", "it must come first, and only once")
         except ProtocolError as error:
@@ -155,6 +153,9 @@ class Server:
         self._enforce_deadlines()
         tick, duration_us, outbox = ticks.wrap(self.tick), self._tick_duration_us, self._outbox
         self._allowance.note_tick(now_us, duration_us)
+        backlog = backlog_ticks(duration_us)
+        for session in self._sessions:
+            session.release_commands(backlog, now_us)
         self.world.simulate(duration_us)
 
         viewers = [(session, session.viewer) for session in self._sessions if session.viewer]
@@ -165,7 +166,7 @@ class Server:
         for audience in self._audiences.values():
             audience.gather()
         for session, viewer in viewers:
-            for message in viewer.map_messages(tick, duration_us, session.take_echo(now_us)):
+            for message in viewer.map_messages(tick, duration_us, session.echo):
                 outbox.append((session, message))
         self.world.finish_tick()
         self._game_us += duration_us

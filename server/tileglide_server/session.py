@@ -7,6 +7,7 @@ from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.messages import Echo, Report
 from tileglide_server.interest.viewer import Viewer
+from tileglide_server.jitter_buffer import JitterBuffer
 from tileglide_server.rate import Allowance, RateLimit
 from tileglide_server.world.player import Player
 
@@ -14,7 +15,6 @@ HELLO_TIMEOUT_US = 5_000_000
 # A client that has not confirmed a MAP this long after it was sent has stopped reading. The kernel
 # would hide that for minutes.
 MAX_LAG_US = 10_000_000
-_U32 = 2**32 - 1
 
 
 class Farewell(NamedTuple):
@@ -39,9 +39,11 @@ class Session:
         self.viewer: Viewer | None = None
         self.deadline_us = game_us + HELLO_TIMEOUT_US
         """In game time, which stands still while the server does: a pause blames nobody."""
+        self.echo: Echo | None = None
+        """For this tick's MAP."""
         self._awaited_tick: int | None = None
         self._last_command = 0
-        self._report: tuple[int, int] | None = None
+        self._reports = JitterBuffer()
         self._messages = RateLimit(now_us)
 
     def floods(self, now_us: int, allowance: Allowance) -> bool:
@@ -59,11 +61,9 @@ class Session:
             self._last_command = report.command.number
         if self._awaited_tick is None or next_tick - behind >= self._awaited_tick:
             self._awaited_tick, self.deadline_us = next_tick, game_us + MAX_LAG_US
-        self._report = report.stamp_us, now_us
+        self._reports.put(report, now_us)
 
-    def take_echo(self, now_us: int) -> Echo | None:
-        """The echo of the newest report, once."""
-        if self._report is None:
-            return None
-        (stamp_us, arrived_us), self._report = self._report, None
-        return Echo(stamp_us, min(max(now_us - arrived_us, 0), _U32))
+    def release_commands(self, backlog_ticks: int, now_us: int) -> None:
+        """Hands the player the commands that are meant for this tick, and sets `echo`."""
+        if self.player is not None:
+            self.echo = self._reports.release(self.player.commands, backlog_ticks, now_us)

@@ -15,9 +15,9 @@ from tileglide_client.prediction.follower import Follower
 from tileglide_client.prediction.rollback import RollbackSynchronizer
 from tileglide_client.replica import Replica
 from tileglide_client.replica.replica import Commit
+from tileglide_paths import find_path
 from tileglide_protocol.commands import MOVEMENT, Command, WalkTo
 from tileglide_protocol.grid import DIRECTIONS, STOREY, Terrain, Tile
-from tileglide_protocol.paths import find_path
 from tileglide_protocol.records import Appear, Status, SubLayer
 from tileglide_protocol.steps import SUBTICKS, landing, may_step
 from tileglide_protocol.stride import Stride, advance

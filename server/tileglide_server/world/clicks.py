@@ -1,20 +1,14 @@
 """What a click may do. A player can act only on what has been disclosed to it."""
 
-from collections.abc import Iterator
 from typing import Protocol
 
 from tileglide_protocol.commands import Target
-from tileglide_protocol.grid import Terrain, Tile
-from tileglide_protocol.paths import Path, find_path
+from tileglide_protocol.grid import Tile
 from tileglide_protocol.records import SubLayer
 from tileglide_server.world.entity import Entity
-from tileglide_server.world.ground import Ground
 from tileglide_server.world.region import Region
 
 TARGET_RANGE = 12
-# Enough to find the way round a building and up its stairs.
-_PATH_BUDGET = 1500
-_WARP = int(Terrain.WARP)
 
 
 class Knowledge(Protocol):
@@ -47,17 +41,3 @@ def check_target(
     if hero.tile.distance(entity.tile) > TARGET_RANGE:
         raise RefusedTargetError("That target is too far away.")
     return entity
-
-
-def path_through_seen_tiles(ground: Ground, knowledge: Knowledge, start: Tile, goal: Tile) -> Path:
-    """The way to a tile, or as near to it as is known. It enters a warp only to end there."""
-
-    def neighbours(tile: Tile) -> Iterator[Tile]:
-        on_warp = ground.footing(tile).terrain & _WARP
-        for there in ground.exits(tile):
-            if there is None or not knowledge.has_seen(there.tile):
-                continue
-            if not there.terrain & _WARP or on_warp or there.tile == goal:
-                yield there.tile
-
-    return find_path(neighbours, start, goal, _PATH_BUDGET)

@@ -1,18 +1,20 @@
-"""A hero's steps: those that its commands plan, or those of a clicked path; and its warps."""
+"""All of a hero's movement: the steps that its commands plan, clicked paths, and warps."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from tileglide_protocol.commands import MOVEMENT, Command, InputFlag
+from tileglide_paths import path_to_click
+from tileglide_protocol.commands import MOVEMENT, Command, InputFlag, WalkTo
 from tileglide_protocol.grid import Terrain, Tile, direction_of
-from tileglide_protocol.records import Status
-from tileglide_protocol.steps import SUBTICKS, may_step
+from tileglide_protocol.steps import SUBTICKS, glide_start, may_step
 from tileglide_protocol.stride import Stride, advance
+from tileglide_server.world.command_queue import CommandQueue
 from tileglide_server.world.entity import Entity
+from tileglide_server.world.plan import Spot
 from tileglide_server.world.region import Region
 
-_WALK, _RUN = 2 * SUBTICKS, SUBTICKS
+WALK_DURATION, RUN_DURATION = 2 * SUBTICKS, SUBTICKS
 # One step may wait while another glides. Commands that would plan more wait in their own queue.
 _MOST_PLANNED = 2
 # A key that is held through a warp sets off no other within this distance of the landing.
@@ -26,61 +28,84 @@ class _Planned(NamedTuple):
 
 
 class Walk:
-    """Takes each planned step as soon as the step rule allows."""
+    """On each tick call `warp`, `obey_next` and `take_step`; then `find_path`, if it has a goal."""
 
-    def __init__(self, hero: Entity) -> None:
-        self.stride = Stride(0, hero.tile, _WALK, _RUN)
+    def __init__(self, hero: Entity, region: Region, regions: Sequence[Region]) -> None:
+        self.region = region
+        self.stride = Stride(0, hero.tile, WALK_DURATION, RUN_DURATION)
         self.steps = 0
-        self.is_warping = False
-        """Whether the hero has stepped onto a warp, and takes no more steps until it fires."""
+        self.goal: Tile | None = None
+        """A clicked tile that no path has been found to yet."""
         self._hero = hero
+        self._regions = regions
         self._planned: deque[_Planned] = deque()
         self._path: deque[Tile] = deque()
         self._runs_path = False
+        self._has_walked_path = False  # since the last command
+        self._is_warping = False  # it has stepped onto a warp, and waits for its glide to end
         self._landing: Tile | None = None
-
-    @property
-    def is_full(self) -> bool:
-        """Whether the next command must wait."""
-        return len(self._planned) >= _MOST_PLANNED
 
     @property
     def is_over(self) -> bool:
         """Whether no step and no warp is to come."""
-        return not (self._planned or self._path or self.is_warping)
+        return not (self._planned or self._path or self._is_warping)
 
-    def obey(self, command: Command, region: Region) -> None:
-        """Plans the step that a command asks for, if any."""
-        hero, ground, before = self._hero, region.ground, self.stride
-        projection = ground.plan.manifest.projection
+    def set_pace(self, walk_duration: int, run_duration: int) -> None:
+        """Sets how many subticks each later step takes."""
+        self.stride = self.stride._replace(walk_duration=walk_duration, run_duration=run_duration)
+
+    def warp(self) -> bool:
+        """Fires the warp underfoot, once the hero has arrived on it. Returns whether it did."""
+        if not (self._is_warping and may_step(self._hero.glide_end, self.region.calendar.tick)):
+            return False
+        self.teleport(self.region.ground.plan.warps[self._hero.tile])
+        return True
+
+    def obey_next(self, commands: CommandQueue, *, may_move: bool) -> Command | None:
+        """Takes this tick's command, if any, and plans the movement that it asks for."""
+        if not commands or len(self._planned) >= _MOST_PLANNED:
+            return None
+        command = commands.take()
+        if commands.is_catching_up or self._has_walked_path:
+            self._count_from_now(command)
         if command.mask & MOVEMENT:
+            self.goal = None
             self._path.clear()
         if command.pressed & MOVEMENT or command.click:
             self._landing = None
         self._runs_path = bool(command.held & InputFlag.RUN)
-        if self.is_warping or not hero.is_standing:
-            self.stride = before._replace(command=command.number)
-            return
-        self.stride = advance(before, command, ground.cell_at, projection)
-        direction = command.direction(projection)
-        if self.stride.tile != before.tile:
-            self._planned.append(_Planned(self.stride.tile, self.stride.duration(command)))
-        elif direction is not None and may_step(hero.glide_end, region.calendar.tick):
-            hero.turn(direction)
+        if may_move and not self._is_warping:
+            self._plan(command)
+        else:
+            self.stride = self.stride._replace(command=command.number)
+        return command
 
-    def follow(self, path: Iterable[Tile]) -> None:
-        """Walks a path that starts where the planned steps end."""
-        self._path = deque(path)
+    def find_path(self, has_seen: Callable[[Tile], bool]) -> int:
+        """Sets out for the goal, over tiles that the player knows. Returns how many it searched."""
+        ground, (goal, self.goal) = self.region.ground, (self.goal, None)
+        if goal is None:
+            return 0
 
-    def take_step(self, region: Region) -> None:
-        """Steps, if a step is waiting and may be taken."""
-        hero = self._hero
+        def exits(tile: Tile) -> Iterator[Tile]:
+            return (there.tile for there in ground.exits(tile) if there and has_seen(there.tile))
+
+        def is_warp(tile: Tile) -> bool:
+            return bool(ground.footing(tile).terrain & _WARP)
+
+        path = path_to_click(exits, is_warp, self.stride.tile, goal)
+        self._path = deque(path.tiles)
+        return path.searched
+
+    def take_step(self) -> None:
+        """Steps, if a step is waiting and the step rule allows it."""
+        hero, region = self._hero, self.region
         if not (self._planned or self._path) or not may_step(hero.glide_end, region.calendar.tick):
             return
         if not self._planned:
             pace = self.stride.run_duration if self._runs_path else self.stride.walk_duration
             self.stride = self.stride._replace(tile=self._path.popleft())
             self._planned.append(_Planned(self.stride.tile, pace))
+            self._has_walked_path = True
         (tile, duration), here = self._planned.popleft(), hero.footing
         direction = direction_of(tile.x - here.tile.x, tile.y - here.tile.y)
         assert direction is not None, "each planned step leads on from the last"
@@ -91,22 +116,49 @@ class Walk:
             self._landing = None
         if hero.footing.terrain & _WARP and not (here.terrain & _WARP or self._landing):
             self.halt()
-            self.is_warping = True
+            self._is_warping = True
 
     def halt(self) -> None:
         """Drops every step that has not been taken."""
+        self.goal = None
         self._planned.clear()
         self._path.clear()
         self.stride = self.stride._replace(tile=self._hero.tile, busy=0, wait=0)
 
-    def land(self) -> None:
-        """Starts afresh after a teleport."""
+    def restart(self) -> None:
+        """Halts, for a new connection or for none. Commands count from 1 again."""
         self.halt()
-        self.is_warping, self._landing = False, self._hero.tile
+        self.stride = self.stride._replace(command=0)
 
-    def pace(self) -> None:
-        """Sets the durations of later steps from the hero's condition."""
-        status = self._hero.status
-        scale = 2 if status & Status.SLOWED else 1
-        walk = scale * (_RUN if status & Status.HASTED else _WALK)
-        self.stride = self.stride._replace(walk_duration=walk, run_duration=scale * _RUN)
+    def teleport(self, spot: Spot) -> None:
+        """Puts the hero anywhere."""
+        region = self._regions[spot.region]
+        self.region.teleport(self._hero, region, spot.tile)
+        self.region = region
+        self.land()
+
+    def land(self) -> None:
+        """Starts afresh, wherever the hero has been put."""
+        self.halt()
+        self._is_warping, self._landing = False, self._hero.tile
+
+    def _plan(self, command: Command) -> None:
+        hero, ground, before = self._hero, self.region.ground, self.stride
+        projection = ground.plan.manifest.projection
+        self.stride = advance(before, command, ground.cell_at, projection)
+        direction = command.direction(projection)
+        if self.stride.tile != before.tile:
+            self._planned.append(_Planned(self.stride.tile, self.stride.duration(command)))
+        elif direction is not None and may_step(hero.glide_end, self.region.calendar.tick):
+            hero.turn(direction)
+        if isinstance(command.click, WalkTo):
+            self.goal = command.click.tile
+            self._path.clear()
+
+    def _count_from_now(self, command: Command) -> None:
+        """Takes the cadence from the real glides, when command numbers no longer measure them."""
+        tick = self.region.calendar.tick
+        end = glide_start(self._hero.glide_end, tick) + sum(each.duration for each in self._planned)
+        busy = end - (tick - 1) * SUBTICKS
+        self.stride = self.stride._replace(command=command.number - 1, busy=busy, wait=0)
+        self._has_walked_path = False

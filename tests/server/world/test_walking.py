@@ -57,12 +57,23 @@ def test_walls_water_gaps_ledges_and_the_edge_block(drawing):
     assert party.me.hero.tile == Tile(0, 0)
 
 
-@pytest.mark.parametrize("drawing", ["@# ..", "@. #.", "@# #.", "@~ ..", "@_ .."])
-def test_no_corner_is_cut(drawing):
+@pytest.mark.parametrize(
+    ("drawing", "way"),
+    [
+        ("@# ..", [(0, 1), (1, 1)]),
+        ("@~ ..", [(0, 1), (1, 1)]),
+        ("@_ ..", [(0, 1), (1, 1)]),
+        ("@. #.", [(1, 0), (1, 1)]),
+        ("@. .#", [(1, 0), (1, 0)]),
+        ("@# #.", [(0, 0), (0, 0)]),
+    ],
+)
+def test_a_blocked_diagonal_slides_along_the_wall_and_cuts_no_corner(drawing, way):
     party = Party(world(drawing))
-    party.press("down right", 4)
 
-    assert party.me.hero.tile == Tile(0, 0)
+    for tile in way:
+        party.press("down right", 2)
+        assert party.me.hero.tile == Tile(*tile)
 
 
 def test_stairs_lead_to_another_depth_and_back():

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tileglide_paths import find_path
 from tileglide_protocol.grid import DIRECTIONS, Tile
-from tileglide_protocol.paths import find_path
 
 START = Tile(0, 0)
 
