@@ -1,12 +1,16 @@
 """The client's side of one connection, with no socket: bytes and a time in, bytes and state out."""
 
+from typing import NamedTuple
+
 from tileglide_client.replica import Replica
 from tileglide_client.replica.replica import Commit
 from tileglide_client.replica.staging import Staging
 from tileglide_protocol import limits, ticks
-from tileglide_protocol.commands import Command
+from tileglide_protocol.commands import STANDARD_FLAGS, Command
 from tileglide_protocol.errors import ProtocolError
+from tileglide_protocol.extensions import Addresses, Choose, Feature, Login, Say, Transfer
 from tileglide_protocol.messages import (
+    Continuation,
     Hello,
     MapHeader,
     MapStart,
@@ -15,12 +19,19 @@ from tileglide_protocol.messages import (
     ServerMessage,
     Welcome,
 )
+from tileglide_protocol.text import plain
 from tileglide_protocol.wire import decode_server, encode
-from tileglide_protocol.wire.fast import write_report
 
 
 class RefusedError(Exception):
     """The server will not have this client. The message is its reason."""
+
+
+class Credentials(NamedTuple):
+    """What a player logs in with, beside a name. Without a key, the player is a guest."""
+
+    key: bytes = b""
+    credential: str = ""  # for a game's own check
 
 
 class Connection:
@@ -31,12 +42,31 @@ class Connection:
         self.welcome: Welcome | None = None
         self.header: MapHeader | None = None
         """That of the newest MAP."""
+        self.transfer: Transfer | None = None
+        """Set once the server has handed the hero over. It sends nothing after that."""
+        self.addresses: tuple[str, ...] = ()
+        """The URLs of the world's other processes, to try if this connection is lost."""
         self.skims = False
         """Once set, only headers are read and the replica goes stale. It is for load tests."""
         self._staging = Staging()
-        self._outbox = [encode(Hello(name, token))]
+        self._hello = Hello(name, token)
+        self._outbox = [encode(self._hello)]
         self._reported_us: int | None = None
         self._fault: ProtocolError | None = None
+
+    @property
+    def token(self) -> bytes:
+        """What the next connection must send to get the same hero."""
+        if self.transfer is not None:
+            return self.transfer.ticket
+        return self._hello.token if self.welcome is None else self.welcome.token
+
+    def log_in(self, credentials: Credentials) -> None:
+        """Sends a login in place of the hello, for a server that chose `LOGIN_SUBPROTOCOL`.
+
+        Call it before the first `outgoing`.
+        """
+        self._outbox = [encode(Login(self._hello.name, self._hello.token, *credentials))]
 
     def receive(self, data: bytes) -> Commit | None:
         """Takes one message, and returns what it committed if it completes a MAP.
@@ -53,9 +83,26 @@ class Connection:
             raise
 
     def send(self, command: Command, now_us: int) -> None:
-        """Queues a tick's command, unless it has nothing in it."""
+        """Queues a tick's command, unless it has nothing in it that this server takes."""
+        if self.replica.game is None:
+            number, *masks, click = command
+            held, pressed, released = (mask & STANDARD_FLAGS for mask in masks)
+            command = Command(number, held, pressed, released, click)
         if not command.is_idle:
             self._report(command, now_us)
+
+    def say(self, text: str) -> bool:
+        """Queues a line of chat, made to fit. Returns False if it is blank or there is no chat."""
+        game, line = self.replica.game, plain(text.strip(), limits.MAX_TEXT_BYTES)
+        if not (line and game and game.features & Feature.CHAT):
+            return False
+        self._outbox.append(encode(Say(line)))
+        return True
+
+    def choose(self, dialogue: int, choice: int) -> None:
+        """Queues the answer to the dialogue of that number: a choice's index, or `DISMISS`."""
+        if self.replica.game is not None:
+            self._outbox.append(encode(Choose(dialogue, choice)))
 
     def outgoing(self, now_us: int) -> list[bytes]:
         """Removes and returns the messages to send. Call it at least once a second."""
@@ -65,13 +112,22 @@ class Connection:
         return messages
 
     def _take(self, message: ServerMessage) -> Commit | None:
-        if isinstance(message, Refusal):
-            raise RefusedError(_explain(message))
-        if isinstance(message, Welcome):
-            if self.welcome is not None:
+        match message:
+            case MapStart() | Continuation():
+                return self._take_part(message)
+            case Refusal():
+                raise RefusedError(_explain(message))
+            case Welcome() if self.welcome is not None:
                 raise ProtocolError("welcome", "it came twice")
-            self.welcome = message
-            return None
+            case Welcome():
+                self.welcome = message
+            case Transfer():
+                self.transfer = message
+            case Addresses():
+                self.addresses = message.urls
+        return None
+
+    def _take_part(self, message: MapStart | Continuation) -> Commit | None:
         if self.welcome is None:
             raise ProtocolError("map", "it came before the welcome")
         if self.skims:
@@ -86,7 +142,7 @@ class Connection:
         if self.welcome is None:
             return
         seen = self.header.simulation_tick if self.header else self.welcome.tick - 1
-        self._outbox.append(write_report(Report(ticks.wrap(seen), ticks.wrap(now_us), command)))
+        self._outbox.append(encode(Report(ticks.wrap(seen), ticks.wrap(now_us), command)))
         self._reported_us = now_us
 
 

@@ -14,3 +14,4 @@ class CloseCode(IntEnum):
     FULL = 1013
     LAGGING = 4000
     REPLACED = 4001  # another connection has resumed this hero, and the two must not fight over it
+    MOVED = 4002  # the hero was handed over to another process

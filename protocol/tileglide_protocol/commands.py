@@ -24,6 +24,12 @@ _UP, _DOWN, _LEFT, _RIGHT = map(
 )
 MOVEMENT = _UP | _DOWN | _LEFT | _RIGHT
 
+# Every server takes the flags above. A game's own actions follow them, up to `INPUT_BITS` in all.
+STANDARD_FLAGS = 0xFF
+FIRST_ACTION_BIT = 5
+INPUT_BITS = 24
+ALL_FLAGS = 2**INPUT_BITS - 1
+
 
 class WalkTo(NamedTuple):
     """A click on the ground."""
@@ -43,7 +49,7 @@ class Command(NamedTuple):
     """The input of one tick. Ticks without input send none, but still use up their number."""
 
     number: int
-    held: int = 0  # InputFlag bits that are down as the tick ends
+    held: int = 0  # input flags that are down as the tick ends
     pressed: int = 0  # bits that went down during the tick, however briefly
     released: int = 0  # bits that came up during it
     click: WalkTo | Target | None = None

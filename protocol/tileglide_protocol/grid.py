@@ -84,6 +84,7 @@ class Cell(NamedTuple):
     height: int = 0
     light: int = 255
     sprites: tuple[tuple[int, int], ...] = ()  # (layer, sprite number), lowest layer first
+    edges: int = 0  # the walls on its edges, as a mask
 
 
 class Bounds(NamedTuple):

@@ -13,12 +13,18 @@ MAX_TICK_GAP = 65_536
 # more goes on in continuations, about 4 MiB in all.
 MAX_SERVER_MESSAGE_BYTES = 16_384
 MAX_CONTINUATIONS = 255
-# The largest client message, a hello with the longest name and a token, has 69 bytes.
-MAX_CLIENT_MESSAGE_BYTES = 128
+# The largest client message, a login with every field at its longest, has 2,152 bytes.
+MAX_CLIENT_MESSAGE_BYTES = 2304
 
+MAX_WORD_BYTES = 24  # an action's name or key
 MAX_NAME_BYTES = 48
+MAX_PHRASE_BYTES = 160  # a HUD value or a choice
 MAX_TEXT_BYTES = 255
+MAX_DIALOGUE_BYTES = 1024
+MAX_CREDENTIAL_BYTES = 2048
 TOKEN_BYTES = 16
+KEY_BYTES = 32
+MAX_ADDRESSES = 8
 
 MIN_DEPTH = -8
 MAX_DEPTH = 7
@@ -46,6 +52,19 @@ MAX_SPRITE_PX = 4096
 MAX_IMAGE_BYTES = 32 * 2**20
 MAX_IMAGE_PIXELS = 8192 * 8192
 MAX_TOTAL_IMAGE_BYTES = 256 * 2**20
+MAX_SOUNDS = 256
+MAX_SOUND_BYTES = 4 * 2**20
+
+# What a game can show to one player at once, or in one MAP.
+MAX_ACTIONS = 19  # every input bit but the directions and run
+MAX_HUD_ROWS = 16
+MAX_INVENTORY_ITEMS = 32
+MAX_CHOICES = 8
+MAX_CUES = 64
+MAX_CHAT_LINES = 32
+MAX_LISTED_PLAYERS = 64
+# One for each tile of the largest sight, at every depth.
+MAX_EDGE_WALLS = 65_536
 
 # A server queues this much of a player's input, so a client at 1 fps loses none. A client whose
 # frames are further apart than this lets go of its keys.

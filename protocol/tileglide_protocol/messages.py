@@ -6,6 +6,21 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from tileglide_protocol.commands import Command
+from tileglide_protocol.extensions import (
+    Addresses,
+    ChatLine,
+    Choose,
+    Cue,
+    Dialogue,
+    EdgeWalls,
+    GameInfo,
+    Hud,
+    Inventory,
+    Login,
+    PlayerList,
+    Say,
+    Transfer,
+)
 from tileglide_protocol.grid import Bounds, Cell, Tile
 from tileglide_protocol.limits import VERSION
 from tileglide_protocol.manifest import Manifest
@@ -82,8 +97,8 @@ class Continuation(NamedTuple):
     body: bytes
 
 
-ClientMessage = Hello | Report
-ServerMessage = Welcome | Refusal | MapStart | Continuation
+ClientMessage = Hello | Login | Report | Say | Choose
+ServerMessage = Welcome | Refusal | MapStart | Continuation | Transfer | Addresses
 
 
 class Place(NamedTuple):
@@ -172,3 +187,11 @@ class Snapshot:
     echo: Echo | None = None
     hero: HeroState | None = None
     notice: str | None = None
+    game: GameInfo | None = None
+    hud: Hud | None = None
+    inventory: Inventory | None = None
+    dialogue: Dialogue | None = None
+    cues: tuple[Cue, ...] = ()
+    chat: tuple[ChatLine, ...] = ()
+    players: PlayerList | None = None
+    edges: tuple[EdgeWalls, ...] = ()

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from tests.support import strategies as any_
 from tests.support.wire_fixtures import cases, messages
 from tileglide_protocol import ProtocolError, limits
+from tileglide_protocol.extensions import Login
 from tileglide_protocol.grid import Cell, Direction, Tile
 from tileglide_protocol.messages import (
     Area,
     Continuation,
-    Hello,
     Layer,
     MapHeader,
     Patch,
@@ -95,10 +95,10 @@ def test_a_hello_of_another_version_names_both():
         decode_client(*messages("malformed/hello_version_2"))
 
 
-def test_the_largest_hello_is_within_the_limit():
-    data = encode(Hello("x" * limits.MAX_NAME_BYTES, bytes(limits.TOKEN_BYTES)))
+def test_the_largest_login_is_within_the_limit():
+    data = encode(Login("x" * 48, bytes(16), bytes(32), "x" * 2048))
 
-    assert len(data) == 69 <= limits.MAX_CLIENT_MESSAGE_BYTES
+    assert len(data) == 2152 <= limits.MAX_CLIENT_MESSAGE_BYTES
 
 
 def test_a_step_takes_seven_bytes():

@@ -46,7 +46,7 @@ def test_a_map_that_lacks_a_part_is_refused(instead):
     ("form", "error"),
     [
         ([], "message: it is not a JSON object"),
-        ({"type": "helo"}, 'type: "helo" is not one of hello, report, welcome, refusal, map'),
+        ({"type": "helo"}, 'type: "helo" is not one of hello, login, report, say,'),
         ({"type": "hello"}, "hello.name: missing"),
         ({"type": "hello", "name": "a", "nmae": 1}, 'hello: unknown field "nmae"'),
         ({"type": "hello", "name": "a", "token": "xy"}, 'hello.token: "xy" is not a string of hex'),

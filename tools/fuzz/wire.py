@@ -3,14 +3,16 @@
     python tools/fuzz/wire.py CORPUS_FOLDER -max_total_time=180 -timeout=5
 
 The folder is seeded from protocol/fixtures. Any series of messages must raise ProtocolError or
-encode back exactly, each shortcut must agree with its layout, and a message that a client refuses
+encode back exactly, derived code must agree with construct, and a message that a client refuses
 must leave its replica as it was. Any JSON must be refused, or give bytes that decode.
 """
 
 import json
 import sys
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from functools import partial
 from pathlib import Path
 
@@ -19,8 +21,9 @@ import atheris
 with atheris.instrument_imports(include=["tileglide_protocol", "tileglide_client"]):
     from tileglide_client.connection import Connection, RefusedError
     from tileglide_protocol import ProtocolError
-    from tileglide_protocol.wire import codec, fast, reference
+    from tileglide_protocol.wire import codec, parts, reference
     from tileglide_protocol.wire import message_layout as layout
+    from tileglide_protocol.wire.fields import Layout
     from tileglide_protocol.wire.hex_text import read_hex
     from tileglide_protocol.wire.transcript import assemble, describe
 
@@ -37,21 +40,21 @@ def outcome(read: Callable[[], object]) -> str:
         return str(fault)
 
 
-def check_shortcuts(data: bytes) -> None:
-    if (report := fast.read_report(data)) is not None:
-        assert repr(report) == repr(reference.parse(layout.CLIENT_MESSAGE, data))
-    if (start := fast.read_map_start(data)) is None:
-        return
-    assert repr(start) == repr(reference.parse(layout.SERVER_MESSAGE, data))
-    for tag, content in fast.read_sections(start.body) or ():
-        for name in ("entities", "manifest"):
-            if tag == layout.SECTION_TAGS[name]:
-                slowly = partial(reference.parse, layout.SECTIONS[name], content)
-                assert outcome(partial(read_section, name, content)) == outcome(slowly)
+def check_agreement(declared: Layout, data: bytes) -> None:
+    derived, interpreted = (partial(read, declared, data) for read in (codec.read, reference.parse))
+    assert outcome(derived) == outcome(interpreted)
 
 
-def read_section(name: str, content: bytes) -> object:
-    return codec.decode_sections(fast.write_section(layout.SECTION_TAGS[name], content))[0][name]
+def check_derived(data: bytes) -> None:
+    body = data[parts.MAP_START_BYTES :]
+    check_agreement(layout.CLIENT_MESSAGE, data)
+    check_agreement(layout.SERVER_MESSAGE, data)
+    check_agreement(layout.RAW_SECTIONS, body)
+    with suppress(ProtocolError):
+        contents = dict(codec.read(layout.RAW_SECTIONS, body))
+        for name, tag in layout.SECTION_TAGS.items():
+            if tag in contents:
+                check_agreement(layout.SECTIONS[name], contents[tag])
 
 
 def check_round_trip(messages: list[bytes]) -> None:
@@ -67,7 +70,7 @@ def check_replica(messages: list[bytes]) -> None:
     connection = Connection("fuzz")
     state = vars(connection.replica)
     for data in messages if messages[0].startswith(OPENING[0][:1]) else OPENING + messages:
-        before = {name: v.copy() if isinstance(v, dict) else v for name, v in state.items()}
+        before = {name: copy(v) if isinstance(v, dict | deque) else v for name, v in state.items()}
         try:
             connection.receive(data)
         except (ProtocolError, RefusedError):
@@ -88,7 +91,7 @@ def check(content: bytes) -> None:
         return
     messages = content.split(BETWEEN_MESSAGES)
     for data in messages:
-        check_shortcuts(data)
+        check_derived(data)
     check_round_trip(messages)
     check_replica(messages)
 

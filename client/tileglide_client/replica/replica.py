@@ -1,11 +1,21 @@
 """Validates a MAP against what is known, then commits all of it or none."""
 
+from collections import deque
 from typing import NamedTuple
 
 from tileglide_client.replica.entities import Entity, after
 from tileglide_client.replica.sight import NO_SIGHT, Sight
 from tileglide_protocol import limits, ticks
 from tileglide_protocol.errors import ProtocolError
+from tileglide_protocol.extensions import (
+    ChatLine,
+    Dialogue,
+    GameInfo,
+    Hud,
+    Inventory,
+    PlayerList,
+    SoundCue,
+)
 from tileglide_protocol.grid import Cell, Tile
 from tileglide_protocol.manifest import Manifest
 from tileglide_protocol.messages import Area, HeroState, MapHeader, Place, Snapshot, Update
@@ -13,6 +23,7 @@ from tileglide_protocol.records import Appear, Clear, Record
 from tileglide_protocol.stride import Stride
 
 _NO_HERO_STATE = HeroState(arrows=0)
+CHAT_LINES_KEPT = 100
 
 
 class Commit(NamedTuple):
@@ -40,6 +51,15 @@ class Replica:
         self.hero: Entity | None = None
         self.hero_state = _NO_HERO_STATE
         self.stride: Stride | None = None
+        self.game: GameInfo | None = None
+        """None if the server has not offered chat, dialogue or actions of its own."""
+        self.hud = Hud()
+        self.inventory = Inventory()
+        self.dialogue: Dialogue | None = None
+        """The one that is open."""
+        self.chat: deque[ChatLine] = deque(maxlen=CHAT_LINES_KEPT)
+        """The newest lines, oldest first."""
+        self.players = PlayerList(0)
         self._sprite_count = 0  # in all of `cells`
         self._sight = NO_SIGHT
 
@@ -65,11 +85,13 @@ class Replica:
         entities = {} if fresh else self.entities.copy()
         records = _stage_records(snapshot.entities, entities, tick, manifest)
         hero = _find_hero(snapshot, entities, None if fresh else self.hero)
+        _check_shown(snapshot, manifest, snapshot.game or self.game)
 
         # Nothing below can fail.
         known_cells.update(cells)
         if fresh:
             self.stride, self.hero_state = None, _NO_HERO_STATE
+            self.hud, self.inventory, self.dialogue = Hud(), Inventory(), None
         self._sprite_count = sprite_count
         self.tick, self.header, self.manifest = tick, snapshot.header, manifest
         self.cells, self.entities, self.hero = known_cells, entities, hero
@@ -77,7 +99,17 @@ class Replica:
         self.place = snapshot.place or self.place
         self.hero_state = snapshot.hero or self.hero_state
         self.stride = snapshot.stride or self.stride
+        self._keep_shown(snapshot)
         return Commit(snapshot, tick, cells, sight.tiles if snapshot.sight else None, records)
+
+    def _keep_shown(self, snapshot: Snapshot) -> None:
+        self.game = snapshot.game or self.game
+        self.hud = snapshot.hud or self.hud
+        self.inventory = snapshot.inventory or self.inventory
+        if snapshot.dialogue is not None:
+            self.dialogue = snapshot.dialogue if snapshot.dialogue.number else None
+        self.chat += snapshot.chat
+        self.players = snapshot.players or self.players
 
     def _unwrap(self, tick: int) -> int:
         if self.header is None:
@@ -101,6 +133,15 @@ class Replica:
         return manifest
 
 
+def _check_shown(snapshot: Snapshot, manifest: Manifest, game: GameInfo | None) -> None:
+    items = snapshot.inventory.items if snapshot.inventory else ()
+    if any(item.figure is not None and item.figure >= len(manifest.figures) for item in items):
+        raise ProtocolError("inventory.items.figure", "a figure is not in the manifest")
+    sounds = len(game.sounds) if game else 0
+    if any(isinstance(cue, SoundCue) and cue.sound >= sounds for cue in snapshot.cues):
+        raise ProtocolError("cues.sound_cue.sound", "a sound is not in the game's list")
+
+
 def _stage_cells(
     snapshot: Snapshot, manifest: Manifest, known: dict[Tile, Cell]
 ) -> dict[Tile, Cell]:
@@ -110,6 +151,11 @@ def _stage_cells(
         _check_inside(patch.area, manifest, "tiles.area")
         for tile, cell in patch.cells():
             cells[tile] = alike.setdefault(cell, cell)
+    for tile, mask in snapshot.edges:
+        if tile not in cells:
+            raise ProtocolError("edges.tile", "it is in none of this MAP's patches")
+        cell = cells[tile]._replace(edges=mask)
+        cells[tile] = alike.setdefault(cell, cell)
     if any(sprite > len(manifest.sprites) for cell in alike for _, sprite in cell.sprites):
         raise ProtocolError("tiles.layers.sprites", "a sprite is not in the manifest")
     if len(known) + sum(tile not in known for tile in cells) > limits.MAX_CACHED_TILES:

@@ -9,15 +9,13 @@ layout reads it and names the fault.
 import struct
 from functools import lru_cache
 
-from tileglide_protocol import limits
-from tileglide_protocol.commands import Command
 from tileglide_protocol.grid import Tile
-from tileglide_protocol.messages import Area, Echo, MapHeader, MapStart, Report, Update
+from tileglide_protocol.messages import Area, Echo, Update
 from tileglide_protocol.records import Appear, SubLayer, Traits
 from tileglide_protocol.stride import Stride
 from tileglide_protocol.wire import reference
 from tileglide_protocol.wire.fast_records import APPEAR, CLEAR, STEP, TRAITS_KEPT
-from tileglide_protocol.wire.message_layout import CLIENT_MESSAGE, MAP_TAG, REPORT_TAG, RawSection
+from tileglide_protocol.wire.message_layout import MAP_TAG, RAW_SECTIONS, RawSection
 from tileglide_protocol.wire.record_layout import (
     APPEAR_TAG,
     CLEAR_TAG,
@@ -31,8 +29,12 @@ _SECTION_START = struct.Struct(">I")
 AREA_START = struct.Struct(">bhhBB")
 _STRIDE = struct.Struct(">IhhbHHHB")
 _ECHO = struct.Struct(">II")
-_IDLE_REPORT = struct.Struct(">BIIB")
-_KEYS_REPORT = struct.Struct(">BIIBIBBBB")
+
+
+def read_sections(body: bytes) -> tuple[RawSection, ...]:
+    sections: tuple[RawSection, ...] = reference.parse(RAW_SECTIONS, body)
+    return sections
+
 
 MAP_START_BYTES = _MAP_START.size
 # A `MapHeader`, or a bare tuple, which takes a seventh of the time to make.
@@ -81,51 +83,3 @@ def write_map_start(continuations: int, header: HeaderFields, body: bytes) -> by
     update, tick, tick_us, (x, y, depth), sub_layer = header
     start = _MAP_START.pack(MAP_TAG, continuations, update, tick, tick_us, x, y, depth, sub_layer)
     return start + body
-
-
-def write_report(report: Report) -> bytes:
-    seen_tick, stamp_us, command = report
-    if command is None:
-        return _IDLE_REPORT.pack(REPORT_TAG, seen_tick, stamp_us, False)
-    if command.click is None:
-        return _KEYS_REPORT.pack(REPORT_TAG, seen_tick, stamp_us, True, *command[:-1], False)
-    return reference.build(CLIENT_MESSAGE, report)
-
-
-def read_report(data: bytes) -> Report | None:
-    if len(data) == _IDLE_REPORT.size:
-        tag, seen_tick, stamp_us, has_command = _IDLE_REPORT.unpack(data)
-        if tag == REPORT_TAG and not has_command:
-            return Report(seen_tick, stamp_us)
-    elif len(data) == _KEYS_REPORT.size:
-        tag, seen_tick, stamp_us, has_command, number, *masks, click = _KEYS_REPORT.unpack(data)
-        if tag == REPORT_TAG and has_command == 1 and number and not click:
-            return Report(seen_tick, stamp_us, Command(number, *masks))
-    return None
-
-
-def read_map_start(data: bytes) -> MapStart | None:
-    if len(data) < MAP_START_BYTES:
-        return None
-    tag, parts, update, tick, duration_us, x, y, depth, sub_layer = _MAP_START.unpack_from(data)
-    if (
-        tag != MAP_TAG
-        or update >= len(_UPDATES)
-        or sub_layer >= len(_SUB_LAYERS)
-        or not limits.MIN_TICK_US <= duration_us <= limits.MAX_TICK_US
-        or not limits.MIN_DEPTH <= depth <= limits.MAX_DEPTH
-    ):
-        return None
-    player = Tile(x, y, depth)
-    header = MapHeader(_UPDATES[update], tick, duration_us, player, _SUB_LAYERS[sub_layer])
-    return MapStart(parts, header, data[MAP_START_BYTES:])
-
-
-def read_sections(body: bytes) -> tuple[RawSection, ...] | None:
-    sections: list[RawSection] = []
-    at = 0
-    while at + _SECTION_START.size <= len(body) and len(sections) < 0xFF:
-        tag, size = divmod(_SECTION_START.unpack_from(body, at)[0], 1 << 24)
-        at += _SECTION_START.size + size
-        sections.append(RawSection(tag, body[at - size : at]))
-    return tuple(sections) if at == len(body) else None

@@ -7,7 +7,7 @@ import construct as c
 from tileglide_protocol import limits
 from tileglide_protocol.grid import STOREY, Bounds, Tile
 from tileglide_protocol.messages import Area, Layer, Patch
-from tileglide_protocol.wire.fields import I8, I16, U8, U16, checked, listed, shaped, within
+from tileglide_protocol.wire.fields import I8, I16, U8, U16, Listed, checked, shaped, within
 
 DEPTH = within(I8, limits.MIN_DEPTH, limits.MAX_DEPTH)
 HEIGHT = within(U8, 0, STOREY - 1)
@@ -58,5 +58,5 @@ PATCH = shaped(
     terrain=_PLANE,
     heights=checked(_PLANE, _too_high),
     light=_PLANE,
-    layers=checked(listed(within(U8, 0, limits.MAX_LAYERS), _LAYER), _unordered),
+    layers=checked(Listed(within(U8, 0, limits.MAX_LAYERS), _LAYER), _unordered),
 )

@@ -17,22 +17,22 @@ from tileglide_protocol.manifest import (
     Sprite,
     Stance,
 )
-from tileglide_protocol.wire.fast_sprites import read_sprite
 from tileglide_protocol.wire.fields import (
     I16,
     U8,
     U16,
-    Shortcut,
+    Listed,
+    Numerous,
     bits,
     checked,
     choice,
-    listed,
     shaped,
     text,
     within,
 )
 from tileglide_protocol.wire.grid_layout import BOUNDS
 
+SHA256 = c.Bytes(32)
 _COLOUR = shaped(Colour, red=U8, green=U8, blue=U8, alpha=U8)
 _SIDE = within(U16, 1, limits.MAX_SPRITE_PX)
 _SOURCE = shaped(Rect, x=U16, y=U16, width=_SIDE, height=_SIDE)
@@ -46,7 +46,7 @@ _SPRITE = shaped(
     stance=choice(Stance),
     flip=bits(Flip),
     tint=_COLOUR,
-    frames=listed(U8, shaped(AnimationFrame, sprite=U16, duration_ms=within(U16, 1, 0xFFFF))),
+    frames=Listed(U8, shaped(AnimationFrame, sprite=U16, duration_ms=within(U16, 1, 0xFFFF))),
 )
 
 _CLIP = shaped(
@@ -66,7 +66,7 @@ _FIGURE = shaped(
     stature_px=within(U16, 0, limits.MAX_SPRITE_PX),
     frames_per_tile=within(U8, 1, 0xFF),
     glow=_COLOUR,
-    clips=listed(within(U8, 1, len(ClipKind)), _CLIP),
+    clips=Listed(within(U8, 1, len(ClipKind)), _CLIP),
 )
 
 
@@ -92,11 +92,11 @@ MANIFEST = checked(
         figure_scale=within(U8, 1, limits.MAX_FIGURE_SCALE),
         background=_COLOUR,
         bounds=BOUNDS,
-        images=listed(
-            within(U16, 0, limits.MAX_IMAGES), shaped(Image, sha256=c.Bytes(32), colour_key=_COLOUR)
+        images=Listed(
+            within(U16, 0, limits.MAX_IMAGES), shaped(Image, sha256=SHA256, colour_key=_COLOUR)
         ),
-        sprites=listed(within(U16, 0, limits.MAX_SPRITES), Shortcut(_SPRITE, read_sprite)),
-        figures=listed(within(U16, 0, limits.MAX_FIGURES), _FIGURE),
+        sprites=Listed(within(U16, 0, limits.MAX_SPRITES), Numerous(_SPRITE)),
+        figures=Listed(within(U16, 0, limits.MAX_FIGURES), Numerous(_FIGURE)),
     ),
     _dangling,
 )

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import construct as c
 
 from tileglide_protocol import limits
-from tileglide_protocol.commands import Command, Target, WalkTo
+from tileglide_protocol.commands import STANDARD_FLAGS, Command, Target, WalkTo
+from tileglide_protocol.extensions import DISMISS, Addresses, Choose, Login, Say, Transfer
 from tileglide_protocol.messages import (
     Continuation,
     Echo,
@@ -22,13 +23,16 @@ from tileglide_protocol.messages import (
 from tileglide_protocol.records import SubLayer
 from tileglide_protocol.steps import MAX_STEP_DURATION, SUBTICKS
 from tileglide_protocol.stride import Stride
+from tileglide_protocol.wire.extension_layout import OPTIONAL_CONTENTS, URL
 from tileglide_protocol.wire.fields import (
     BOOL,
+    NOTHING,
     U8,
     U16,
     U24,
     U32,
     Layout,
+    Numerous,
     Repeated,
     Tagged,
     checked,
@@ -43,8 +47,7 @@ from tileglide_protocol.wire.grid_layout import AREA, BOUNDS, PATCH, TILE
 from tileglide_protocol.wire.manifest_layout import MANIFEST
 from tileglide_protocol.wire.record_layout import ENTITY_ID, RECORD
 
-HELLO_TAG, REPORT_TAG = 0x01, 0x02
-WELCOME_TAG, REFUSAL_TAG, MAP_TAG, CONTINUATION_TAG = 0x81, 0x82, 0x83, 0x84
+WELCOME_TAG, MAP_TAG, TRANSFER_TAG = 0x81, 0x83, 0x85
 
 # Sections from this tag up are optional extras: a client skips those that it does not know.
 FIRST_OPTIONAL_SECTION = 0x80
@@ -56,36 +59,67 @@ def _other_version(version: int) -> str | None:
     return f"the sender speaks protocol version {version}, the receiver version {limits.VERSION}"
 
 
-def _odd_token(token: bytes) -> str | None:
-    return None if len(token) in (0, limits.TOKEN_BYTES) else f"is not {limits.TOKEN_BYTES} bytes"
+def _secret(size: int) -> Layout:
+    """A length of 0 or `size`, then that many bytes."""
+    return checked(
+        counted_bytes(size), lambda it: None if len(it) in (0, size) else f"is not {size} bytes"
+    )
+
+
+def _is_wide(command: Command) -> bool:
+    return command.held | command.pressed | command.released > STANDARD_FLAGS
+
+
+def _command(flags: Layout) -> Layout:
+    number = within(U32, 1, 0xFFFF_FFFF)
+    return shaped(Command, number=number, held=flags, pressed=flags, released=flags, click=_CLICK)
+
+
+def _odd_choice(choice: int) -> str | None:
+    known = choice < limits.MAX_CHOICES or choice == DISMISS
+    return None if known else f"{choice} is not 0 to {limits.MAX_CHOICES - 1}, or {DISMISS}"
 
 
 # It comes first, so a mismatch is found before anything that another version may lay out anew.
 _VERSION = checked(U16, _other_version)
 _TICK_DURATION = within(U32, limits.MIN_TICK_US, limits.MAX_TICK_US)
-_NOTHING = (type(None), c.Pass)
 
 _HELLO = shaped(
     Hello,
     version=_VERSION,
     name=text(limits.MAX_NAME_BYTES),
-    token=checked(counted_bytes(limits.TOKEN_BYTES), _odd_token),
+    token=_secret(limits.TOKEN_BYTES),
+)
+_LOGIN = shaped(
+    Login,
+    **_HELLO.fields,
+    key=_secret(limits.KEY_BYTES),
+    credential=text(limits.MAX_CREDENTIAL_BYTES),
 )
 _CLICK = Tagged(
     {
-        0: _NOTHING,
+        0: NOTHING,
         1: (WalkTo, shaped(WalkTo, tile=TILE)),
         2: (Target, shaped(Target, entity_id=ENTITY_ID, generation=U16, tile=TILE)),
     }
 )
-_COMMAND = shaped(
-    Command, number=within(U32, 1, 0xFFFF_FFFF), held=U8, pressed=U8, released=U8, click=_CLICK
+_WIDE_COMMAND = checked(_command(U24), lambda it: None if _is_wide(it) else "it need not be wide")
+_COMMAND = Tagged(
+    {0: (None, c.Pass), 1: (False, _command(U8)), 2: (True, _WIDE_COMMAND)},
+    lambda command: command and _is_wide(command),
 )
-_REPORT = shaped(
-    Report, seen_tick=U32, stamp_us=U32, command=Tagged({0: _NOTHING, 1: (Command, _COMMAND)})
-)
+_REPORT = shaped(Report, seen_tick=U32, stamp_us=U32, command=_COMMAND)
+_CHOOSE = shaped(Choose, dialogue=within(U16, 1, 0xFFFF), choice=checked(U8, _odd_choice))
 CLIENT_MESSAGE = whole(
-    Tagged({HELLO_TAG: (Hello, "hello" / _HELLO), REPORT_TAG: (Report, "report" / _REPORT)})
+    Tagged(
+        {
+            0x01: (Hello, "hello" / _HELLO),
+            0x02: (Report, "report" / _REPORT),
+            0x03: (Say, "say" / shaped(Say, text=text(limits.MAX_TEXT_BYTES))),
+            0x04: (Choose, "choose" / _CHOOSE),
+            0x05: (Login, "login" / _LOGIN),
+        }
+    )
 )
 
 _WELCOME = shaped(
@@ -105,20 +139,24 @@ _MAP_HEADER = shaped(
     player=TILE,
     sub_layer=choice(SubLayer),
 )
-_MAP = shaped(MapStart, continuations=U8, header=_MAP_HEADER, body=c.GreedyBytes)
+MAP = shaped(MapStart, continuations=U8, header=_MAP_HEADER, body=c.GreedyBytes)
 _CONTINUATION = shaped(
     Continuation,
     simulation_tick=U32,
     part=within(U8, 1, limits.MAX_CONTINUATIONS),
     body=c.GreedyBytes,
 )
+_TRANSFER = shaped(Transfer, url=URL, ticket=c.Bytes(limits.TOKEN_BYTES))
+_ADDRESSES = shaped(Addresses, urls=Repeated(URL, limits.MAX_ADDRESSES))
 SERVER_MESSAGE = whole(
     Tagged(
         {
             WELCOME_TAG: (Welcome, "welcome" / _WELCOME),
-            REFUSAL_TAG: (Refusal, "refusal" / _REFUSAL),
-            MAP_TAG: (MapStart, "map" / _MAP),
-            CONTINUATION_TAG: (Continuation, "continuation" / _CONTINUATION),
+            0x82: (Refusal, "refusal" / _REFUSAL),
+            MAP_TAG: (MapStart, "map" / MAP),
+            0x84: (Continuation, "continuation" / _CONTINUATION),
+            TRANSFER_TAG: (Transfer, "transfer" / _TRANSFER),
+            0x86: (Addresses, "addresses" / _ADDRESSES),
         }
     )
 )
@@ -151,11 +189,15 @@ _CONTENTS: dict[str, Layout] = {
     "place": shaped(Place, name=text(limits.MAX_TEXT_BYTES), bounds=BOUNDS),
     "tiles": Repeated(PATCH, limits.MAX_AREAS),
     "sight": Repeated(AREA, limits.MAX_AREAS),
-    "entities": Repeated(RECORD, limits.MAX_RECORDS),
+    "entities": Repeated(Numerous(RECORD), limits.MAX_RECORDS),
     "stride": _STRIDE,
     "echo": shaped(Echo, stamp_us=U32, early_us=U32),
     "hero": shaped(HeroState, arrows=U16, target_id=U32),
     "notice": text(limits.MAX_TEXT_BYTES),
 }
-SECTIONS = {name: name / whole(content) for name, content in _CONTENTS.items()}
-SECTION_TAGS = {name: tag for tag, name in enumerate(SECTIONS, 1)}
+SECTIONS = {name: name / whole(each) for name, each in (_CONTENTS | OPTIONAL_CONTENTS).items()}
+SECTION_TAGS = {
+    name: tag
+    for contents, first_tag in ((_CONTENTS, 1), (OPTIONAL_CONTENTS, FIRST_OPTIONAL_SECTION))
+    for tag, name in enumerate(contents, first_tag)
+}

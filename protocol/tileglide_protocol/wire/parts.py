@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from struct import calcsize
 
 from tileglide_protocol import limits
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.messages import Continuation, MapHeader, MapStart
-from tileglide_protocol.wire.fast import MAP_START_BYTES
+from tileglide_protocol.wire.derive import leading_numbers
+from tileglide_protocol.wire.message_layout import MAP
 
+MAP_START_BYTES = 1 + sum(calcsize(number) for _, number in leading_numbers(MAP))
 # The same for every part: a continuation's own header is the shorter one.
 BODY_BYTES = limits.MAX_SERVER_MESSAGE_BYTES - MAP_START_BYTES
 

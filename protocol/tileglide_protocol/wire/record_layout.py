@@ -4,8 +4,9 @@ Each starts with a tag byte, but for the commonest, the step. That starts with i
 bit no tag has, and so takes seven bytes.
 """
 
-from collections.abc import Callable
+from functools import lru_cache
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 import construct as c
@@ -36,7 +37,9 @@ from tileglide_protocol.wire.fields import (
     U32,
     Converted,
     Layout,
+    Recurring,
     Repeated,
+    Spread,
     Tagged,
     bits,
     checked,
@@ -52,6 +55,10 @@ APPEAR_TAG, CLIMB_TAG, CHANGE_TAG, ACT_TAG, HIT_TAG, CLEAR_TAG = range(1, 7)
 # A pace is one u16: this bit, three bits of direction and twelve of duration.
 UNDER_WAY = 0x8000
 DIRECTION_SHIFT = 12
+
+# Few entities differ in their traits or their pace, so the answers are worth keeping.
+TRAITS_KEPT = 8192
+_PACES_KEPT = 1024
 
 LATER_FLAGS = Motion.INTERPOLATABLE | Motion.PROJECTILE | Motion.SNAP
 
@@ -70,26 +77,26 @@ _TRAIT_LAYOUTS = {
     "parts": within(U16, 1, 0xFFFF),
     "name": text(limits.MAX_NAME_BYTES),
 }
-_TRAIT = c.Sequence(
-    "tag" / within(U8, 1, len(Traits._fields)),
-    c.Switch(
-        c.this.tag,
-        {tag: name / _TRAIT_LAYOUTS[name] for tag, name in enumerate(Traits._fields, 1)},
-    ),
-)
 
 
-def _gather_traits(pairs: tuple[tuple[int, Any], ...]) -> Traits:
-    if any(a[0] >= b[0] for a, b in pairwise(pairs)):
+def _trait(name: str) -> Layout:
+    return name / Converted(_TRAIT_LAYOUTS[name], lambda value: (name, value), itemgetter(1))
+
+
+def _gather_traits(pairs: tuple[tuple[str, Any], ...]) -> Traits:
+    if any(_TRAIT_TAGS[a] >= _TRAIT_TAGS[b] for (a, _), (b, _) in pairwise(pairs)):
         raise ValueError("tags are not in ascending order")
-    return Traits(**{Traits._fields[tag - 1]: value for tag, value in pairs})
+    return Traits(**dict(pairs))
 
 
-TRAITS = Converted(
-    c.Prefixed(U8, Repeated(_TRAIT, len(Traits._fields))),
-    _gather_traits,
-    lambda traits: [(tag, value) for tag, value in enumerate(traits, 1) if value is not None],
-)
+def _given_traits(traits: Traits) -> list[tuple[str, Any]]:
+    return [(name, value) for name, value in traits._asdict().items() if value is not None]
+
+
+_TRAIT_TAGS = {name: tag for tag, name in enumerate(Traits._fields, 1)}
+_TRAIT = Tagged({tag: (name, _trait(name)) for name, tag in _TRAIT_TAGS.items()}, itemgetter(0))
+_ALL_TRAITS = Converted(Repeated(_TRAIT, len(_TRAIT_TAGS)), _gather_traits, _given_traits)
+TRAITS = c.Prefixed(U8, Recurring(_ALL_TRAITS, TRAITS_KEPT))
 
 
 def _check_pace(under_way: bool, duration: int) -> None:
@@ -98,34 +105,25 @@ def _check_pace(under_way: bool, duration: int) -> None:
         raise ValueError(f"duration {duration} is not {MIN_STEP_DURATION} to {MAX_STEP_DURATION}")
 
 
-def _split_pace(pace: int) -> dict[str, Any]:
+def _split_pace(pace: int) -> tuple[Direction, int, bool]:
     under_way, duration = bool(pace & UNDER_WAY), pace & MAX_STEP_DURATION
     _check_pace(under_way, duration)
-    direction = DIRECTIONS[pace >> DIRECTION_SHIFT & 7]
-    return {"under_way": under_way, "direction": direction, "duration": duration}
+    return DIRECTIONS[pace >> DIRECTION_SHIFT & 7], duration, under_way
 
 
-def _join_pace(record: Appear | Step | Climb) -> int:
-    under_way = record.under_way if isinstance(record, Appear) else True
-    _check_pace(under_way, record.duration)
-    return under_way * UNDER_WAY | Direction(record.direction) << DIRECTION_SHIFT | record.duration
+@lru_cache(_PACES_KEPT)
+def _join_pace(fields: tuple[Direction, int, bool]) -> int:
+    direction, duration, under_way = fields
+    _check_pace(under_way, duration)
+    return under_way * UNDER_WAY | Direction(direction) << DIRECTION_SHIFT | duration
 
 
-def _step_pace(pace: int) -> dict[str, Any]:
-    fields = _split_pace(pace)
-    if not fields.pop("under_way"):
+@lru_cache(_PACES_KEPT)
+def _split_step_pace(pace: int) -> tuple[Direction, int]:
+    direction, duration, under_way = _split_pace(pace)
+    if not under_way:
         raise ValueError("the top bit is not set")
-    return fields
-
-
-def _paced(kind: Callable[..., Any], **fields: Layout) -> Layout:
-    """Like `shaped`, for a record whose `pace` field stands for several attributes."""
-    plain = [name for name in fields if name != "pace"]
-    return Converted(
-        c.Struct(**fields),
-        lambda parsed: kind(**{name: parsed[name] for name in plain}, **parsed.pace),
-        lambda record: {"pace": record, **{name: getattr(record, name) for name in plain}},
-    )
+    return direction, duration
 
 
 def _impossible_glide(appear: Appear) -> str | None:
@@ -134,25 +132,23 @@ def _impossible_glide(appear: Appear) -> str | None:
     return "glide_end says that its last step has yet to start"
 
 
-_STEP_PACE = Converted(U16, _step_pace, _join_pace)
-_STEP = _paced(Step, pace=_STEP_PACE, entity_id=ENTITY_ID, motion_flags=bits(LATER_FLAGS))
-_CLIMB = _paced(
-    Climb,
-    pace=_STEP_PACE,
-    entity_id=ENTITY_ID,
-    motion_flags=bits(LATER_FLAGS),
-    depth=DEPTH,
-    height=HEIGHT,
+_PACE = Spread(Converted(U16, _split_pace, _join_pace), "direction", "duration", "under_way")
+_STEP_PACE = Spread(
+    Converted(U16, _split_step_pace, lambda fields: _join_pace((*fields, True))),
+    "direction",
+    "duration",
 )
+_STEP = shaped(Step, pace=_STEP_PACE, entity_id=ENTITY_ID, motion_flags=bits(LATER_FLAGS))
+_CLIMB = shaped(Climb, **_STEP.fields, depth=DEPTH, height=HEIGHT)
 _APPEAR = checked(
-    _paced(
+    shaped(
         Appear,
         entity_id=ENTITY_ID,
         generation=U16,
         motion_flags=bits(Motion),
         tile=TILE,
         height=HEIGHT,
-        pace=Converted(U16, _split_pace, _join_pace),
+        pace=_PACE,
         glide_end=within(I16, -SUBTICKS, MAX_STEP_DURATION),
         traits=TRAITS,
     ),
@@ -169,7 +165,7 @@ _ACT = shaped(
 _HIT = shaped(Hit, entity_id=ENTITY_ID, damage=U16)
 _CLEAR = shaped(Clear, entity_id=ENTITY_ID, reason=choice(ClearReason))
 
-_TAGGED = Tagged(
+RECORD = Tagged(
     {
         APPEAR_TAG: (Appear, "appear" / _APPEAR),
         CLIMB_TAG: (Climb, "climb" / _CLIMB),
@@ -177,18 +173,6 @@ _TAGGED = Tagged(
         ACT_TAG: (Act, "act" / _ACT),
         HIT_TAG: (Hit, "hit" / _HIT),
         CLEAR_TAG: (Clear, "clear" / _CLEAR),
-    }
-)
-
-
-def _is_step(context: Any) -> bool:
-    if context._building:
-        return isinstance(context._record, Step)
-    return bool(context._first & UNDER_WAY >> 8)
-
-
-RECORD = c.FocusedSeq(
-    "_record",
-    "_first" / c.Peek(U8),
-    "_record" / c.IfThenElse(_is_step, "step" / _STEP, _TAGGED),
+    },
+    untagged=(Step, "step" / _STEP),
 )

@@ -7,14 +7,11 @@ import construct as c
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.wire.fields import Layout
 
-# Steps of a path that construct and `fields` add for their own purposes.
-_SCAFFOLDING = {"count", "items"}
 
-
-def parse(layout: Layout, data: bytes, *, shortcuts: bool = False) -> Any:
+def parse(layout: Layout, data: bytes, **context: Any) -> Any:
     """The value that some bytes hold."""
     try:
-        return layout.parse(data, shortcuts=shortcuts)
+        return layout.parse(data, **context)
     except c.StreamError as fault:
         raise ProtocolError(_field(fault), "truncated") from None
     except c.TerminatedError as fault:
@@ -35,7 +32,7 @@ def build(layout: Layout, value: Any) -> bytes:
 
 def _field(fault: c.ConstructError) -> str:
     steps = (fault.path or "").split(" -> ")[1:]
-    names = [step for step in steps if step not in _SCAFFOLDING and not step.startswith("_")]
+    names = [step for step in steps if not step.startswith("_")]
     return ".".join(names) or "message"
 
 

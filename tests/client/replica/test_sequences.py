@@ -15,16 +15,18 @@ SEQUENCES = cases("sequences")
 ACCEPTED = [case for case in SEQUENCES if meaning(case)["error"] is None]
 
 
+def cell_state(tile, cell):
+    state = {"tile": list(tile), **cell._asdict(), "sprites": list(map(list, cell.sprites))}
+    return {key: value for key, value in state.items() if key != "edges" or value}
+
+
 def state_of(replica):
     """In the form that protocol/fixtures/README.md gives."""
     sections = {"place": replica.place, "stride": replica.stride, "hero": replica.hero_state}
     return {
         "tick": replica.header and replica.tick,
         **{name: value and to_json(value, type(value)) for name, value in sections.items()},
-        "cells": [
-            {"tile": list(tile), **cell._asdict(), "sprites": list(map(list, cell.sprites))}
-            for tile, cell in sorted(replica.cells.items())
-        ],
+        "cells": [cell_state(*each) for each in sorted(replica.cells.items())],
         "sight": sorted(map(list, replica.sight)),
         "entities": [to_json(entity, Entity) for _, entity in sorted(replica.entities.items())],
     }

@@ -19,8 +19,10 @@ from tileglide_client.connection import Connection
 from tileglide_protocol import limits
 from tileglide_protocol.commands import Command, InputFlag
 from tileglide_protocol.messages import Hello, MapStart, Report
-from tileglide_protocol.wire import decode_server, encode, fast
-from tileglide_protocol.wire.message_layout import SECTION_TAGS
+from tileglide_protocol.wire import decode_server, encode
+from tileglide_protocol.wire.codec import read, write
+from tileglide_protocol.wire.message_layout import RAW_SECTION, RAW_SECTIONS, SECTION_TAGS
+from tileglide_protocol.wire.parts import MAP_START_BYTES
 from tileglide_tools.bots.stroll import HEADINGS
 from tileglide_tools.many_sockets import run_with_sockets
 
@@ -81,9 +83,8 @@ class FieldClient:
 
 
 def _terrain_bytes(message: bytes) -> int:
-    sections = fast.read_sections(message[fast.MAP_START_BYTES :])
-    assert sections is not None, "only a first MAP has continuations"
-    return sum(len(fast.write_section(*each)) for each in sections if each.tag in _TERRAIN)
+    sections = read(RAW_SECTIONS, message[MAP_START_BYTES:])
+    return sum(len(write(RAW_SECTION, each)) for each in sections if each.tag in _TERRAIN)
 
 
 async def main(port: int, clients: list[FieldClient]) -> None:
