@@ -1,5 +1,6 @@
-"""Damage, kills and impacts: marks that start on a tick and follow their entity for a while."""
+"""Marks that start on a tick and follow their entity for a while: damage, speech, a wind-up."""
 
+import math
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,18 +8,29 @@ from dataclasses import dataclass
 from tileglide_client.presentation.frame import Actor, Effect, EffectKind, Identity
 
 # Long enough to read at any tick length, so these count in real time.
-_LENGTHS_US = {EffectKind.DAMAGE: 800_000, EffectKind.KILL: 1_100_000, EffectKind.IMPACT: 250_000}
+_LENGTHS_US = {
+    EffectKind.DAMAGE: 800_000,
+    EffectKind.KILL: 1_100_000,
+    EffectKind.IMPACT: 250_000,
+    EffectKind.WIND_UP: 600_000,  # to reach its height, where it stays until it is stopped
+    EffectKind.RETURN: 900_000,
+    EffectKind.SPEECH: 2_500_000,
+}
+# Speech stays this much longer for each character: a slow reader's pace.
+_READING_US = 50_000
 # More would be unreadable. The oldest give way.
 _MOST_EFFECTS = 256
 
 
 @dataclass(slots=True)
-class _Running:
+class _TimedEffect:
     kind: EffectKind
     identity: Identity
     start: float
+    length: float
     end: float
     damage: int
+    text: str
     resting_place: Actor | None = None
 
 
@@ -26,14 +38,28 @@ class Effects:
     """The effects that are running or due."""
 
     def __init__(self) -> None:
-        self._running: deque[_Running] = deque(maxlen=_MOST_EFFECTS)
+        self._running: deque[_TimedEffect] = deque(maxlen=_MOST_EFFECTS)
 
     def start(
-        self, kind: EffectKind, identity: Identity, tick: int, tick_us: int, damage: int = 0
+        self,
+        kind: EffectKind,
+        identity: Identity,
+        tick: int,
+        tick_us: int,
+        *,
+        damage: int = 0,
+        text: str = "",
     ) -> None:
         """Adds an effect that shows from a tick on."""
-        end = tick + _LENGTHS_US[kind] / tick_us
-        self._running.append(_Running(kind, identity, tick, end, damage))
+        length = (_LENGTHS_US[kind] + _READING_US * len(text)) / tick_us
+        end = math.inf if kind is EffectKind.WIND_UP else tick + length
+        self._running.append(_TimedEffect(kind, identity, tick, length, end, damage, text))
+
+    def stop(self, kind: EffectKind, identity: Identity, tick: int) -> None:
+        """Ends an entity's effects of one kind on a tick."""
+        for effect in self._running:
+            if effect.kind is kind and effect.identity == identity:
+                effect.end = min(effect.end, tick)
 
     def leave_at(self, actor: Actor) -> None:
         """Lets an entity's effects finish where it ended, once it is gone."""
@@ -42,12 +68,11 @@ class Effects:
                 effect.resting_place = actor
 
     def sample(self, tick: float, actors: Mapping[Identity, Actor]) -> tuple[Effect, ...]:
-        """The effects to draw. Those of an entity that was hidden go with it."""
-        while self._running and self._running[0].end <= tick:
-            self._running.popleft()
+        """The effects to draw, oldest first. Those of an entity that was hidden go with it."""
+        if any(each.end <= tick for each in self._running):
+            self._running = deque((e for e in self._running if e.end > tick), _MOST_EFFECTS)
         return tuple(
-            Effect(each.kind, actor, (tick - each.start) / (each.end - each.start), each.damage)
-            for each in self._running
-            if each.start <= tick < each.end
-            and (actor := actors.get(each.identity, each.resting_place))
+            Effect(e.kind, actor, min((tick - e.start) / e.length, 1), e.damage, e.text)
+            for e in self._running
+            if e.start <= tick and (actor := actors.get(e.identity, e.resting_place))
         )

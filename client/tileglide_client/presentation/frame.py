@@ -8,6 +8,14 @@ from typing import NamedTuple
 from tileglide_client.motion import RenderTime, SnapReason, Transform
 from tileglide_client.presentation.scenery import Scenery
 from tileglide_client.replica import Look
+from tileglide_protocol.extensions import (
+    ChatLine,
+    Dialogue,
+    GameInfo,
+    HudRow,
+    InventoryItem,
+    PlayerList,
+)
 from tileglide_protocol.grid import Direction, Tile
 from tileglide_protocol.manifest import ClipKind, Manifest
 from tileglide_protocol.messages import HeroState, Place
@@ -44,6 +52,9 @@ class EffectKind(StrEnum):
     DAMAGE = "damage"
     KILL = "kill"
     IMPACT = "impact"
+    WIND_UP = "wind_up"  # for as long as the entity is charging
+    RETURN = "return"  # it has got up after a fall
+    SPEECH = "speech"
 
 
 class Effect(NamedTuple):
@@ -53,6 +64,30 @@ class Effect(NamedTuple):
     actor: Actor
     progress: float  # from 0 when it happens to 1 when it is over
     damage: int = 0
+    text: str = ""
+
+
+class Sound(NamedTuple):
+    """A sound that starts on this frame."""
+
+    file: bytes  # its SHA-256
+    volume: float  # from 0 to 1
+    pan: float  # from -1 at the left to 1 at the right
+
+
+class HudState(NamedTuple):
+    """What a game's rules show to one player, apart from the world."""
+
+    game: GameInfo | None = None  # None if the server is too old to say
+    rows: tuple[HudRow, ...] = ()
+    inventory: tuple[InventoryItem, ...] = ()
+    dialogue: Dialogue | None = None
+    chat: tuple[ChatLine, ...] = ()  # oldest first
+    fresh_lines: int = 0  # how many of the last lines of chat are recent
+    players: PlayerList = PlayerList(0)
+
+
+NO_HUD = HudState()
 
 
 class Snap(NamedTuple):
@@ -79,12 +114,16 @@ class Frame:
     snaps: tuple[Snap, ...]
     hero_state: HeroState
     notice: str
+    hud: HudState = NO_HUD
+    destination: Tile | None = None  # where the player has clicked, until the hero is there
+    sounds: tuple[Sound, ...] = ()
     changed: bool = True  # False if it looks just like the frame before
 
     def appearance(self) -> object:
         """A value that is equal for frames that look the same. The scenery itself is mutable."""
         scenery = self.scenery, self.scenery.revision, self.animated_sprites, self.place
-        return self.hero, self.actors, self.effects, scenery, self.hero_state, self.notice
+        interface = self.hero_state, self.notice, self.hud, self.destination
+        return self.hero, self.actors, self.effects, scenery, interface
 
     def without_interpolation(self) -> "Frame":
         """The same frame as a client would draw it that puts each entity on its tile."""

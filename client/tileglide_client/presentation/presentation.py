@@ -6,53 +6,38 @@ or the hero's teleport, what was still to be drawn is of a place that the player
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from tileglide_client.motion import Pose, SnapReason, Timeline
-from tileglide_client.presentation.actors import Actors, is_teleport
+from tileglide_client.presentation.actors import is_teleport
+from tileglide_client.presentation.chat import ChatLog
+from tileglide_client.presentation.destination import Destination
 from tileglide_client.presentation.frame import Frame, Identity, Snap
-from tileglide_client.presentation.scenery import Scenery
-from tileglide_client.presentation.schedule import Schedule
+from tileglide_client.presentation.stage import Stage
 from tileglide_client.replica import Replica
 from tileglide_client.replica.replica import Commit
-from tileglide_protocol.manifest import Manifest
-from tileglide_protocol.messages import HeroState, Place, Snapshot, Update
-from tileglide_protocol.records import Appear, Clear, ClearReason, Climb, Step
-
-# Long enough to read one line.
-_NOTICE_US = 3_000_000
-
-
-class _Stage:
-    """What is shown of one region. A new map replaces it whole."""
-
-    def __init__(self, manifest: Manifest, place: Place, replica: Replica) -> None:
-        self.manifest = manifest
-        self.place = place
-        self.hero_state: HeroState = replica.hero_state
-        self.notice, self.notice_until = "", 0.0
-        self.schedule = Schedule()
-        self.scenery = Scenery(manifest)
-        self.actors = Actors(manifest, replica, self.scenery, self.schedule)
-
-    def show(self, snapshot: Snapshot, tick: int) -> None:
-        self.place = snapshot.place or self.place
-        self.hero_state = snapshot.hero or self.hero_state
-        if snapshot.notice is not None:
-            self.notice = snapshot.notice
-            self.notice_until = tick + _NOTICE_US / snapshot.header.tick_duration_us
+from tileglide_protocol.commands import Command
+from tileglide_protocol.messages import Update
+from tileglide_protocol.records import Appear, Clear, ClearReason, Climb, Status, Step
 
 
 class Presentation:
     """The drawn side of one connection. It reads the replica only during `commit`.
 
-    If it `replaces` an earlier connection's picture, its first frame is a snap.
+    If it `replaces` an earlier connection's, its first frame is a snap, and it keeps the chat and
+    the explored map.
     """
 
-    def __init__(self, replica: Replica, max_allowance_us: int, *, replaces: bool = False) -> None:
+    def __init__(
+        self, replica: Replica, max_allowance_us: int, *, replaces: "Presentation | bool | None" = None
+    ) -> None:
+        before = replaces if isinstance(replaces, Presentation) else None
         self.timeline = Timeline(max_allowance_us)
         self._replica = replica
-        self._stage: _Stage | None = None
+        self._stage: Stage | None = None
+        self._lost_stage: Stage | None = before._stage if before else None
+        self._chat: ChatLog = before._chat if before else ChatLog()
+        self._players = replica.players
+        self._hero_is_down = False
         self._hero = Identity(0, 0)
         self._tick = 0
         self._drawn_tick = 0.0
@@ -67,27 +52,35 @@ class Presentation:
     def commit(self, commit: Commit, arrived_us: int) -> None:
         """Takes in what the replica has just committed."""
         snapshot, replica = commit.snapshot, self._replica
-        assert replica.manifest and replica.place and replica.hero, "a commit sets them all"
-        self._tick = self.timeline.commit(commit.tick, snapshot.header.tick_duration_us, arrived_us)
+        assert replica.hero, "a commit sets it"
+        tick_us, is_down = (
+            snapshot.header.tick_duration_us,
+            bool(replica.hero.look.status & Status.FALLEN),
+        )
+        self._tick = self.timeline.commit(commit.tick, tick_us, arrived_us)
 
         hero = Identity(replica.hero.entity_id, replica.hero.generation)
         if self._stage is None or snapshot.header.update is Update.NEW_MAP:
             self._cut = SnapReason.NEW_MAP if self._stage else self._cut
-            self._stage = _Stage(replica.manifest, replica.place, replica)
+            self._stage, self._lost_stage = Stage(replica, self._lost_stage), None
             self.timeline.cut()
+            if self._hero_is_down and not is_down:
+                self._stage.actors.mark_return(hero, commit.tick, tick_us)
         elif hero != self._hero or _hero_teleports(commit):
             self._stage.actors.drop_effects()
+            self._stage.destination = Destination()
             self.timeline.cut()
-        self._hero = hero
+        self._hero, self._hero_is_down = hero, is_down
 
-        stage = self._stage
-        if commit.cells or commit.sight is not None:
-            change = partial(stage.scenery.apply, commit.cells, commit.sight)
-            stage.schedule.at(commit.tick, change, len(commit.cells) + len(commit.sight or ()))
-        if snapshot.place or snapshot.hero or snapshot.notice is not None:
-            captions = replace(snapshot, manifest=None, tiles=(), sight=(), entities=())
-            stage.schedule.at(commit.tick, partial(stage.show, captions, commit.tick))
-        stage.actors.commit(commit)
+        self._stage.commit(commit)
+        self._players = replica.players
+        if snapshot.chat:
+            self._chat.add(snapshot.chat, arrived_us)
+
+    def note_command(self, command: Command) -> None:
+        """Takes each command that is sent, to mark where a click leads."""
+        if self._stage:
+            self._stage.destination.note(command)
 
     def disconnect(self) -> None:
         """Shows the last that is known, at once."""
@@ -110,7 +103,8 @@ class Presentation:
         poses, snaps = stage.actors.poses(time)
         if lead is not None:
             poses[self._hero] = lead(poses[self._hero])
-        actors = stage.actors.dressed(poses, time.tick)
+        actors, steppers = stage.actors.dressed(poses, time.tick)
+        hero, chat = actors[self._hero], self._chat
 
         cut, self._cut = self._cut or (SnapReason.BUFFER_OVERRUN if time.jumped else None), None
         frame = Frame(
@@ -121,12 +115,17 @@ class Presentation:
             stage.place,
             stage.scenery,
             stage.scenery.animated_sprites(now_us),
-            actors[self._hero],
+            hero,
             tuple(actors.values()),
             stage.actors.effects(actors, time.tick),
             (Snap(self._hero.entity_id, cut),) if cut else tuple(snaps),
             stage.hero_state,
             stage.notice if time.tick < stage.notice_until else "",
+            stage.hud._replace(
+                chat=chat.lines, fresh_lines=chat.fresh(now_us), players=self._players
+            ),
+            stage.destination.sample(poses[self._hero], time.tick),
+            stage.sounds.take(time.tick, hero, stage.hud.game, steppers),
         )
         return self._marked(frame if interpolate else frame.without_interpolation())
 

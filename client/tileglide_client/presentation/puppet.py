@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tileglide_client.motion import Pose, Transform
+from tileglide_client.presentation.flight import Flight
 from tileglide_client.presentation.frame import Actor, Identity
 from tileglide_client.presentation.scenery import Scenery
 from tileglide_client.replica import Entity, Look
@@ -20,6 +21,8 @@ from tileglide_protocol.records import ANIM_SPEED_UNITS, Act, Status
 _SETTLE_TICKS = 0.5
 # A fall takes this long, and then its last frame stays.
 _FALL_TICKS = 3
+# A predicted step may be aimed anew just after it begins. Within this distance it is the same step.
+_SAME_STEP_TILES = 0.5
 
 _FALLEN = int(Status.FALLEN)
 _IDLE, _WALK = ClipKind.IDLE, ClipKind.WALK  # an enum's members are slow to look up
@@ -58,6 +61,10 @@ class Puppet:
     def __init__(self, entity: Entity, manifest: Manifest, light: int) -> None:
         self.identity = Identity(entity.entity_id, entity.generation)
         self.committed_tile = entity.tile
+        self.committed_status = 0
+        self.flight: Flight | None = None
+        self._stepped_at = -math.inf  # in tiles travelled
+        self._stepped_to: Transform | None = None
         self._manifest = manifest
         self._light = light  # stands in until the scenery shows a tile under it
         self._action: _Action | None = None
@@ -85,8 +92,10 @@ class Puppet:
         self._action = _Action(act.clip, act.facing, tick, act.anim_speed / ANIM_SPEED_UNITS)
         self.turn(act.facing, tick)
 
-    def actor(self, pose: Pose, tick: float, scenery: Scenery) -> Actor:
-        """What to draw."""
+    def actor(
+        self, pose: Pose, tick: float, scenery: Scenery, stepping: list[Identity] | None = None
+    ) -> Actor:
+        """What to draw. If a step begins with this pose, the identity is added to `stepping`."""
         x, y, z, origin, destination, progress, travelled, started, rested = pose
         costume, leg = self._costume, self._leg
         if (
@@ -96,7 +105,12 @@ class Puppet:
             or leg.revision != scenery.revision
         ):
             leg = self._leg = self._survey(origin, destination, scenery)
+            if stepping is not None and leg.heading is not None and self._begins_step(pose):
+                stepping.append(self.identity)
         facing = self._facing if leg.heading is None or started < self._faced_at else leg.heading
+        if self.flight is not None:
+            x, y, heading = self.flight.straighten(pose)
+            facing = facing if heading is None else heading
 
         if self._fell_at is not None and (frames := costume.frames.get(ClipKind.FALLEN)):
             fallen = (tick - self._fell_at) / _FALL_TICKS * frames
@@ -126,6 +140,16 @@ class Puppet:
             round(leg.light + leg.brightening * progress) if leg.brightening else leg.light,
         )
         return tuple.__new__(Actor, fields)  # its own constructor takes three times as long
+
+    def _begins_step(self, pose: Pose) -> bool:
+        if pose.rested >= _SETTLE_TICKS or pose.destination == self._stepped_to:
+            return False
+        self._stepped_to = pose.destination
+        began_at = pose.travelled - math.dist(pose.origin[:2], pose[:2])
+        if abs(began_at - self._stepped_at) < _SAME_STEP_TILES:
+            return False
+        self._stepped_at = began_at
+        return True
 
     def _acted(self, action: _Action, tick: float) -> int | None:
         """The frame of an action's clip, while it runs."""

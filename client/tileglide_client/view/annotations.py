@@ -59,6 +59,8 @@ class Annotations:
     def effects(self, surface: Surface, picture: Picture) -> None:
         """Draws damage, kills and impacts."""
         for effect in picture.frame.effects:
+            if effect.kind not in (EffectKind.DAMAGE, EffectKind.KILL, EffectKind.IMPACT):
+                continue
             if picture.landscape.cutaway.hides(*nearest_tile(effect.actor)):
                 continue
             x, y = picture.camera.foot_of(effect.actor)

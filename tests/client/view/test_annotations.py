@@ -41,7 +41,7 @@ MARKS = {
     "glow": lambda _, one: Studio(figures=GLOWING).show(one),
     **{
         kind: lambda studio, one, kind=kind: studio.show(one, effects=(Effect(kind, one, 0.3, 9),))
-        for kind in EffectKind
+        for kind in list(EffectKind)[:3]
     },
 }
 
