@@ -41,4 +41,4 @@ def read_address(text: str, ca_file: str | None = None) -> Address:
         tls = ssl.create_default_context(cafile=ca_file) if secure else None
     except OSError:
         raise ValueError(f"{ca_file}: cannot read a certificate from it") from None
-    return Address(host, port, url.path.rstrip("/"), tls)
+    return Address(host, port, "" if url.path == "/" else url.path, tls)

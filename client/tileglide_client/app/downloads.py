@@ -59,7 +59,7 @@ class Downloads:
             else HTTPConnection(host, port, timeout=_TIMEOUT_S)
         )
         with contextlib.closing(connection):
-            connection.request("GET", f"{path}/assets/{digest.hex()}")
+            connection.request("GET", f"{path.rstrip('/')}/assets/{digest.hex()}")
             response = connection.getresponse()
             if response.status != HTTPStatus.OK:
                 return

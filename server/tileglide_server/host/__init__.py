@@ -4,10 +4,13 @@
         print(host.url)
         await host.wait_closed()
 
+`acceptor` takes a socket in as a `peer`. Its HTTP `exchange` is answered by `routes`, or becomes a
+`websocket`, which the `dispatcher` joins to a session.
 docs/hosting.md lists every limit and close code.
 """
 
 from tileglide_server.host.host import Host, serve
 from tileglide_server.host.options import HostError, HostOptions
+from tileglide_server.host.output import unblocked_output
 
-__all__ = ["Host", "HostError", "HostOptions", "serve"]
+__all__ = ["Host", "HostError", "HostOptions", "serve", "unblocked_output"]

@@ -9,6 +9,7 @@ from prometheus_client import (
     generate_latest,
 )
 
+from tileglide_server.host.output import lost_lines
 from tileglide_server.server import Server
 
 # Seconds, closest around the default tick of 0.125.
@@ -24,6 +25,7 @@ class Metrics:
         self._page: tuple[int, bytes] | None = None
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
+        self.registry.register(lost_lines)
         self.work = self._histogram("tick_work", "Simulating and sending a tick", _WORK_BUCKETS)
         self.lateness = self._histogram("tick_lateness", "How late it began", _LATENESS_BUCKETS)
         self.lost = self._counter("lost_seconds", "Time written off after overload or suspension")

@@ -7,6 +7,8 @@ from pathlib import Path
 from tileglide_protocol.endpoint import DEFAULT_PORT, LOOPBACK
 
 ANY_ORIGIN = "*"
+# Several times a large school behind one router.
+DEFAULT_MAX_PER_ADDRESS = 500
 
 
 class HostError(Exception):
@@ -32,6 +34,10 @@ class HostOptions:
     """Its private key, unless that is in the same file."""
     metrics: bool = True
     """Whether /metrics answers."""
+    max_per_address: int = DEFAULT_MAX_PER_ADDRESS
+    """The most players from one address. Its other limits follow from this."""
+    trusted_proxies: Collection[str] = ()
+    """The addresses or networks whose `X-Forwarded-For` is believed, such as "10.0.0.0/8"."""
     spare_connections: int = 256
     """How many more connections than the server's most players: handshakes and downloads."""
     handshake_timeout_s: float = 5.0

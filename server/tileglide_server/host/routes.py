@@ -8,11 +8,14 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
+from tileglide_protocol.endpoint import LOOPBACK
 from tileglide_protocol.text import plain
 from tileglide_server.host import page
+from tileglide_server.host.keeper import Keeper
+from tileglide_server.host.listening import reachable_hosts
 from tileglide_server.host.metrics import Metrics
 from tileglide_server.host.options import HostOptions
-from tileglide_server.host.origins import may_connect
+from tileglide_server.host.origins import is_of_the_world, may_connect
 from tileglide_server.server import Server
 
 _TEXT = "text/plain; charset=utf-8"
@@ -23,16 +26,20 @@ _GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))", re.IGNORECASE)
 _LONGEST_ORIGIN_BYTES = 100
 # Scripts and styles come from this server's files alone.
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "worker-src 'self'; connect-src 'self'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; worker-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; connect-src 'self'"
 )
 
 
 class Routes:
     """The WebSocket and the page at `/`, then `/web/`, `/assets/`, `/healthz` and `/metrics`."""
 
-    def __init__(self, server: Server, metrics: Metrics, options: HostOptions) -> None:
+    def __init__(
+        self, server: Server, metrics: Metrics, options: HostOptions, keeper: Keeper
+    ) -> None:
+        self.is_draining = False
+        self._keeper = keeper
+        self._own_hosts = {"localhost", LOOPBACK, "::1", *reachable_hosts(options.host)}
         self._server = server
         self._metrics = metrics
         self._options = options
@@ -45,7 +52,7 @@ class Routes:
         is_page = path in self._page and "Upgrade" not in headers
         origins = headers.get_all("Origin")  # Only browsers send one.
         host = _joined(headers, "Host")
-        foreign = [each for each in origins if not may_connect(each, host, self._options)]
+        foreign = [each for each in origins if not self._allows(each, host)]
         # The page's files are no secret, and only a page that loads can say why it cannot join.
         if foreign and not is_page:
             return refusal(
@@ -58,6 +65,9 @@ class Routes:
             response.headers["Allow"] = "GET, HEAD"
         elif is_page:
             response = _page_file(self._page[path], headers)
+            # A page may be handed to a process that had not started when the page was loaded.
+            others = " ws: wss:" if self._keeper.urls else ""
+            response.headers["Content-Security-Policy"] = _POLICY + others
         elif path == "/" or (not path and "Upgrade" in headers):
             return None
         else:
@@ -68,6 +78,11 @@ class Routes:
         if request.method == "HEAD":
             response.body = b""
         return response
+
+    def _allows(self, origin: str, host: str) -> bool:
+        return may_connect(origin, host, self._options) or is_of_the_world(
+            origin, self._keeper.urls, self._own_hosts
+        )
 
     def _own_path(self, request: Request) -> str:
         """A reverse proxy may take the public URL's path off, or leave it on."""
@@ -83,6 +98,8 @@ class Routes:
             response.headers["Location"] = f"{self._prefix}/"
             return response
         if path == "/healthz":
+            if self.is_draining:
+                return refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is shutting down")
             return _response(HTTPStatus.OK, _TEXT, b"ok\n")
         if path == "/metrics" and self._options.metrics:
             return _response(HTTPStatus.OK, CONTENT_TYPE_LATEST, self._metrics.page())
@@ -111,7 +128,6 @@ def _page_file(file: page.PageFile, asked: Headers) -> Response:
         response.headers["Content-Encoding"] = "gzip"
     response.headers["ETag"] = file.etag
     response.headers["Cache-Control"] = "no-cache"  # kept, but checked: an upgrade shows at once
-    response.headers["Content-Security-Policy"] = _POLICY
     return response
 
 

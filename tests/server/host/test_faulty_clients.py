@@ -28,8 +28,8 @@ EXTRA_FRAMES = "too many control frames or fragments"
 FAULTS = {
     "text": (frame(Opcode.TEXT, b"speed 2"), 1003, "messages must be binary"),
     "garbage": (frame(Opcode.BINARY, b"\xff" * 9), 1002, "tag: unknown value"),
-    "oversized": (frame(Opcode.BINARY, bytes(129)), 1009, "128 bytes"),
-    "endless": (b"\x82\xff\x7f" + b"\xff" * 11, 1009, "128 bytes"),
+    "oversized": (frame(Opcode.BINARY, bytes(2305)), 1009, "2304 bytes"),
+    "endless": (b"\x82\xff\x7f" + b"\xff" * 11, 1009, "2304 bytes"),
     "unmasked": (b"\x82\x01a", 1002, "masking"),
     "reports": (frame(Opcode.BINARY, encode(Report(0, 0))) * 5000, 1008, "too many messages"),
     "pings": (frame(Opcode.PING) * 5000, 1008, EXTRA_FRAMES),
@@ -189,7 +189,7 @@ async def test_a_socket_that_is_evicted_at_any_stage_leaves_no_session_behind(tu
             for _ in range(turns):
                 await asyncio.sleep(0)
             for _ in queue:
-                host._evict_a_stranger()
+                host._acceptor.evict_a_stranger()
         await until(host, lambda: host.server.tick > 2 and metric(host, "connections") == 0)
 
         assert not host.server._sessions

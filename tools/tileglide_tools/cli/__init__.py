@@ -23,7 +23,7 @@ from tileglide_tools.cli.play_command import play_command
 from tileglide_tools.cli.proxy_command import proxy_command
 from tileglide_tools.cli.replay_command import replay_command
 from tileglide_tools.cli.serve_command import serve_command
-from tileglide_tools.cli.terminal import say
+from tileglide_tools.cli.terminal import fill_closed_streams, say
 from tileglide_tools.cli.wire_command import wire_app
 from tileglide_tools.errors import UsageError
 
@@ -59,6 +59,7 @@ def _overview(
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     """Runs a command, and exits: with 2 for bad input, and 1 for a failed connection."""
+    fill_closed_streams()
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows may have an encoding that lacks the letters of a name or a path.

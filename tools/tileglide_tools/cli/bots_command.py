@@ -15,6 +15,7 @@ from rich.live import Live
 from rich.text import Text
 
 from tileglide_client.bot import DEFAULT_URL
+from tileglide_server.host import unblocked_output
 from tileglide_tools.bots import Crowd
 from tileglide_tools.cli.client_options import CaFileOption, UrlArgument, server_address
 from tileglide_tools.cli.terminal import say, stop_requests
@@ -49,7 +50,7 @@ def bots_command(
         raise UsageError(f"bad --seconds {seconds:g}: expected more than 0")
     crowd = Crowd(server_address(url, ca_file), count, walking=walking, seed=seed)
     began = time.monotonic()
-    with stop_requests() as stop, _progress(quiet=quiet) as show:
+    with stop_requests() as stop, unblocked_output(), _progress(quiet=quiet) as show:
         run_with_sockets(_run(crowd, seconds or math.inf, stop, show), count)
 
     tally = crowd.tally

@@ -17,6 +17,7 @@ from tileglide_client.game import Game
 from tileglide_protocol.endpoint import LOOPBACK, address_text
 from tileglide_server import HostOptions, MapOptions, Server, WorldPlan, load_world
 from tileglide_server.content import DEFAULT_MAP
+from tileglide_server.host import unblocked_output
 from tileglide_tools.backstage import Backstage, bots_playing
 from tileglide_tools.cli import client_options as option
 from tileglide_tools.cli.host_options import HostOption, PortOption, invitation
@@ -82,6 +83,7 @@ def play_command(
 
     server = Server(plan, seed=seed or 0)
     with (
+        unblocked_output(patience_s=None),  # A script's output is its result.
         closing(
             Backstage(server, chosen_net, seed or 0, HostOptions(host=host, port=port))
         ) as backstage,

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import typer
 
 from tileglide_protocol.endpoint import LOOPBACK, address_text
+from tileglide_server.host import unblocked_output
 from tileglide_tools.cli.terminal import stop_requests
 from tileglide_tools.errors import UsageError
 from tileglide_tools.link import NAMED_NETS, Net, NetError, load_net
@@ -60,9 +61,10 @@ def proxy_command(
         down=chosen.down if down is None else load_net(down, chosen).down,
         up=chosen.up if up is None else load_net(up, chosen).up,
     )
-    display = open_display()
-    proxy = Proxy(*target, chosen, seed, cut_after_us=_read_age(cut_after), report=display.complain)
-    with stop_requests() as stop:
+    age_us = _read_age(cut_after)
+    with stop_requests() as stop, unblocked_output():
+        display = open_display()
+        proxy = Proxy(*target, chosen, seed, cut_after_us=age_us, report=display.complain)
         asyncio.run(_run(proxy, display, host, listen, address_text(*target), stop))
 
 

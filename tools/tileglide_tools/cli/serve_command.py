@@ -15,6 +15,8 @@ from tileglide_protocol import limits
 from tileglide_protocol.endpoint import DEFAULT_PORT, LOOPBACK
 from tileglide_server import Host, HostOptions, MapOptions, Server, load_world
 from tileglide_server.content import DEFAULT_MAP
+from tileglide_server.host import unblocked_output
+from tileglide_server.host.options import DEFAULT_MAX_PER_ADDRESS
 from tileglide_server.server import DEFAULT_MAX_PLAYERS
 from tileglide_tools.cli.host_options import (
     HostOption,
@@ -56,6 +58,13 @@ def serve_command(
     max_players: Annotated[
         int, hosting(metavar="N", help="Refuse any more.")
     ] = DEFAULT_MAX_PLAYERS,
+    max_per_address: Annotated[
+        int, hosting(metavar="N", help="The most players behind one router.")
+    ] = DEFAULT_MAX_PER_ADDRESS,
+    trust_proxy: Annotated[
+        list[str] | None,
+        hosting(metavar="ADDRESS", help="A proxy whose X-Forwarded-For is true. Repeatable."),
+    ] = None,
     public_url: Annotated[
         str | None, hosting(metavar="URL", help="The address that players use, if it is a name.")
     ] = None,
@@ -78,6 +87,8 @@ def serve_command(
         host=host,
         port=port,
         origins=[checked_origin(each) for each in origin or ()],
+        max_per_address=max_per_address,
+        trusted_proxies=trust_proxy or (),
         web=web,
         public_url=public_url,
         certificate=certificate,
@@ -89,7 +100,7 @@ def serve_command(
     server = Server(plan, seed=seed, tick_duration_us=tick_us, max_players=max_players)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("tileglide_server").setLevel(log_level.name)
-    with stop_requests() as stop:
+    with stop_requests() as stop, unblocked_output():
         sockets = max_players + options.spare_connections
         run_with_sockets(_run(Host(server, options), stop), sockets)
 

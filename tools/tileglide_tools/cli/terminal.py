@@ -1,5 +1,6 @@
 """What commands that run a client share on the terminal: signals, progress, logs and warnings."""
 
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -15,11 +16,24 @@ from tileglide_client.game import Game
 _STAGES = 10
 
 
+def fill_closed_streams() -> None:
+    """Points closed standard streams at nothing, or the next sockets would get their numbers."""
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:
+            descriptor = os.open(os.devnull, os.O_RDWR)  # the lowest that is free
+            os.set_inheritable(descriptor, True)
+            setattr(sys, name, os.fdopen(descriptor, "w" if number else "r", closefd=False))
+
+
 @contextmanager
 def stop_requests() -> Iterator[Event]:
-    """Ctrl-C and SIGTERM set an event, so a run ends between frames and its files are whole."""
+    """Signals to stop set an event, so a run ends between frames and its files are whole."""
     stop = Event()
-    numbers = signal.SIGINT, signal.SIGTERM
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform == "win32":
+        numbers.append(signal.SIGBREAK)
+    elif signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under `nohup`
+        numbers.append(signal.SIGHUP)
     before = [signal.signal(number, lambda *_: stop.set()) for number in numbers]
     try:
         yield stop

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from tileglide_client.game import Game
 from tileglide_client.input import Click
+from tileglide_paths import find_path
 from tileglide_protocol.commands import WalkTo
 from tileglide_protocol.grid import Terrain, Tile
-from tileglide_protocol.paths import find_path
 from tileglide_server import WorldPlan
 from tileglide_server.world.ground import Ground
 

@@ -8,7 +8,7 @@ import time
 _COARSE_TIMER_US = 16_000 if sys.platform == "win32" else 0
 
 
-class Stopwatch:
+class LinkClock:
     """Microseconds since it was made."""
 
     def __init__(self) -> None:

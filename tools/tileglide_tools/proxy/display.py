@@ -1,7 +1,5 @@
 """What a running proxy shows: a live table on a terminal, and a few plain lines anywhere else."""
 
-import contextlib
-import os
 import sys
 from time import monotonic
 
@@ -55,17 +53,7 @@ def _figures(traffic: Traffic) -> list[str]:
 
 
 def _write(text: str) -> None:
-    """Write to standard output. The proxy outlives whoever was reading that."""
-    if sys.stdout is None:
-        return
-    encoding = sys.stdout.encoding or "utf-8"
-    try:
-        sys.stdout.write(text.encode(encoding, "replace").decode(encoding))
-        sys.stdout.flush()
-    except OSError:
-        # Python flushes once more as it exits, and would complain.
-        with contextlib.suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
-            os.dup2(nowhere.fileno(), sys.stdout.fileno())
+    print(text, end="", flush=True)
 
 
 class PlainDisplay:

@@ -10,8 +10,8 @@ from tileglide_server.host.listening import listen
 from tileglide_tools.errors import UsageError
 from tileglide_tools.link import Net
 from tileglide_tools.proxy import sockets
-from tileglide_tools.proxy.connection import Connection
 from tileglide_tools.proxy.counts import Counts
+from tileglide_tools.proxy.tunnel import Tunnel
 
 # Room for a crowd of bots. With each pipe's window, this bounds the proxy's memory.
 MAX_CONNECTIONS = 2000
@@ -46,7 +46,7 @@ class Proxy:
         self._flowing = asyncio.Event()
         self._flowing.set()
         self._accepting: asyncio.Task[None] | None = None
-        self._connections: dict[asyncio.Task[None], Connection] = {}
+        self._connections: dict[asyncio.Task[None], Tunnel] = {}
 
     @property
     def net(self) -> Net:
@@ -114,14 +114,14 @@ class Proxy:
             self._fail(f"turned a client away: {MAX_CONNECTIONS} connections are open")
             sockets.close(client, reset=True)
             return
-        connection = Connection(links, self.counts, self._flowing)
+        connection = Tunnel(links, self.counts, self._flowing)
         task = asyncio.create_task(self._serve(connection, client))
         self._connections[task] = connection
         self.counts.open += 1
         # A callback, because a task that is cancelled before it starts runs no `finally`.
         task.add_done_callback(lambda _: self._forget(task, client))
 
-    async def _serve(self, connection: Connection, client: socket.socket) -> None:
+    async def _serve(self, connection: Tunnel, client: socket.socket) -> None:
         try:
             sockets.prepare(client)
             target = await sockets.connect(*self._target)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from tileglide_tools.link import Link
 from tileglide_tools.link.delivery import SEGMENT_BYTES
-from tileglide_tools.proxy.clock import Stopwatch
+from tileglide_tools.proxy.clock import LinkClock
 from tileglide_tools.proxy.counts import Traffic
 
 # The most that a pipe holds. Like a TCP window, it allows 10 MB a second at 100 ms.
@@ -42,7 +42,7 @@ class Pipe:
     """Carries bytes from one socket to another, as late as its link says."""
 
     def __init__(
-        self, link: Link, clock: Stopwatch, traffic: Traffic, flowing: asyncio.Event
+        self, link: Link, clock: LinkClock, traffic: Traffic, flowing: asyncio.Event
     ) -> None:
         self.link = link
         self.last_due_us = 0

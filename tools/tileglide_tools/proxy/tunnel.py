@@ -8,7 +8,7 @@ import asyncio
 import socket
 
 from tileglide_tools.link import Link, Net
-from tileglide_tools.proxy.clock import Stopwatch
+from tileglide_tools.proxy.clock import LinkClock
 from tileglide_tools.proxy.counts import Counts
 from tileglide_tools.proxy.pipe import Ending, Pipe
 
@@ -16,11 +16,11 @@ from tileglide_tools.proxy.pipe import Ending, Pipe
 LAST_WORDS_US = 2_000_000
 
 
-class Connection:
+class Tunnel:
     """Its links count time from the moment that it is made."""
 
     def __init__(self, links: tuple[Link, Link], counts: Counts, flowing: asyncio.Event) -> None:
-        self._clock = Stopwatch()
+        self._clock = LinkClock()
         self._down = Pipe(links[0], self._clock, counts.down, flowing)
         self._up = Pipe(links[1], self._clock, counts.up, flowing)
 

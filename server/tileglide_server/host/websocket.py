@@ -1,0 +1,177 @@
+"""A player's WebSocket, on the sans-io protocol of `websockets`.
+
+A message costs no task switch, and every frame is seen and counted.
+"""
+
+import contextlib
+import logging
+import socket
+from collections.abc import Iterable, Sequence
+from typing import Protocol
+
+from websockets.frames import CloseCode as StandardCode
+from websockets.frames import Frame, Opcode
+from websockets.server import ServerProtocol
+from websockets.typing import Subprotocol
+
+from tileglide_protocol import limits
+from tileglide_protocol.closing import CloseCode
+from tileglide_protocol.endpoint import LOGIN_SUBPROTOCOL
+from tileglide_protocol.text import plain
+from tileglide_server.host.clock import now_us
+from tileglide_server.host.framing import binary_frame
+from tileglide_server.host.peer import Peer
+from tileglide_server.rate import RateLimit
+from tileglide_server.session import Farewell
+
+# Pings, pongs and fragments, which the server's core never sees. Keep-alives need far fewer.
+EXTRA_FRAMES_PER_SECOND = 10
+# Left to itself, the kernel takes 4 MB for each client that has stopped reading.
+KERNEL_BUFFER_BYTES = 128 * 1024
+_MAX_REASON_BYTES = 123  # what fits in a close frame
+# What was on its way when the connection ended. Nothing more is read.
+_MAX_BYTES_AFTER_THE_END = 16 * 1024
+
+# The library would log every connection a second time, and peers' headers as they came.
+_library_log = logging.getLogger(f"{__name__}.library")
+_library_log.setLevel(logging.WARNING)
+
+
+def new_protocol() -> ServerProtocol:
+    """A parser for one connection, from its request on."""
+    return ServerProtocol(
+        select_subprotocol=_choose_login,
+        max_size=limits.MAX_CLIENT_MESSAGE_BYTES,
+        logger=_library_log,
+    )
+
+
+def _choose_login(_: ServerProtocol, offered: Sequence[Subprotocol]) -> Subprotocol | None:
+    """A client that does not ask for it is served too, and says hello."""
+    return Subprotocol(LOGIN_SUBPROTOCOL) if LOGIN_SUBPROTOCOL in offered else None
+
+
+class Listener(Protocol):
+    """Hears of a WebSocket: `opened`, any number of `received`, and one `ended`."""
+
+    def opened(self, websocket: "WebSocket") -> None: ...
+
+    def received(self, websocket: "WebSocket", message: bytes) -> None: ...
+
+    def ended(
+        self, websocket: "WebSocket", farewell: Farewell | None, *, for_good: bool
+    ) -> None: ...
+
+
+class WebSocket:
+    """A peer's handler after the upgrade. `client` is the IP address that its quotas go by."""
+
+    def __init__(
+        self,
+        peer: Peer,
+        client: str,
+        protocol: ServerProtocol,
+        listener: Listener,
+        max_backlog_bytes: int,
+    ) -> None:
+        self.peer = peer
+        self.client = client
+        self._is_open = True  # until either side begins to close
+        self._transport = peer.transport
+        self._protocol = protocol
+        self._listener = listener
+        self._max_backlog_bytes = max_backlog_bytes
+        self._fragments = b""
+        self._extra_frames = RateLimit(now_us())
+        self._largest_send_bytes = 0
+        self._late_bytes = 0
+
+    def send(self, messages: Sequence[bytes]) -> int:
+        """Writes binary messages at once, and returns their size with framing."""
+        if not self._is_open or self._transport.is_closing():
+            return 0
+        data = b"".join(map(binary_frame, messages))
+        self._transport.write(data)
+        if self.peer.congested:
+            self._largest_send_bytes = max(self._largest_send_bytes, len(data))
+            backlog_bytes = self._transport.get_write_buffer_size() - self._largest_send_bytes
+            if backlog_bytes > self._max_backlog_bytes:
+                self._end(Farewell(CloseCode.LAGGING, "the client stopped reading"))
+                self._transport.abort()
+        return len(data)
+
+    def close(self, farewell: Farewell) -> None:
+        """Tells the client why it ends. Whatever the client does, the socket soon closes."""
+        if self._is_open:
+            self._protocol.fail(farewell.code, plain(farewell.reason, _MAX_REASON_BYTES))
+            self._end(farewell)
+            self._flush()
+
+    def take(self, frames: Iterable[object]) -> None:
+        """Acts on what the library has parsed."""
+        for frame in frames:
+            if isinstance(frame, Frame) and self._is_open:
+                self._take_frame(frame)
+        if self._protocol.close_expected():
+            self._note_closing()
+        self._flush()
+
+    def begin(self) -> None:
+        self._flush()
+        self.peer.cancel_deadline()
+        with contextlib.suppress(OSError):
+            connection = self._transport.get_extra_info("socket")
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, KERNEL_BUFFER_BYTES)
+        self._listener.opened(self)
+
+    def receive(self, data: bytes) -> None:
+        if self._is_open:
+            self._protocol.receive_data(data)
+            self.take(self._protocol.events_received())
+            return
+        self._late_bytes += len(data)
+        if self._late_bytes > _MAX_BYTES_AFTER_THE_END:
+            self._transport.pause_reading()
+
+    def drained(self) -> None:
+        self._largest_send_bytes = 0
+
+    def has_more_to_send(self) -> bool:
+        return False
+
+    def lost(self) -> None:
+        self._end(None)
+
+    def _take_frame(self, frame: Frame) -> None:
+        if frame.opcode is Opcode.BINARY and frame.fin:
+            self._listener.received(self, bytes(frame.data))
+        elif frame.opcode is Opcode.TEXT:
+            self.close(Farewell(CloseCode.TEXT_MESSAGE, "messages must be binary"))
+        elif self._extra_frames.exceeded(now_us(), EXTRA_FRAMES_PER_SECOND):
+            self.close(Farewell(CloseCode.POLICY, "too many control frames or fragments"))
+        elif frame.opcode in (Opcode.BINARY, Opcode.CONT):
+            self._fragments += frame.data
+            if frame.fin:
+                message, self._fragments = self._fragments, b""
+                self._listener.received(self, message)
+
+    def _note_closing(self) -> None:
+        """The library has met a close frame, or something that is no frame."""
+        received, sent = self._protocol.close_rcvd, self._protocol.close_sent
+        if received is not None:
+            self._end(None, for_good=received.code == StandardCode.NORMAL_CLOSURE)
+        elif sent is not None:
+            too_big = sent.code == CloseCode.TOO_BIG
+            self._end(
+                Farewell(CloseCode.TOO_BIG if too_big else CloseCode.BAD_MESSAGE, sent.reason)
+            )
+
+    def _end(self, farewell: Farewell | None, *, for_good: bool = False) -> None:
+        if self._is_open:
+            self._is_open = False
+            self.peer.linger()
+            self._listener.ended(self, farewell, for_good=for_good)
+
+    def _flush(self) -> None:
+        for data in self._protocol.data_to_send():
+            self.peer.write(data)
