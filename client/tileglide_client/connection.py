@@ -61,6 +61,12 @@ class Connection:
             return self.transfer.ticket
         return self._hello.token if self.welcome is None else self.welcome.token
 
+    def successor(self) -> "Connection":
+        """A new connection that asks for the same hero."""
+        successor = Connection(self._hello.name, self.token)
+        successor.skims = self.skims
+        return successor
+
     def log_in(self, credentials: Credentials) -> None:
         """Sends a login in place of the hello, for a server that chose `LOGIN_SUBPROTOCOL`.
 
