@@ -10,7 +10,8 @@ Two invariants hold whatever the link does:
 - it never passes the newest committed tick. There it *holds*.
 
 It reaches its target by running a little fast or slow. Setting it outright would turn every change
-in the estimate into a visible jerk.
+in the estimate into a visible jerk. While a snapshot is overdue it *brakes*, to make what it has
+last longer.
 """
 
 import math
@@ -21,15 +22,16 @@ from typing import NamedTuple
 from tileglide_client.motion.glide import is_finite
 from tileglide_client.motion.jitter import DEFAULT_MAX_ALLOWANCE_US, JitterEstimate
 
-# The most that the render time runs fast or slow. A quarter starts to look like a hitch.
-_MAX_SLEW = 0.2
+# The most that the render time runs fast or slow on its way to the target. Few eyes see 7%.
+_MAX_SLEW = 0.07
 # Falling back is urgent, as a hold threatens. Catching up only saves delay, so it can be gentle.
 _FALL_BACK_US = 300_000
 _CATCH_UP_US = 800_000
-# Further behind than two ticks, slewing would take seconds. The estimate alone can move the target
-# by the whole allowance, so that much, and this, is always slewed.
-_JUMP_TICKS = 2
-_JUMP_MARGIN_US = 60_000
+# How much it slows while a snapshot is overdue. A quarter starts to look like a hitch.
+_BRAKE = 0.2
+# After a hold it is behind its target, which hides the next stall of a burst. It jumps only when
+# further behind than the allowance's cap and this much, as slewing would then take too long.
+_JUMP_MARGIN_US = 600_000
 # A caller that has not drawn for this long may not have been reading its socket either.
 _STALLED_FRAME_US = 250_000
 # Tick lengths are kept only until they are drawn. This bounds them if nothing draws.
@@ -103,7 +105,7 @@ class Timeline:
             times = f"{duration_us!r} and {arrived_us!r}"
             raise ValueError(f"duration_us must be positive and arrived_us finite, not {times}")
         tick = int(tick)  # one of numpy's would overflow
-        server_us = 0
+        server_us, ahead = 0, 1
         if self._knots:
             newest = self._knots[-1]
             ahead = (tick - newest.tick + _TICK_RANGE // 2) % _TICK_RANGE - _TICK_RANGE // 2
@@ -114,7 +116,9 @@ class Timeline:
             tick, server_us = newest.tick + ahead, newest.server_us + ahead * newest.duration_us
         self._knots.append(_Knot(tick, server_us, duration_us))
         stalled = self._frame_us is not None and arrived_us - self._frame_us > _STALLED_FRAME_US
-        self._jitter.observe(server_us, arrived_us, trusted=not stalled)
+        self._jitter.observe(
+            server_us, arrived_us, tick_us=duration_us, lost=ahead - 1, trusted=not stalled
+        )
         return tick
 
     def cut(self) -> None:
@@ -136,27 +140,31 @@ class Timeline:
         if self._frame_us is None:
             self._render_us, self._frame_us = min(target_us, newest.server_us), now_us
         elif now_us > self._frame_us:
-            jumped = self._run(now_us - self._frame_us, target_us, newest)
+            jumped = self._run(now_us, now_us - self._frame_us, target_us)
             self._frame_us = now_us
 
         tick, held = self._tick_at(self._render_us), self._held_us / newest.duration_us
         return RenderTime(max(tick, self._cut_tick), held, jumped, self._cut_tick > tick)
 
-    def _run(self, elapsed_us: int, target_us: int, newest: _Knot) -> bool:
+    def _run(self, now_us: int, elapsed_us: int, target_us: int) -> bool:
         """Moves the render time on by one frame. Returns whether a jump began."""
-        unslewed_us = self._render_us + elapsed_us
+        newest, unslewed_us = self._knots[-1], self._render_us + elapsed_us
         reachable_us = min(target_us, newest.server_us)
-        patience_us = max(
-            _JUMP_TICKS * newest.duration_us, self._jitter.max_allowance_us + _JUMP_MARGIN_US
-        )
+        cap_us = self._jitter.max_allowance_us
+        # A low cap asks for low delay, so it shortens the margin too.
+        patience_us = max(cap_us + min(2 * cap_us, _JUMP_MARGIN_US), 2 * newest.duration_us)
         was_jumping, self._jumping = self._jumping, reachable_us - unslewed_us > patience_us
         if self._jumping:
             self._render_us, self._held_us = reachable_us, 0.0
             return not was_jumping  # a backlog that is read over several frames is one jump
 
-        wanted_us = unslewed_us + _slew(target_us - unslewed_us, elapsed_us)
+        slew_us = _slew(target_us - unslewed_us, elapsed_us)
         if self._render_us < newest.server_us:
             self._held_us = 0.0
+            due_us = newest.server_us + newest.duration_us + self._jitter.overdue_us
+            if now_us > due_us:
+                slew_us = min(slew_us, -_BRAKE * min(now_us - due_us, elapsed_us))
+        wanted_us = unslewed_us + slew_us
         self._held_us += max(wanted_us - newest.server_us, 0.0)
         self._render_us = min(wanted_us, newest.server_us)
         return False

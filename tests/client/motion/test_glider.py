@@ -109,7 +109,7 @@ def test_a_walker_glides_across_a_lost_snapshot():
     glider = after({"a": (0, 0)}, {"a": (1, 0)})
     glider.commit(3, {"a": (3, 0)}, 300 * MS)
 
-    assert drawn(glider, 352) == {"a": (2.5, 0)}
+    assert drawn(glider, 452) == {"a": (2.5, 0)}  # the loss has added a spare tick of delay
     assert glider.registry.snaps == {}
     with pytest.raises(StaleTickError):
         glider.commit(2, {"a": (2, 0)}, 360 * MS)

@@ -7,8 +7,10 @@ from itertools import pairwise
 import pytest
 
 from tests.support.timing import MS, SECOND, TICK_US, lab, play, warped_field, world
+from tileglide_client.game import GameOptions
 from tileglide_client.motion import SnapReason
 from tileglide_server import Server
+from tileglide_tools.lab import Simulation
 from tileglide_tools.link import Conditions
 
 
@@ -100,8 +102,9 @@ def test_a_change_of_tick_length_settles_within_two_seconds_without_a_snap():
         assert speeds(frames[-50:]) == pytest.approx([1000 / tick_ms] * 49, rel=0.01)
 
 
-def test_a_tick_that_shortens_by_over_250_ms_is_one_snap():
-    simulation = ring(frame_us=20 * MS, tick_us=500 * MS)
+def test_a_tick_that_shortens_by_over_the_jump_distance_is_one_snap():
+    options = GameOptions(max_allowance_us=100 * MS)  # so it jumps from 300 ms behind
+    simulation = Simulation(world("ring"), options=options, frame_us=20 * MS, tick_us=500 * MS)
     play(simulation, 2)
     simulation.server.tick_duration_us = 100 * MS
     frames = play(simulation, 16)

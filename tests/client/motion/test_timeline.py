@@ -91,10 +91,10 @@ def test_the_first_few_arrivals_are_not_taken_for_the_whole_spread():
     assert min(speeds(watch([20, 60, 20, 60, 20, 20, 20, 20, 90, 20, 20]), SECOND)) >= 0.79
 
 
-def test_a_spike_is_remembered_for_eight_seconds():
-    times = watch([20] * 80 + [120] + [20] * 120)
+def test_a_spike_is_remembered_for_a_minute():
+    times = watch([20] * 80 + [100] + [20] * 520, fps=20)
 
-    assert delays_ms(times, 17 * SECOND)[0] == pytest.approx(247, abs=3)
+    assert delays_ms(times, 69 * SECOND)[0] == pytest.approx(147 + 80 - 15, abs=1)
     assert delays_ms(times)[-1] == pytest.approx(147, abs=1)
 
 
