@@ -1,0 +1,56 @@
+"""Who runs what, as last read from the store, and the rule for where a hero goes."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Process:
+    """One `tileglide serve`."""
+
+    epoch: int
+    url: str
+    room: int
+    is_responsive: bool = True
+    """Whether it has renewed its lease lately. If not, nobody is sent to it."""
+    heroes: Counter[str] = field(default_factory=Counter)
+    """How many are in each region, counting those on their way."""
+
+    @property
+    def load(self) -> int:
+        return self.heroes.total()
+
+
+@dataclass
+class Directory:
+    """The processes of a world, seen from the one with the epoch `here`."""
+
+    here: int
+    processes: dict[int, Process]
+    homes: dict[str, int] = field(default_factory=dict)
+    players: list[tuple[str, bool]] = field(default_factory=list)
+    """The name of everybody who is elsewhere, and whether that is a guest."""
+
+    def choose(self, region: str, capacity: int) -> Process | None:
+        """Where a hero should enter a region, or None if no process has room.
+
+        Players are kept together: the region's home comes first, then the fullest copy with a
+        place left. Only then is a copy opened, on the least loaded process.
+        """
+        able = [
+            each for each in self.processes.values() if each.is_responsive and each.load < each.room
+        ]
+        for each in able:
+            if each.epoch == self.homes.get(region) and each.heroes[region] < capacity:
+                return each
+        if unfilled := [each for each in able if each.heroes[region] % capacity]:
+            return max(unfilled, key=lambda each: (each.heroes[region] % capacity, -each.epoch))
+        return min(
+            able, key=lambda each: (each.load, each.epoch != self.here, each.epoch), default=None
+        )
+
+    @property
+    def other_urls(self) -> list[str]:
+        """Where a client could turn if this process were lost."""
+        others = [each for each in self.processes.values() if each.epoch != self.here]
+        return [each.url for each in others if each.is_responsive and each.room]

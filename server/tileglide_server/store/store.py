@@ -1,0 +1,236 @@
+"""A process's transactions. Each blocks, and may be repeated when its fate is unknown."""
+
+import contextlib
+import json
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import sqlalchemy as sa
+
+from tileglide_server.store import leases
+from tileglide_server.store.claims import Claims
+from tileglide_server.store.database import (
+    Database,
+    PostgresDatabase,
+    SqliteDatabase,
+    read_location,
+    shown,
+)
+from tileglide_server.store.errors import LeaseLostError, StoreError
+from tileglide_server.store.records import (
+    Checkpoint,
+    Claim,
+    Data,
+    News,
+    Outcome,
+    Terms,
+    digest,
+    read_data,
+    write_data,
+)
+from tileglide_server.store.schema import heroes, messages, processes, world
+from tileglide_server.store.setup import set_up
+
+_MINE = processes.c.epoch == sa.bindparam("me")
+_CHANGE_PROCESS = processes.update().where(_MINE)
+_CHANGE_HERO = heroes.update().where(
+    heroes.c.id == sa.bindparam("hero"), heroes.c.owner == sa.bindparam("me")
+)
+_INBOX = sa.select(messages.c.id, messages.c.body).where(messages.c.recipient == sa.bindparam("me"))
+_WORLD = sa.select(
+    world.c.edition,
+    world.c.holder,
+    sa.case((world.c.edition != sa.bindparam("known"), world.c.data)).label("data"),
+)
+
+
+class _Turn(NamedTuple):
+    """A transaction that holds this process's row."""
+
+    connection: sa.Connection
+    now: float
+    checkpoint: int
+
+
+class Store:
+    """An open store, for one process. Use it from one thread at a time.
+
+    Opening checks it and migrates it. Every method raises StoreError if the database fails, and
+    those after `join` raise LeaseLostError once this process has been given up for dead.
+    """
+
+    def __init__(self, location: str | Path, terms: Terms) -> None:
+        where = read_location(location)
+        self.terms = terms
+        self.epoch = 0
+        self.url = ""
+        self.room = 0
+        """The most heroes that this process takes. The others learn of it with the next turn."""
+        with contextlib.ExitStack() as undo:
+            try:
+                self.database: Database = (
+                    SqliteDatabase(where) if isinstance(where, Path) else PostgresDatabase(where)
+                )
+                undo.callback(self.database.close)
+                self.saved: Data = set_up(self.database, terms)
+                """The world's data when the store was opened."""
+            except StoreError as error:
+                raise type(error)(f"cannot use the store {shown(where)}: {error}") from None
+            undo.pop_all()
+        self._lock_row = (
+            sa.select(self.database.now, processes.c.checkpoint, self.database.signature)
+            .where(_MINE)
+            .with_for_update(key_share=True)
+        )
+        self._edition = -1
+        self._renewed = self._steady_since = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.database.close()
+
+    def join(self) -> Data:
+        """Takes a lease under a new epoch, and returns the world's data."""
+        with self.database.transaction() as connection:
+            row = connection.execute(world.select().with_for_update(read=True)).one()
+            if row.saved_version != self.terms.saved_version:
+                raise StoreError(f"its saved data is now version {row.saved_version}")
+            now = connection.scalars(sa.select(self.database.now)).one()
+            added = connection.execute(
+                processes.insert().values(url=self.url, room=self.room, renewed=now, checkpoint=0)
+            )
+        assert added.inserted_primary_key is not None
+        self.epoch, self._edition = added.inserted_primary_key[0], row.edition
+        self._renewed = self._steady_since = now
+        return read_data(row.data)
+
+    def leave(self) -> None:
+        """Ends the lease, so that nobody has to wait for it."""
+        with self._turn() as turn:
+            leases.end_lease(turn.connection, self.epoch, turn.now)
+            self._wake_others(turn.connection)
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        """Writes a checkpoint, unless it has been written."""
+        with self._turn(checkpoint=checkpoint.number) as turn:
+            if turn.checkpoint >= checkpoint.number:
+                return
+            # Heroes first: those statements are the long ones, and lock only what is ours.
+            self._save_heroes(turn, checkpoint)
+            if checkpoint.world or checkpoint.releases_world:
+                self._save_world(turn.connection, checkpoint)
+            if checkpoint.messages:
+                others = sa.select(processes.c.epoch, sa.literal(write_data(checkpoint.messages)))
+                others = others.where(processes.c.epoch != self.epoch)
+                turn.connection.execute(
+                    messages.insert().from_select(["recipient", "body"], others)
+                )
+            if checkpoint.messages or checkpoint.releases_world:
+                self._wake_others(turn.connection)
+
+    def claim(self, claims: Sequence[Claim], regions: Collection[str] = ()) -> list[Outcome]:
+        """Settles claims to heroes, and becomes the home of those `regions` that have none."""
+        with self._turn() as (connection, now, _):
+            batch = Claims(
+                connection, self.terms, self.epoch, now, is_shared=self.database.is_shared
+            )
+            for region in regions:
+                batch.adopt(region, self.epoch)
+            return [batch.settle(claim) for claim in claims]
+
+    def poll(self, *, survey: bool, wants_world: bool = False) -> News:
+        """Reads messages and the world's data. A `survey` also looks after the other processes."""
+        with self._turn() as (connection, now, _):
+            directory = None
+            if survey:
+                self._bury_the_dead(connection, now)
+                leases.stop_expecting(connection, now)
+                directory = leases.read_directory(connection, self.terms, self.epoch, now)
+                directory.players = leases.read_players(connection, self.epoch)
+            if inbox := sorted(connection.execute(_INBOX, {"me": self.epoch})):
+                read = messages.c.id.in_([each.id for each in inbox])
+                connection.execute(messages.delete().where(read))
+            if wants_world:
+                free = world.update().where(world.c.holder.is_(None))
+                connection.execute(free.values(holder=self.epoch))
+            row = connection.execute(_WORLD, {"known": self._edition}).one()
+        data = None if row.data is None else read_data(row.data)
+        self._edition = row.edition
+        lines = [line for each in inbox for line in json.loads(each.body)]
+        return News(directory, lines, data, row.holder == self.epoch)
+
+    @contextlib.contextmanager
+    def _turn(self, **columns: int) -> Iterator[_Turn]:
+        """Every transaction proves that the lease still stands, and renews it."""
+        me = {"me": self.epoch}
+        with self.database.transaction() as connection:
+            if (row := connection.execute(self._lock_row, me).first()) is None:
+                raise LeaseLostError
+            turn = _Turn(connection, *row[:2])
+            if not 0 <= turn.now - self._renewed <= leases.SILENT_S:
+                self._steady_since = turn.now
+            yield turn
+            renewal = {"renewed": self.database.now, "room": self.room, **columns}
+            connection.execute(_CHANGE_PROCESS.values(renewal), me)
+        self._renewed = turn.now
+
+    def _save_heroes(self, turn: _Turn, checkpoint: Checkpoint) -> None:
+        moved: list[dict[str, Any]] = []
+        changed: list[dict[str, Any]] = []
+        me = self.epoch
+        for hero, (map_name, x, y, depth), data in checkpoint.heroes:
+            row = {"hero": hero, "me": me, "map": map_name, "x": x, "y": y, "depth": depth}
+            if data is None:
+                moved.append(row)
+            else:
+                changed.append(row | {"data": data})
+        released = [
+            {
+                "hero": hero,
+                "me": me,
+                "owner": None,
+                "token": token and digest(token),
+                "expected_until": turn.now + (leases.EXPECTED_S if token else 0),
+            }
+            for hero, token in checkpoint.releases
+        ]
+        for rows in (moved, changed, released):
+            if rows:
+                turn.connection.execute(_CHANGE_HERO, rows)
+
+    def _save_world(self, connection: sa.Connection, checkpoint: Checkpoint) -> None:
+        if checkpoint.world:
+            data = read_data(connection.scalars(sa.select(world.c.data).with_for_update()).one())
+            for key, text in checkpoint.world.items():
+                if text is None:
+                    data.pop(key, None)
+                else:
+                    data[key] = json.loads(text)
+            edited = world.update().values(data=write_data(data), edition=world.c.edition + 1)
+            connection.execute(edited)
+        if checkpoint.releases_world:
+            connection.execute(
+                world.update().where(world.c.holder == self.epoch).values(holder=None)
+            )
+
+    def _bury_the_dead(self, connection: sa.Connection, now: float) -> None:
+        # If this process could not renew, perhaps nobody could: the database may have been away.
+        if now - self._steady_since < leases.LEASE_S:
+            return
+        expired = sa.select(processes.c.epoch).where(
+            processes.c.renewed < now - leases.LEASE_S, processes.c.epoch != self.epoch
+        )
+        for epoch in connection.scalars(expired).all():
+            assert isinstance(self.database, PostgresDatabase), "only there are other processes"
+            self.database.disconnect(connection, epoch)
+            still = expired.where(processes.c.epoch == epoch).with_for_update(skip_locked=True)
+            if connection.scalar(still):
+                leases.end_lease(connection, epoch, now)
+                self._wake_others(connection)
+
+    def _wake_others(self, connection: sa.Connection) -> None:
+        if isinstance(self.database, PostgresDatabase):
+            self.database.wake_others(connection)

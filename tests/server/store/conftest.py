@@ -1,0 +1,37 @@
+import os
+import shutil
+
+import pytest
+
+from tests.support.postgres import HOW_TO_GET_IT, programs, running_postgres
+
+
+def _missing(reason):
+    (pytest.fail if os.environ.get("CI", "").lower() in ("true", "1") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not programs():
+        _missing(HOW_TO_GET_IT)
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def shared(postgres):
+    """The URL of an empty PostgreSQL database."""
+    return postgres.new_database()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def location(request, tmp_path):
+    """An empty store of each kind."""
+    if request.param == "sqlite":
+        return tmp_path / "world.sqlite"
+    return request.getfixturevalue("shared")
+
+
+@pytest.fixture
+def nginx():
+    return shutil.which("nginx") or _missing("nginx is not installed: apt install nginx-light")
