@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from tileglide_client.connection import Connection
+from tileglide_client.connection import Connection, Credentials
 from tileglide_client.diagnostics import Arrival, Diagnostics
 from tileglide_client.input import Button, InputEvent
 from tileglide_client.input.clock import InputClock
@@ -61,7 +61,7 @@ class Game:
         self.diagnostics = Diagnostics()
         self.observers: list[Observer] = []
         self.connection: Connection | None = None
-        self._token = b""
+        self._last_connection: Connection | None = None
         self._presentation: Presentation | None = None
         self._predictor: HeroPredictor | None = None
         self._render_tick = 0.0
@@ -70,10 +70,17 @@ class Game:
         self._map_bytes = 0
         self._log: list[str] = []
 
-    def connect(self) -> None:
-        """Starts a connection, which asks for the same hero as the last. Its hello is outgoing."""
-        self.diagnostics.reconnections += bool(self._token)
-        self.connection = Connection(self.options.name, self._token)
+    def connect(self, credentials: Credentials | None = None) -> None:
+        """Starts a connection, which asks for the same hero as the last. Its hello is outgoing.
+
+        Give `credentials` only to a server that takes logins.
+        """
+        last = self._last_connection
+        self.diagnostics.reconnections += bool(last and last.token and not last.transfer)
+        self.connection = last.successor() if last else Connection(self.options.name)
+        self._last_connection = self.connection
+        if credentials is not None:
+            self.connection.log_in(credentials)
         self._map_bytes = 0
         if self.options.predict:
             self._predictor = HeroPredictor(self.connection.replica, self.controls.number)
@@ -93,14 +100,13 @@ class Game:
         tick_before = replica.tick if replica.header else None
         commit = connection.receive(data)
         if not welcomed and connection.welcome is not None:
-            self._token = connection.welcome.token
             self.controls.clock = InputClock(connection.welcome.tick_duration_us, arrived_us)
             return False
         self._map_bytes += len(data)
         if commit is None:
             return False
         if tick_before is None:
-            cap_us, replaces = self.options.max_allowance_us, self._presentation is not None
+            cap_us, replaces = self.options.max_allowance_us, self._presentation
             self._presentation = Presentation(replica, cap_us, replaces=replaces)
         else:
             self._server_us += (commit.tick - tick_before) * self._tick_us
@@ -108,9 +114,10 @@ class Game:
         return True
 
     def disconnect(self) -> None:
-        """Ends the connection. The last that is known stays on screen."""
+        """Ends the connection. The last that is known stays on screen, all of it in a hand-over."""
+        is_handed_over = self.connection and self.connection.transfer
         self.connection = self.controls.clock = self._predictor = None
-        if self._presentation:
+        if self._presentation and not is_handed_over:
             self._presentation.disconnect()
         for observer in self.observers:
             observer.disconnected()
@@ -176,6 +183,8 @@ class Game:
         for _, command in poll.commands:
             if self.connection:
                 self.connection.send(command, now_us)
+            if self._presentation:
+                self._presentation.note_command(command)
             if self._predictor:
                 self._predictor.submit(command)
 

@@ -6,7 +6,7 @@ collects goes into a master list, in order of time, from which each tick takes i
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 from threading import Lock
 
@@ -78,6 +78,11 @@ class InputBuffer:
     def peek(self) -> list[Button | ReleaseAll]:
         """The button events that are collected but not yet taken."""
         return [event for event in self._master if isinstance(event, Button | ReleaseAll)]
+
+    @property
+    def waiting(self) -> Sequence[InputEvent]:
+        """Every event that is collected but not yet taken."""
+        return self._master
 
     def _shed(self) -> None:
         self._master = _merge_motion(self._master)

@@ -86,7 +86,7 @@ class Controls:
 
     def preview(self) -> Command:
         """The next tick's command, if nothing more were to happen before it."""
-        return _command(self.number + 1, self._latch.preview(self.buffer.peek()))
+        return _command(self.number + 1, self._latch.preview(self.buffer.waiting))
 
     def _tick(self, time_us: int) -> Command:
         self.number, self._tick_us = self.number + 1, time_us

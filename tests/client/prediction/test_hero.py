@@ -4,9 +4,12 @@ from random import Random
 
 import pytest
 
+from tests.support.timing import pauses
 from tests.support.worlds import joined, lawn, patrol, region, world
 from tileglide_client.game import GameOptions
+from tileglide_client.input import Click
 from tileglide_client.input.keys import key_event
+from tileglide_protocol.commands import WalkTo
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.records import Status
 from tileglide_server.world.combat import afflict, hurt
@@ -191,6 +194,83 @@ def test_a_click_after_a_key_is_followed_and_is_no_correction():
 
     assert (frames[-1].hero.x, frames[-1].hero.y) == (41, 45)
     assert max(moves(frames)) < 0.1
+    assert simulation.game.diagnostics.corrections == 0
+
+
+def click(simulation, x, y, at_us):
+    waiting = [Click(at_us, WalkTo(Tile(x, y)))]
+    simulation.before_frame.append(
+        lambda now_us: waiting and at_us <= now_us and simulation.game.post(waiting.pop())
+    )
+
+
+@pytest.mark.parametrize("phase_us", range(0, 125_000, 31_000))
+def test_the_hero_moves_on_the_first_frame_after_a_click(phase_us):
+    simulation, at_us = predicting(), 1_000_001 + phase_us
+    click(simulation, 44, 42, at_us)
+
+    frames = run(simulation, 28)
+
+    first = next(frame for frame in frames if frame.hero.x != 40)
+    assert 0 <= first.now_us - at_us <= FRAME_US
+    assert (frames[-1].hero.x, frames[-1].hero.y) == (44, 42)
+    assert simulation.game.diagnostics.corrections == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("order", ["key, click", "click, key", "click, click"])
+def test_changing_between_keys_and_clicks_in_mid_walk_makes_no_pause(order, seed):
+    simulation, change_us = predicting(seed=seed, frame_us=33_000), 16_000_000 + 43_000 * seed
+    first, second = order.split(", ")
+    if first == "key":
+        press(simulation, "right", 15_000_000, change_us - 15_000_000)
+    else:
+        click(simulation, 47, 40, 15_000_000)
+    if second == "key":
+        press(simulation, "down", change_us, 1_000_000)
+    else:
+        click(simulation, 44, 45, change_us)
+
+    frames = run(simulation, 152)
+
+    assert pauses((frame.hero.x, frame.hero.y) for frame in frames) == 0
+    assert simulation.game.diagnostics.corrections == 0
+    assert_ends_on_the_servers_tile(simulation, frames)
+
+
+@pytest.mark.parametrize("goal", [(4, 0), (2, 0), (8, 2)], ids=["round", "a wall", "shut in"])
+def test_a_click_is_guessed_to_take_the_servers_way(goal):
+    simulation = predicting(world("@.~...~~~ ..~...~.. ......~.."))
+    click(simulation, *goal, 1_000_000)
+
+    frames = run(simulation, 36)
+
+    assert simulation.player.walk.steps > 0
+    assert simulation.game.diagnostics.corrections == 0
+    assert_ends_on_the_servers_tile(simulation, frames)
+
+
+def test_a_way_too_long_to_search_in_a_frame_is_left_to_the_server(monkeypatch):
+    monkeypatch.setattr("tileglide_client.prediction.planner._SEARCH_BUDGET", 3)
+    simulation = predicting(world("@.~.. ..~.. ....."))
+    press(simulation, "right", 900_000, 1_000)
+    click(simulation, 3, 0, 1_000_000)
+
+    frames = run(simulation, 36)
+
+    assert (frames[-1].hero.x, frames[-1].hero.y) == (3, 0)
+    assert simulation.game.diagnostics.corrections == 0
+    assert_stays_off_walls(simulation, frames)
+
+
+def test_sliding_along_a_wall_is_predicted():
+    simulation = predicting(world("@....# ######"))
+    simulation.game.run_script("input seq 4:right+down:16")
+
+    frames = run(simulation, 32)
+
+    assert frames[-1].hero.x == 4
+    assert pauses(frame.hero.x for frame in frames) == 0
     assert simulation.game.diagnostics.corrections == 0
 
 

@@ -1,0 +1,95 @@
+"""What the server will make of the hero's commands, as far as the disclosed tiles tell."""
+
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from tileglide_client.replica import Replica
+from tileglide_paths import path_to_click
+from tileglide_protocol.commands import MOVEMENT, Command, InputFlag, WalkTo
+from tileglide_protocol.grid import DIRECTIONS, Terrain, Tile
+from tileglide_protocol.records import Status
+from tileglide_protocol.steps import SUBTICKS, landing, may_step, walkable
+from tileglide_protocol.stride import Stride, advance
+
+# Tiles to search within a frame. The server searches further, and then the hero waits for it.
+_SEARCH_BUDGET = 200
+_ROUTES_KEPT = 32
+_WARP = int(Terrain.WARP)
+
+
+class Plan(NamedTuple):
+    """The hero's movement as of one input tick."""
+
+    stride: Stride
+    route: tuple[Tile, ...] = ()  # a clicked path, whole; the stride's tile is on it
+
+    @property
+    def next_tile(self) -> Tile | None:
+        """Where the clicked path goes on to."""
+        route = self.route
+        return route[route.index(self.stride.tile) + 1] if self.stride.tile in route[:-1] else None
+
+
+class Planner:
+    """A rollback node, whose state is None until the first MAP."""
+
+    def __init__(self, replica: Replica) -> None:
+        self.state: Plan | None = None
+        self.input = Command(0)
+        self._replica = replica
+        self.exits = cache(self._exits)
+        self.route = lru_cache(_ROUTES_KEPT)(self._route)
+
+    def rollback_tick(self, delta_us: int, tick: int, is_fresh: bool) -> None:
+        """Runs one command."""
+        self.state = self.after(self.input)
+
+    def forget_searches(self) -> None:
+        """Call it when tiles have changed."""
+        self.exits.cache_clear()
+        self.route.cache_clear()
+
+    def after(self, command: Command) -> Plan | None:
+        """The plan that the next command would make of this one."""
+        plan, manifest = self.state, self._replica.manifest
+        if plan is None or manifest is None or (command.is_idle and not plan.next_tile):
+            return plan
+        before, route = plan
+        if self._is_held(before.tile):
+            return Plan(before._replace(command=command.number))
+        stride = advance(before, command, self._replica.cells.get, manifest.projection)
+        if isinstance(command.click, WalkTo):
+            route = self.route(stride.tile, command.click.tile)
+        elif command.mask & MOVEMENT:
+            route = ()
+        plan = Plan(stride, route)
+
+        busy = max(before.busy - (command.number - before.command) * SUBTICKS, -SUBTICKS)
+        if busy < 0 and stride.tile == before.tile and (tile := plan.next_tile):
+            pace = stride.run_duration if command.held & InputFlag.RUN else stride.walk_duration
+            return Plan(stride._replace(tile=tile, busy=max(busy + pace, 0)), route)
+        return plan
+
+    def _is_held(self, tile: Tile) -> bool:
+        """Only the server knows where a warp leads, or when the fallen rise."""
+        hero = self._replica.hero
+        if hero is None or hero.look.status & Status.FALLEN:
+            return True
+        has_stayed = hero.tile == tile and may_step(hero.glide_end, self._replica.tick)
+        return self._is_warp(tile) and not has_stayed
+
+    def _route(self, start: Tile, goal: Tile) -> tuple[Tile, ...]:
+        """The server's path, with its start. It is empty if that cannot be told in time."""
+        path = path_to_click(self.exits, self._is_warp, start, goal, _SEARCH_BUDGET)
+        route, cell = (start, *path.tiles), self._replica.cells.get(goal)
+        is_beside_a_wall = cell and not walkable(cell) and route[-1].distance(goal) == 1
+        is_certain = route[-1] == goal or path.searched < _SEARCH_BUDGET
+        return route if is_certain or is_beside_a_wall else ()
+
+    def _exits(self, tile: Tile) -> list[Tile]:
+        cell_at = self._replica.cells.get
+        return [there for way in DIRECTIONS if (there := landing(cell_at, tile, way))]
+
+    def _is_warp(self, tile: Tile) -> bool:
+        cell = self._replica.cells.get(tile)
+        return bool(cell and cell.terrain & _WARP)
