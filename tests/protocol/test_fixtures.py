@@ -1,13 +1,50 @@
+import json
 import re
 
 import pytest
 
 from tests.support.wire_fixtures import FIXTURES, cases, error_field, meaning, messages
+from tileglide_client.connection import Connection
 from tileglide_protocol import ProtocolError, limits
+from tileglide_protocol.wire.codec import decode_server, frame_map
 from tileglide_protocol.wire.hex_text import read_hex
 from tileglide_protocol.wire.transcript import assemble, describe
 
 MANUAL = (FIXTURES.parents[1] / "docs" / "protocol.md").read_text(encoding="utf-8")
+LIMITS = json.loads((FIXTURES / "limits.json").read_bytes())
+
+
+def with_items(limit, count):
+    """Follows a recipe of limits.json."""
+    items = (
+        re.sub("#+", lambda run, at=at: f"{at:0{len(run[0])}x}", limit["item"])
+        for at in range(count)
+    )
+    counted = count.to_bytes(limit["count_bytes"]).hex() if "count_bytes" in limit else ""
+    data = bytes.fromhex(
+        "".join([limit.get("before", ""), counted, *items, limit.get("after", "")])
+    )
+    if "section" not in limit:
+        return [data]
+    body = bytes([limit["section"]]) + len(data).to_bytes(3) + data
+    header = decode_server(*messages("valid/map_optional_section")).header
+    return [frame_map(header, b"")[0] + body] if limit.get("uncut") else frame_map(header, body)
+
+
+def take(limit, series):
+    if not limit.get("needs_opening"):
+        return next(describe(series))
+    connection = Connection("ada")
+    return [connection.receive(data) for data in messages("sequences/opening") + series][-1]
+
+
+@pytest.mark.parametrize("limit", LIMITS, ids=lambda limit: limit["name"])
+def test_a_limit_admits_its_most_and_no_more(limit):
+    assert take(limit, with_items(limit, limit["most"]))
+
+    with pytest.raises(ProtocolError) as caught:
+        take(limit, with_items(limit, limit["most"] + 1))
+    assert caught.value.field == limit["error"]
 
 
 @pytest.mark.parametrize("case", cases("valid"))

@@ -2,6 +2,7 @@
 
 from hypothesis import strategies as st
 
+from tileglide_protocol import extensions as x
 from tileglide_protocol import limits
 from tileglide_protocol.commands import Command, Target, WalkTo
 from tileglide_protocol.grid import STOREY, Bounds, Direction, Projection, Tile
@@ -81,12 +82,24 @@ tick_durations = between(limits.MIN_TICK_US, limits.MAX_TICK_US)
 names, tokens = texts(limits.MAX_NAME_BYTES), exactly(limits.TOKEN_BYTES)
 
 _clicks = st.builds(WalkTo, tiles) | st.builds(Target, ids, u16, tiles)
-commands = st.builds(Command, ids, u8, u8, u8, optional(_clicks))
+_flags = u8 | between(0, 0xFF_FFFF)
+commands = st.builds(Command, ids, _flags, _flags, _flags, optional(_clicks))
 reports = st.builds(Report, u32, u32, optional(commands))
-client_messages = st.builds(Hello, names, st.just(b"") | tokens, st.just(limits.VERSION)) | reports
+_lines, _phrases = texts(limits.MAX_TEXT_BYTES), texts(limits.MAX_PHRASE_BYTES)
+_urls = st.sampled_from(["ws://a", "wss://[::1]:8765/game/"])
+_login_key, _credentials = st.just(b"") | exactly(limits.KEY_BYTES), texts(300)
+client_messages = st.one_of(
+    st.builds(Hello, names, st.just(b"") | tokens, st.just(limits.VERSION)),
+    st.builds(x.Login, names, tokens, _login_key, _credentials, st.just(limits.VERSION)),
+    reports,
+    st.builds(x.Say, _lines),
+    st.builds(x.Choose, between(1, 0xFFFF), between(0, 7) | st.just(x.DISMISS)),
+)
 answers = st.one_of(
     st.builds(Welcome, u32, tick_durations, tokens, st.booleans(), st.just(limits.VERSION)),
     st.builds(Refusal, texts(limits.MAX_TEXT_BYTES), u16),
+    st.builds(x.Transfer, _urls, tokens),
+    st.builds(x.Addresses, tuples_of(_urls, 3)),
 )
 
 traits = st.builds(
@@ -186,6 +199,24 @@ _hero_durations = between(SUBTICKS, MAX_STEP_DURATION)
 strides = st.builds(Stride, u32, tiles, _hero_durations, _hero_durations, u16, u8)
 echoes = st.builds(Echo, u32, u32)
 headers = st.builds(MapHeader, st.sampled_from(Update), u32, tick_durations, tiles, sub_layers)
+_action = st.builds(x.ActionInfo, between(5, 23), st.just("dig_2"), names, texts(24))
+_footsteps = tuples_of(st.builds(x.Footstep, u16, st.just(0)), 2)
+_cues = st.builds(x.Speech, ids, _lines) | st.builds(x.SoundCue, u16, u8, optional(tiles))
+_listed = tuples_of(st.builds(x.ListedPlayer, names, st.booleans()), 2)
+optional_sections = {
+    "game": st.builds(
+        x.GameInfo, names, u8, tuples_of(_action, 1), tuples_of(exactly(32), 2, least=1), _footsteps
+    ),
+    "hud": st.builds(x.Hud, tuples_of(st.builds(x.HudRow, names, _phrases, u32, u32), 2)),
+    "inventory": st.builds(
+        x.Inventory, tuples_of(st.builds(x.InventoryItem, names, u32, optional(u16)), 2)
+    ),
+    "dialogue": st.builds(x.Dialogue, u16, names, texts(300), tuples_of(_phrases, 2)),
+    "cues": tuples_of(_cues, 3),
+    "chat": tuples_of(st.builds(x.ChatLine, names, _lines), 2),
+    "players": st.builds(x.PlayerList, u32, _listed),
+    "edges": tuples_of(st.builds(x.EdgeWalls, tiles, between(1, 0xFF)), 2),
+}
 snapshots = st.builds(
     Snapshot,
     headers,
@@ -198,6 +229,7 @@ snapshots = st.builds(
     optional(echoes),
     optional(st.builds(HeroState, u16, u32)),
     optional(texts(limits.MAX_TEXT_BYTES)),
+    **optional_sections,
 )
 
 

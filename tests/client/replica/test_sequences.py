@@ -1,3 +1,4 @@
+from collections import deque
 from copy import deepcopy
 
 import pytest
@@ -13,6 +14,14 @@ from tileglide_protocol.json_form import to_json
 
 SEQUENCES = cases("sequences")
 ACCEPTED = [case for case in SEQUENCES if meaning(case)["error"] is None]
+NOTHING_SHOWN = {
+    "game": None,
+    "hud": {"rows": []},
+    "inventory": {"items": []},
+    "dialogue": None,
+    "chat": [],
+    "players": {"total": 0, "players": []},
+}
 
 
 def cell_state(tile, cell):
@@ -23,10 +32,12 @@ def cell_state(tile, cell):
 def state_of(replica):
     """In the form that protocol/fixtures/README.md gives."""
     sections = {"place": replica.place, "stride": replica.stride, "hero": replica.hero_state}
+    sections |= {name: getattr(replica, name) for name in NOTHING_SHOWN if name != "chat"}
     return {
         "tick": replica.header and replica.tick,
         **{name: value and to_json(value, type(value)) for name, value in sections.items()},
         "cells": [cell_state(*each) for each in sorted(replica.cells.items())],
+        "chat": [line._asdict() for line in replica.chat],
         "sight": sorted(map(list, replica.sight)),
         "entities": [to_json(entity, Entity) for _, entity in sorted(replica.entities.items())],
     }
@@ -34,7 +45,9 @@ def state_of(replica):
 
 def expected_state(case):
     after = meaning(case)["after"]
-    return (expected_state(f"sequences/{after}") if after else {}) | meaning(case)["state"]
+    return (expected_state(f"sequences/{after}") if after else NOTHING_SHOWN) | meaning(case)[
+        "state"
+    ]
 
 
 def having_received(earlier):
@@ -48,7 +61,7 @@ def check_all_or_nothing(earlier, data):
     """Returns whether the message was refused."""
     connection = having_received(earlier)
     replica = connection.replica
-    before = {k: v.copy() if isinstance(v, dict) else v for k, v in vars(replica).items()}
+    before = {k: v.copy() if isinstance(v, dict | deque) else v for k, v in vars(replica).items()}
     try:
         commit = connection.receive(data)
     except (ProtocolError, RefusedError):
