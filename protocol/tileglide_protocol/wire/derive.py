@@ -7,7 +7,7 @@ field is wrong. A `Hit` becomes:
     def read(data, at):
         v1, v3, = k0(data, at); at += 6      # struct.Struct(">IH").unpack_from
         v2 = k1(v1)                          # the check of an ID
-        v4 = k2(entity_id=v2, damage=v3)     # Hit
+        v4 = tuple.__new__(k2, (v2, v3,))    # k2 is Hit
         return v4, at
 
 A layout in which one field's size depends on another's value is left to construct.
@@ -130,8 +130,7 @@ class _ReaderSource(_Source):
         if isinstance(layout, Converted):
             return self.assign(f"{self.constant(layout.decode)}({self._read(layout.subcon)})")
         if isinstance(layout, Shaped):
-            arguments = ", ".join(self._arguments(layout))
-            return self.assign(f"{self.constant(layout.kind)}({arguments})")
+            return self._make(layout.kind, dict(self._attributes(layout)))
         if isinstance(layout, c.FormatField):
             if not self._numbers:
                 self._numbers_line = len(self.lines)
@@ -178,11 +177,19 @@ class _ReaderSource(_Source):
             raise NotImplementedError
         return value
 
-    def _arguments(self, layout: Shaped) -> Iterator[str]:
+    def _attributes(self, layout: Shaped) -> Iterator[tuple[str, str]]:
         for field, names in layout.attributes.items():
             value = self._read(layout.fields[field])
             for index, name in enumerate(names):
-                yield f"{name}={value}[{index}]" if names[1:] else f"{name}={value}"
+                yield name, f"{value}[{index}]" if names[1:] else value
+
+    def _make(self, kind: Any, attributes: dict[str, str]) -> str:
+        # A named tuple's own constructor would take as long as all the rest of a record.
+        if names := getattr(kind, "_fields", None):
+            items = ", ".join(attributes[name] for name in names)
+            return self.assign(f"tuple.__new__({self.constant(kind)}, ({items},))")
+        arguments = ", ".join(f"{name}={value}" for name, value in attributes.items())
+        return self.assign(f"{self.constant(kind)}({arguments})")
 
     def _read_items(self, item: Layout, loop: str) -> str:
         self._unpack_numbers()
