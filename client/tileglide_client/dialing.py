@@ -1,6 +1,8 @@
 """Opens a WebSocket to a server, and puts its failures into plain words."""
 
+import errno
 import os
+import re
 import socket
 import ssl
 
@@ -13,6 +15,18 @@ from tileglide_protocol.text import plain
 
 # Long enough for a goodbye to cross a bad link.
 CLOSE_TIMEOUT_S = 1
+
+_NO_ANSWER = "no answer"
+_HUNG_UP = "it hung up at once; is the server running?"
+# Windows has two numbers for each: Winsock's, and the system's own for a call that completes later.
+# Where a name's addresses fail in different ways, the first row that applies says the most.
+_CAUSES = {
+    "the connection was refused; is the server running?": (errno.ECONNREFUSED, 10061, 1225),
+    _HUNG_UP: (errno.ECONNRESET, errno.ECONNABORTED, 10053, 10054, 1236),
+    _NO_ANSWER: (errno.ETIMEDOUT, 10060, 121),
+    "the host is unreachable": (errno.EHOSTUNREACH, 10065, 1232),
+    "the network is unreachable": (errno.ENETUNREACH, 10051, 1231),
+}
 
 
 async def dial(address: Address, timeout_s: float) -> ClientConnection:
@@ -29,16 +43,14 @@ async def dial(address: Address, timeout_s: float) -> ClientConnection:
             close_timeout=CLOSE_TIMEOUT_S,
         )
     except (OSError, ValueError, EOFError, WebSocketException) as error:
-        raise ConnectionError(plain(_cause(error), MAX_TEXT_BYTES)) from None
+        raise ConnectionError(plain(explain(error), MAX_TEXT_BYTES)) from None
 
 
-def _cause(error: Exception) -> str:
-    # A name with several addresses fails with one plain OSError for them all.
-    if isinstance(error, ConnectionRefusedError) or "Connect call failed" in str(error):
-        return "the connection was refused; is the server running?"
+def explain(error: Exception) -> str:
+    """Why a connection could not be made, in a few plain words."""
     if isinstance(error, TimeoutError):
-        return "no answer"
-    if isinstance(error, socket.gaierror):
+        return _NO_ANSWER
+    if isinstance(error, socket.gaierror | UnicodeError):
         return "no such host"
     if isinstance(error, ssl.SSLCertVerificationError):
         return f"its certificate is not trusted ({error.verify_message})"
@@ -47,7 +59,19 @@ def _cause(error: Exception) -> str:
     if isinstance(error, InvalidStatus):
         return f"it answered with HTTP {error.response.status_code}"
     if isinstance(error.__cause__ or error, EOFError | ConnectionResetError):
-        return "it hung up at once; is the server running?"
-    if isinstance(error, OSError) and error.errno:
-        return os.strerror(error.errno).lower()
+        return _HUNG_UP
+    if isinstance(error, OSError):
+        return _system_words(error)
     return "it did not answer as a WebSocket server does"
+
+
+def _system_words(error: OSError) -> str:
+    # A name with several addresses fails with one plain OSError, which only quotes the others.
+    numbers = {int(each) for each in re.findall(r"\[(?:Errno|WinError) (\d+)\]", str(error))}
+    for cause, its_numbers in _CAUSES.items():
+        if numbers.intersection(its_numbers):
+            return cause
+    if error.errno and str(error.strerror).startswith("Connect call failed"):  # asyncio's words
+        return os.strerror(error.errno).lower()
+    words = (error.strerror or str(error)).rstrip(".")
+    return words[:1].lower() + words[1:]

@@ -19,6 +19,7 @@ import psutil
 
 from tileglide_client.bot import Bot, join
 from tileglide_protocol.grid import Tile
+from tileglide_protocol.limits import DEFAULT_TICK_US
 from tileglide_server import Host, HostOptions, Server, load_world
 from tileglide_server.host.peer import Peer
 from tileglide_server.server import GRACE_US
@@ -36,7 +37,7 @@ _CUT_CHANCE, _RESUME_CHANCE, _CLICK_CHANCE = 0.4, 0.8, 0.01
 _RETRY_S = 0.5
 _SAMPLE_S = 10
 # Longer than any stall, so that a late MAP can still be checked.
-_TRUTH_TICKS = 320
+_TRUTH_US = 20_000_000
 # Bounded caches go on filling as bots explore. A leak for each tick or visit is far more.
 _MOST_GROWTH = 1.05
 
@@ -46,8 +47,8 @@ Disclosed = dict[int, tuple[int, Tile]]
 class CandidServer(Server):
     """Remembers what it had disclosed to whom on recent ticks."""
 
-    def __init__(self, seed: int) -> None:
-        super().__init__(load_world(), seed=seed)
+    def __init__(self, seed: int, speed: float) -> None:
+        super().__init__(load_world(), seed=seed, tick_duration_us=round(DEFAULT_TICK_US / speed))
         self.sessions: WeakSet[Session] = WeakSet()
         self.truth: dict[int, dict[bytes, Disclosed]] = {}
 
@@ -58,7 +59,7 @@ class CandidServer(Server):
     def step(self, now_us: int) -> None:
         tick = self.tick
         super().step(now_us)
-        self.truth.pop(tick - _TRUTH_TICKS, None)
+        self.truth.pop(tick - _TRUTH_US // self.tick_duration_us, None)
         self.truth[tick] = {
             session.token: {
                 entity_id: (entity.generation, entity.tile)
@@ -73,9 +74,9 @@ class CandidServer(Server):
 class Soak(logging.Handler):
     """The run, and a handler that counts whatever is logged as an error."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, speed: float) -> None:
         super().__init__(logging.ERROR)
-        self.server = CandidServer(seed)
+        self.server = CandidServer(seed, speed)
         self.counts: Counter[str] = Counter()
         self.faults: Counter[str] = Counter()
         self._random = Random(seed)
@@ -155,7 +156,7 @@ class Soak(logging.Handler):
             samples_mb.append(psutil.Process().memory_info().rss / 1e6)
             counts = ", ".join(f"{count:,} {name}" for name, count in sorted(self.counts.items()))
             print(
-                f"{time.monotonic() - began:.0f} s: {samples_mb[-1]:.0f} MB, {counts}", flush=True
+                f"{time.monotonic() - began:.0f} s: {samples_mb[-1]:.1f} MB, {counts}", flush=True
             )
         if quarter := len(samples_mb) // 4:
             third, last = median(samples_mb[-2 * quarter : -quarter]), median(samples_mb[-quarter:])
@@ -179,8 +180,9 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=20)
     parser.add_argument("--bots", type=int, default=8)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--speed", type=float, default=4, help="divides the tick")
     arguments = parser.parse_args()
-    soak = Soak(arguments.seed)
+    soak = Soak(arguments.seed, arguments.speed)
     logging.getLogger().addHandler(soak)
     run_with_sockets(soak.run(arguments.bots, arguments.minutes * 60), 4 * arguments.bots)
     if not soak.counts["ticks checked"]:

@@ -13,6 +13,7 @@ from tileglide_protocol.endpoint import LOOPBACK
 from tileglide_server import Server
 from tileglide_server.host import Host, HostOptions
 from tileglide_tools.link import NAMED_NETS, Net, load_net
+from tileglide_tools.many_sockets import allow_sockets
 from tileglide_tools.proxy import Proxy
 
 _LOOPBACKS = {"0.0.0.0": LOOPBACK, "::": "::1"}
@@ -23,6 +24,7 @@ class Backstage:
 
     def __init__(self, server: Server, net: Net, seed: int, options: HostOptions) -> None:
         self.host = Host(server, options)
+        allow_sockets(server.max_players + options.spare_connections)
         self.net = net
         self._nets = [net, *(load_net(name) for name in NAMED_NETS if name != net.name)]
         self._loop = asyncio.new_event_loop()

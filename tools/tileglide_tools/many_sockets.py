@@ -19,12 +19,19 @@ def run_with_sockets(main: Coroutine[Any, Any, _Result], sockets: int) -> _Resul
     # What has been loaded stays for good. Searching it for garbage would make a tick late.
     gc.freeze()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    allow_sockets(sockets)
     if sys.platform == "win32":
         return asyncio.run(main)
     else:  # noqa: RET505 - mypy skips a platform's code only inside a branch
-        import resource
-
         import uvloop
+
+        return uvloop.run(main)
+
+
+def allow_sockets(sockets: int) -> None:
+    """Raises the limit on open files, as far as the system lets it. macOS starts at 256."""
+    if sys.platform != "win32":
+        import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         wanted = sockets + _OTHER_FILES
@@ -32,4 +39,3 @@ def run_with_sockets(main: Coroutine[Any, Any, _Result], sockets: int) -> _Resul
             with contextlib.suppress(ValueError, OSError):
                 most = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
                 resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
-        return uvloop.run(main)

@@ -2,7 +2,6 @@
 
 import errno
 import ipaddress
-import os
 import socket
 import ssl
 from urllib.parse import urlsplit
@@ -12,6 +11,11 @@ import ifaddr
 from tileglide_protocol.endpoint import LOOPBACK, address_text
 from tileglide_server.host.options import HostError, HostOptions
 from tileglide_server.host.origins import origin_of
+
+_CAUSES: dict[int | None, str] = {
+    errno.EADDRINUSE: "the port is already in use",
+    errno.EADDRNOTAVAIL: "that is not an address of this machine",
+}
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -26,8 +30,9 @@ def listen(host: str, port: int) -> socket.socket:
     except OverflowError:
         cause = "a port is 0 to 65535"
     except OSError as error:
-        in_use = error.errno == errno.EADDRINUSE
-        cause = "the port is already in use" if in_use else os.strerror(error.errno or 0).lower()
+        # Not `os.strerror`, which has no words for Winsock's numbers.
+        words = str(error.strerror).partition(" (while")[0].rstrip(".").lower()
+        cause = _CAUSES.get(error.errno, words)
     else:
         listener.setblocking(False)
         return listener

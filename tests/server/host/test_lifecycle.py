@@ -1,12 +1,11 @@
 import asyncio
 import logging
-import shutil
 import socket
 import ssl
-import subprocess
 from pathlib import Path
 
 import pytest
+import trustme
 from websockets.frames import Frame, Opcode
 
 from tests.support.hosting import TICK_US, farewell, hosting, metric, stream, until, websocket
@@ -21,14 +20,12 @@ from tileglide_server.host.framing import binary_frame
 
 @pytest.fixture(scope="module")
 def certificate(tmp_path_factory):
-    if shutil.which("openssl") is None:
-        pytest.skip("openssl is needed to make a certificate")
-    folder = tmp_path_factory.mktemp("tls")
-    request = (
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 "
-        "-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out chain.pem"
+    folder, authority = tmp_path_factory.mktemp("tls"), trustme.CA()
+    issued = authority.issue_cert("127.0.0.1")
+    (folder / "chain.pem").write_bytes(
+        issued.cert_chain_pems[0].bytes() + authority.cert_pem.bytes()
     )
-    subprocess.run(request.split(), cwd=folder, check=True, capture_output=True)
+    issued.private_key_pem.write_to_path(folder / "key.pem")
     return {"certificate": folder / "chain.pem", "key": folder / "key.pem"}
 
 

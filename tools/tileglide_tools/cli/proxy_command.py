@@ -15,9 +15,11 @@ from tileglide_tools.errors import UsageError
 from tileglide_tools.link import NAMED_NETS, Net, NetError, load_net
 from tileglide_tools.link.conditions import quoted
 from tileglide_tools.link.settings import MAX_PERIOD_US, read_duration_us, with_setting
+from tileglide_tools.many_sockets import allow_sockets
 from tileglide_tools.proxy import Proxy
 from tileglide_tools.proxy.commands import Commands
 from tileglide_tools.proxy.display import PlainDisplay, counts_line, net_line, open_display
+from tileglide_tools.proxy.listener import MAX_CONNECTIONS
 from tileglide_tools.proxy.typed_lines import follow_stdin
 
 # Often enough to look live, and seldom enough that drawing makes few deliveries late.
@@ -61,6 +63,7 @@ def proxy_command(
         down=chosen.down if down is None else load_net(down, chosen).down,
         up=chosen.up if up is None else load_net(up, chosen).up,
     )
+    allow_sockets(2 * MAX_CONNECTIONS)
     age_us = _read_age(cut_after)
     with stop_requests() as stop, unblocked_output():
         display = open_display()

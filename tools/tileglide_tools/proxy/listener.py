@@ -4,6 +4,7 @@ import asyncio
 import socket
 from collections.abc import Callable
 
+from tileglide_client.dialing import explain
 from tileglide_protocol.endpoint import LOOPBACK, address_text
 from tileglide_server.host import HostError
 from tileglide_server.host.listening import listen
@@ -102,7 +103,7 @@ class Proxy:
             try:
                 client, _ = await loop.sock_accept(listener)
             except OSError as error:
-                self._report(f"cannot accept a client: {sockets.explain(error)}")
+                self._report(f"cannot accept a client: {explain(error)}")
                 await asyncio.sleep(ACCEPT_RETRY_S)
             else:
                 self._admit(client)
@@ -127,7 +128,7 @@ class Proxy:
             target = await sockets.connect(*self._target)
         except (OSError, ValueError) as error:
             where = address_text(*self._target)
-            self._fail(f"cannot reach {where}: {sockets.explain(error)}")
+            self._fail(f"cannot reach {where}: {explain(error)}")
             return
         orderly = False
         try:

@@ -6,8 +6,6 @@ and the memory bound, and it drops what it has read when a write fails.
 
 import asyncio
 import contextlib
-import errno
-import os
 import socket
 import struct
 import sys
@@ -16,19 +14,6 @@ import sys
 CONNECT_TIMEOUT_S = 10
 # Lingering for no time makes `close` send a reset.
 _NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
-
-
-def explain(error: OSError | ValueError) -> str:
-    """Why a socket could not be opened, in a few plain words."""
-    if isinstance(error, socket.gaierror | ValueError):
-        return "no such host"
-    if isinstance(error, ConnectionRefusedError):
-        return "the connection was refused; is the server running?"
-    if isinstance(error, TimeoutError):
-        return "no answer"
-    if error.errno == errno.EADDRINUSE:
-        return "the port is already in use"
-    return os.strerror(error.errno).lower() if error.errno else str(error)
 
 
 async def connect(host: str, port: int) -> socket.socket:
