@@ -39,6 +39,7 @@ async def plays(url):
         async for replica in bot.ticks():
             if replica.tick > first:
                 return True
+    return False
 
 
 async def test_ticks_go_on_while_nobody_reads_the_log():

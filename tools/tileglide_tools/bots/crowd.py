@@ -105,16 +105,18 @@ class Crowd:
             else:
                 tally.failures[str(error)] += 1
 
-    async def _play(self, bot: Bot, connection: Connection, stroll: Stroll | None) -> None:
+    async def _play(self, bot: Bot, first: Connection, stroll: Stroll | None) -> None:
         tally, counted_bytes = self.tally, 0
         tally.joined += 1
         tally.playing += 1
         try:
             async for replica in bot.ticks():
+                connection = bot.connection  # A hand-over replaces it.
                 tally.maps += 1
                 if not connection.skims:
                     tally.checked_maps += 1
                     tally.entities_seen += len(replica.entities)
+                connection.skims = first.skims
                 tally.received_bytes += bot.received_bytes - counted_bytes
                 counted_bytes = bot.received_bytes
                 if stroll is not None and connection.header is not None:

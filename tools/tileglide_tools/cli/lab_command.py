@@ -21,6 +21,7 @@ from tileglide_tools.lab.simulation import DEFAULT_FRAME_US
 from tileglide_tools.lab.state import server_state
 from tileglide_tools.link import load_net
 from tileglide_tools.outputs import OutputOptions, open_outputs, summary
+from tileglide_tools.outputs.naming import writing
 from tileglide_tools.recording import LabSettings, Recording, recorded_hands
 
 _DEFAULT_SCENE = "ring"
@@ -154,7 +155,8 @@ def _run(simulation: Simulation, settings: LabSettings, outputs: OutputOptions) 
             if stop.is_set():
                 break
     if outputs.dump_state:
-        outputs.dump_state.write_text(json.dumps(server_state(simulation)) + "\n", "utf-8")
+        with writing(outputs.dump_state):
+            outputs.dump_state.write_text(json.dumps(server_state(simulation)) + "\n", "utf-8")
     print(summary(game))
     if stop.is_set():
         raise KeyboardInterrupt

@@ -1,5 +1,6 @@
 """Checks, opens and finishes the files that a run was asked for."""
 
+import io
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,6 +11,7 @@ from tileglide_client.assets import Assets
 from tileglide_client.game import Game
 from tileglide_tools.errors import UsageError
 from tileglide_tools.outputs.media import require
+from tileglide_tools.outputs.naming import create, writing
 from tileglide_tools.outputs.trace import Trace
 from tileglide_tools.recording import LabSettings, Recorder
 from tileglide_tools.recording.entries import Settings
@@ -74,17 +76,17 @@ def open_outputs(
     """Watches a game that has not started. The files are finished however the run ends."""
     with ExitStack() as stack:
         if options.trace:
-            text = stack.enter_context(options.trace.open("w", 1, "utf-8", newline="\n"))
-            game.observers.append(Trace(text))
+            text = io.TextIOWrapper(create(options.trace), "utf-8", None, "\n", line_buffering=True)
+            game.observers.append(Trace(stack.enter_context(text)))
         if options.record:
-            file = stack.enter_context(options.record.open("wb"))
+            file = stack.enter_context(create(options.record))
             game.observers.append(recorder := Recorder(file, Settings(game.options, lab), assets))
             stack.callback(recorder.write_images)
         if options.plot:
             from tileglide_tools.outputs.plot import Plot
 
             game.observers.append(plot := Plot(game.diagnostics))
-            stack.callback(plot.save, options.plot)
+            stack.callback(writing(options.plot)(plot.save), options.plot)
         if options.screenshot or options.video:
             _add_pictures(options, game, assets, stack)
         yield
@@ -95,7 +97,7 @@ def _add_pictures(options: OutputOptions, game: Game, assets: Assets, stack: Exi
 
     if options.screenshot:
         game.observers.append(screenshot := Screenshot(game, assets, options.size, options.zoom))
-        stack.callback(screenshot.save, options.screenshot)
+        stack.callback(writing(options.screenshot)(screenshot.save), options.screenshot)
     if options.video:
         video = Video(
             options.video,

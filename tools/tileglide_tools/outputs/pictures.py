@@ -1,5 +1,6 @@
 """`--screenshot` and `--video`: the window's own view, drawn off screen."""
 
+import io
 from collections.abc import Generator
 from fractions import Fraction
 from pathlib import Path
@@ -40,8 +41,9 @@ class Screenshot(Observer):
         surface = pygame.Surface(self._size)
         overlay = Overlay(self._game.controls.menu, self._game.diagnostics)
         self._view.draw(surface, self._frame, overlay, force=True)
-        with path.open("wb") as file:
-            pygame.image.save(surface, file, path.suffix or ".png")
+        picture = io.BytesIO()  # pygame would put its own error in place of the system's
+        pygame.image.save(surface, picture, path.suffix or ".png")
+        path.write_bytes(picture.getvalue())
 
 
 class Video(Observer):

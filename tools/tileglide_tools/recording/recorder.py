@@ -8,11 +8,12 @@ from tileglide_client.game import Observer
 from tileglide_client.input import InputEvent, PointerMove
 from tileglide_client.presentation.frame import Frame
 from tileglide_protocol.errors import ProtocolError
+from tileglide_protocol.extensions import Transfer
 from tileglide_protocol.limits import TOKEN_BYTES
 from tileglide_protocol.manifest import Manifest
 from tileglide_protocol.messages import Welcome
 from tileglide_protocol.wire import decode_server, encode
-from tileglide_protocol.wire.message_layout import WELCOME_TAG
+from tileglide_protocol.wire.message_layout import TRANSFER_TAG, WELCOME_TAG
 from tileglide_tools.recording import entries
 from tileglide_tools.recording.entries import Entry, Settings
 
@@ -64,8 +65,11 @@ class Recorder(Observer):
 
 def _without_token(data: bytes) -> bytes:
     """Recordings are shared, and whoever holds a token can take the hero."""
-    if data.startswith(bytes([WELCOME_TAG])):
+    if data and data[0] in (WELCOME_TAG, TRANSFER_TAG):
         with contextlib.suppress(ProtocolError):
-            if isinstance(welcome := decode_server(data), Welcome):
-                return encode(welcome._replace(token=bytes(TOKEN_BYTES)))
+            match message := decode_server(data):
+                case Welcome():
+                    return encode(message._replace(token=bytes(TOKEN_BYTES)))
+                case Transfer():
+                    return encode(message._replace(ticket=bytes(TOKEN_BYTES)))
     return data
