@@ -1,11 +1,22 @@
-"""The manual's examples run, and the manual quotes them as they are."""
+"""The manual's examples run.
 
+A Python block in README.md or docs/ is run, in an empty folder, after the blocks above it on its
+page. It may use `await`, a server that it starts is stopped again, and its `test_` functions are
+called. A block whose lines all stand in one example or bundled game is a quotation, and that file
+is run instead.
+"""
+
+import ast
 import asyncio
+import inspect
+import random
 import re
 import runpy
 import subprocess
 import sys
+import textwrap
 import time
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,24 +28,102 @@ from tileglide_server import Host, HostOptions, Server
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
+EXAMPLES = sorted((DOCS / "examples").rglob("*.py"))
+QUOTABLE = [*EXAMPLES, *(ROOT / "server/tileglide_server/games").rglob("*.py")]
+# These need a server, which their own tests below give them.
+CLIENTS = {"hunter.py"}
+# What a page's fragments leave to the reader's own program.
+GIVEN = {
+    "README.md": lambda: {"tick": 0, "arrived_us": 0, "now_us": 0, "draw": print},
+    "hosting.md": lambda: {
+        "Host": Host,
+        "HostOptions": HostOptions,
+        "server": Server(world(lawn(5))),
+    },
+}
 
 
 def example(name, run_name=None):
     return runpy.run_path(str(DOCS / "examples" / name), run_name=run_name)
 
 
-def test_the_top_down_example_glides(monkeypatch, capsys):
+def blocks(page):
+    """Each Python block, after blank lines that give it its line numbers on the page."""
+    text = page.read_text("utf-8")
+    for found in re.finditer(r"^ *```python\n(.*?)^ *```", text, re.DOTALL | re.MULTILINE):
+        yield "\n" * text.count("\n", 0, found.start(1)) + textwrap.dedent(found[1])
+
+
+def lines(code):
+    return {line.strip() for line in code.splitlines()} - {"", "..."}
+
+
+def is_quotation(block):
+    return any(lines(block) <= lines(path.read_text("utf-8")) for path in QUOTABLE)
+
+
+@pytest.fixture
+def sandbox(monkeypatch, tmp_path):
+    """An empty folder, sleeps that take no time, and servers that soon stop, on a free port."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["example"])
+    random.seed(1)
+    init, wait_closed = Host.__init__, Host.wait_closed
+
+    def on_a_free_port(host, server, options=None, *rest, **more):
+        init(host, server, replace(options or HostOptions(), port=0), *rest, **more)
+
+    async def close_instead(host):
+        with monkeypatch.context() as patch:
+            patch.setattr(Host, "wait_closed", wait_closed)
+            await host.close()
+
+    monkeypatch.setattr(Host, "__init__", on_a_free_port)
+    monkeypatch.setattr(Host, "wait_closed", close_instead)
+    slept_ns, monotonic_ns = [], time.monotonic_ns
+    monkeypatch.setattr(time, "sleep", lambda seconds: slept_ns.append(round(seconds * 1e9)))
+    monkeypatch.setattr(time, "monotonic_ns", lambda: monotonic_ns() + sum(slept_ns))
+
+
+@pytest.mark.usefixtures("sandbox")
+@pytest.mark.parametrize("page", [p for p in PAGES if any(blocks(p))], ids=lambda page: page.name)
+def test_every_python_block_of_the_manual_runs(page):
+    names = {"__name__": "__main__", **GIVEN.get(page.name, dict)()}
+    for block in blocks(page):
+        if is_quotation(block):
+            continue
+        code = compile(block, str(page), "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        if inspect.iscoroutine(started := eval(code, names)):
+            asyncio.run(started)
+        for name in [name for name in names if name.startswith("test_")]:
+            names.pop(name)()
+
+
+@pytest.mark.usefixtures("sandbox")
+@pytest.mark.parametrize(
+    "path",
+    [path for path in EXAMPLES if path.name not in CLIENTS],
+    ids=lambda path: str(path.relative_to(DOCS / "examples")),
+)
+def test_every_example_runs(path, monkeypatch):
+    monkeypatch.syspath_prepend(path.parent)
+    runpy.run_path(str(path), run_name="__main__")
+
+
+def test_the_top_down_example_glides_and_its_cat_leaves(monkeypatch, capsys):
     clock_ns = [0]
     monkeypatch.setattr(time, "monotonic_ns", lambda: clock_ns[0])
     monkeypatch.setattr(time, "sleep", lambda s: clock_ns.append(clock_ns.pop() + round(s * 1e9)))
-    monkeypatch.setattr("random.randrange", lambda _: 20_000)
+    random.seed(1)
 
     example("top_down.py", "__main__")
 
-    xs = [float(x) for x in re.findall(r"x = +(\S+)", capsys.readouterr().out)]
-    assert min(xs) < 0.2
-    assert max(abs(b - a) for a, b in pairwise(xs)) == pytest.approx(8 / 60, abs=0.02)
+    rows = re.findall(r"\|(.*?)\|", capsys.readouterr().out)
+    columns = [row.index("@") for row in rows if "@" in row]
+    assert max(columns) - min(columns) > 55
+    assert sum(abs(b - a) > 1 for a, b in pairwise(columns)) <= 6  # as it passes behind the cat
+    assert ("c" in rows[60], "c" in rows[-1]) == (True, False)
 
 
 def test_the_library_needs_no_third_party_package():
@@ -67,19 +156,6 @@ async def test_the_imp_is_in_the_village():
                 break
 
     assert [replica.figure_of(imp) for imp in imps] == ["goblin"]
-
-
-def test_the_library_page_quotes_its_examples_or_runs():
-    sources = "".join(path.read_text("utf-8") for path in (DOCS / "examples").glob("*.py"))
-    lines = {line.strip() for line in sources.splitlines()}
-    blocks = re.findall(r"```python\n(.*?)```", (DOCS / "library.md").read_text("utf-8"), re.DOTALL)
-
-    assert len(blocks) >= 4
-    for block in blocks:
-        if "assert " in block:
-            exec(block, {})
-        else:
-            assert {line.strip() for line in block.splitlines()} <= lines
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,16 +1,17 @@
 """A top-down game with its own server and its own renderer, made smooth by `Glider`.
 
-The server is a stand-in that ticks eight times a second over a jittery link. The renderer is a line
-of text: `o` is where the server last put the walker, and `@` is where to draw it.
+The server is a stand-in that ticks eight times a second, over a link with jitter and loss. The
+renderer is a line of text: `@` is a walker, and `c` is a cat that leaves half-way through.
 """
 
 import random
 import time
 from collections import deque
 
-from tileglide_client import Glider
+from tileglide_client import Glider, Pose
 
 TICK_US = 125_000
+LOSS = 0.05
 COLUMNS_PER_TILE = 6
 
 
@@ -19,23 +20,22 @@ def now_us() -> int:
 
 
 def my_server(ticks: int) -> deque[tuple[int, int, dict[str, tuple[int, int]]]]:
-    """For each tick: when its message arrives, its number, and everybody's tile."""
-    start_us = now_us()
-    return deque(
-        (
-            start_us + tick * TICK_US + random.randrange(60_000),
-            tick,
-            {"walker": (abs(tick % 20 - 10), 0)},
-        )
-        for tick in range(ticks)
-    )
+    """For each tick that is not lost: when it arrives, its number, and everybody's tile."""
+    start_us, inbox = now_us(), deque[tuple[int, int, dict[str, tuple[int, int]]]]()
+    for tick in range(ticks):
+        tiles = {"@": (abs(tick % 20 - 10), 0)}
+        if tick < ticks // 2:
+            tiles["c"] = (tick // 2, 0)
+        if random.random() >= LOSS:
+            inbox.append((start_us + tick * TICK_US + random.randrange(60_000), tick, tiles))
+    return inbox
 
 
-def my_renderer(x: float, tile_x: int) -> None:
+def my_renderer(poses: dict[str, Pose]) -> None:
     row = [" "] * (10 * COLUMNS_PER_TILE + 1)
-    row[tile_x * COLUMNS_PER_TILE] = "o"
-    row[round(x * COLUMNS_PER_TILE)] = "@"
-    print(f"\r|{''.join(row)}| x = {x:5.2f}", end="", flush=True)
+    for letter, pose in poses.items():
+        row[round(pose.x * COLUMNS_PER_TILE)] = letter
+    print(f"\r|{''.join(row)}|", end="", flush=True)
 
 
 def main() -> None:
@@ -44,9 +44,8 @@ def main() -> None:
     while inbox:
         while inbox and inbox[0][0] <= now_us():
             arrived_us, tick, tiles = inbox.popleft()
-            glider.commit(tick, tiles, arrived_us)  # once a tick
-        for name, pose in glider.sample(now_us()).items():  # once a frame
-            my_renderer(pose.x, tiles[name][0])
+            glider.commit(tick, tiles, arrived_us, step_ticks={"c": 2})  # once a tick
+        my_renderer(glider.sample(now_us()))  # once a frame
         time.sleep(1 / 60)
     print()
 

@@ -1,53 +1,56 @@
 """The timeline and the registry behind two calls, for a server that sends whole positions."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence, Sized
-from typing import Generic
+from numbers import Integral
+from typing import Any, Generic
 
 from tileglide_client.motion.glide import Pose, Transform, is_finite
-from tileglide_client.motion.jitter import DEFAULT_MAX_ALLOWANCE_US
+from tileglide_client.motion.jitter import DEFAULT_MAX_ALLOWANCE_US, MOST_LOST
 from tileglide_client.motion.registry import DEFAULT_CAPACITY, Key, Registry
 from tileglide_client.motion.timeline import Timeline
 
-# A longer gap hides too much of a path for a straight glide to stand in for it.
-_MOST_LOST = 3
 # Below this, a tick's length was surely given in seconds or milliseconds.
 _SHORTEST_TICK_US = 1_000
 
 
 class Glider(Generic[Key]):
-    """Takes each tick's tile positions, and gives smooth positions on each frame.
+    """Takes each tick's positions, and gives smooth positions on each frame.
 
-    Times are integer microseconds on one monotonic clock. A move of up to `reach` tiles glides,
-    and a longer one snaps. `max_allowance_us` caps the delay that is added to hide jitter.
+    Times are integer microseconds on one monotonic clock. A move of up to `reach` on each axis
+    glides, and a longer one snaps. `max_allowance_us` caps the delay that is added to hide jitter.
     """
 
     def __init__(
         self,
         tick_duration_us: int = 125_000,
         *,
-        reach: int = 1,
+        reach: float = 1,
         max_allowance_us: int = DEFAULT_MAX_ALLOWANCE_US,
     ) -> None:
         if not (is_finite(tick_duration_us) and tick_duration_us >= _SHORTEST_TICK_US):
             raise ValueError(f"a tick must be 1,000 microseconds or more, not {tick_duration_us!r}")
-        if not (is_finite(reach) and reach >= 1):
-            raise ValueError(f"reach must be at least 1, not {reach!r}")
+        if not (reach == math.inf or (is_finite(reach) and reach > 0)):
+            raise ValueError(f"reach must be a number above 0, or math.inf, not {reach!r}")
         self.tick_duration_us = tick_duration_us
         """The time from a tick to the next. Set it before the commit that it first holds for."""
         self.timeline = Timeline(max_allowance_us)
         self.registry: Registry[Key] = Registry(reach=reach)
-        self._present: set[Key] = set()
+        self._reach = reach
+        self._present: dict[Key, Transform] = {}
 
     def commit(
         self,
         tick: int,
-        positions: Mapping[Key, Sequence[int]],
+        positions: Mapping[Key, Sequence[float]],
         arrived_us: int,
         *,
         step_ticks: Mapping[Key, float] | None = None,
         teleported: Collection[Key] = (),
     ) -> None:
-        """Takes the (x, y) or (x, y, depth) of every entity in sight. Call it for every tick.
+        """Takes the (x, y) or (x, y, z) of every entity in sight. Call it for every tick.
+
+        An int z is a storey, and a change of storey snaps. A float z glides, as x and y do.
 
         An entity that is left out is retired. A step takes one tick, unless `step_ticks` gives the
         entity another length. Those in `teleported` snap, however short their move. An older tick
@@ -67,8 +70,9 @@ class Glider(Generic[Key]):
         if before is None:
             self.timeline.cut()
         gap = 0 if before is None else tick - before - 1
-        lost = gap if 0 < gap <= _MOST_LOST else 0
-        for key in self._present - transforms.keys():
+        # A longer gap hides too much of a path for a straight glide to stand in for it.
+        lost = gap if 0 < gap <= MOST_LOST else 0
+        for key in self._present.keys() - transforms.keys():
             self.registry.retire(key, tick)
         for key, where in transforms.items():
             if key not in self._present:
@@ -76,21 +80,30 @@ class Glider(Generic[Key]):
             elif key in teleported:
                 self.registry.move(key, where, tick, teleported=True)
             else:
-                duration = max(durations.get(key, 1.0), lost + 1 if lost else 0)
-                self.registry.move(key, where, tick - lost, duration, steps=lost + 1)
-        self._present = set(transforms)
+                self._move(key, where, tick, durations.get(key, 1.0), lost)
+        self._present = transforms
 
     def sample(self, now_us: int) -> dict[Key, Pose]:
         """Where to draw each entity on a frame at `now_us`."""
         time = self.timeline.advance(now_us)
-        return {} if time is None else self.registry.sample(time)
+        if time is None:
+            return {}
+        return self.registry.sample(time._replace(jumped=self.timeline.is_jumping))
+
+    def _move(self, key: Key, there: Transform, tick: int, step_ticks: float, lost: int) -> None:
+        here, steps = self._present[key], lost + 1
+        on_storeys = isinstance(here.depth, Integral) and isinstance(there.depth, Integral)
+        sloped = not on_storeys and abs(there.depth - here.depth) <= self._reach * steps
+        distance = max(abs(there.x - here.x), abs(there.y - here.y))
+        taken = min(max(math.ceil(distance / self._reach), 1), steps)
+        self.registry.move(key, there, tick - lost, step_ticks * taken, sloped=sloped, steps=steps)
 
 
-def _transform(key: object, position: Sequence[int]) -> Transform:
+def _transform(key: object, position: Sequence[Any]) -> Transform:
     if (
         not isinstance(position, Sized)
         or len(position) not in (2, 3)
         or not all(map(is_finite, position))
     ):
-        raise ValueError(f"the position of {key!r} must be (x, y) or (x, y, depth): {position!r}")
+        raise ValueError(f"the position of {key!r} must be (x, y) or (x, y, z): {position!r}")
     return Transform(*position)

@@ -61,15 +61,20 @@ class History:
         self._busy_until = busy_until
         self._append(_Span(since, glide, SnapReason.VISIBILITY if self._last else None))
 
-    def move(self, there: Transform, tick: int, duration: float, snap: SnapReason | None) -> None:
-        """Adds a step that takes `duration` ticks, or a snap in its place."""
+    def move(
+        self, there: Transform, tick: int, duration: float, snap: SnapReason | None, lost: int = 0
+    ) -> None:
+        """Adds a step that takes `duration` ticks, or a snap in its place.
+
+        If snapshots were `lost` from `tick` on, it may have begun that many ticks later.
+        """
         assert self._last is not None, "an entity appears before it moves"
         start = max(self._busy_until, tick - 1)
-        end = start + duration
+        end = max(start + duration, tick + lost) if lost else start + duration
         start = max(start, self._drawn)  # late news still sets out from where the entity is drawn
         if snap is None and start >= end:
             snap = SnapReason.STALE_HISTORY
-        if snap is None and start > tick:
+        if snap is None and start > tick + lost:
             snap = SnapReason.BUFFER_OVERRUN  # it steps faster than its durations allow
 
         travelled = self._last.travelled_before + self._last.length
@@ -98,9 +103,10 @@ class History:
     def sample(self, time: RenderTime) -> tuple[Pose | None, SnapReason | None]:
         """Uses the history up to a frame's time. Gives the pose, and why it snapped if it did."""
         spans, snap = self._spans, None
+        skipped_from = self.pose_at(max(self._drawn, self._ran_on_to)) if time.jumped else None
         self._drawn = tick = time.tick
         if self._overran:
-            self._overran, snap = False, None if time.jumped else SnapReason.BUFFER_OVERRUN
+            self._overran, snap = False, SnapReason.BUFFER_OVERRUN
         while len(spans) > 1 and spans[1].since <= tick:
             del spans[0]
             self._ran_on_to = -math.inf
@@ -113,7 +119,10 @@ class History:
         # guess. Afterwards the entity waits for the render time rather than go back.
         if time.held:
             self._ran_on_to = max(self._ran_on_to, min(tick + time.held, glide.end))
-        return glide.pose_at(tick if tick > self._ran_on_to else self._ran_on_to), snap
+        pose = glide.pose_at(tick if tick > self._ran_on_to else self._ran_on_to)
+        if skipped_from and skipped_from[:3] != pose[:3]:
+            snap = snap or SnapReason.BUFFER_OVERRUN
+        return pose, snap
 
     def _append(self, span: _Span) -> None:
         self._last = span.glide or self._last

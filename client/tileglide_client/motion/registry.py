@@ -35,7 +35,7 @@ class Registry(Generic[Key]):
     raises ValueError.
     """
 
-    def __init__(self, capacity: int = DEFAULT_CAPACITY, reach: int = 1) -> None:
+    def __init__(self, capacity: int = DEFAULT_CAPACITY, reach: float = 1) -> None:
         self._capacity = capacity
         self._reach = reach
         self._histories: dict[Key, History] = {}
@@ -92,7 +92,8 @@ class Registry(Generic[Key]):
     ) -> None:
         """Adds a step that takes `duration` ticks. With `sloped`, a change of elevation blends.
 
-        It may stand for several `steps`, if their snapshots were lost, and then reaches further.
+        It may stand for the `steps` of several ticks from `tick` on, if all but the last snapshot
+        were lost, and then reaches further.
 
         Raises KeyError for an entity that is not there, and ValueError for a duration that is not
         positive.
@@ -106,7 +107,7 @@ class Registry(Generic[Key]):
         snap = why_snap(
             here, where, teleported=teleported, sloped=sloped, reach=self._reach * steps
         )
-        history.move(where, tick, duration, snap)
+        history.move(where, tick, duration, snap, lost=steps - 1)
 
     def retire(self, key: Key, tick: int) -> None:
         """Removes an entity when the render time reaches `tick`. KeyError if it is not there."""

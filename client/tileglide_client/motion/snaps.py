@@ -19,7 +19,7 @@ class SnapReason(StrEnum):
 
 
 def why_snap(
-    here: Transform, there: Transform, *, teleported: bool, sloped: bool, reach: int
+    here: Transform, there: Transform, *, teleported: bool, sloped: bool, reach: float
 ) -> SnapReason | None:
     """Why a move cannot be a glide, or None if it can."""
     if here.map != there.map:

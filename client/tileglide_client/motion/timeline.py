@@ -48,7 +48,7 @@ class RenderTime(NamedTuple):
 
     tick: float
     held: float = 0.0  # how long it has been holding, in ticks; committed glides run on by this
-    jumped: bool = False  # it skipped forward to get here
+    jumped: bool = False  # it began to skip forward on this frame
     cut: bool = False  # it was put here by `cut`, and waits for the usual delay to build up
 
 
@@ -92,6 +92,11 @@ class Timeline:
         if self._frame_us is None:
             return 0
         return round(self._frame_us - self._jitter.fastest_us - self._render_us)
+
+    @property
+    def is_jumping(self) -> bool:
+        """Whether the last frame skipped forward, even as the rest of an earlier jump."""
+        return self._jumping
 
     def commit(self, tick: int, duration_us: int, arrived_us: int) -> int:
         """Notes that a tick's snapshot arrived, and that the next tick is `duration_us` later.

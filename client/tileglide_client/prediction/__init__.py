@@ -1,6 +1,7 @@
 """Rollback with input prediction, for any game. It knows nothing of tiles, sockets or pygame.
 
-Read `rollback` for the idea, `track` for what is remembered, and `decay` for softer guesses.
+Read `rollback` for the idea, `track` for what is remembered, `decay` for softer guesses, and
+`smoothing` for corrections that do not jump.
 `hero` and `follower` are this game's use of it, and are not public.
 """
 
@@ -10,9 +11,11 @@ from tileglide_client.prediction.rollback import (
     RollbackError,
     RollbackSynchronizer,
 )
+from tileglide_client.prediction.smoothing import CorrectionSmoother
 from tileglide_client.prediction.track import RollbackNode
 
 __all__ = [
+    "CorrectionSmoother",
     "InputDecay",
     "OutsideHistoryError",
     "RollbackError",

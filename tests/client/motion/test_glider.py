@@ -1,13 +1,15 @@
 """Ticks are 100 ms and tick k arrives at 100k ms, so a frame at 152 ms draws render time 0.5."""
 
 import math
+from itertools import pairwise
+from random import Random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.timing import MS, SECOND, TICK_US, arrivals, frame_times
-from tileglide_client.motion import Glider, StaleTickError
+from tileglide_client.motion import Glider, SnapReason, StaleTickError
 
 
 def after(*snapshots, reach=1, **options):
@@ -115,7 +117,9 @@ def test_a_walker_glides_across_a_lost_snapshot():
         glider.commit(2, {"a": (2, 0)}, 360 * MS)
 
 
-@pytest.mark.parametrize("arguments", [{"tick_duration_us": 0.125}, {"reach": 0}])
+@pytest.mark.parametrize(
+    "arguments", [{"tick_duration_us": 0.125}, {"reach": 0}, {"reach": math.nan}]
+)
 def test_a_glider_that_could_not_work_is_refused_at_once(arguments):
     with pytest.raises(ValueError, match="must be"):
         Glider(**arguments)
@@ -125,3 +129,89 @@ def test_a_glider_that_could_not_work_is_refused_at_once(arguments):
 def test_positions_of_the_wrong_shape_are_refused(positions):
     with pytest.raises(ValueError, match="must be"):
         Glider().commit(0, positions, 0)
+
+
+def walk(lost, ticks, *, step_ticks=1, jitter_ms=0, tick_us=TICK_US, **options):
+    """A walker's x on each frame, and whether it snapped there, when some ticks never arrive."""
+    glider, random, frames = Glider(tick_us, **options), Random(0), []
+    stamps = arrivals([random.uniform(0, jitter_ms) for _ in range(ticks)], tick_us)
+    inbox = [(stamp, tick) for tick, stamp in enumerate(stamps) if tick not in lost][::-1]
+    for now_us in frame_times(0, (ticks - 1) * tick_us):
+        while inbox and inbox[-1][0] <= now_us:
+            stamp, tick = inbox.pop()
+            x = math.ceil(tick / step_ticks)
+            glider.commit(tick, {"a": (x, 0), "post": (0, 5)}, stamp, step_ticks={"a": step_ticks})
+        if poses := glider.sample(now_us):
+            assert "post" not in glider.registry.snaps
+            frames.append((poses["a"].x, "a" in glider.registry.snaps))
+    return frames
+
+
+def random_loss(share, ticks, seed=0):
+    random = Random(seed)
+    return {tick for tick in range(1, ticks) if random.random() < share}
+
+
+@pytest.mark.parametrize("step_ticks", [1, 2, 4])
+@pytest.mark.parametrize("count", [1, 2, 3])
+@pytest.mark.parametrize("first", [20, 21])
+def test_up_to_three_lost_snapshots_are_glided_across(first, count, step_ticks):
+    frames = walk(range(first, first + count), 60, step_ticks=step_ticks)
+
+    assert not any(snapped for _, snapped in frames)
+    assert max(b - a for (a, _), (b, _) in pairwise(frames)) < 1.1 * 8 / 60 / step_ticks
+
+
+@pytest.mark.parametrize("cap_ms", [0, 100, 300])
+@pytest.mark.parametrize("count", [3, 4, 9, 30])
+def test_whatever_is_lost_a_jump_is_reported(count, cap_ms):
+    lost = {*range(20, 20 + count), *random_loss(0.3, 120, seed=count)}
+    frames = walk(lost, 120, jitter_ms=60, max_allowance_us=cap_ms * MS)
+
+    jumps = [snapped for (a, _), (b, snapped) in pairwise(frames) if b - a > 1.5 * 8 / 60]
+    assert all(jumps)
+    assert jumps or count == 3
+
+
+def test_each_frame_of_a_backlog_that_is_read_slowly_is_reported():
+    glider = after({"a": (0, 0)})
+    glider.sample(0)
+    for ms in range(100, 5000, 100):
+        glider.sample(ms * MS)
+
+    for frame in range(3):
+        for tick in range(1 + 12 * frame, 13 + 12 * frame):
+            glider.commit(tick, {"a": (tick, 0)}, 4950 * MS)
+        assert drawn(glider, 5000 + frame)["a"][0] > tick - 1
+        assert glider.registry.snaps == {"a": SnapReason.BUFFER_OVERRUN}
+
+
+@pytest.mark.parametrize(("tick_ms", "jitter_ms"), [(125, 0), (125, 60), (125, 150), (50, 20)])
+def test_five_percent_loss_freezes_under_one_percent_of_frames(tick_ms, jitter_ms):
+    frames = walk(random_loss(0.05, 960), 960, jitter_ms=jitter_ms, tick_us=tick_ms * MS)
+
+    assert sum(a == b for a, b in pairwise(frames)) < 0.01 * len(frames)
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "reach", "halfway"),
+    [
+        ((0.5, 0.0, 1.0), (1.0, 0.25, 1.5), 1, (0.75, 0.125, 1.25)),
+        ((0, 0, 0), (0, 0, 0.5), 1, (0, 0, 0.25)),
+        ((0.0, 0.0, 0.0), (900.0, 0.0, -40.0), math.inf, (450, 0, -20)),
+        ((0.0, 0.0, 0.0), (0.25, 0.0, 0.0), 0.25, (0.125, 0, 0)),
+    ],
+)
+def test_continuous_positions_glide_on_every_axis(start, end, reach, halfway):
+    glider = after({"a": start}, {"a": end}, reach=reach)
+
+    assert glider.sample(152 * MS)["a"][:3] == halfway
+
+
+@pytest.mark.parametrize("end", [(1, 0, 1), (1, 0, 1.5)])
+def test_a_change_of_storey_snaps_and_so_does_a_z_out_of_reach(end):
+    glider = after({"a": (0, 0, 0)}, {"a": end})
+
+    assert glider.sample(152 * MS)["a"][:3] == (0, 0, 0)
+    assert glider.sample(202 * MS)["a"][:3] == end
+    assert glider.registry.snaps == {"a": SnapReason.INCOMPATIBLE_DEPTH}
