@@ -49,9 +49,12 @@ def joined(here: Cell, there: Cell, depths_up: int) -> bool:
 
 
 def landing(cell_at: CellAt, tile: Tile, direction: int) -> Tile | None:
-    """Where a step ends, or None if it is blocked or would cut a corner."""
+    """Where a step ends, or None if it is blocked or would cut a corner.
+
+    Bit `direction` of a cell's `edges` says that a wall on the edge of a tile bars that step.
+    """
     here = cell_at(tile)
-    if here is None:
+    if here is None or here.edges >> direction & 1:
         return None
     dx, dy = OFFSETS[direction]
     x, y, depth = tile

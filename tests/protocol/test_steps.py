@@ -84,3 +84,11 @@ def test_the_top_of_the_stairs_leads_to_the_next_depth_and_back():
 
     assert landing(cells.get, HERE, Direction.EAST) == upstairs
     assert landing(cells.get, upstairs, Direction.WEST) == HERE
+
+
+def test_a_wall_on_an_edge_bars_only_the_steps_that_its_tile_lists():
+    cells = {HERE: FLOOR._replace(edges=1 << Direction.EAST), EAST: FLOOR, SOUTH: FLOOR}
+
+    assert landing(cells.get, HERE, Direction.EAST) is None
+    assert landing(cells.get, HERE, Direction.SOUTH) == SOUTH
+    assert landing(cells.get, EAST, Direction.WEST) == HERE
