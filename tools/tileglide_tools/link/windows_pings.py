@@ -1,0 +1,116 @@
+"""Round trips from Windows: its `ping`, in any language, and PowerShell's `Test-Connection`.
+
+Windows numbers nothing. Between its heading and its summary, `ping` prints one sentence for each
+probe that fails.
+"""
+
+import ipaddress
+import re
+
+from tileglide_tools.link.conditions import NetError
+from tileglide_tools.link.ping_lines import RoundTrips, microseconds, round_trip_us, spellings
+
+_IPV4 = re.compile(r"(?<![0-9])[0-9]{1,3}(?:\.[0-9]{1,3}){3}")
+_MAYBE_IPV6 = re.compile(r"[0-9a-f:]{3,}", re.I)
+_TOTAL = re.compile(r"=\s([0-9]{1,9})")
+_FULL_STOPS = (".", *spellings("\N{IDEOGRAPHIC FULL STOP}", "gbk", "cp932", "big5"))
+_COLONS = (":", *spellings("\N{FULLWIDTH COLON}", "gbk", "cp932", "big5"))
+_ENDINGS = "|".join(map(re.escape, _FULL_STOPS + _COLONS))
+_ENDING = re.compile(rf"(?<!\d)(?:{_ENDINGS})")
+_CLOCK = re.compile(r"\d[:.]\d\d[:.]\d\d|\d:\d\d|\d{10}|\d{4}-\d\d-\d\d")
+# "Friday, Dec." is no sentence, though a clock follows it. The shortest has 12 bytes of letters.
+_LEAST_SENTENCE_BYTES = 10
+_MOST_STAMP_CHARACTERS = 60
+
+# PowerShell 7: ping, source, address, latency, buffer size and status.
+_TITLES_7 = re.compile(r"Ping Source Address Latency")
+_ROW_7 = re.compile(r"(?:^| )\d+ \S+ (?:\S+ )?(\d{1,9}|\*) (?:\d+|\*) ([A-Za-z]\S*|\d{5})(?: |$)")
+# PowerShell 5: source, destination, addresses, bytes and time. A loss is an error message.
+_TITLES_5 = re.compile(r"Source Destination IPV4Address .*Bytes Time\(ms\)")
+_ROW_5 = re.compile(r"^[^+].* \S+ \d+ (\d{1,9})$")
+_ERROR = re.compile(r"Test-Connection ?: ")
+
+
+def read_test_connection(lines: list[str]) -> RoundTrips:
+    """Empty if the lines hold no table of `Test-Connection`."""
+    is_7 = any(map(_TITLES_7.search, lines))
+    if not (is_7 or any(map(_TITLES_5.search, lines))):
+        return []
+    trips_us: RoundTrips = []
+    for number, line in enumerate(lines, start=1):
+        if _ERROR.search(line):
+            trips_us.append(None)
+        elif is_7 and (row := _ROW_7.search(line)):
+            # A narrow window cuts the status short.
+            answered = row[1] != "*" and "Success".startswith(row[2].rstrip(".…"))
+            trips_us.append(microseconds(row[1]) if answered else None)
+        elif not is_7 and (row := _ROW_5.search(line)):
+            trips_us.append(microseconds(row[1]))
+        elif is_7 and "Success" in line and number < len(lines):
+            raise NetError(f"line {number} is a reply whose columns are not Test-Connection's own")
+    return trips_us
+
+
+def read_windows_ping(lines: list[str]) -> RoundTrips:
+    """Empty if no line has the shape of a reply or of a heading."""
+    trips_us: RoundTrips = []
+    probing, start = False, 0
+    for number, line in enumerate(lines, start=1):
+        trip_us = round_trip_us(line)
+        if trip_us is not None and (_has_address(line) or "ttl=" in line.lower()):
+            trips_us.append(trip_us)
+            probing = True
+            continue
+        line = _without_final_stamp(line)
+        if line.endswith(_COLONS):
+            probing = _has_address(line)
+        elif totals := _TOTAL.findall(line):
+            _check_totals(number, list(map(int, totals)), trips_us[start:])
+            probing, start = False, len(trips_us)
+        elif probing and _is_sentence(line):
+            trips_us.append(None)
+    return trips_us
+
+
+def _is_sentence(line: str) -> bool:
+    # A line that was cut off inside an address ends in a full stop too, and so does "9:15 p.m."
+    ends_well = line.endswith(_FULL_STOPS) and not line[-2:-1].isdigit()
+    return ends_well and (_is_worded(line) or not _CLOCK.search(line))
+
+
+def _check_totals(line_number: int, totals: list[int], trips_us: RoundTrips) -> None:
+    """Sent, received and lost. Ctrl-C may lose one more than was printed."""
+    if len(totals) == 3 and totals[0] == totals[1] + totals[2]:
+        lost = trips_us.count(None)
+        if 0 < totals[1] == len(trips_us) - lost and totals[2] > lost + 1:
+            raise NetError(
+                f"line {line_number} counts {totals[2]} lost pings, but {lost} of the lines above "
+                "are losses; each must be a sentence with a full stop, such as Request timed out."
+            )
+
+
+def _without_final_stamp(line: str) -> str:
+    ends = [match.end() for match in _ENDING.finditer(line)]
+    for end in reversed(ends):
+        stamp = line[end:]
+        is_stamp = len(stamp) <= _MOST_STAMP_CHARACTERS and _CLOCK.search(stamp)
+        if is_stamp and _is_worded(line[:end]) and "=" not in stamp and not _IPV4.search(stamp):
+            return line[:end]
+    return line
+
+
+def _is_worded(text: str) -> bool:
+    letters = "".join(c for c in text if c.isalpha() or not c.isascii())
+    return len(letters.encode(errors="replace")) >= _LEAST_SENTENCE_BYTES
+
+
+def _has_address(line: str) -> bool:
+    return bool(_IPV4.search(line)) or any(map(_is_ipv6, _MAYBE_IPV6.findall(line)))
+
+
+def _is_ipv6(text: str) -> bool:
+    try:
+        ipaddress.IPv6Address(text.removesuffix(":"))
+    except ValueError:
+        return False
+    return True
