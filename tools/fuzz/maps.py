@@ -22,9 +22,9 @@ import atheris
 from tileglide_protocol.grid import Terrain
 
 with atheris.instrument_imports(include=["tileglide_server"]):
-    from tileglide_protocol.image_size import measure
     from tileglide_server.maps import MapError, inspect_map, load_world
     from tileglide_server.maps.interpret import conventions
+    from tileglide_server.maps.read.images import measure
 
 SHEET = Path(str(files("tileglide_server") / "content" / "ground.png"))
 BOX = {"x": 8, "y": 8, "width": 16, "height": 16}

@@ -12,9 +12,10 @@ _HOME_GRID = Grid(isometric=True, width=32, height=16)
 # The tile widths that the figures suit at their own size.
 _ISOMETRIC_TILE_PX = 32
 _ORTHOGONAL_TILE_PX = 20
-# A client's first window, and the least width to which it zooms a tile there.
+# A client's first window, and the width to which it zooms a tile there.
 _WINDOW_PX = (1280, 720)
-_SHOWN_TILE_PX = 48
+_SHOWN_ISOMETRIC_PX = 48
+_SHOWN_ORTHOGONAL_PX = 40
 # Beyond the window's edge, for the camera's glide and for art that overhangs its tile.
 _SPARE_TILES = 2
 
@@ -35,6 +36,9 @@ def view_radius(site: MapContext) -> int:
 def _filling_radius(grid: Grid) -> int:
     if grid == _HOME_GRID:
         return DEFAULT_VIEW_RADIUS
-    zoom = math.ceil(_SHOWN_TILE_PX / grid.width)
+    if grid.isometric:
+        zoom = math.ceil(_SHOWN_ISOMETRIC_PX / grid.width)
+    else:
+        zoom = min(range(1, 9), key=lambda n: abs(math.log(n * grid.width / _SHOWN_ORTHOGONAL_PX)))
     corner = grid.from_screen(_WINDOW_PX[0] / 2 / zoom, _WINDOW_PX[1] / 2 / zoom)
     return max(math.ceil(max(corner)) + _SPARE_TILES, DEFAULT_VIEW_RADIUS)

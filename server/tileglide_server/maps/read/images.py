@@ -6,9 +6,12 @@ if its header is an image's. The header also gives the size, which old maps leav
 
 import base64
 import hashlib
+import io
+import warnings
 from dataclasses import dataclass
 
-from tileglide_protocol.image_size import Size, measure
+from PIL import Image
+
 from tileglide_protocol.limits import MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS, MAX_TOTAL_IMAGE_BYTES
 from tileglide_protocol.manifest import MISSING_IMAGE
 from tileglide_server.maps.errors import MapError
@@ -17,6 +20,21 @@ from tileglide_server.maps.read.files import FileFinder, identity, read_bytes
 
 # The manifest's rectangles have 16 bits.
 _MAX_SIDE_PX = 32_767
+# What every client can draw.
+_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP")
+
+Size = tuple[int, int]
+
+
+def measure(content: bytes) -> Size | None:
+    """An image's width and height, or None if it is no image or its checksums are wrong."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image = Image.open(io.BytesIO(content), formats=_FORMATS)
+            image.verify()
+    except (OSError, SyntaxError, ValueError, IndexError, Image.DecompressionBombError):
+        return None
+    return image.size
 
 
 @dataclass(frozen=True, slots=True)

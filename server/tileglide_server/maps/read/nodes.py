@@ -4,13 +4,13 @@ The content decides the format, never the file's name. XML gives every value as 
 give anything, so each accessor takes both and names the field when it can make no sense of it.
 """
 
-import codecs
 import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from tileglide_protocol.file_text import decode_text
 from tileglide_protocol.manifest import Colour
 from tileglide_server.maps.errors import MapError, quoted
 from tileglide_server.maps.limits import MAX_ELEMENTS, MAX_FILE_BYTES, MAX_NESTING, Budget
@@ -18,18 +18,7 @@ from tileglide_server.maps.read.files import read_bytes
 from tileglide_server.maps.read.properties import Properties, as_flag, as_number
 from tileglide_server.maps.read.xml_form import Record, parse_xml
 
-# UTF-32 comes first because its mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (b"<\0", "utf-16-le"),
-    (b"{\0", "utf-16-le"),
-    (b"\0<", "utf-16-be"),
-    (b"\0{", "utf-16-be"),
-)
-_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}?encoding=["']([\w-]{1,40})""")
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}?encoding=["'](?!(?i:utf))([\w-]{1,40})""")
 _COLOUR = re.compile(r"#?([0-9a-fA-F]{2})?([0-9a-fA-F]{6})")
 
 
@@ -132,7 +121,7 @@ class Node:
 
 def open_node(path: Path, expected: str) -> Node:
     """The root of a file that must be a "map", a "tileset" or a "template"."""
-    text = _decode(read_bytes(path, MAX_FILE_BYTES)).lstrip("\ufeff \t\r\n")
+    text = _text_of(read_bytes(path, MAX_FILE_BYTES)).lstrip("\ufeff \t\r\n")
     text = text.rstrip("\0\x1a \t\r\n")
     if text.startswith("<"):
         root = Node(parse_xml(text, path), path)
@@ -146,16 +135,11 @@ def open_node(path: Path, expected: str) -> Node:
     return root
 
 
-def _decode(raw: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if raw.startswith(mark):
-            return raw.decode(encoding, errors="replace")
-    with suppress(UnicodeError):
-        return raw.decode()
-    if declared := _DECLARED_ENCODING.match(raw):
+def _text_of(content: bytes) -> str:
+    if declared := _DECLARED_ENCODING.match(content):
         with suppress(LookupError, ValueError):
-            return raw.decode(declared[1].decode())
-    return raw.decode("cp1252", errors="replace")
+            return decode_text(content, declared[1].decode())
+    return decode_text(content)
 
 
 def _parse_json(text: str, path: Path) -> Record:
