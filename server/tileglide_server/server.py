@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Mapping
 from tileglide_protocol import limits, ticks
 from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.errors import ProtocolError
+from tileglide_protocol.extensions import Login
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.messages import Hello, Refusal, Report, Welcome
 from tileglide_protocol.steps import walkable
@@ -120,7 +121,7 @@ class Server:
             return
         try:
             message = decode_client(data)
-            if isinstance(message, Hello) and session.player is None:
+            if isinstance(message, Hello | Login) and session.player is None:
                 self._admit(session, message)
             elif isinstance(message, Report) and session.player is not None:
                 session.accept(message, self.tick, self._game_us, now_us)
@@ -176,7 +177,7 @@ class Server:
         outbox, self._outbox = self._outbox, []
         return outbox
 
-    def _admit(self, session: Session, hello: Hello) -> None:
+    def _admit(self, session: Session, hello: Hello | Login) -> None:
         earlier = self._by_token.get(hello.token)
         if earlier is not None:
             self.drop(earlier, Farewell(CloseCode.REPLACED, "the hero was resumed elsewhere"))
