@@ -10,11 +10,12 @@ from functools import partial
 
 from tileglide_client.connection import Connection, Credentials
 from tileglide_client.diagnostics import Arrival, Diagnostics
-from tileglide_client.input import Button, InputEvent
+from tileglide_client.input import Button, InputEvent, ScriptError
 from tileglide_client.input.clock import InputClock
 from tileglide_client.input.controls import Controls, InputMode, Poll
+from tileglide_client.input.events import Utterance
 from tileglide_client.input.menu import Choice
-from tileglide_client.input.script import parse_script
+from tileglide_client.input.script import check_script
 from tileglide_client.motion import Pose
 from tileglide_client.motion.jitter import DEFAULT_MAX_ALLOWANCE_US
 from tileglide_client.prediction.hero import HeroPredictor
@@ -68,6 +69,7 @@ class Game:
         self._tick_us = 1
         self._server_us = 0
         self._map_bytes = 0
+        self._early_scripts: list[str] = []
         self._log: list[str] = []
 
     def connect(self, credentials: Credentials | None = None) -> None:
@@ -127,11 +129,22 @@ class Game:
         self.controls.buffer.post(event)
 
     def run_script(self, script: str) -> None:
-        """Starts a script. Raises ScriptError, with none of it started, if it has a mistake."""
-        self.controls.scripts.start(parse_script(script))
+        """Starts a script. Raises ScriptError, with none of it started, if it has a mistake.
+
+        One that names a game's own action waits for the first MAP, and `frame` may then raise.
+        """
+        try:
+            self.controls.run_script(script)
+        except ScriptError:
+            if self._presentation is not None:
+                raise
+            check_script(script)
+            self._early_scripts.append(script)
 
     def frame(self, now_us: int) -> Frame | None:
         """Runs the input ticks that are due, and returns what to draw, if there is a map yet."""
+        if self.connection and self.connection.replica.header:
+            self._play_scripts(now_us)
         poll = self.controls.poll(now_us, self._pick)
         self._send(poll, now_us)
         frame = None
@@ -140,6 +153,7 @@ class Game:
             frame = presentation.frame(now_us, interpolate=interpolate, lead=self._lead(now_us))
             if frame is not None:
                 self._render_tick = frame.time.tick
+                self.controls.dialogue.show(frame.hud.dialogue)
                 delay_us, entities = presentation.timeline.delay_us, presentation.entity_count
                 self.diagnostics.note_frame(frame, delay_us, self._tick_us, entities)
         if self.controls.scripts.tracing:
@@ -162,12 +176,21 @@ class Game:
         header = commit.snapshot.header
         self._tick_us = header.tick_duration_us
         self._presentation.commit(commit, arrived_us)
+        if self.connection and (commit.snapshot.game or header.update is Update.NEW_MAP):
+            self.controls.bind(self.connection.replica.game)
         self.controls.clock.observe(commit.tick, self._tick_us, commit.snapshot.echo, arrived_us)
         if self._predictor:
             self.diagnostics.corrections += self._predictor.confirm(commit)
         arrival = Arrival(arrived_us, commit.tick, self._map_bytes, self._server_us)
         self.diagnostics.note_map(arrival, new_map=header.update is Update.NEW_MAP)
         self._map_bytes = 0
+
+    def _play_scripts(self, now_us: int) -> None:
+        """Those parts of them that need a game to be in play."""
+        while self._early_scripts:
+            self.controls.run_script(self._early_scripts.pop(0))
+        for event in self.controls.scripts.replies(now_us, self.controls.dialogue.dialogue):
+            self.post(event)
 
     def _lead(self, now_us: int) -> Callable[[Pose], Pose] | None:
         """What moves the hero ahead on this frame, if it is predicted."""
@@ -180,6 +203,11 @@ class Game:
         for event in poll.events:
             if isinstance(event, Button) and event.down:
                 self.diagnostics.note_press(event.time_us, event.flags)
+            elif isinstance(event, Utterance) and self.connection:
+                self.connection.say(event.text)
+        for answer in self.controls.dialogue.take_answers():
+            if self.connection:
+                self.connection.choose(*answer)
         for _, command in poll.commands:
             if self.connection:
                 self.connection.send(command, now_us)

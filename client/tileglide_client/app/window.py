@@ -7,14 +7,14 @@ import os
 import pygame
 from pygame.event import Event
 
-from tileglide_client.app.console import Console
 from tileglide_client.app.gamepad import Gamepads
+from tileglide_client.app.prompts import Console
 from tileglide_client.assets import Assets
 from tileglide_client.game import Game
 from tileglide_client.input import Click, PointerMove, ReleaseAll
 from tileglide_client.input.keys import key_event
-from tileglide_client.input.menu import ROW_BUTTONS
 from tileglide_client.presentation.frame import Frame
+from tileglide_client.profile import Profile
 from tileglide_client.view import Overlay, View
 from tileglide_client.view.cards import menu_row_at
 from tileglide_protocol.commands import WalkTo
@@ -58,7 +58,14 @@ def has_display() -> bool:
 class Window:
     """Use it from the thread that made it: SDL gives events to no other."""
 
-    def __init__(self, game: Game, assets: Assets, size: tuple[int, int], zoom: int | None) -> None:
+    def __init__(
+        self,
+        game: Game,
+        assets: Assets,
+        size: tuple[int, int],
+        zoom: int | None,
+        profile: Profile | None = None,
+    ) -> None:
         pygame.display.init()
         if pygame.display.get_driver() == "x11":
             # Frames are drawn in memory, which X can share. SDL would send each through OpenGL:
@@ -95,8 +102,8 @@ class Window:
             else:
                 self._mouse(event, now_us)
                 self._window_event(event, now_us)
-                for button in self._gamepads.translate(event, now_us):
-                    self._game.post(button)
+                for name, down in self._gamepads.translate(event).items():
+                    self._game.post(key_event(now_us, name, down))
 
     def show(self, frame: Frame | None, status: str = "", net_name: str | None = None) -> bool:
         """Draws a frame, unless it looks like the last or nobody can see it. Returns which."""
@@ -139,7 +146,7 @@ class Window:
             self._set_console(is_open=self.console.line is not None)
 
     def _set_console(self, *, is_open: bool) -> None:
-        self.console.line = (self.console.line or "") if is_open else None
+        self.console.is_open = is_open
         # Left on, an input method would swallow the letter keys that move the hero.
         (pygame.key.start_text_input if is_open else pygame.key.stop_text_input)()
         pygame.key.set_repeat(*((400, 35) if is_open else ()))
@@ -160,7 +167,7 @@ class Window:
         if self._game.controls.menu.is_open:
             if (row := menu_row_at(pixel, self._surface.get_rect())) is not None:
                 for down in (True, False):
-                    self._game.post(key_event(now_us, ROW_BUTTONS[row], down))
+                    self._game.post(key_event(now_us, f"menu-{row}", down))
         elif (subject := self._view.pick(*pixel)) is not None:
             self._dragged_to = subject if isinstance(subject, WalkTo) else None
             self._game.post(Click(now_us, subject))

@@ -6,11 +6,16 @@ from typing import NamedTuple
 
 from tileglide_client.input.buffer import InputBuffer
 from tileglide_client.input.clock import InputClock
+from tileglide_client.input.dialogue import DialogueBox
 from tileglide_client.input.events import InputEvent, ReleaseAll
+from tileglide_client.input.focus import Focus
+from tileglide_client.input.keys import Keymap
 from tileglide_client.input.latch import Latch, TickInput
 from tileglide_client.input.menu import Menu
+from tileglide_client.input.script import parse_script
 from tileglide_client.input.script_player import ScriptPlayer, is_counted_in_ticks
 from tileglide_protocol.commands import MOVEMENT, Command, Target, WalkTo
+from tileglide_protocol.extensions import GameInfo
 from tileglide_protocol.limits import COMMAND_BACKLOG_US
 
 
@@ -34,15 +39,26 @@ class Controls:
     def __init__(self, mode: InputMode) -> None:
         self.buffer = InputBuffer()
         self.menu = Menu()
-        self.scripts = ScriptPlayer(by_frame=mode is InputMode.FRAME)
+        self.dialogue = DialogueBox()
+        self.scripts = ScriptPlayer(self.menu, by_frame=mode is InputMode.FRAME)
         self.clock: InputClock | None = None
         """None while there is no server to tick for."""
         self._mode = mode
+        self._focus = Focus(self.menu, self.dialogue)
         self._latch = Latch()
         self.number = 0
         """That of the last command."""
         self._tick_us = 0
         self._polled_us: int | None = None
+
+    def bind(self, game: GameInfo | None) -> None:
+        """Takes up a game's actions, or for None the stock ones."""
+        if game != self.menu.keymap.game:
+            self.menu.keymap = Keymap(game, self.menu.preferences)
+
+    def run_script(self, script: str) -> None:
+        """Starts a script. Raises ScriptError, with none of it started, if it has a mistake."""
+        self.scripts.start(parse_script(script, self.menu.keymap.game))
 
     def poll(self, now_us: int, pick: Callable[[int, int], object]) -> Poll:
         """Runs a frame. `pick` says what a scripted click on a tile is a click on."""
@@ -62,7 +78,7 @@ class Controls:
             posted.append(event)
             if self._mode is InputMode.FRAME and times_us and not is_counted_in_ticks(event):
                 event = _brought_forward(event, times_us[0], now_us)
-            return self.menu.screen(event)
+            return self._focus.screen(event)
 
         self.buffer.collect(screen)
         if frozen:

@@ -34,4 +34,11 @@ class ReleaseAll(NamedTuple):
     time_us: int
 
 
-InputEvent = Button | PointerMove | Click | ReleaseAll
+class Utterance(NamedTuple):
+    """The player has finished a line of chat."""
+
+    time_us: int
+    text: str
+
+
+InputEvent = Button | PointerMove | Click | ReleaseAll | Utterance

@@ -1,22 +1,149 @@
-"""The keys that the game knows, and the controls that they stand for."""
+"""Which key stands for which control.
+
+A key is named for its position: by what a US keyboard has there, whatever the layout prints on it.
+A control is a direction, `run`, one of the game's actions, or one of the client's shortcuts.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from string import ascii_lowercase, digits
+from typing import NamedTuple
 
 from tileglide_client.input.events import Button
+from tileglide_client.input.preferences import Preferences
 from tileglide_protocol.commands import InputFlag
+from tileglide_protocol.extensions import ActionInfo, GameInfo
 
-# Names are pygame's, with a hyphen for each space. The window gives gamepads the `pad-` ones.
-_KEYS_BY_FLAG = {
-    InputFlag.UP: ("up", "w", "pad-up", "stick-up"),
-    InputFlag.DOWN: ("down", "s", "pad-down", "stick-down"),
-    InputFlag.LEFT: ("left", "a", "pad-left", "stick-left"),
-    InputFlag.RIGHT: ("right", "d", "pad-right", "stick-right"),
-    InputFlag.RUN: ("left-shift", "right-shift", "pad-shoulder"),
-    InputFlag.THROW: ("f", "pad-x"),
-    InputFlag.CAST: ("c", "pad-y"),
-    InputFlag.ACTION: ("space", "pad-a"),
+KEYBOARD_KEYS = (
+    *ascii_lowercase,
+    *digits,
+    *("up", "down", "left", "right", "space", "return", "escape", "tab", "backspace", "grave"),
+    *("minus", "equals", "left-bracket", "right-bracket", "backslash", "semicolon", "apostrophe"),
+    *("comma", "period", "slash", "insert", "delete", "home", "end", "page-up", "page-down"),
+    *(f"{side}-{key}" for key in ("shift", "ctrl", "alt") for side in ("left", "right")),
+    *(f"f{number}" for number in range(1, 13)),
+    *(f"keypad-{digit}" for digit in digits),
+)
+_DIRECTIONS = ("up", "down", "left", "right")
+_PAD_ACTIONS = ("pad-x", "pad-y", "pad-a", "pad-b", "pad-right-trigger", "pad-left-trigger")
+PAD_BUTTONS = (
+    *(f"{part}-{way}" for part in ("pad", "stick") for way in _DIRECTIONS),
+    *_PAD_ACTIONS,
+    *("pad-shoulder", "pad-back", "pad-start"),
+)
+# These open the menu, the chat and the console, and cannot be rebound.
+RESERVED_KEYS = ("escape", "return", "grave", "pad-start")
+# While the menu waits for a key to bind, a press is posted under this prefix.
+CAPTURED = "bind:"
+
+
+class Control(NamedTuple):
+    """Something that a key can be bound to, and its defaults."""
+
+    name: str
+    label: str
+    flags: int  # 0 for a shortcut, which is the client's own business
+    key: str
+    pad_button: str = ""
+
+
+_MOVES = (
+    Control("up", "Up", int(InputFlag.UP), "w", "pad-up"),
+    Control("down", "Down", int(InputFlag.DOWN), "s", "pad-down"),
+    Control("left", "Left", int(InputFlag.LEFT), "a", "pad-left"),
+    Control("right", "Right", int(InputFlag.RIGHT), "d", "pad-right"),
+    Control("run", "Run", int(InputFlag.RUN), "left-shift", "pad-shoulder"),
+)
+# These work as well, until they are bound to something else.
+_SECOND_KEYS = {
+    **{key: move for move in _MOVES[:4] for key in (move.name, f"stick-{move.name}")},
+    "right-shift": _MOVES[4],
 }
-BINDINGS = {name: int(flag) for flag, names in _KEYS_BY_FLAG.items() for name in names}
+SHORTCUTS = (
+    Control("map", "Region map", 0, "m", "pad-back"),
+    Control("players", "Players", 0, "tab"),
+    Control("help", "Help", 0, "h"),
+    Control("fullscreen", "Fullscreen", 0, "f11"),
+    Control("interpolation", "Interpolation", 0, "i"),
+    Control("server-tiles", "Server tiles", 0, "t"),
+    Control("netgraph", "Netgraph", 0, "g"),
+    Control("next-net", "Next network", 0, "n"),
+)
+_SHORTCUT_KEYS = frozenset(each.key for each in SHORTCUTS)
+# The actions of a server that does not list its own.
+_STOCK_ACTIONS = (
+    ActionInfo(5, "throw", "Shoot", "f"),
+    ActionInfo(6, "cast", "Cast", "c"),
+    ActionInfo(7, "action", "Strike", "space"),
+)
+_STOCK_PAD_BUTTONS = {5: "pad-x", 6: "pad-y", 7: "pad-a"}
 
 
-def key_event(time_us: int, name: str, down: bool) -> Button:
-    """The event for a named key."""
-    return Button(time_us, name, down, BINDINGS.get(name, 0))
+class Keymap:
+    """The bindings for one game and one player.
+
+    Of two controls that want a key, the player's choice wins, then walking, then the game's action.
+    """
+
+    def __init__(self, game: GameInfo | None, preferences: Preferences) -> None:
+        self.game, self.preferences = game, preferences
+        self.actions = _actions(game.actions if game else _STOCK_ACTIONS)
+        self.controls = (*_MOVES, *self.actions, *SHORTCUTS)
+        self.keys = _assign(((each.name, each.key) for each in self.controls), preferences.keys)
+        """By control. One whose key has been taken has none."""
+        pad_defaults = ((each.name, each.pad_button) for each in self.controls)
+        self.pad_buttons = _assign(pad_defaults, preferences.pad_buttons)
+        self._by_key = _SECOND_KEYS | {
+            bound[each.name]: each
+            for bound in (self.keys, self.pad_buttons)
+            for each in self.controls
+            if each.name in bound
+        }
+
+    def event(self, time_us: int, key: str, down: bool) -> Button:
+        """What a key means. A recording keeps that, so it replays alike under any bindings."""
+        control = self._by_key.get(key)
+        if control is None:
+            return Button(time_us, "unbound" if key in _SHORTCUT_KEYS else key, down)
+        return Button(time_us, key if control.flags else control.name, down, control.flags)
+
+    def rebound(self, control: str, key: str) -> Preferences:
+        """The preferences with a control on a key. Whichever had that key gets the old one."""
+        is_pad, preferences = key in PAD_BUTTONS, self.preferences
+        bound = self.pad_buttons if is_pad else self.keys
+        before = preferences.pad_buttons if is_pad else preferences.keys
+        chosen = {name: each for name, each in before.items() if each != key}
+        if control in bound:
+            chosen |= {name: bound[control] for name, each in bound.items() if each == key}
+        chosen[control] = key
+        return (
+            replace(preferences, pad_buttons=chosen)
+            if is_pad
+            else replace(preferences, keys=chosen)
+        )
+
+
+def _actions(actions: Sequence[ActionInfo]) -> tuple[Control, ...]:
+    """A game's actions as controls. Its own get the pad's buttons that the stock ones leave."""
+    taken = {_STOCK_PAD_BUTTONS.get(action.bit) for action in actions}
+    spare = (button for button in _PAD_ACTIONS if button not in taken)
+    return tuple(
+        Control(
+            f"action:{name}", label, 1 << bit, key, _STOCK_PAD_BUTTONS.get(bit) or next(spare, "")
+        )
+        for bit, name, label, key in actions
+    )
+
+
+def _assign(defaults: Iterable[tuple[str, str]], chosen: Mapping[str, str]) -> dict[str, str]:
+    bound: dict[str, str] = {}
+    for control, default in sorted(defaults, key=lambda each: each[0] not in chosen):
+        key = chosen.get(control, default)
+        is_known = key in KEYBOARD_KEYS or key in PAD_BUTTONS
+        if is_known and key not in RESERVED_KEYS and key not in bound.values():
+            bound[control] = key
+    return bound
+
+
+key_event = Keymap(None, Preferences()).event
+"""The event for a key with the stock bindings, for hands that are not a player's."""

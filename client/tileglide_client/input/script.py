@@ -4,11 +4,13 @@ A script is read whole before any of it runs, so a mistake leaves nothing half d
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from tileglide_client.input.menu import KEY_NAMES
-from tileglide_protocol.commands import InputFlag
+from tileglide_client.input.keys import KEYBOARD_KEYS, PAD_BUTTONS
+from tileglide_protocol import limits
+from tileglide_protocol.extensions import GameInfo, flags_by_name
+from tileglide_protocol.text import plain
 
 MAX_SCRIPT_CHARACTERS = 65_536
 # Ticks, frames or polls: a day at 8 Hz and more.
@@ -17,8 +19,8 @@ _MAX_COORDINATE = 32_767
 # Enough of a wrong word to recognise it.
 _QUOTED_CHARACTERS = 40
 
-_FLAGS = {str(flag.name).lower(): int(flag) for flag in InputFlag}
-_FLAG_CHOICES = f"{', '.join(_FLAGS)}, or a mask from 0x00 to 0xff"
+_ACTION_NAME = "[a-z_][a-z0-9_]*"
+_KEY_NAMES = (*KEYBOARD_KEYS, *PAD_BUTTONS)
 _KEY_ALIASES = {"esc": "escape", "enter": "return", "shift": "left-shift"}
 
 
@@ -50,6 +52,18 @@ class TileClick(NamedTuple):
     y: int
 
 
+class Saying(NamedTuple):
+    """Says a line in the chat."""
+
+    text: str
+
+
+class Answer(NamedTuple):
+    """Answers the next dialogue. Choices count from 1, and 0 dismisses it."""
+
+    choice: int
+
+
 class Tracing(NamedTuple):
     """Turns the log of each tick's input on or off."""
 
@@ -60,7 +74,7 @@ class Off(NamedTuple):
     """Clears everything that is scripted."""
 
 
-Instruction = Hold | KeyHold | TileClick | Tracing | Off
+Instruction = Hold | KeyHold | TileClick | Saying | Answer | Tracing | Off
 
 
 class _Word(NamedTuple):
@@ -89,36 +103,73 @@ class _Words:
 
     def __init__(self, command: _Word) -> None:
         matches = re.finditer(r"\S+", command.text)
-        self._words = iter(_Word(each[0], command.column + each.start()) for each in matches)
+        self._words: Iterator[_Word] = (
+            _Word(each[0], command.column + each.start()) for each in matches
+        )
+        self._command = command
         self._end = _Word("", command.column + len(command.text.rstrip()))
 
     def next(self) -> _Word:
         return next(self._words, self._end)
+
+    def rest(self) -> _Word:
+        first = self.next()
+        self._words = iter(())
+        return first._replace(
+            text=self._command.text[first.column - self._command.column :].strip()
+        )
 
     def optional_number(self, meaning: str, low: int, default: int) -> int:
         word = self.next()
         return word.number(meaning, low) if word.text else default
 
 
-def parse_script(script: str) -> list[Instruction]:
-    """The instructions of a script. Raises ScriptError."""
+class _Flags(NamedTuple):
+    by_name: Mapping[str, int]
+    takes_any_name: bool
+
+    def read(self, word: _Word, other_words: str = "") -> int:
+        flags = 0
+        for part in word.split("+,"):
+            text = part.text.lower()
+            if text in self.by_name:
+                flags |= self.by_name[text]
+            elif re.fullmatch("0x0{0,6}[0-9a-f]{1,2}", text):
+                flags |= int(text, 16)
+            elif not (self.takes_any_name and re.fullmatch(_ACTION_NAME, text)):
+                names = other_words + ", ".join(self.by_name)
+                raise part.mistake(f"one of {names}, or a mask from 0x00 to 0xff")
+        return flags
+
+
+def parse_script(script: str, game: GameInfo | None = None) -> list[Instruction]:
+    """The instructions of a script, which may name a game's actions. Raises ScriptError."""
+    return _parse(script, _Flags(flags_by_name(game), takes_any_name=False))
+
+
+def check_script(script: str) -> None:
+    """Raises ScriptError for the mistakes that show before the game's actions are known."""
+    _parse(script, _Flags(flags_by_name(None), takes_any_name=True))
+
+
+def _parse(script: str, flags: _Flags) -> list[Instruction]:
     if len(script) > MAX_SCRIPT_CHARACTERS:
         raise ScriptError(f"script: it has more than {MAX_SCRIPT_CHARACTERS} characters")
     instructions: list[Instruction] = []
     for command in _Word(script, 1).split(";\n"):
         if command.text.strip():
             words = _Words(command)
-            instructions += _command(words)
+            instructions += _command(words, flags)
             if (extra := words.next()).text:
                 raise extra.mistake("';' or the end of the script")
     return instructions
 
 
-def _command(words: _Words) -> Iterator[Instruction]:
+def _command(words: _Words, flags: _Flags) -> Iterator[Instruction]:
     verb = words.next()
     match verb.text.lower():
         case "input":
-            yield from _input(words)
+            yield from _input(words, flags)
         case "key":
             name = _key_name(words.next())
             length = words.optional_number("the polls to hold it for", 1, default=1)
@@ -126,11 +177,18 @@ def _command(words: _Words) -> Iterator[Instruction]:
         case "click":
             x, y = (words.next().number(axis, -_MAX_COORDINATE, _MAX_COORDINATE) for axis in "XY")
             yield TileClick(x, y)
+        case "say":
+            line = words.rest()
+            if not line.text or plain(line.text, limits.MAX_TEXT_BYTES) != line.text:
+                raise line.mistake(f"a line of plain text, up to {limits.MAX_TEXT_BYTES} bytes")
+            yield Saying(line.text)
+        case "choose":
+            yield Answer(words.next().number("the choice, or 0 to dismiss", 0, limits.MAX_CHOICES))
         case _:
-            raise verb.mistake("one of input, key, click")
+            raise verb.mistake("one of input, key, click, say, choose")
 
 
-def _input(words: _Words) -> Iterator[Instruction]:
+def _input(words: _Words, flags: _Flags) -> Iterator[Instruction]:
     word = words.next()
     match word.text.lower():
         case "off":
@@ -139,36 +197,22 @@ def _input(words: _Words) -> Iterator[Instruction]:
             yield Tracing(bool(words.next().number("the switch", 0, 1)))
         case "seq" | "fseq" as kind:
             for entry in words.next().split("/"):
-                yield _entry(entry, in_frames=kind == "fseq")
+                yield _entry(entry, flags, in_frames=kind == "fseq")
         case _:
-            flags = _flags(word, f"one of seq, fseq, trace, off, {_FLAG_CHOICES}")
-            yield Hold(flags, 0, words.optional_number("the ticks to hold it for", 1, default=1))
+            held = flags.read(word, "seq, fseq, trace, off, ")
+            yield Hold(held, 0, words.optional_number("the ticks to hold it for", 1, default=1))
 
 
-def _entry(entry: _Word, *, in_frames: bool) -> Hold:
+def _entry(entry: _Word, flags: _Flags, *, in_frames: bool) -> Hold:
     fields = entry.split(":")
     if len(fields) != 3:
         raise entry.mistake("START:FLAGS:DURATION, such as 0:right+run:8")
     start = fields[0].number("the start", 0)
-    flags = _flags(fields[1], f"one of {_FLAG_CHOICES}")
-    return Hold(flags, start, fields[2].number("the duration", 1), in_frames)
-
-
-def _flags(word: _Word, expected: str) -> int:
-    flags = 0
-    for part in word.split("+,"):
-        text = part.text.lower()
-        if text in _FLAGS:
-            flags |= _FLAGS[text]
-        elif re.fullmatch("0x0{0,6}[0-9a-f]{1,2}", text):
-            flags |= int(text, 16)
-        else:
-            raise part.mistake(expected)
-    return flags
+    return Hold(flags.read(fields[1]), start, fields[2].number("the duration", 1), in_frames)
 
 
 def _key_name(word: _Word) -> str:
     name = _KEY_ALIASES.get(word.text.lower(), word.text.lower())
-    if name not in KEY_NAMES:
-        raise word.mistake(f"one of {', '.join(KEY_NAMES)}")
+    if name not in _KEY_NAMES:
+        raise word.mistake("a key's name, such as a, 1, up, space, return, escape, f1 or pad-a")
     return name

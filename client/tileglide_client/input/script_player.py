@@ -1,13 +1,24 @@
 """Plays scripts as events, which go into the buffer just as a keyboard's do."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from itertools import chain, count
 
-from tileglide_client.input.events import Button, Click, InputEvent
-from tileglide_client.input.keys import key_event
-from tileglide_client.input.menu import SCRIPTED
-from tileglide_client.input.script import Hold, Instruction, KeyHold, Off, TileClick, Tracing
+from tileglide_client.input.dialogue import DISMISS_BUTTON
+from tileglide_client.input.events import Button, Click, InputEvent, Utterance
+from tileglide_client.input.focus import SCRIPTED
+from tileglide_client.input.menu import Menu
+from tileglide_client.input.script import (
+    Answer,
+    Hold,
+    Instruction,
+    KeyHold,
+    Off,
+    Saying,
+    TileClick,
+    Tracing,
+)
+from tileglide_protocol.extensions import Dialogue
 
 _TICK_HOLD = f"{SCRIPTED}ticks:"
 _FRAME_HOLD = f"{SCRIPTED}frames:"
@@ -57,17 +68,20 @@ class ScriptPlayer:
     With `by_frame`, a hold starts on the first tick of its frame, and still lasts its own length.
     """
 
-    def __init__(self, *, by_frame: bool = False) -> None:
+    def __init__(self, menu: Menu, *, by_frame: bool = False) -> None:
         self.tracing = False
-        self._by_frame = by_frame
+        self._menu, self._by_frame = menu, by_frame
         self._ticks, self._polls = _Track(), _Track()
         self._clicks: list[TileClick] = []
+        self._lines: list[str] = []
+        self._answers: deque[int] = deque()
+        self._answered: Dialogue | None = None
         self._serials = count()
 
     @property
     def is_playing(self) -> bool:
         """Whether any event is still to come."""
-        return bool(self._ticks or self._polls or self._clicks)
+        return bool(self._ticks or self._polls or self._clicks or self._lines or self._answers)
 
     def start(self, instructions: list[Instruction]) -> None:
         """Adds a script, whose times count from the next tick and the next poll."""
@@ -78,15 +92,21 @@ class ScriptPlayer:
                     track = self._polls if in_frames else self._ticks
                     track.hold(Button(0, name, True, flags), start, length)
                 case KeyHold(name, start, length):
-                    self._polls.hold(key_event(0, name, down=True), start, length)
+                    self._polls.hold(Button(0, name, down=True), start, length)
                 case TileClick():
                     self._clicks.append(instruction)
+                case Saying(text):
+                    self._lines.append(text)
+                case Answer(choice):
+                    self._answers.append(choice)
                 case Tracing(on):
                     self.tracing = on
                 case Off():
                     self._ticks.clear()
                     self._polls.clear()
                     self._clicks.clear()
+                    self._lines.clear()
+                    self._answers.clear()
 
     def events(
         self, tick_times_us: list[int], now_us: int, pick: Callable[[int, int], object]
@@ -95,7 +115,18 @@ class ScriptPlayer:
         for index, time_us in enumerate(tick_times_us):
             ahead = len(tick_times_us) - 1 if self._by_frame and index == 0 else 0
             yield from self._ticks.advance(time_us, ahead)
-        yield from self._polls.advance(now_us)
+        for edge in self._polls.advance(now_us):
+            is_key = not edge.name.startswith(SCRIPTED)
+            yield self._menu.event(now_us, edge.name, edge.down) if is_key else edge
         while self._clicks and (subject := pick(*self._clicks[0])) is not None:
             del self._clicks[0]
             yield Click(now_us, subject)
+
+    def replies(self, now_us: int, dialogue: Dialogue | None) -> Iterator[InputEvent]:
+        """The lines and answers of a frame in play. Each answer waits for a new dialogue."""
+        yield from (Utterance(now_us, text) for text in self._lines)
+        self._lines.clear()
+        if self._answers and dialogue not in (None, self._answered):
+            choice, self._answered = self._answers.popleft(), dialogue
+            name = f"choice-{choice - 1}" if choice else DISMISS_BUTTON
+            yield from (Button(now_us, name, down) for down in (True, False))

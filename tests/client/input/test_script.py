@@ -44,7 +44,7 @@ def test_a_script_is_read(script, instructions):
         ("input seq 0:up:1/4:up", "column 18: found '4:up', expected START:FLAGS:DURATION"),
         ("input seq -1:up:1", "column 11: found '-1', expected the start"),
         ("input trace 2", "column 13: found '2', .* from 0 to 1"),
-        ("key f13", "column 5: found 'f13', expected one of a, c, d, down, escape"),
+        ("key f13", "column 5: found 'f13', expected a key's name"),
         ("click 3", "column 8: found nothing, expected Y"),
         (";" * (MAX_SCRIPT_CHARACTERS + 1), "more than 65536 characters"),
     ],
@@ -57,6 +57,7 @@ def test_a_mistake_names_the_word_its_place_and_the_choices(script, message):
 
 def test_nothing_of_a_script_with_a_mistake_runs():
     simulation = lab()
+    steps_after(simulation, 1)
     with pytest.raises(ScriptError):
         simulation.game.run_script("input right 4; input rihgt 4")
 

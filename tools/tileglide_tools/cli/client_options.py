@@ -13,9 +13,11 @@ from tileglide_client.game import GameOptions
 from tileglide_client.input.controls import InputMode
 from tileglide_client.input.script import parse_script
 from tileglide_client.motion.jitter import DEFAULT_MAX_ALLOWANCE_US, LARGEST_MAX_ALLOWANCE_US
-from tileglide_protocol.limits import MAX_NAME_BYTES
+from tileglide_client.profile import Profile, ProfileError, default_path
+from tileglide_protocol.limits import MAX_CREDENTIAL_BYTES, MAX_NAME_BYTES
 from tileglide_protocol.text import plain
 from tileglide_tools.cli.groups import option_group
+from tileglide_tools.cli.terminal import warn
 from tileglide_tools.errors import UsageError
 from tileglide_tools.link import NAMED_NETS
 from tileglide_tools.outputs import OutputOptions
@@ -86,11 +88,28 @@ class PlayerOptions(NamedTuple):
 
     chosen: dict[str, Any]  # the `GameOptions` that were given
     script: str | None
+    profile_path: Path | None = None
+    credential: str = ""
 
     @property
     def game(self) -> GameOptions:
         """With the defaults for the rest."""
         return GameOptions(**self.chosen)
+
+    def open_profile(self, *, headless: bool) -> Profile | None:
+        """The one that was named, or else the user's own unless the run is scripted or headless.
+
+        Raises UsageError for a named one. A fault in the user's own is only a warning.
+        """
+        if self.profile_path is None and (headless or self.script is not None):
+            return None
+        try:
+            return Profile(self.profile_path or default_path())
+        except ProfileError as error:
+            if self.profile_path is not None:
+                raise UsageError(str(error)) from None
+            warn([f"{error}; playing as a guest, and saving no settings"])
+            return None
 
 
 def _player_options(
@@ -117,9 +136,28 @@ def _player_options(
         bool, typer.Option("--predict", help="Move the hero at once.", rich_help_panel="Player")
     ] = False,
     max_allowance: MaxAllowanceOption = None,
+    profile: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Keep settings and the keys to your heroes here, not in your user folder.",
+            rich_help_panel="Player",
+        ),
+    ] = None,
+    credential: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TEXT",
+            envvar="TILEGLIDE_CREDENTIAL",
+            help="For a game that checks logins itself.",
+            rich_help_panel="Player",
+        ),
+    ] = None,
 ) -> PlayerOptions:
     if name is not None and plain(name, MAX_NAME_BYTES) != name:
         raise UsageError(f"--name takes up to {MAX_NAME_BYTES} bytes, with no control characters")
+    if credential is not None and plain(credential, MAX_CREDENTIAL_BYTES) != credential:
+        raise UsageError(f"--credential takes up to {MAX_CREDENTIAL_BYTES} bytes of plain text")
     parse_script(script or "")
     given = {
         "name": name,
@@ -127,7 +165,8 @@ def _player_options(
         "predict": predict or None,
         "max_allowance_us": None if max_allowance is None else round(max_allowance * 1000),
     }
-    return PlayerOptions({key: value for key, value in given.items() if value is not None}, script)
+    chosen = {key: value for key, value in given.items() if value is not None}
+    return PlayerOptions(chosen, script, profile, credential or "")
 
 
 def _output_options(
@@ -184,6 +223,7 @@ def virtual_frame_us(fps: int) -> Fraction:
 
 
 with_player_options = option_group("player", _player_options)
+with_lab_player_options = option_group("player", _player_options, "profile", "credential")
 with_lab_outputs = option_group("outputs", _output_options)
 with_replay_outputs = option_group("outputs", _output_options, "record", "dump_state")
 with_live_outputs = option_group(

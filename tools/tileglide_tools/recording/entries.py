@@ -14,9 +14,10 @@ import construct as c
 from tileglide_client.game import GameOptions
 from tileglide_client.input import Button, Click, InputEvent, PointerMove, ReleaseAll
 from tileglide_client.input.controls import InputMode
+from tileglide_client.input.events import Utterance
 from tileglide_client.motion.jitter import LARGEST_MAX_ALLOWANCE_US
 from tileglide_protocol import limits
-from tileglide_protocol.commands import Target, WalkTo
+from tileglide_protocol.commands import ALL_FLAGS, Target, WalkTo
 from tileglide_protocol.wire import reference
 from tileglide_protocol.wire.fields import (
     BOOL,
@@ -126,6 +127,16 @@ _SUBJECT = Tagged(
         2: (Target, shaped(Target, entity_id=ENTITY_ID, generation=U16, tile=TILE)),
     }
 )
+# To the end of the entry, lowest byte first. The standard flags need only one.
+_FLAGS = within(
+    Converted(
+        c.Struct("low" / U8, "high" / c.Optional(c.Int16ul)),
+        lambda parts: parts.low | (parts.high or 0) << 8,
+        lambda flags: {"low": flags & 0xFF, "high": flags >> 8 or None},
+    ),
+    0,
+    ALL_FLAGS,
+)
 _POINTER_MOVE = shaped(PointerMove, time_us=_TIME, x=c.Int32sb, y=c.Int32sb, subject=_SUBJECT)
 
 IMAGE_TAG, FRAME_TAG = 5, 6
@@ -140,11 +151,12 @@ _ENTRY = whole(
             FRAME_TAG: (FrameRun, "frame" / shaped(FrameRun, time_us=_TIME)),
             7: (
                 Button,
-                "button" / shaped(Button, time_us=_TIME, name=text(255), down=BOOL, flags=U8),
+                "button" / shaped(Button, time_us=_TIME, name=text(255), down=BOOL, flags=_FLAGS),
             ),
             8: (PointerMove, "pointer" / _POINTER_MOVE),
             9: (Click, "click" / shaped(Click, time_us=_TIME, subject=_SUBJECT)),
             10: (ReleaseAll, "release" / shaped(ReleaseAll, time_us=_TIME)),
+            11: (Utterance, "line" / shaped(Utterance, time_us=_TIME, text=text(255))),
         }
     )
 )
