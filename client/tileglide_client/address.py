@@ -12,7 +12,7 @@ _SECURE = {"ws": False, "http": False, "wss": True, "https": True}
 
 
 class Address(NamedTuple):
-    """Where the WebSocket is. The images are under the same path."""
+    """Where the WebSocket is. The game's files are under the same path."""
 
     host: str
     port: int
@@ -23,6 +23,13 @@ class Address(NamedTuple):
     def url(self) -> str:
         """Of the WebSocket."""
         return f"{'wss' if self.tls else 'ws'}://{address_text(self.host, self.port)}{self.path}"
+
+    def leads_to(self, url: str) -> "Address":
+        """An address that this server names, with the same trust. Raises ValueError."""
+        other = read_address(url)
+        if self.tls and not other.tls:
+            raise ValueError(f"{url} has no TLS, and the key must stay secret")
+        return other._replace(tls=self.tls or other.tls)
 
 
 def read_address(text: str, ca_file: str | None = None) -> Address:

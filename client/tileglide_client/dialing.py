@@ -8,8 +8,10 @@ import ssl
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.typing import Subprotocol
 
 from tileglide_client.address import Address
+from tileglide_protocol.endpoint import LOGIN_SUBPROTOCOL
 from tileglide_protocol.limits import MAX_SERVER_MESSAGE_BYTES, MAX_TEXT_BYTES
 from tileglide_protocol.text import plain
 
@@ -35,6 +37,7 @@ async def dial(address: Address, timeout_s: float) -> ClientConnection:
         return await connect(
             address.url,
             ssl=address.tls,
+            subprotocols=[Subprotocol(LOGIN_SUBPROTOCOL)],
             proxy=None,
             compression=None,
             ping_interval=None,

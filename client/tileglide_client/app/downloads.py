@@ -1,4 +1,4 @@
-"""Fetches the images that a manifest names, from the server's own port."""
+"""Fetches a game's images and sounds, from the server's own port."""
 
 import contextlib
 from hashlib import sha256
@@ -8,64 +8,101 @@ from threading import Lock, Thread
 
 from tileglide_client.address import Address
 from tileglide_client.assets import Assets
-from tileglide_protocol.limits import MAX_IMAGE_BYTES, MAX_TOTAL_IMAGE_BYTES
+from tileglide_client.dialing import explain
+from tileglide_protocol.extensions import GameInfo
+from tileglide_protocol.limits import MAX_IMAGE_BYTES, MAX_SOUND_BYTES, MAX_TOTAL_IMAGE_BYTES
 from tileglide_protocol.manifest import Manifest
 
 _TIMEOUT_S = 10
 _ATTEMPTS = 3
-# Each image takes two round trips, and a map may have hundreds.
+# Each file takes two round trips, and a map may have hundreds.
 _MOST_THREADS = 4
 
 
 class Downloads:
-    """An image that cannot be had is left out, and the view draws placeholders for it."""
+    """A file that cannot be had is left out: the view draws a placeholder, or stays silent."""
 
-    def __init__(self, address: Address, assets: Assets) -> None:
-        self._address = address
+    def __init__(self, assets: Assets) -> None:
         self._assets = assets
         self._lock = Lock()
-        self._wanted: list[bytes] = []
+        self._manifest: Manifest | None = None
+        self._game: GameInfo | None = None
+        self._wanted: list[tuple[Address, bytes, int]] = []  # with size limits; the last goes first
+        self._images: set[bytes] = set()  # wanted or on their way
         self._threads = 0
 
-    def fetch(self, manifest: Manifest) -> None:
-        """Starts on whatever a manifest lacks, instead of what an earlier one did."""
+    def fetch(self, address: Address, manifest: Manifest, game: GameInfo | None) -> None:
+        """Starts on what is lacking, instead of what an earlier map lacked. Images come first."""
+        if manifest is self._manifest and game is self._game:
+            return
+        self._manifest, self._game = manifest, game
         with self._lock:
-            self._wanted = self._assets.lacking(manifest)
+            sounds = dict.fromkeys(game.sounds if game else ())
+            images = self._assets.lacking(manifest)
+            self._wanted = [
+                *(
+                    (address, each, MAX_SOUND_BYTES)
+                    for each in sounds
+                    if not self._assets.get(each)
+                ),
+                *((address, each, MAX_IMAGE_BYTES) for each in images),
+            ]
+            self._images, self._assets.loading = set(images), bool(images)
             while self._threads < min(len(self._wanted), _MOST_THREADS):
                 self._threads += 1
-                self._assets.loading = True
                 Thread(target=self._work, name="downloads", daemon=True).start()
 
     def _work(self) -> None:
-        while (digest := self._next()) is not None:
-            for _ in range(_ATTEMPTS):
-                with contextlib.suppress(OSError, HTTPException, ValueError):
-                    self._download(digest)
-                    break
+        while (wanted := self._next()) is not None:
+            address, digest, most_bytes = wanted
+            try:
+                self._keep(_download(address, digest, most_bytes))
+            except ValueError as error:
+                self._assets.fail(digest, str(error))
+            with self._lock:
+                self._images.discard(digest)
+                self._assets.loading = bool(self._images)
 
-    def _next(self) -> bytes | None:
+    def _next(self) -> tuple[Address, bytes, int] | None:
         with self._lock:
             if self._wanted:
                 return self._wanted.pop()
             self._threads -= 1
-            self._assets.loading = self._threads > 0
             return None
 
-    def _download(self, digest: bytes) -> None:
-        host, port, path, tls = self._address
-        connection = (
-            HTTPSConnection(host, port, timeout=_TIMEOUT_S, context=tls)
-            if tls
-            else HTTPConnection(host, port, timeout=_TIMEOUT_S)
-        )
-        with contextlib.closing(connection):
-            connection.request("GET", f"{path.rstrip('/')}/assets/{digest.hex()}")
-            response = connection.getresponse()
-            if response.status != HTTPStatus.OK:
-                return
-            data = response.read(MAX_IMAGE_BYTES)
-        if sha256(data).digest() != digest:
-            raise ValueError("the image is cut short, too large or not the one asked for")
+    def _keep(self, data: bytes) -> None:
         with self._lock:
-            if self._assets.size + len(data) <= MAX_TOTAL_IMAGE_BYTES:
-                self._assets.add(data)
+            if self._assets.size + len(data) > MAX_TOTAL_IMAGE_BYTES:
+                raise ValueError(f"the game's files are over {MAX_TOTAL_IMAGE_BYTES >> 20} MiB")
+            self._assets.add(data)
+
+
+def _download(address: Address, digest: bytes, most_bytes: int) -> bytes:
+    """Raises ValueError, whose message is the cause."""
+    for _ in range(_ATTEMPTS):
+        try:
+            data = _get(address, f"assets/{digest.hex()}", most_bytes)
+        except OSError as error:
+            cause = explain(error)
+        except HTTPException:
+            cause = "the server's answer is not HTTP"
+        else:
+            if sha256(data).digest() == digest:
+                return data
+            cause = "it is cut short, too large or not the one asked for"
+    raise ValueError(cause)
+
+
+def _get(address: Address, name: str, most_bytes: int) -> bytes:
+    host, port, path, tls = address
+    connection = (
+        HTTPSConnection(host, port, timeout=_TIMEOUT_S, context=tls)
+        if tls
+        else HTTPConnection(host, port, timeout=_TIMEOUT_S)
+    )
+    with contextlib.closing(connection):
+        connection.request("GET", f"{path.rstrip('/')}/{name}")
+        response = connection.getresponse()
+        if response.status != HTTPStatus.OK:
+            raise ValueError(f"the server answered with HTTP {response.status}")
+        return response.read(most_bytes)

@@ -16,10 +16,10 @@ from websockets.frames import CloseCode
 from tileglide_client.address import Address
 from tileglide_client.app.clock import now_us
 from tileglide_client.dialing import CLOSE_TIMEOUT_S, dial
+from tileglide_protocol.endpoint import LOGIN_SUBPROTOCOL
 from tileglide_protocol.limits import MAX_TEXT_BYTES
 from tileglide_protocol.text import plain
 
-_OPEN_TIMEOUT_S = 8
 # With this many messages unread, reading stops and the sender feels it: at most 16 MiB are held.
 _MOST_UNREAD = 1024
 _UNREAD_POLL_S = 0.01
@@ -28,7 +28,9 @@ _MOST_UNSENT = 4096
 
 
 class Opened(NamedTuple):
-    """The connection is ready for a hello."""
+    """The connection is ready for a hello, or a login."""
+
+    takes_logins: bool
 
 
 class Received(NamedTuple):
@@ -48,14 +50,13 @@ class Closed(NamedTuple):
 class Network:
     """Connects once. Its methods are for the thread that made it."""
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: Address, timeout_s: float) -> None:
         self.events: deque[Opened | Received | Closed] = deque()
         """In order, to be taken from the left."""
-        self._address = address
         self._loop = asyncio.new_event_loop()
         self._unsent: asyncio.Queue[bytes] = asyncio.Queue(_MOST_UNSENT)
         self._close_code = CloseCode.GOING_AWAY
-        self._task = self._loop.create_task(self._run())
+        self._task = self._loop.create_task(self._run(address, timeout_s))
         self._thread = Thread(target=self._serve, name="network", daemon=True)
         self._thread.start()
 
@@ -83,13 +84,13 @@ class Network:
             for message in messages:
                 self._unsent.put_nowait(message)
 
-    async def _run(self) -> None:
+    async def _run(self, address: Address, timeout_s: float) -> None:
         try:
-            websocket = await dial(self._address, _OPEN_TIMEOUT_S)
+            websocket = await dial(address, timeout_s)
         except ConnectionError as error:
             self.events.append(Closed(str(error)))
             return
-        self.events.append(Opened())
+        self.events.append(Opened(websocket.subprotocol == LOGIN_SUBPROTOCOL))
         writing = asyncio.create_task(self._write(websocket))
         try:
             self.events.append(await self._read(websocket))

@@ -1,20 +1,12 @@
 """The real-time client on real sockets, against the real host and against hostile servers."""
 
-import asyncio
 import contextlib
 from hashlib import sha256
 from http import HTTPStatus
-from threading import Event
 
 import pytest
-from websockets.asyncio.server import serve
 
-from tests.support.worlds import lawn, world
-from tileglide_client.address import Address
-from tileglide_client.app.loop import Loop
-from tileglide_client.app.remote import RemoteGame
-from tileglide_client.assets import Assets
-from tileglide_client.game import Game, GameOptions, Observer
+from tests.support.live import LOOPBACK, PLAN, Client, hostile, opening
 from tileglide_protocol.messages import Refusal, Welcome
 from tileglide_protocol.records import Motion
 from tileglide_protocol.wire import encode
@@ -22,44 +14,7 @@ from tileglide_server import Host, HostOptions, Server
 from tileglide_tools.link import load_net
 from tileglide_tools.proxy import Proxy
 
-LOOPBACK = "127.0.0.1"
-PATIENCE_S = 60
-PLAN = world(lawn(21), unlimited_arrows=True)
 WELCOME = encode(Welcome(0, 125_000, bytes(16)))
-
-
-class Client(Observer):
-    """Runs on a thread, as it does under the command."""
-
-    def __init__(self, port, name="player"):
-        self.game, self.assets = Game(GameOptions(name)), Assets()
-        self.frames, self.reports = [], []
-        self.game.observers.append(self)
-        self._loop, self._framed, self._stop = asyncio.get_running_loop(), asyncio.Event(), Event()
-        self.running = asyncio.create_task(asyncio.to_thread(self._run, Address(LOOPBACK, port)))
-        self.running.add_done_callback(lambda _: self._framed.set())
-
-    def _run(self, address):
-        remote = RemoteGame(self.game, address, self.assets, self.reports.append)
-        with contextlib.closing(remote):
-            Loop(remote, None, self._stop, fps=60, seconds=PATIENCE_S).run()
-
-    def framed(self, now_us, events, frame):
-        self.frames.append(frame)
-        self._loop.call_soon_threadsafe(self._framed.set)
-
-    async def until(self, condition):
-        while not (self.frames and condition(self.frames[-1])):
-            assert not self.running.done(), self.running.exception()
-            self._framed.clear()
-            await self._framed.wait()
-
-    async def __aenter__(self):
-        return self
-
-    async def __aexit__(self, *_):
-        self._stop.set()
-        await asyncio.wait([self.running])
 
 
 @contextlib.asynccontextmanager
@@ -71,12 +26,6 @@ async def hosted(net="none", port=0, **settings):
             yield host, proxy, await proxy.start(LOOPBACK, 0)
         finally:
             await proxy.close()
-
-
-@contextlib.asynccontextmanager
-async def hostile(handler, **options):
-    async with serve(handler, LOOPBACK, 0, **options) as server:
-        yield server.sockets[0].getsockname()[1]
 
 
 def sending(*messages):
@@ -182,17 +131,8 @@ async def test_a_close_reason_stays_text():
 async def test_a_silent_server_is_given_up(monkeypatch):
     monkeypatch.setattr("tileglide_client.app.remote._SILENCE_US", 1000)
     async with hostile(sending(WELCOME)) as port:
-        with pytest.raises(ConnectionError, match="no MAP came"):
+        with pytest.raises(ConnectionError, match="the server sent nothing"):
             await Client(port).running
-
-
-def opening():
-    """A real server's welcome and first MAP."""
-    server, game = Server(PLAN), Game(GameOptions())
-    game.connect()
-    server.receive(server.connect(0), game.outgoing(0)[0], 0)
-    server.step(0)
-    return [message for _, message in server.outgoing()]
 
 
 async def test_a_bad_message_in_play_makes_the_client_reconnect_for_a_fresh_state():
@@ -212,3 +152,5 @@ async def test_an_image_that_is_not_the_one_named_is_not_kept():
 
         assert client.assets.get(sha256(b"other bytes").digest()) is None
         assert client.assets.size == 0
+        await client.until(lambda frame: client.lost_files)
+        assert client.lost_files[0].endswith("not the one asked for")

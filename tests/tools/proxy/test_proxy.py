@@ -1,6 +1,9 @@
 import asyncio
 import contextlib
+import functools
 import socket
+import struct
+import sys
 import time
 from random import Random
 
@@ -14,6 +17,21 @@ from tileglide_tools.proxy.commands import Commands
 from tileglide_tools.proxy.pipe import CHUNK_OVERHEAD_BYTES, READ_BYTES, WINDOW_BYTES
 
 HOST = "127.0.0.1"
+
+
+@functools.cache
+def hides_resets():
+    """Wine reports a reset that came before the read as an orderly end, with no proxy at all."""
+    if sys.platform != "win32":
+        return False
+    with socket.create_server((HOST, 0)) as server, socket.socket() as client:
+        client.connect(server.getsockname())
+        with server.accept()[0] as accepted:
+            accepted.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("HH", 1, 0))
+        time.sleep(0.1)
+        with contextlib.suppress(ConnectionError):
+            return client.recv(1) == b""
+    return False
 
 
 class End:
@@ -31,6 +49,11 @@ class End:
 
     async def read(self):
         return await asyncio.wait_for(self.loop.sock_recv(self.socket, 2**20), 20)
+
+    async def expect_a_reset(self):
+        with contextlib.suppress(ConnectionError):
+            assert await self.read() == b""
+            assert hides_resets(), "it was closed in good order"
 
     async def read_all(self):
         chunks = []
@@ -63,8 +86,8 @@ class Rig:
         return client, End(self.stack.enter_context(server))
 
     async def expect_to_be_turned_away(self):
-        with pytest.raises(ConnectionError):
-            await (await self.dial()).read()
+        with contextlib.suppress(ConnectionResetError):  # It may come before `connect` returns.
+            await (await self.dial()).expect_a_reset()
 
 
 @pytest.fixture
@@ -157,8 +180,7 @@ async def test_a_reset_is_passed_on_after_the_bytes_before_it(rig):
     await until(lambda: proxy.counts.down.held_bytes or proxy.counts.down.chunks)
     sockets.close(server.socket, reset=True)
     assert await client.read() == b"bye"
-    with pytest.raises(ConnectionError):
-        await client.read()
+    await client.expect_a_reset()
 
 
 async def test_last_words_reach_a_client_that_is_still_talking(rig):
@@ -179,8 +201,7 @@ async def test_a_cut_resets_both_ends_drops_what_is_held_and_admits_newcomers(ri
     await until(lambda: proxy.counts.up.held_bytes)
     assert (proxy.cut(), proxy.cut()) == (1, 0)
     for end in ends:
-        with pytest.raises(ConnectionError):
-            await end.read()
+        await end.expect_a_reset()
 
     client, server = await rig.connect()
     await server.send(b"again")
