@@ -84,8 +84,7 @@ class RemoteGame:
                 case Received():
                     self._receive(event)
                 case Closed():
-                    final, busy = event.code == CloseCode.REPLACED, event.code == CloseCode.FULL
-                    self._lose(event.reason, final=final, busy=busy)
+                    self._note_close(event)
             if clock.now_us() - began_us > _MOST_READING_US:
                 break
         can_move_on = self._playing_since_us is not None and self._processes.has_others
@@ -136,6 +135,12 @@ class RemoteGame:
             self._hops = 0
         self._downloads.fetch(address, replica.manifest, replica.game)
 
+    def _note_close(self, closed: Closed) -> None:
+        if closed.code == CloseCode.GOING_AWAY and self._playing_since_us is not None:
+            self._retries.start_afresh()  # A restart is no failure, however soon after the last.
+        final, busy = closed.code == CloseCode.REPLACED, closed.code == CloseCode.FULL
+        self._lose(closed.reason, final=final, busy=busy)
+
     def _move(self, url: str) -> None:
         """Follows a hand-over at once. The picture and the keys that are held stay as they are."""
         self._hops += 1
@@ -148,7 +153,7 @@ class RemoteGame:
             self._lose(f"a hand-over failed: {error}", final=True)
             return
         if self._playing_since_us is not None:
-            self._retries.after_play(clock.now_us() - self._playing_since_us)
+            self._retries.start_afresh()
         self._hang_up()
         self._network = Network(self._processes.current, _SHORT_DIAL_S)
 

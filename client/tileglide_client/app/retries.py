@@ -23,8 +23,8 @@ class Retries:
 
     def after_failure(self, now_us: int, playing_since_us: int | None) -> int | None:
         """The time of the next attempt, or None for no more."""
-        if playing_since_us is not None:
-            self.after_play(now_us - playing_since_us)
+        if playing_since_us is not None and now_us - playing_since_us >= _HEALTHY_US:
+            self.start_afresh()
         if self._failing_since_us is None:
             self._failing_since_us, self._wait_us = now_us, _FIRST_WAIT_US
         if now_us - self._failing_since_us >= GIVE_UP_US:
@@ -32,10 +32,9 @@ class Retries:
         wait_us, self._wait_us = self._wait_us, min(2 * self._wait_us, _LONGEST_WAIT_US)
         return now_us + round(wait_us * self._random.uniform(0.5, 1))
 
-    def after_play(self, played_us: int) -> None:
-        """Forgets earlier failures, if a connection has lasted."""
-        if played_us >= _HEALTHY_US:
-            self._failing_since_us = None
+    def start_afresh(self) -> None:
+        """Forgets earlier failures."""
+        self._failing_since_us = None
 
 
 class Processes:
