@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from tileglide_client.motion import SnapReason
 from tileglide_client.presentation.frame import Frame
-from tileglide_protocol.commands import MOVEMENT
+from tileglide_client.stumbles import PRESS_PATIENCE_US, StumbleCounter
+from tileglide_protocol.commands import MOVEMENT, InputFlag
+from tileglide_protocol.grid import Tile
 
 # The first seconds are spent learning the link, and say little about the clock.
 WARM_UP_US = 5_000_000
@@ -15,8 +17,8 @@ HITCH = 0.25
 RECENT_US = 4_000_000
 # Bounds the netgraph's data at an unlimited frame rate.
 _MOST_RECENT = 4096
-# A press that has moved nothing by then was against a wall.
-_PRESS_PATIENCE_US = 1_500_000
+# Recent means move on in steps of this long.
+_MARK_EVERY_US = 250_000
 
 
 class Mean:
@@ -25,6 +27,7 @@ class Mean:
     def __init__(self) -> None:
         self.count = 0
         self.total = 0.0
+        self._marks = deque([(0, 0.0)], maxlen=RECENT_US // _MARK_EVERY_US)
 
     def add(self, value: float) -> None:
         """Takes in a sample."""
@@ -35,6 +38,16 @@ class Mean:
     def value(self) -> float:
         """The mean, or 0 of no samples."""
         return self.total / self.count if self.count else 0.0
+
+    @property
+    def recent(self) -> float:
+        """The mean since the oldest mark that is kept, or 0 of no samples."""
+        count, total = self._marks[0]
+        return (self.total - total) / (self.count - count) if self.count > count else 0.0
+
+    def mark(self) -> None:
+        """Moves on the start of `recent`."""
+        self._marks.append((self.count, self.total))
 
 
 class Arrival(NamedTuple):
@@ -55,6 +68,7 @@ class FrameSample(NamedTuple):
     speed: float  # of the render time: 1 is real time
     holding: bool
     snapped: bool
+    stumbled: bool = False  # the hero has just picked up again after a stumble
 
 
 class Smoothness:
@@ -79,8 +93,9 @@ class Diagnostics:
         self.corrections = 0
         self.reconnections = 0
         self.key_to_motion_us = Mean()
-        self.frame_count = 0
-        self.drawn_count = 0
+        self.stumbles = StumbleCounter()
+        self.drawn = Mean()
+        """The share of frames that differed from the one before."""
         # The shell that owns the clock fills these in.
         self.traversal_us, self.sort_us, self.frame_work_us = Mean(), Mean(), Mean()
         self._warming, self._warm = Smoothness(), Smoothness()
@@ -88,6 +103,17 @@ class Diagnostics:
         self._hero_at: tuple[float, float] | None = None
         self._hero_still, self._was_cut = True, False
         self._pressed_us: int | None = None
+        self._destination: Tile | None = None
+
+    @property
+    def frame_count(self) -> int:
+        """How many frames have had a map to show."""
+        return self.drawn.count
+
+    @property
+    def drawn_count(self) -> int:
+        """How many of those differed from the one before."""
+        return round(self.drawn.total)
 
     @property
     def elapsed_us(self) -> int:
@@ -108,7 +134,9 @@ class Diagnostics:
             self.map_bytes.add(arrival.size)
 
     def note_press(self, time_us: int, flags: int) -> None:
-        """Starts timing a key, if it should set a standing hero moving."""
+        """Takes in a key, and starts timing it if it should set a standing hero moving."""
+        if flags & (MOVEMENT | InputFlag.RUN):
+            self.stumbles.note_press(time_us)
         standing = self._hero_at is not None and self._hero_still
         if flags & MOVEMENT and standing and self._pressed_us is None:
             self._pressed_us = time_us
@@ -126,16 +154,27 @@ class Diagnostics:
             if not (frame.time.cut or self._was_cut):  # a new scene owes the last one no speed
                 stretch.hitched.add(abs(speed - 1) > HITCH)
             self.holds += holding and not last.holding
+            if now_us // _MARK_EVERY_US > last.time_us // _MARK_EVERY_US:
+                for mean in (self.drawn, self.traversal_us, self.sort_us, self.frame_work_us):
+                    mean.mark()
 
         self._was_cut, snapped = frame.time.cut, bool(frame.snaps)
-        self.frames.append(FrameSample(now_us, frame.time.tick, delay_us, speed, holding, snapped))
+        events = holding, snapped, self._stumbled(frame)
+        self.frames.append(FrameSample(now_us, frame.time.tick, delay_us, speed, *events))
         while now_us - self.frames[0].time_us > RECENT_US:
             self.frames.popleft()
         self.snaps.update(snap.reason for snap in frame.snaps)
         self.entities = entities
-        self.frame_count += 1
-        self.drawn_count += frame.changed
+        self.drawn.add(frame.changed)
         self._time_press(frame)
+
+    def _stumbled(self, frame: Frame) -> bool:
+        hero = frame.hero
+        if frame.destination not in (None, self._destination):
+            self.stumbles.note_press(frame.now_us)
+        self._destination = frame.destination
+        snapped = any(snap.entity_id == hero.identity.entity_id for snap in frame.snaps)
+        return self.stumbles.note_frame(frame.now_us, hero.x, hero.y, snapped=snapped)
 
     def _time_press(self, frame: Frame) -> None:
         at = frame.hero.x, frame.hero.y
@@ -145,5 +184,5 @@ class Diagnostics:
         waited_us = frame.now_us - self._pressed_us
         if not self._hero_still:
             self.key_to_motion_us.add(waited_us)
-        if not self._hero_still or waited_us > _PRESS_PATIENCE_US:
+        if not self._hero_still or waited_us > PRESS_PATIENCE_US:
             self._pressed_us = None

@@ -2,11 +2,10 @@
 
 Time runs rightward. The line is how far the render time trails the server. Each bar is a snapshot,
 as tall as it was late, standing on the one tick that a glide needs. A bar that reaches the line
-leaves nothing to draw: a hold, in red. Snaps are violet.
+leaves nothing to draw: a hold, in red. Snaps are violet, and the hero's stumbles blue.
 """
 
 from bisect import bisect_left
-from collections import deque
 from itertools import pairwise
 
 import pygame
@@ -30,33 +29,24 @@ class Netgraph:
     def __init__(self, lettering: Lettering) -> None:
         self._lettering = lettering
         self._card: tuple[object, Surface] | None = None
-        self._counts = deque([(0, 0)], maxlen=RECENT_US // _FIGURES_EVERY_US)
 
     def render(self, diagnostics: Diagnostics) -> Surface:
         """The panel as of the last frame."""
         now_us = diagnostics.frames[-1].time_us if diagnostics.frames else 0
         period = now_us // _FIGURES_EVERY_US, id(diagnostics)
         if self._card is None or self._card[0] != period:
-            self._counts.append((diagnostics.frame_count, diagnostics.drawn_count))
-            self._card = period, self._write(_figures(diagnostics, self._drawn_share()))
+            self._card = period, self._write(_figures(diagnostics))
         surface = self._card[1].copy()
         if len(diagnostics.frames) > 1:
             self._plot(surface.subsurface(_PAD, _PAD, _WIDTH - 2 * _PAD, _PLOT_HEIGHT), diagnostics)
         return surface
-
-    def _drawn_share(self) -> float:
-        """Of recent frames, those that the world needed drawn. The graph itself needs them all."""
-        frames, drawn = (
-            now - then for then, now in zip(self._counts[0], self._counts[-1], strict=True)
-        )
-        return drawn / frames if frames else 1
 
     def _write(self, figures: list[tuple[str, str]]) -> Surface:
         top = _PLOT_HEIGHT + _PAD + 4
         card = theme.panel(_WIDTH, top + (len(figures) + 1) * _ROW + _PAD + 2)
         left = _PAD
         legend = ("delay", theme.GOLD), ("arrival", theme.GREEN), ("hold", theme.RED)
-        for word, tone in (*legend, ("snap", theme.SNAP)):
+        for word, tone in (*legend, ("snap", theme.SNAP), ("stumble", theme.ICE)):
             left = card.blit(self._lettering.line(word, _TEXT - 2, tone), (left, top)).right + 12
         for row, (name, value) in enumerate(figures, 1):
             y = top + row * _ROW + 3
@@ -82,6 +72,8 @@ class Netgraph:
                 left = across(before.time_us)
                 band = Rect(left, 0, max(across(sample.time_us) - left, 1), height)
                 pygame.draw.rect(plot, theme.SNAP if sample.snapped else theme.HOLD, band)
+            if sample.stumbled:
+                pygame.draw.rect(plot, theme.ICE, (across(sample.time_us) - 2, 0, 3, height))
         pygame.draw.line(plot, _GRID, (0, height - 1), (width, height - 1))
         for time_us, needed_us in _needed_delays(diagnostics):
             pygame.draw.rect(plot, theme.GREEN, (across(time_us), down(needed_us), 2, height))
@@ -104,13 +96,13 @@ def _needed_delays(diagnostics: Diagnostics) -> list[tuple[int, float]]:
     return needed
 
 
-def _figures(diagnostics: Diagnostics, drawn_share: float) -> list[tuple[str, str]]:
+def _figures(diagnostics: Diagnostics) -> list[tuple[str, str]]:
     frames, seconds = diagnostics.frames, max(diagnostics.elapsed_us, 1) / 1e6
     recent_s = min(seconds, RECENT_US / 1e6)
     since_us = frames[-1].time_us - recent_s * 1e6 if frames else 0
     sizes = [arrival.size for arrival in diagnostics.arrivals if arrival.time_us > since_us]
     mean_size = sum(sizes) / max(len(sizes), 1)
-    work = diagnostics.traversal_us.value, diagnostics.sort_us.value
+    work = diagnostics.traversal_us.recent, diagnostics.sort_us.recent
     timed = diagnostics.frame_work_us.count > 0  # not in virtual time
     fps = len(frames) / recent_s if len(frames) > 1 else 0
     return [
@@ -118,9 +110,10 @@ def _figures(diagnostics: Diagnostics, drawn_share: float) -> list[tuple[str, st
         ("Packets", f"{mean_size:.0f} B, {len(sizes) / recent_s:.1f} a second"),
         ("Render entities", f"{diagnostics.entities}"),
         ("Underruns", f"{diagnostics.holds}"),
+        ("Hero's stumbles", f"{diagnostics.stumbles.count}"),
         ("Snaps", f"{diagnostics.snaps.total()}"),
         *((f"   {reason.replace('_', ' ')}", f"{n}") for reason, n in diagnostics.snaps.items()),
         ("Traversal, sort", f"{work[0] / 1000:.2f} ms, {work[1] / 1000:.2f} ms" if timed else "-"),
-        ("Drawn fps", f"{fps * drawn_share:.0f} of {fps:.0f}"),
-        ("Frame time", f"{diagnostics.frame_work_us.value / 1000:.1f} ms" if timed else "-"),
+        ("Drawn fps", f"{fps * diagnostics.drawn.recent:.0f} of {fps:.0f}"),
+        ("Frame time", f"{diagnostics.frame_work_us.recent / 1000:.1f} ms" if timed else "-"),
     ]

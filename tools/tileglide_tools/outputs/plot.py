@@ -18,7 +18,7 @@ class Plot(Observer):
         self._diagnostics = diagnostics
         self._arrival_s, self._offset_ms = array("d"), array("d")
         self._frame_s, self._delay_ms, self._speed = array("d"), array("d"), array("d")
-        self._snap_s = array("d")
+        self._snap_s, self._stumble_s = array("d"), array("d")
         self._tick: int | None = None
 
     def framed(self, now_us: int, events: list[InputEvent], frame: Frame | None) -> None:
@@ -36,6 +36,8 @@ class Plot(Observer):
         self._speed.append(sample.speed)
         if sample.snapped:
             self._snap_s.append(now_us / 1e6)
+        if sample.stumbled:
+            self._stumble_s.append(now_us / 1e6)
 
     def save(self, path: Path) -> None:
         """Writes a picture, in the format that the file's name asks for."""
@@ -49,6 +51,8 @@ class Plot(Observer):
         speed.axhspan(1 - HITCH, 1 + HITCH, color="C2", alpha=0.12, label="no hitch")
         speed.plot(self._frame_s, self._speed, color="C2", lw=1)
         speed.plot(self._snap_s, [1.9] * len(self._snap_s), "v", color="C3", label="snap")
+        stumbles = f"hero's stumbles: {len(self._stumble_s)}"
+        speed.plot(self._stumble_s, [1.7] * len(self._stumble_s), "x", color="C0", label=stumbles)
         speed.set(title="Drawn speed", ylabel="× real time", xlabel="seconds", ylim=(-0.1, 2))
         speed.legend(loc="lower right")
         figure.savefig(path)

@@ -16,6 +16,7 @@ def summary(game: Game) -> str:
     rows = {
         "delay": f"{smoothness.delay_us.value / 1000:.1f} ms {span}",
         "hitches": f"{smoothness.hitched.value:.2%} of frames",
+        "stumbles": f"{figures.stumbles.count} (the hero's pauses in mid-walk)",
         "holds": f"{figures.holds} (underruns)",
         "snaps": snaps or "0",
         "bytes a second": f"{sizes.total / seconds:.0f}",
