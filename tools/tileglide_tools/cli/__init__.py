@@ -12,6 +12,7 @@ import typer
 
 from tileglide_client.connection import RefusedError
 from tileglide_client.input import ScriptError
+from tileglide_client.profile import ProfileError
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.text import plain
 from tileglide_server import HostError, MapError
@@ -74,7 +75,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         sys.exit(_FAILED)
     except (ConnectionError, RefusedError) as error:
         _fail(str(error), _FAILED)
-    except (UsageError, HostError, MapError, ProtocolError, ScriptError) as error:
+    except (UsageError, HostError, MapError, ProfileError, ProtocolError, ScriptError) as error:
         _fail(str(error), _BAD_INPUT)
     except OSError as error:
         where = error.filename or ("cannot write the output" if error.errno == errno.ENOSPC else "")

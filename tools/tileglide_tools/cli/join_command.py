@@ -1,6 +1,7 @@
 """`tileglide join`: a client for a server that runs elsewhere."""
 
 from tileglide_client.address import DEFAULT_URL
+from tileglide_client.connection import Credentials
 from tileglide_client.game import Game
 from tileglide_tools.cli import client_options as option
 from tileglide_tools.cli.live import has_display, run_live
@@ -26,6 +27,18 @@ def join_command(
     if not headless and not has_display():
         headless = True
         say("there is no display, so this client runs without a window")
+    profile = player.open_profile(headless=headless)
+    # A path's last slash makes no other server.
+    key = profile.key_for(address.url.rstrip("/")) if profile else b""
     game = Game(player.game)
     game.run_script(player.script or "")
-    run_live(game, address, outputs, headless=headless, fps=fps, seconds=seconds)
+    run_live(
+        game,
+        address,
+        outputs,
+        profile=profile,
+        credentials=Credentials(key, player.credential),
+        headless=headless,
+        fps=fps,
+        seconds=seconds,
+    )

@@ -32,7 +32,7 @@ _SHORTEST_FRAME_US, _LONGEST_FRAME_US = 1_000_000 // option.MAX_FPS, 60_000_000
 
 @with_map_options
 @option.with_lab_outputs
-@option.with_player_options
+@option.with_lab_player_options
 def lab_command(
     scene: Annotated[
         str | None, typer.Argument(metavar="[SCENE|MAP]", help="A scene's name, or a Tiled map.")

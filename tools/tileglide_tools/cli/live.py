@@ -8,7 +8,9 @@ from tileglide_client.app import clock
 from tileglide_client.app.loop import Loop, wait_until
 from tileglide_client.app.remote import RemoteGame
 from tileglide_client.assets import Assets
+from tileglide_client.connection import Credentials
 from tileglide_client.game import Game
+from tileglide_client.profile import Profile
 from tileglide_tools.cli.terminal import say, stop_requests
 from tileglide_tools.outputs import OutputOptions, open_outputs, summary
 
@@ -23,6 +25,8 @@ def run_live(
     address: Address,
     outputs: OutputOptions,
     *,
+    profile: Profile | None,
+    credentials: Credentials,
     headless: bool,
     fps: int | None,
     seconds: float | None,
@@ -38,9 +42,10 @@ def run_live(
         if not headless:
             from tileglide_client.app.window import Window  # only now is pygame needed
 
-            window = stack.enter_context(closing(Window(game, assets, outputs.size, outputs.zoom)))
+            window = Window(game, assets, outputs.size, outputs.zoom, profile)
+            stack.callback(window.close)
             usual_fps = window.refresh_rate
-        remote = stack.enter_context(closing(RemoteGame(game, address, assets, say)))
+        remote = stack.enter_context(closing(RemoteGame(game, address, assets, say, credentials)))
         fps = usual_fps if fps is None else fps
         Loop(remote, window, stop, fps, seconds, before_frame, net_name).run()
 

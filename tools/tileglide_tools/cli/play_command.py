@@ -13,6 +13,7 @@ from urllib.parse import quote, urlencode
 
 import typer
 
+from tileglide_client.connection import Credentials
 from tileglide_client.game import Game
 from tileglide_protocol.endpoint import LOOPBACK, address_text
 from tileglide_server import HostOptions, MapOptions, Server, WorldPlan, load_world
@@ -30,6 +31,8 @@ from tileglide_tools.link import load_net
 from tileglide_tools.outputs import OutputOptions
 
 _MOST_BOTS = 500
+# The profile's name for the server, whose port differs from run to run.
+_OWN_SERVER = "play"
 _STOP_POLL_S = 0.1
 _TOUR_SECONDS = 10
 _TOUR_SCREENSHOT = Path("tileglide-tour.png")
@@ -71,6 +74,8 @@ def play_command(
     chosen_net, plan = load_net(net or "none"), load_world(map_name, map_options)
     warn(plan.warnings)
 
+    profile = None if browser else player.open_profile(headless=touring)
+    key = profile.key_for(_OWN_SERVER) if profile else b""
     game = Game(player.game)
     game.run_script(player.script or "")
     hands = _tour(game, plan) if touring and player.script is None else []
@@ -99,6 +104,8 @@ def play_command(
             game,
             backstage.proxied,
             outputs,
+            profile=profile,
+            credentials=Credentials(key, player.credential),
             headless=touring,
             fps=fps,
             seconds=seconds,
