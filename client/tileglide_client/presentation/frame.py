@@ -41,7 +41,7 @@ class Actor(NamedTuple):
     look: Look
     motion_flags: int
     facing: Direction
-    clip: ClipKind  # one that its figure has
+    clip: ClipKind  # one that its figure has, or FALLEN
     frame: int
     light: int
 

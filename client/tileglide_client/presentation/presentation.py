@@ -28,14 +28,13 @@ class Presentation:
     """
 
     def __init__(
-        self, replica: Replica, max_allowance_us: int, *, replaces: "Presentation | bool | None" = None
+        self, replica: Replica, max_allowance_us: int, *, replaces: "Presentation | None" = None
     ) -> None:
-        before = replaces if isinstance(replaces, Presentation) else None
         self.timeline = Timeline(max_allowance_us)
         self._replica = replica
         self._stage: Stage | None = None
-        self._lost_stage: Stage | None = before._stage if before else None
-        self._chat: ChatLog = before._chat if before else ChatLog()
+        self._lost_stage: Stage | None = replaces._stage if replaces else None
+        self._chat: ChatLog = replaces._chat if replaces else ChatLog()
         self._players = replica.players
         self._hero_is_down = False
         self._hero = Identity(0, 0)

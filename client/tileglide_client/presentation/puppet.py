@@ -112,9 +112,10 @@ class Puppet:
             x, y, heading = self.flight.straighten(pose)
             facing = facing if heading is None else heading
 
-        if self._fell_at is not None and (frames := costume.frames.get(ClipKind.FALLEN)):
-            fallen = (tick - self._fell_at) / _FALL_TICKS * frames
-            clip, frame = ClipKind.FALLEN, int(max(0, min(fallen, frames - 1)))
+        if self._fell_at is not None:
+            count = costume.frames.get(ClipKind.FALLEN, 1)
+            fallen = (tick - self._fell_at) / _FALL_TICKS * count
+            clip, frame = ClipKind.FALLEN, int(max(0, min(fallen, count - 1)))
         elif self._action is not None and (acted := self._acted(self._action, tick)) is not None:
             clip, frame, facing = self._action.clip, acted, self._action.facing
         elif rested < _SETTLE_TICKS and (frames := costume.frames.get(_WALK)):

@@ -5,13 +5,12 @@ import math
 import pygame
 from pygame import Rect, Surface
 
-from tileglide_client.presentation.frame import Actor, Effect, EffectKind
+from tileglide_client.presentation.frame import Actor
 from tileglide_client.view import theme
 from tileglide_client.view.cache import Cache, surface_bytes
-from tileglide_client.view.cutaway import nearest_tile
 from tileglide_client.view.lens import Pixel
-from tileglide_client.view.lettering import Lettering
 from tileglide_client.view.picture import Picture
+from tileglide_client.view.text.lettering import Lettering
 from tileglide_client.view.theme import Tone
 from tileglide_protocol.commands import Target, WalkTo
 from tileglide_protocol.grid import STOREY, Tile
@@ -24,67 +23,39 @@ _FALLEN = int(Status.FALLEN)
 _ICONS = {
     Status.SLOWED: (theme.ICE, ("x x x", " xxx ", "xx xx", " xxx ", "x x x")),
     Status.HASTED: (theme.GREEN, ("x x  ", " x x ", "  x x", " x x ", "x x  ")),
-    Status.CHARGING: (theme.GOLD, ("   xx", "  xx ", " xxxx", "  xx ", " xx  ")),
+    Status.CHARGING: (theme.GOLD, (" xxx ", " xxx ", "  x  ", "     ", "  x  ")),
 }
-_SPARKS = 7
 
 # A name, health, status, whether it is the target, and the size of a pixel.
 _Label = tuple[str, int, int, bool, int]
 
 
 class Annotations:
-    """Names, bars, icons, effects and debug marks."""
+    """Names, health bars and status icons."""
 
     def __init__(self, lettering: Lettering) -> None:
         self._lettering = lettering
         self._labels = Cache(self._make_label, surface_bytes, _CACHE_BYTES)
 
-    def labels(self, surface: Surface, picture: Picture) -> None:
-        """Draws a label over each actor that has something to say."""
-        unit, frame, blits = _unit(picture), picture.frame, []
+    def labels(self, surface: Surface, picture: Picture) -> dict[int, int]:
+        """Draws a label over each actor that needs one. Returns their heights, by entity ID."""
+        heights = {}
+        unit, frame, blits = picture.lens.mark_px, picture.frame, []
         target_id, figures = frame.hero_state.target_id, frame.manifest.figures
         for placed in picture.actors:
             actor = placed.actor
             look, targeted = actor.look, actor.identity[0] == target_id
             if look.health == FULL_HEALTH and not (look.name or look.status or targeted):
                 continue
-            if look.status & _FALLEN or look.sub_layer is not SubLayer.ACTOR:
+            if look.status & _FALLEN or look.sub_layer is SubLayer.FLYING:
                 continue
             name = "" if actor.identity == frame.hero.identity else look.name
             label = self._labels[name, look.health, look.status, targeted, unit]
             head = placed.y - round(figures[look.figure].stature_px * picture.lens.figure_zoom)
             blits.append((label, (placed.x - label.width // 2, head - label.height - unit)))
+            heights[actor.identity[0]] = label.height
         surface.fblits(blits)
-
-    def effects(self, surface: Surface, picture: Picture) -> None:
-        """Draws damage, kills and impacts."""
-        for effect in picture.frame.effects:
-            if effect.kind not in (EffectKind.DAMAGE, EffectKind.KILL, EffectKind.IMPACT):
-                continue
-            if picture.landscape.cutaway.hides(*nearest_tile(effect.actor)):
-                continue
-            x, y = picture.camera.foot_of(effect.actor)
-            figure = picture.frame.manifest.figures[effect.actor.look.figure]
-            stature = figure.stature_px * picture.lens.figure_zoom
-            if effect.kind is not EffectKind.DAMAGE:
-                tone = figure.glow[:3] if figure.glow.alpha else theme.PAPER
-                _sparks(surface, (x, round(y - stature * 0.6)), effect, tone, _unit(picture))
-            if effect.kind is not EffectKind.IMPACT:
-                self._rising_text(surface, (x, round(y - stature)), effect, picture)
-
-    def _rising_text(self, surface: Surface, head: Pixel, effect: Effect, picture: Picture) -> None:
-        unit = _unit(picture)
-        if effect.kind is EffectKind.KILL:
-            text, lift = self._lettering.outlined("defeated", 12 + 4 * unit), -6
-        else:
-            own = effect.actor.identity == picture.frame.hero.identity
-            tone = theme.RED if own else theme.GOLD
-            text, lift = self._lettering.outlined(f"-{effect.damage}", 12 + 7 * unit, tone), 5
-        rise = round(unit * (lift + 14 * (1 - (1 - effect.progress) ** 3)))
-        if (opacity := 4 * (1 - effect.progress)) < 1:
-            text = text.copy()
-            text.set_alpha(round(255 * opacity))
-        surface.blit(text, text.get_rect(midbottom=(head[0], head[1] - rise)))
+        return heights
 
     def _make_label(self, key: _Label) -> Surface:
         name, health, status, targeted, unit = key
@@ -97,7 +68,7 @@ class Annotations:
         if name:
             tone = theme.TARGET if targeted else theme.PAPER
             rows.append(self._lettering.outlined(name, 12 + 3 * unit, tone))
-        if targeted or health < FULL_HEALTH:
+        if health < FULL_HEALTH:
             rows.append(_bar(health, unit, targeted=targeted))
         size = max((row.width for row in rows), default=0), sum(row.height for row in rows)
         label, top = Surface(size, pygame.SRCALPHA), 0
@@ -113,12 +84,23 @@ def draw_server_tiles(surface: Surface, picture: Picture) -> None:
         actor = placed.actor
         tone = theme.GOLD if actor.identity == picture.frame.hero.identity else theme.ICE
         for tile in _parts(actor):
-            _outline_tile(surface, picture, tile, tone, _unit(picture))
+            _outline_tile(surface, picture, tile, tone, picture.lens.mark_px)
         spread = (actor.look.size - 1) / 2
         x, y = _floor_of(picture, actor.tile)
         dx, dy = picture.lens.project(spread, spread)
         pygame.draw.line(surface, tone, (placed.x, placed.y), (x + dx, y + dy))
         pygame.draw.rect(surface, tone, placed.body[0].get_rect(topleft=placed.body[1]), 1)
+
+
+def draw_destination(surface: Surface, picture: Picture, tile: Tile) -> None:
+    """Marks where a click is taking the hero."""
+    (x, y), unit = _floor_of(picture, tile), picture.lens.mark_px
+    corners = [(x + dx, y + dy) for dx, dy in picture.lens.outline(0.7)]
+    point = (x, y), (x - 3 * unit, y - 5 * unit), (x + 3 * unit, y - 5 * unit)
+    pygame.draw.lines(surface, theme.INK, True, [(a, b + 1) for a, b in corners], unit + 1)
+    pygame.draw.lines(surface, theme.GOLD, True, corners, unit + 1)
+    pygame.draw.polygon(surface, theme.GOLD, point)
+    pygame.draw.polygon(surface, theme.INK, point, 1)
 
 
 def draw_hover(surface: Surface, picture: Picture, pointer: Pixel) -> None:
@@ -129,13 +111,8 @@ def draw_hover(surface: Surface, picture: Picture, pointer: Pixel) -> None:
         case Target(entity_id):
             placed = next(each for each in picture.actors if each.actor.identity[0] == entity_id)
             ring = Rect(placed.x, placed.y, 0, 0)
-            width = 11 * _unit(picture) * placed.actor.look.size
+            width = 11 * picture.lens.mark_px * placed.actor.look.size
             pygame.draw.ellipse(surface, theme.TARGET, ring.inflate(2 * width, width), 1)
-
-
-def _unit(picture: Picture) -> int:
-    """The size of a label's pixels: that of a figure's, within what stays readable."""
-    return min(max(round(picture.lens.figure_zoom), 1), 4)
 
 
 def _parts(actor: Actor) -> list[Tile]:
@@ -153,15 +130,6 @@ def _outline_tile(surface: Surface, picture: Picture, tile: Tile, tone: Tone, wi
     x, y = _floor_of(picture, tile)
     corners = [(x + dx, y + dy) for dx, dy in picture.lens.outline()]
     pygame.draw.lines(surface, tone, True, corners, width)
-
-
-def _sparks(surface: Surface, centre: Pixel, effect: Effect, tone: Tone, unit: int) -> None:
-    reach = unit * (3 + (18 if effect.kind is EffectKind.KILL else 9) * math.sqrt(effect.progress))
-    side = math.ceil(unit * 2.5 * (1 - effect.progress))
-    for spark in range(_SPARKS):
-        angle = math.tau * spark / _SPARKS + effect.actor.identity.entity_id
-        x, y = centre[0] + reach * math.cos(angle), centre[1] + reach * math.sin(angle) * 0.7
-        pygame.draw.rect(surface, tone, (x - side / 2, y - side / 2, side, side))
 
 
 def _bar(health: int, unit: int, *, targeted: bool) -> Surface:

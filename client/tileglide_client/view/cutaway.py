@@ -1,21 +1,24 @@
 """Which roofs and upper floors give way, so that a hero indoors can be seen."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from tileglide_client.presentation.frame import Actor
 from tileglide_client.view.vicinity import Column, Vicinity
-from tileglide_protocol.grid import OFFSETS, Tile
+from tileglide_protocol.grid import OFFSETS, Cell, Tile
+from tileglide_protocol.steps import joined, walkable
 
 
 class Cutaway(NamedTuple):
-    """Everything above a depth, in some columns of tiles."""
+    """Everything above a depth, in some columns of tiles, but for the landings of its stairs."""
 
     depth: int = 0
     columns: frozenset[Column] = frozenset()
+    landings: frozenset[Tile] = frozenset()
 
     def hides(self, x: int, y: int, depth: int) -> bool:
         """Whether a tile is taken away."""
-        return depth > self.depth and (x, y) in self.columns
+        return depth > self.depth and (x, y) in self.columns and (x, y, depth) not in self.landings
 
 
 def nearest_tile(actor: Actor) -> Tile:
@@ -40,4 +43,21 @@ def cutaway(vicinity: Vicinity, hero: Tile, *, on_stairs: bool) -> Cutaway:
             beside = {(x + dx, y + dy) for dx, dy in OFFSETS} - tried
             tried |= beside
             waiting += beside
-    return Cutaway(hero.depth, frozenset(columns)) if columns else Cutaway()
+    if not columns:
+        return Cutaway()
+    tops = (Tile(x, y, hero.depth + 1) for x, y in columns)
+    landings = (tile for tile in tops if _is_landing(tile, vicinity.scenery.cells))
+    return Cutaway(hero.depth, frozenset(columns), frozenset(landings))
+
+
+def _is_landing(tile: Tile, cells: Mapping[Tile, Cell]) -> bool:
+    """Whether stairs from the depth below run straight onto a tile. It stays, to be clicked."""
+    if (floor := cells.get(tile)) is None or not walkable(floor):
+        return False
+    for dx, dy in OFFSETS[::2]:
+        top = cells.get(Tile(tile.x + dx, tile.y + dy, tile.depth - 1))
+        if top is not None and top.height and joined(top, floor, 1):
+            below = cells.get(Tile(tile.x + 2 * dx, tile.y + 2 * dy, tile.depth - 1))
+            if below is not None and below.height < top.height and joined(below, top, 0):
+                return True
+    return False

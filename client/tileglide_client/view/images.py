@@ -1,19 +1,21 @@
 """Decodes a server's images, which may be anything: a few bytes can declare gigabytes."""
 
 import io
+import warnings
 from collections.abc import Callable
 
+import PIL.Image
 import pygame
 from pygame import Rect, Surface
 
 from tileglide_client.assets import Assets
 from tileglide_client.view.cache import Cache, surface_bytes
-from tileglide_protocol.image_size import measure
 from tileglide_protocol.limits import MAX_IMAGE_PIXELS
 from tileglide_protocol.manifest import Colour
 
 # Each generation of the cache can hold the largest image that a server may send.
 _CACHE_BYTES = 2 * (4 * MAX_IMAGE_PIXELS + 2**20)
+_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP")
 
 
 class Images:
@@ -30,7 +32,10 @@ class Images:
             return None
         if data in self._decoded:
             return self._decoded[data]
-        image = self._decoded[data] if afford(len(data)) else None
+        if not afford(len(data)):
+            return None
+        if (image := self._decoded[data]) is None:
+            self._assets.fail(sha256, "the image is broken, too large or of no known format")
         afford(_image_bytes(image))
         return image
 
@@ -41,12 +46,11 @@ def _image_bytes(image: Surface | None) -> int:
 
 def decode(data: bytes) -> Surface | None:
     """An image, or None if it is broken, too large or of no known format."""
-    size = measure(data)
-    if size is None or size[0] * size[1] > MAX_IMAGE_PIXELS:
-        return None
     try:
-        return pygame.image.load(io.BytesIO(data))
-    except pygame.error:
+        with warnings.catch_warnings(action="ignore"):  # Pillow has a size limit of its own
+            width, height = PIL.Image.open(io.BytesIO(data), formats=_FORMATS).size
+        return pygame.image.load(io.BytesIO(data)) if width * height <= MAX_IMAGE_PIXELS else None
+    except (pygame.error, OSError, ValueError, PIL.Image.DecompressionBombError):
         return None
 
 

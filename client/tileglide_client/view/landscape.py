@@ -13,7 +13,7 @@ from pygame import Rect
 
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.view.cutaway import Cutaway, cutaway, nearest_tile
-from tileglide_client.view.ground import Ground
+from tileglide_client.view.ground_sheet import GroundSheet
 from tileglide_client.view.lens import Lens, Size
 from tileglide_client.view.sprites import Sprites
 from tileglide_client.view.standing import FADE_US, Standing
@@ -31,7 +31,7 @@ class Landscape:
 
     def __init__(self, frame: Frame, window: Size, lens: Lens, sprites: Sprites) -> None:
         self._lens, self._sprites = lens, sprites
-        self.ground = Ground(window, lens, sprites, frame.manifest.background)
+        self.ground = GroundSheet(window, lens, sprites, frame.manifest.background)
         self.standing = Standing(sprites)
         self.cutaway = Cutaway()
         self.progress = 1.0

@@ -4,7 +4,7 @@
 and the camera shifts them all by the same whole number, so no seam can open.
 """
 
-from math import floor
+from math import floor, log
 from typing import TypeVar
 
 import numpy as np
@@ -20,9 +20,10 @@ _Number = TypeVar("_Number", float, NDArray[np.float32])
 
 # Whole numbers keep pixels crisp. Their inverses are for very large tiles.
 _ZOOMS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 4, 5, 6, 8)
-# In this window a tile is enlarged to at least this width. A server's sight is sized to match.
+# In this window an isometric tile is enlarged to at least the first width, and an orthogonal one
+# to as near the second as can be. A server's sight is sized to match.
 _USUAL_WINDOW = (1280, 720)
-_SUITED_TILE_PX = 48
+_ISOMETRIC_TILE_PX, _ORTHOGONAL_TILE_PX = 48, 40
 # Shrinking loses detail, so it is chosen only for tiles that stay this wide.
 _LEAST_SHRUNK_TILE_PX = 64
 # Zooming out stops here, which bounds the number of tiles in a window.
@@ -39,6 +40,8 @@ class Lens:
         self.tile_height = manifest.tile_height * zoom
         self.storey = manifest.storey_px * zoom
         self.figure_zoom = manifest.figure_scale * zoom
+        self.mark_px = min(max(round(self.figure_zoom), 1), 4)
+        """The size of a label's pixels: that of a figure's, within what stays readable."""
 
     def project(self, x: float, y: float, z: float = 0) -> tuple[float, float]:
         """A point in world pixels."""
@@ -89,7 +92,15 @@ def _zooms(manifest: Manifest) -> list[float]:
 
 
 def _suited(manifest: Manifest, window: Size) -> float:
-    tile_px = _SUITED_TILE_PX * min(window[0] / _USUAL_WINDOW[0], window[1] / _USUAL_WINDOW[1])
+    fits = window[0] / _USUAL_WINDOW[0], window[1] / _USUAL_WINDOW[1]
+    if (
+        manifest.projection is Projection.ORTHOGONAL
+        and manifest.tile_width <= _LEAST_SHRUNK_TILE_PX
+    ):
+        # Sight is a square here, whose straight edge must stay beyond the window's longer side.
+        suited = _ORTHOGONAL_TILE_PX * max(fits) / manifest.tile_width
+        return min((zoom for zoom in _ZOOMS if zoom >= 1), key=lambda zoom: abs(log(zoom / suited)))
+    tile_px = _ISOMETRIC_TILE_PX * min(fits)
     for zoom in _zooms(manifest):
         least = tile_px if zoom >= 1 else max(tile_px, _LEAST_SHRUNK_TILE_PX)
         if manifest.tile_width * zoom >= least:

@@ -1,10 +1,28 @@
 """What a shell shows on top of the world."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tileglide_client.diagnostics import Diagnostics
 from tileglide_client.input.menu import Choice, Menu
+
+# For a shell with no keyboard, such as a screenshot's.
+_USUAL_KEYS = {
+    **{"up": "W", "left": "A", "down": "S", "right": "D", "run": "Shift"},
+    **{"strike": "Space", "throw": "F", "cast": "C"},
+    **{"chat": "Enter", "players": "Tab", "map": "M", "help": "H", "menu": "Esc", "console": "`"},
+    **{"interpolation": "I", "server-tiles": "T", "netgraph": "G", "next-net": "N"},
+}
+
+
+class Playback(NamedTuple):
+    """Where a replay is."""
+
+    position_s: float
+    length_s: float
+    speed: float
+    paused: bool
 
 
 @dataclass(frozen=True)
@@ -13,22 +31,32 @@ class Overlay:
 
     menu: Menu
     diagnostics: Diagnostics
-    status: str = ""  # such as "Connection lost; reconnecting"
+    status: str = ""  # such as "Connection lost. Reconnecting…"
     net_name: str | None = None  # the network profile, if the player can change it
     console: str | None = None  # the text being typed; None while the console is closed
     console_log: Sequence[str] = ()
     pointer: tuple[int, int] | None = None
     caption: str = ""  # a label for videos
-    bare: bool = False  # hides the key list, the minimap and the HUD
+    bare: bool = False  # hides the HUD, the buttons and the minimap
+    keys: Mapping[str, str] = field(default_factory=dict)  # by button; "" if it has no key
+    chat: str | None = None  # the line being typed
+    choice: int = 0  # the dialogue's highlighted row
+    playback: Playback | None = None
 
     def shows(self, choice: Choice) -> bool:
         """Whether one of the menu's switches is on."""
         return choice in self.menu.switched_on
 
+    def key(self, button: str, default: str = "") -> str:
+        """The label of a button's key."""
+        return self.keys.get(button, _USUAL_KEYS.get(button, default))
+
     def appearance(self) -> object:
         """A value that is equal for overlays that look the same. The menu itself is mutable."""
-        menu = self.menu.is_open, self.menu.selected, self.menu.switched_on
+        menu = self.menu
+        page = (menu.title, menu.rows, menu.selected) if menu.is_open else None
         console = None if self.console is None else (self.console, tuple(self.console_log))
         graph = self.diagnostics.frame_count if self.shows(Choice.NETGRAPH) else None
-        texts = self.status, self.net_name, self.caption
-        return menu, console, graph, texts, self.pointer, self.bare
+        texts = self.status, self.net_name, self.caption, self.chat, dict(self.keys)
+        state = self.pointer, self.bare, self.choice, self.playback
+        return page, menu.switched_on, console, graph, texts, state

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from pygame import Surface
 
-from tileglide_client.presentation.frame import Frame
+from tileglide_client.presentation.frame import EffectKind, Frame
 from tileglide_client.view.camera import Camera
-from tileglide_client.view.figures import Figures, Placed
+from tileglide_client.view.figures import FigurePlacer, Placed
 from tileglide_client.view.ghost import ghost_opacity
 from tileglide_client.view.images import Images
 from tileglide_client.view.landscape import Landscape
@@ -33,7 +33,7 @@ class Painter:
         self.lens = Lens(frame.manifest, zoom)
         self.sprites = Sprites(frame.manifest, images, self.lens)
         self.timings = Timings()
-        self._figures = Figures(frame.manifest, self.lens, self.sprites)
+        self._figures = FigurePlacer(frame.manifest, self.lens, self.sprites)
         self._landscape: Landscape | None = None
         self._window: Size = (0, 0)
 
@@ -75,6 +75,9 @@ class Painter:
     ) -> list[Blit]:
         keys, lowest = landscape.standing.keys, landscape.vicinity.order.lowest
         target_id, glowing = frame.hero_state.target_id, self._figures.glowing
+        wind_ups = {
+            e.actor.identity: e.progress for e in frame.effects if e.kind is EffectKind.WIND_UP
+        }
         # Shadows on the ground go first, so that none falls on a wall or on other feet.
         on_the_ground: list[Blit] = []
         queue: list[Blit] = []
@@ -86,7 +89,11 @@ class Painter:
                 queue += scenery[done:behind]
                 done = behind
             (queue if actor.z > lowest else on_the_ground).append(placed.shadow)
-            if actor.identity[0] == target_id or actor.look.figure in glowing:
-                queue += self._figures.backing(placed, target_id)
+            if (
+                actor.identity[0] == target_id
+                or actor.look.figure in glowing
+                or actor.identity in wind_ups
+            ):
+                queue += self._figures.backing(placed, target_id, wind_ups.get(actor.identity))
             queue.append(placed.body)
         return on_the_ground + queue + scenery[done:]

@@ -1,5 +1,6 @@
 """What was drawn where on one frame, and so what a click on it means."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,14 +12,15 @@ from tileglide_client.view.camera import Camera
 from tileglide_client.view.figures import Placed
 from tileglide_client.view.landscape import Landscape
 from tileglide_client.view.lens import Lens, Pixel
-from tileglide_client.view.order import Key, Phase
-from tileglide_client.view.pieces import Piece
+from tileglide_client.view.order import Key
+from tileglide_client.view.pieces import TilePiece
 from tileglide_client.view.shades import FULL
 from tileglide_client.view.sprites import Sprites
 from tileglide_client.view.standing import Blit
 from tileglide_protocol.commands import Target, WalkTo
-from tileglide_protocol.grid import Terrain, Tile
+from tileglide_protocol.grid import OFFSETS, Terrain, Tile
 from tileglide_protocol.records import Motion, SubLayer
+from tileglide_protocol.steps import walkable
 
 _PROJECTILE = int(Motion.PROJECTILE)
 _ENTRANCE = int(Terrain.DOOR | Terrain.WARP)
@@ -36,7 +38,7 @@ class Picture:
     scenery: list[Blit]  # one for each standing piece
     actors: list[Placed]  # back to front
 
-    def covering(self, area: Rect, key: Key = ()) -> Iterator[tuple[Piece, Mask, Pixel]]:
+    def covering(self, area: Rect, key: Key = ()) -> Iterator[tuple[TilePiece, Mask, Pixel]]:
         """The solid scenery in some of the window that is drawn after a key, front first."""
         standing, showing = self.landscape.standing, self.frame.animated_sprites
         first = bisect_left(standing.keys, key)
@@ -46,34 +48,51 @@ class Picture:
                 yield piece, mask, self.scenery[at][1]
 
     def pick(self, x: int, y: int) -> WalkTo | Target | None:
-        """The creature at a pixel of the window, or else the place."""
-        if not Rect((0, 0), self.camera.window.size).collidepoint(x, y):
+        """What is drawn at a pixel of the window: an entity, or else a place."""
+        if not (0 <= x < self.camera.window.width and 0 <= y < self.camera.window.height):
             return None
         around = self.covering(Rect(x, y, 1, 1))
-        pieces = [piece for piece, mask, corner in around if _holds(mask, corner, x, y)]
-        if placed := self._creature_at(x, y, pieces[0].key if pieces else ()):
+        front = next((piece for piece, mask, corner in around if _holds(mask, corner, x, y)), None)
+        if placed := self._entity_at(x, y, front.key if front else ()):
             return Target(*placed.actor.identity, placed.actor.tile)
-        # Nobody walks to a tree's crown or a roof, so a click there means the floor behind it.
-        for piece in pieces:
-            if piece.phase is Phase.FLOOR or piece.cell.terrain & _ENTRANCE:
-                return WalkTo(piece.tile)
+        if front is not None:
+            return WalkTo(self._foot_of(front.tile))
         depth, window = self.landscape.vicinity.order.lowest, self.camera.window
         across, down = self.lens.unproject(window.x + x + 0.5, window.y + y + 0.5, depth)
         tile = Tile(round(across), round(down), depth)
-        if tile in self.frame.scenery.cells:
-            return WalkTo(tile)
-        return WalkTo(pieces[0].tile) if pieces else None
+        return WalkTo(tile) if tile in self.frame.scenery.cells else None
 
-    def _creature_at(self, x: int, y: int, cover: Key) -> Placed | None:
+    def _foot_of(self, tile: Tile) -> Tile:
+        """Where to stand for a click on scenery. For a wall, that is on the hero's side of it."""
+        scenery, hero = self.frame.scenery, self.frame.hero.tile
+        cell = scenery.cells[tile]
+        if walkable(cell) or cell.terrain & _ENTRANCE:
+            return tile
+        depths = {tile.depth, min(tile.depth, hero.depth)}  # an upper wall rises from the street
+        beside = (Tile(tile.x + dx, tile.y + dy, depth) for dx, dy in OFFSETS for depth in depths)
+        floors = [
+            each for each in beside if each in scenery.cells and walkable(scenery.cells[each])
+        ]
+
+        def remoteness(floor: Tile) -> tuple[bool, bool, float]:
+            way = math.dist(floor[:2], hero[:2]) + 2 * math.dist(floor[:2], tile[:2])
+            return floor not in scenery.sight, floor.depth != hero.depth, way
+
+        return min(floors, key=remoteness, default=tile)
+
+    def _entity_at(self, x: int, y: int, cover: Key) -> Placed | None:
         """The one whose pixel it is. Failing that, a click between two legs still counts."""
+        # A server that lists no game takes only creatures as targets.
+        layers = tuple(SubLayer) if self.frame.hud.game else (SubLayer.ACTOR,)
         near = [
             placed
             for placed in reversed(self.actors)
             if placed.body[0].get_rect(topleft=placed.body[1]).collidepoint(x, y)
             and placed.key > cover
-            and placed.actor.look.sub_layer is SubLayer.ACTOR
+            and placed.actor.look.sub_layer in layers
             and not placed.actor.motion_flags & _PROJECTILE
             and placed.actor.identity != self.frame.hero.identity
+            and placed.actor in self.frame.actors  # and is not a body that is fading away
         ]
         masks = self.sprites.masks
         exact = (each for each in near if _holds(masks[each.subject], each.body[1], x, y))

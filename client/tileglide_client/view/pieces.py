@@ -12,7 +12,7 @@ from tileglide_protocol.grid import Cell, Tile
 
 
 @dataclass(slots=True, eq=False)
-class Piece:
+class TilePiece:
     """One sprite of one tile."""
 
     key: Key
@@ -33,19 +33,19 @@ class Pieces:
     def __init__(self) -> None:
         self._keys: list[Key] = []
         self._boxes: list[Rect] = []
-        self._pieces: list[Piece] = []
+        self._pieces: list[TilePiece] = []
 
     def __len__(self) -> int:
         return len(self._pieces)
 
-    def add(self, piece: Piece) -> None:
+    def add(self, piece: TilePiece) -> None:
         """Puts a piece in its place."""
         at = bisect_left(self._keys, piece.key)
         self._keys.insert(at, piece.key)
         self._boxes.insert(at, piece.box)
         self._pieces.insert(at, piece)
 
-    def remove(self, piece: Piece) -> None:
+    def remove(self, piece: TilePiece) -> None:
         """Takes a piece out."""
         at = self._pieces.index(piece, bisect_left(self._keys, piece.key))
         del self._keys[at], self._boxes[at], self._pieces[at]
@@ -54,7 +54,7 @@ class Pieces:
         """Where any of some sprites lie."""
         return [piece.box for piece in self._pieces if piece.sprite in sprites]
 
-    def within(self, area: Rect) -> list[Piece]:
+    def within(self, area: Rect) -> list[TilePiece]:
         """Those that may show in some world pixels, back to front."""
         pieces = self._pieces
         return [pieces[at] for at in area.collidelistall(self._boxes)]

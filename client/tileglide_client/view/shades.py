@@ -33,17 +33,32 @@ def shade(light: int, clarity: int = FULL, opacity: int = FULL) -> int:
 
 PLAIN = shade(255)
 
+# A wash is added to a shade: a colour that the art turns toward, by up to `WASH_LEVELS`.
+WASH_LEVELS = 4
+WHITE_WASH, RED_WASH, HOT_WASH = range(3)
+_WASHES = (255, 255, 255), (255, 70, 60), (255, 150, 40)
+
+
+def wash(colour: int, strength: float) -> int:
+    """What to add to a shade, for a strength from 0 to 1."""
+    return (colour << 3 | round(strength * WASH_LEVELS)) << 12
+
 
 def shaded(source: Surface, packed: int, background: Colour) -> Surface:
     """A tinted copy, run-length encoded: that triples the speed of a blit."""
     surface = source.copy()
     if packed != PLAIN:
-        light, clarity, opacity = packed >> 8, (packed >> 4 & FULL) / FULL, packed & FULL
+        light, clarity, opacity = packed >> 8 & FULL, (packed >> 4 & FULL) / FULL, packed & FULL
         red, green, blue = (round(band * clarity) for band in LIGHT_COLOURS[light * 17].tolist())
         multiply(surface, (red, green, blue, opacity * 17))
         if clarity < 1:
             red, green, blue = (round(band * (1 - clarity)) for band in background[:3])
             surface.fill((red, green, blue, 0), special_flags=pygame.BLEND_RGBA_ADD)
+        if share := (packed >> 12 & 7) / WASH_LEVELS:
+            kept = round(255 * (1 - share))
+            multiply(surface, (kept, kept, kept, 255))
+            added = [round(band * share) for band in _WASHES[packed >> 15]]
+            surface.fill((*added, 0), special_flags=pygame.BLEND_RGBA_ADD)
     surface.set_alpha(255, pygame.RLEACCEL)
     return surface
 

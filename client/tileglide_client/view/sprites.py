@@ -25,6 +25,7 @@ _MASK_CACHE_BYTES = 16 * _MIB
 _FRAME_BUDGET_BYTES = 576 * _MIB
 # A placeholder needs no detail, and a hostile tile size must not make it large.
 _LARGEST_PLACEHOLDER_PX = 512
+_FACING_DOWN = 2
 
 
 class Cel(NamedTuple):
@@ -71,6 +72,15 @@ class Sprites:
         """A subject with no tint, whose pixels may be read."""
         return self._cutouts[subject]
 
+    def icon(self, figure: int, side: int) -> Surface:
+        """A figure's first frame, facing down the screen, as large as fits a square."""
+        art = self._cutouts[figure, ClipKind.IDLE, _FACING_DOWN, 0].surface
+        zoom = self._lens.figure_zoom
+        times = side * zoom / max(*art.size, 1)  # of the sheet's own pixels
+        if times >= 1:
+            return pygame.transform.scale_by(art, floor(times) / zoom)
+        return pygame.transform.smoothscale_by(art, times / zoom)
+
     def box(self, number: int) -> Rect:
         """Bounds a tile's sprite and its animation, around its foot point, without any decoding."""
         sprites = self._manifest.sprites
@@ -110,7 +120,11 @@ class Sprites:
 
     def _cut_figure(self, cel: Cel) -> Art:
         figure = self._manifest.figures[cel.figure]
-        clip = next(each for each in figure.clips if each.kind == cel.clip)
+        clip = next((each for each in figure.clips if each.kind == cel.clip), None)
+        if clip is None:  # it has no art for a fall, so it is laid on its side
+            upright = self._cutouts[cel.figure, ClipKind.IDLE, cel.facing, 0].surface
+            lying = pygame.transform.rotate(upright, 90)
+            return Art(lying, -lying.width // 2, -lying.height * 3 // 4)
         cell = Rect(clip.first)
         cell.move_ip(cel.frame * cell.width, cel.facing % clip.facings * cell.height)
         around_foot = wire.Rect(-figure.foot_x, -figure.foot_y, *cell.size)

@@ -8,7 +8,7 @@ from tileglide_client.view.cutaway import Cutaway
 from tileglide_client.view.fog import REMEMBERED, Fields
 from tileglide_client.view.lens import Pixel
 from tileglide_client.view.order import Key
-from tileglide_client.view.pieces import Piece
+from tileglide_client.view.pieces import TilePiece
 from tileglide_client.view.shades import FULL, shade
 from tileglide_client.view.sprites import Sprites
 from tileglide_protocol.grid import Terrain
@@ -32,7 +32,7 @@ class Standing:
     """The pieces that are near the window, back to front."""
 
     def __init__(self, sprites: Sprites) -> None:
-        self.pieces: list[Piece] = []
+        self.pieces: list[TilePiece] = []
         self.keys: list[Key] = []
         self.boxes: list[Rect] = []
         self._sprites = sprites
@@ -47,13 +47,13 @@ class Standing:
         """Whether every piece has reached its shade."""
         return not self._fading
 
-    def arrange(self, pieces: list[Piece], fields: Fields, cutaway: Cutaway) -> None:
+    def arrange(self, pieces: list[TilePiece], fields: Fields, cutaway: Cutaway) -> None:
         """Aims each piece at its new shade."""
         edge = (_FAINTEST + (1 - _FAINTEST) * fields.edge) * FULL
         live, remembered = (each.round().astype(int).tolist() for each in (edge, edge * REMEMBERED))
         seen, glimpsed = fields.seen.tolist(), fields.glimpsed.tolist()
         left, top, width, height = fields.tiles
-        before, (roof, roofless) = set(self.pieces), cutaway
+        before, (roof, roofless, landings) = set(self.pieces), cutaway
         self.pieces, self._fading = [], []
         for piece in pieces:
             x, y, depth = piece.tile
@@ -64,7 +64,8 @@ class Standing:
             sight = glimpsed if piece.cell.terrain & _OPAQUE else seen
             clarities = live if sight[x - left][y - top] >> depth - MIN_DEPTH else remembered
             clarity = clarities[x - left][y - top]
-            opacity = 0 if depth > roof and (x, y) in roofless else FULL
+            hidden = depth > roof and (x, y) in roofless and piece.tile not in landings
+            opacity = 0 if hidden else FULL
             if piece not in before:
                 piece.clarity, piece.opacity = clarity, min(piece.opacity, opacity)
             if piece.opacity or opacity:
@@ -112,7 +113,7 @@ class Standing:
             self._blits = shift, [(art, (x + across, y + down)) for art, x, y in self._placed]
         return self._blits[1]
 
-    def _place(self, piece: Piece) -> tuple[Surface, int, int]:
+    def _place(self, piece: TilePiece) -> tuple[Surface, int, int]:
         packed = shade(piece.cell.light, piece.clarity, piece.opacity)
         surface, dx, dy = self._sprites.tints[self._showing.get(piece.sprite, piece.sprite), packed]
         return surface, piece.x + dx, piece.y + dy

@@ -16,15 +16,22 @@ SNAP = (184, 132, 236)
 HOLD = (128, 44, 52)
 TARGET = (255, 110, 84)
 
-_PANEL = (16, 16, 30, 232)
+# Behind a bar or a key; under a thing or a button; a key's face or a chosen row.
+WELL, SLOT, RAISED = (8, 8, 18), (40, 40, 62), (66, 66, 94)
+
+_FAINT_PANEL = (16, 16, 30, 130)
+_PANEL = (16, 16, 30, 240)
 _RIM = (250, 242, 222, 44)
 
 
-def panel(width: int, height: int) -> Surface:
+def panel(width: int, height: int, *, rim: Tone | None = None, faint: bool = False) -> Surface:
     """A dark, slightly clear card."""
     surface = Surface((max(width, 1), max(height, 1)), pygame.SRCALPHA)
-    pygame.draw.rect(surface, _PANEL, surface.get_rect(), border_radius=6)
-    pygame.draw.rect(surface, _RIM, surface.get_rect(), 1, border_radius=6)
+    pygame.draw.rect(
+        surface, _FAINT_PANEL if faint else _PANEL, surface.get_rect(), border_radius=6
+    )
+    if not faint:
+        pygame.draw.rect(surface, rim or _RIM, surface.get_rect(), 1, border_radius=6)
     return surface
 
 

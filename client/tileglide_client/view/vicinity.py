@@ -10,7 +10,7 @@ from tileglide_client.presentation.scenery import Scenery
 from tileglide_client.view.fog import Fog
 from tileglide_client.view.lens import Lens
 from tileglide_client.view.order import Order, Phase, is_platform, phase_of
-from tileglide_client.view.pieces import Piece, Pieces
+from tileglide_client.view.pieces import Pieces, TilePiece
 from tileglide_client.view.shades import FULL
 from tileglide_client.view.sprites import Sprites
 from tileglide_protocol.grid import Cell, Tile
@@ -40,9 +40,9 @@ class Vicinity:
         self.swapped = False
         """Whether the last refresh gave a known tile other sprites, as when a door opens."""
         self.tiles = Rect()
-        self._manifest, self._scenery, self._sprites, self._lens = manifest, scenery, sprites, lens
+        self._manifest, self.scenery, self._sprites, self._lens = manifest, scenery, sprites, lens
         self._blocks: set[Column] = set()
-        self._held: dict[Tile, tuple[Cell, list[Piece]]] = {}
+        self._held: dict[Tile, tuple[Cell, list[TilePiece]]] = {}
         self._boxes: dict[int, Rect] = {}
         self._block_box = self._measure_block()
 
@@ -61,7 +61,7 @@ class Vicinity:
         for tile in self._tiles_of(self._blocks - blocks):
             if tile in self._held:
                 self._drop(Tile(*tile))
-        cells = self._scenery.cells
+        cells = self.scenery.cells
         for tile in self._tiles_of(blocks - self._blocks):
             if tile in cells:
                 self._take(Tile(*tile), FULL)
@@ -69,7 +69,7 @@ class Vicinity:
 
     def refresh(self, changed: Collection[Tile]) -> None:
         """Follows tiles whose content or fog has changed."""
-        cells, sight = self._scenery.cells, self._scenery.sight
+        cells, sight = self.scenery.cells, self.scenery.sight
         self.swapped = False
         for tile in changed:
             held = self._held.get(tile)
@@ -92,8 +92,8 @@ class Vicinity:
         for x, y in blocks:
             yield from product(range(x, x + _BLOCK), range(y, y + _BLOCK), self.depths)
 
-    def _take(self, tile: Tile, opacity: int) -> list[Piece]:
-        cell = self._scenery.cells[tile]
+    def _take(self, tile: Tile, opacity: int) -> list[TilePiece]:
+        cell = self.scenery.cells[tile]
         x, y = self._lens.pixel(*tile)
         pieces, first_upright = [], True
         for layer, number in cell.sprites:
@@ -105,15 +105,15 @@ class Vicinity:
                 phase = phase_of(stance, cell, first_upright=first_upright)
                 key, home = self.order.of_scenery(tile, layer, phase), self.standing
                 first_upright &= stance is not Stance.UPRIGHT
-            pieces.append(Piece(key, tile, cell, number, phase, x, y, box, opacity))
+            pieces.append(TilePiece(key, tile, cell, number, phase, x, y, box, opacity))
             home.add(pieces[-1])
         self._held[tile] = cell, pieces
-        self.fog.learn(tile, cell, tile in self._scenery.sight)
+        self.fog.learn(tile, cell, tile in self.scenery.sight)
         if tile.depth == self.order.lowest and is_platform(cell):
             self.platforms.add(tile[:2])
         return pieces
 
-    def _drop(self, tile: Tile) -> list[Piece]:
+    def _drop(self, tile: Tile) -> list[TilePiece]:
         _, pieces = self._held.pop(tile)
         for piece in pieces:
             (self.ground if self._is_ground(piece) else self.standing).remove(piece)
@@ -122,7 +122,7 @@ class Vicinity:
             self.platforms.discard(tile[:2])
         return pieces
 
-    def _is_ground(self, piece: Piece) -> bool:
+    def _is_ground(self, piece: TilePiece) -> bool:
         flat = self._manifest.sprites[piece.sprite - 1].stance is Stance.GROUND
         return flat and piece.tile.depth == self.order.lowest
 

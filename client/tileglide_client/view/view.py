@@ -1,25 +1,37 @@
 """The one object that a shell draws with."""
 
-from pygame import SRCALPHA, Surface
+from pygame import BLEND_RGB_MULT, SRCALPHA, Surface
 
 from tileglide_client.assets import Assets
 from tileglide_client.input.menu import Choice
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.presentation.scenery import Scenery
 from tileglide_client.view import theme
-from tileglide_client.view.annotations import Annotations, draw_hover, draw_server_tiles
+from tileglide_client.view.annotations import (
+    Annotations,
+    draw_destination,
+    draw_hover,
+    draw_server_tiles,
+)
+from tileglide_client.view.effect_marks import EffectMarks
 from tileglide_client.view.images import Images
-from tileglide_client.view.interface import Interface
+from tileglide_client.view.interface.layout import Interface
 from tileglide_client.view.lens import choose_zoom
-from tileglide_client.view.lettering import Lettering
 from tileglide_client.view.overlay import Overlay
 from tileglide_client.view.painter import Painter, Timings
 from tileglide_client.view.picture import Picture
 from tileglide_client.view.standing import FADE_US
+from tileglide_client.view.text.lettering import Lettering
 from tileglide_protocol.commands import Target, WalkTo
+from tileglide_protocol.manifest import MISSING_IMAGE
+from tileglide_protocol.records import Status
 
 # Images usually come well within this, and then no placeholder flashes by.
 _PATIENCE_US = 2_000_000
+# Long enough to notice a message about art that is missing.
+_TROUBLE_US = 8_000_000
+# The world takes this cast while the hero is down.
+_FALLEN_TINT = (190, 120, 125)
 
 
 class View:
@@ -34,6 +46,9 @@ class View:
         self._zoom_steps = 0
         lettering = Lettering()
         self._annotations, self._interface = Annotations(lettering), Interface(lettering)
+        self._effects = EffectMarks(lettering)
+        self._failures, self._failed_us = 0, 0
+        self._failures_for: object = None
         self._painter: Painter | None = None
         self._painter_for: object = None
         self._prepared_for: object = None
@@ -54,9 +69,23 @@ class View:
         """What the last frame drew where."""
         return self._picture
 
+    @property
+    def zoom(self) -> float | None:
+        """The zoom that was asked for, or None while it suits itself to the map and the window."""
+        return self._wanted_zoom
+
+    def set_zoom(self, zoom: float | None) -> None:
+        """Takes the nearest zoom that is possible, from the next frame on."""
+        self._wanted_zoom, self._zoom_steps, self._prepared_for = zoom, 0, None
+
     def zoom_by(self, steps: int) -> None:
         """Zooms in, or out for negative steps, as far as is possible."""
         self._zoom_steps += steps
+
+    def button_at(self, x: int, y: int) -> str | None:
+        """The button at a pixel of the last frame drawn: "" on a bare panel, None on the world."""
+        spot = self._interface.hotspot_at((x, y))
+        return None if spot is None else spot.button
 
     def pick(self, x: int, y: int) -> WalkTo | Target | None:
         """What a click on a pixel of the last frame drawn means."""
@@ -78,7 +107,8 @@ class View:
             self._last_us = frame.now_us
         fading = frame is not None and self._painter is not None and self._painter.fading
         # `frame.changed` compares with the frame before, which a shell need not have drawn.
-        drawn = surface.size, self._painter_for, frame and frame.appearance(), overlay.appearance()
+        world = frame and (frame.appearance(), self._trouble(frame))
+        drawn = surface.size, self._painter_for, world, overlay.appearance()
         if drawn == self._drawn and not fading and not force:
             return False
         self._drawn = drawn
@@ -90,7 +120,7 @@ class View:
         else:
             self._picture = self._painter.paint(canvas, frame, smoothly=smoothly)
             self._annotate(canvas, self._picture, overlay)
-        self._interface.draw(canvas, self._picture, overlay)
+        self._interface.draw(canvas, self._picture, overlay, self._trouble(frame) if frame else "")
         if canvas is not surface:
             surface.blit(canvas, (0, 0))
         return True
@@ -105,6 +135,19 @@ class View:
             self._revision, self._images_us = revision, frame.now_us
         return self._revision is not None
 
+    def _trouble(self, frame: Frame) -> str:
+        """A message for a while after images have failed to load."""
+        failed = self._assets.failed
+        if self._failures_for != (state := (frame.scenery, len(failed))):
+            digests = (image.sha256 for image in frame.manifest.images)
+            count = sum(each == MISSING_IMAGE or each in failed for each in digests)
+            self._failed_us = frame.now_us if count != self._failures else self._failed_us
+            self._failures_for, self._failures = state, count
+        if not self._failures or frame.now_us - self._failed_us > _TROUBLE_US:
+            return ""
+        images = "1 image" if self._failures == 1 else f"{self._failures} images"
+        return f"{images} could not be loaded. Plain shapes stand in."
+
     def _prepare_painter(self, frame: Frame, surface: Surface) -> None:
         circumstances = frame.scenery, self._revision, surface.size
         if circumstances == self._prepared_for and not self._zoom_steps:
@@ -118,12 +161,16 @@ class View:
             self._painter, self._painter_for = Painter(frame, self._images, zoom), needs
 
     def _annotate(self, canvas: Surface, picture: Picture, overlay: Overlay) -> None:
-        if overlay.pointer is not None and not overlay.menu.is_open:
-            draw_hover(canvas, picture, overlay.pointer)
+        frame, pointer = picture.frame, overlay.pointer
+        if frame.hero.look.status & Status.FALLEN:
+            canvas.fill(_FALLEN_TINT, special_flags=BLEND_RGB_MULT)
+        if pointer is not None and not overlay.menu.is_open and self.button_at(*pointer) is None:
+            draw_hover(canvas, picture, pointer)
+        if frame.destination is not None and not overlay.bare:
+            draw_destination(canvas, picture, frame.destination)
         if overlay.shows(Choice.SERVER_TILES):
             draw_server_tiles(canvas, picture)
-        self._annotations.labels(canvas, picture)
-        self._annotations.effects(canvas, picture)
+        self._effects.draw(canvas, picture, self._annotations.labels(canvas, picture))
 
     def _canvas_for(self, surface: Surface) -> Surface:
         """The quick blitters need 32 bits a pixel and no alpha. Other surfaces get a copy."""

@@ -32,7 +32,7 @@ class _Veil(NamedTuple):
     light: Surface | None = None
 
 
-class Ground:
+class GroundSheet:
     """The sheet, for one size of window."""
 
     def __init__(self, window: Size, lens: Lens, sprites: Sprites, background: Colour) -> None:

@@ -57,13 +57,13 @@ class Chart:
         self._depth = frame.hero.destination.depth
         self._drawn: dict[bool, _Drawn] = {}
 
-    def minimap(self, picture: Picture, size: Size) -> Surface:
+    def minimap(self, picture: Picture, size: Size, scale: float) -> Surface:
         """The tiles around the hero."""
         if kept := self._kept(picture, size, whole=False):
             return kept
         self._follow(picture)
         hero = picture.frame.hero.tile
-        return self._view(picture, size, (hero.x, hero.y), _MINIMAP_TILE_PX, whole=False)
+        return self._view(picture, size, (hero.x, hero.y), _MINIMAP_TILE_PX * scale, whole=False)
 
     def region_map(self, picture: Picture, size: Size) -> Surface:
         """Every tile seen so far."""
