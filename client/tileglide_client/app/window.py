@@ -16,7 +16,6 @@ from tileglide_client.input.keys import key_event
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.profile import Profile
 from tileglide_client.view import Overlay, View
-from tileglide_client.view.cards import menu_row_at
 from tileglide_protocol.commands import WalkTo
 
 _USUAL_FPS = 60
@@ -164,10 +163,9 @@ class Window:
 
     def _click(self, pixel: tuple[int, int], now_us: int) -> None:
         self._pointer = pixel
-        if self._game.controls.menu.is_open:
-            if (row := menu_row_at(pixel, self._surface.get_rect())) is not None:
-                for down in (True, False):
-                    self._game.post(key_event(now_us, f"menu-{row}", down))
+        if (button := self._view.button_at(*pixel)) is not None:
+            for down in (True, False) if button else ():
+                self._game.post(key_event(now_us, button, down))
         elif (subject := self._view.pick(*pixel)) is not None:
             self._dragged_to = subject if isinstance(subject, WalkTo) else None
             self._game.post(Click(now_us, subject))

@@ -1,6 +1,6 @@
 """The one object that a shell draws with."""
 
-from pygame import BLEND_RGB_MULT, SRCALPHA, Surface
+from pygame import BLEND_RGB_MULT, SRCALPHA, Rect, Surface
 
 from tileglide_client.assets import Assets
 from tileglide_client.input.menu import Choice
@@ -73,6 +73,11 @@ class View:
     def zoom(self) -> float | None:
         """The zoom that was asked for, or None while it suits itself to the map and the window."""
         return self._wanted_zoom
+
+    @property
+    def typing_rect(self) -> Rect | None:
+        """Where the last frame drew the line being typed, for an input method's candidates."""
+        return self._interface.typing_rect
 
     def set_zoom(self, zoom: float | None) -> None:
         """Takes the nearest zoom that is possible, from the next frame on."""

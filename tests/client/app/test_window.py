@@ -151,7 +151,9 @@ def test_a_click_on_the_menu_chooses_a_row_and_does_not_reach_the_hero(table):
     tap(pygame.K_ESCAPE)
     table.play(1)
 
-    post(pygame.MOUSEBUTTONDOWN, button=1, pos=(SIZE[0] // 2, SIZE[1] // 2 - 170))
+    column = ((SIZE[0] // 2, y) for y in range(SIZE[1]))
+    resume = next(at for at in column if table.window._view.button_at(*at) == "menu-0")
+    post(pygame.MOUSEBUTTONDOWN, button=1, pos=resume)
     table.play(6)
 
     assert not table.simulation.game.controls.menu.is_open

@@ -65,7 +65,8 @@ def play(seed, ticks):
             assert frame.hero in frame.actors
             for actor in frame.actors:
                 clips = frame.manifest.figures[actor.look.figure].clips
-                assert any(c.kind is actor.clip and 0 <= actor.frame < c.frames for c in clips)
+                counts = {ClipKind.FALLEN: 1} | {clip.kind: clip.frames for clip in clips}
+                assert 0 <= actor.frame < counts[actor.clip]
             drawn += 1
     return drawn
 

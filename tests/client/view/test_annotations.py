@@ -40,23 +40,25 @@ MARKS = {
     "target": lambda studio, one: studio.show(one, hero_state=HeroState(0, BLUE + 1)),
     "glow": lambda _, one: Studio(figures=GLOWING).show(one),
     **{
-        kind: lambda studio, one, kind=kind: studio.show(one, effects=(Effect(kind, one, 0.3, 9),))
-        for kind in list(EffectKind)[:3]
+        kind: lambda studio, one, kind=kind: studio.show(
+            one, effects=(Effect(kind, one, 0.3, 9, "Hi"),)
+        )
+        for kind in EffectKind
     },
 }
 
 
-def around_figure(surface):
-    box = where(surface, FIGURE_COLOURS[BLUE])
-    return pixels(surface.subsurface(box.left - 24, box.top - 34, 58, 70))
+def around(studio, walker, show):
+    box = where(studio.show(walker), FIGURE_COLOURS[BLUE])
+    return pixels(show(studio, walker).subsurface(box.left - 24, box.top - 34, 58, 70))
 
 
 @pytest.mark.parametrize("mark", MARKS)
 def test_a_mark_travels_with_the_drawn_figure(mark):
     studio = Studio(size=(300, 240))
     walkers = [actor((-1, 0), (0, 0), share) for share in (0, 0.3, 0.55, 0.9)]
-    first, *later = (around_figure(MARKS[mark](studio, walker)) for walker in walkers)
-    assert (first != around_figure(studio.show(walkers[0]))).any()
+    first, *later = (around(studio, walker, MARKS[mark]) for walker in walkers)
+    assert (first != around(studio, walkers[0], Studio.show)).any()
     assert all((each == first).all() for each in later)
 
 

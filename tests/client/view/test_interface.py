@@ -15,7 +15,7 @@ from tests.support.frames import (
 )
 from tileglide_client.input.menu import Choice
 from tileglide_client.view import Overlay, View, theme
-from tileglide_client.view.lettering import Lettering
+from tileglide_client.view.text.lettering import Lettering
 from tileglide_protocol.messages import HeroState
 from tileglide_tools.lab import SCENES
 from tileglide_tools.link import load_net
@@ -105,15 +105,15 @@ def test_before_the_first_map_the_status_shows_alone(written):
 
 
 def test_the_hud_shows_arrows_place_notice_and_keys_unless_it_is_bare(written):
-    studio = Studio(size=(640, 360))
+    studio = Studio(size=(1280, 720))
     frame = studio.frame(hero_state=HeroState(17), notice="Out of range")
     studio.draw(frame, caption="jitter")
     assert written == ["jitter"]
     studio.draw(frame, bare=False)
-    assert {"17", "Lawn", "Out of range", "Shift", "I", "T", "G", "M", "Esc"} <= {*written}
+    assert {"17", "Lawn", "Out of range", "Space", "Strike", "I", "G", "M", "Esc"} <= {*written}
     assert "N" not in written
     studio.draw(frame, bare=False, net_name="clean")
-    assert {"N", "network: clean"} <= {*written}
+    assert {"N", "Network: clean"} <= {*written}
 
 
 def test_it_is_plain_when_interpolation_is_off(written):

@@ -86,7 +86,7 @@ def test_a_wall_shields_the_part_of_a_creature_that_it_hides():
     studio.wall((0, 0))
     box = where(studio.show(actor((-2, -2))), FIGURE_COLOURS[BLUE])
     assert isinstance(studio.view.pick(*box.midtop), Target)
-    assert studio.view.pick(*studio.pixel_of(-2, -2)) == WalkTo(Tile(-2, -2))
+    assert studio.view.pick(*studio.pixel_of(-2, -2)) == WalkTo(Tile(1, 0))  # at its foot
 
 
 def test_raised_floors_upper_floors_and_doors_are_picked_where_they_are_drawn():

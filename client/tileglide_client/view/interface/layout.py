@@ -57,6 +57,8 @@ class Interface:
         self._kept: dict[str, tuple[object, Card]] = {}
         self._placed: list[tuple[Card, Rect]] = []  # back to front
         self._surface = Surface((0, 0))
+        self.typing_rect: Rect | None = None
+        """Where the last frame drew the line being typed."""
 
     def forget_art(self) -> None:
         """Makes the maps take their colours afresh."""
@@ -74,7 +76,7 @@ class Interface:
         self, surface: Surface, picture: Picture | None, overlay: Overlay, trouble: str
     ) -> None:
         """Draws every card that is due. `trouble` is a message of the view's own."""
-        self._surface, self._placed = surface, []
+        self._surface, self._placed, self.typing_rect = surface, [], None
         if surface.width < _LEAST_WINDOW[0] or surface.height < _LEAST_WINDOW[1]:
             return
         style = self._style = Style(scale_for(surface.size), self._style.lettering)
@@ -161,7 +163,8 @@ class Interface:
             area = chat.surface.get_rect(bottomleft=free.bottomleft)
             if dialogue and area.colliderect(dialogue[1]):
                 area.bottom = dialogue[1].top - style.px(4)
-            self._place(chat, topleft=area.clamp(room).topleft)
+            area = self._place(chat, topleft=area.clamp(room).topleft)
+            self.typing_rect = None if typed is None else self._last_line(area)
         if dialogue:
             self._place(dialogue[0], topleft=dialogue[1].topleft)
         if overlay.shows(Choice.PLAYERS):
@@ -210,7 +213,7 @@ class Interface:
         if overlay.console is not None:
             log = tuple(overlay.console_log)[-12:]
             card = self._card("console", cards.console_card, overlay.console, log, room.width)
-            self._place(card, topleft=room.topleft)
+            self.typing_rect = self._last_line(self._place(card, topleft=room.topleft))
         if (menu := overlay.menu).is_open:
             self._surface.fill(_DIMMED, special_flags=pygame.BLEND_RGB_MULT)
             self._placed = [(Card(self._surface), self._surface.get_rect())]
@@ -237,6 +240,9 @@ class Interface:
         self._surface.blit(card.surface, area)
         self._placed.append((card, area))
         return area
+
+    def _last_line(self, area: Rect) -> Rect:
+        return area.move_to(height=self._style.px(TEXT + PAD), bottom=area.bottom)
 
     def _chart_of(self, picture: Picture) -> Chart:
         if self._chart is None or self._chart.scenery is not picture.frame.scenery:

@@ -106,7 +106,9 @@ def _bar(style: Style, width: int, share: float, tone: theme.Tone, text: str) ->
     return bar
 
 
-def _slot(style: Style, item: InventoryItem, sprites: Sprites, side: int, *, named: bool) -> Surface:
+def _slot(
+    style: Style, item: InventoryItem, sprites: Sprites, side: int, *, named: bool
+) -> Surface:
     gap = style.px(6)
     icon = None if item.figure is None else sprites.icon(item.figure, side - style.px(4))
     name = style.line(item.name, SMALL, within=style.px(130)) if named or not icon else None
