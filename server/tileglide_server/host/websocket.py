@@ -21,6 +21,7 @@ from tileglide_protocol.text import plain
 from tileglide_server.host.clock import now_us
 from tileglide_server.host.framing import binary_frame
 from tileglide_server.host.peer import Peer
+from tileglide_server.host.tail_probe import TailProbe
 from tileglide_server.rate import RateLimit
 from tileglide_server.session import Farewell
 
@@ -85,6 +86,7 @@ class WebSocket:
         self._extra_frames = RateLimit(now_us())
         self._largest_send_bytes = 0
         self._late_bytes = 0
+        self._tail_probe = TailProbe(self._transport.get_extra_info("socket"), peer.write)
 
     def send(self, messages: Sequence[bytes]) -> int:
         """Writes binary messages at once, and returns their size with framing."""
@@ -92,6 +94,7 @@ class WebSocket:
             return 0
         data = b"".join(map(binary_frame, messages))
         self._transport.write(data)
+        self._tail_probe.sent()
         if self.peer.congested:
             self._largest_send_bytes = max(self._largest_send_bytes, len(data))
             backlog_bytes = self._transport.get_write_buffer_size() - self._largest_send_bytes
@@ -169,6 +172,7 @@ class WebSocket:
     def _end(self, farewell: Farewell | None, *, for_good: bool = False) -> None:
         if self._is_open:
             self._is_open = False
+            self._tail_probe.cancel()
             self.peer.linger()
             self._listener.ended(self, farewell, for_good=for_good)
 
