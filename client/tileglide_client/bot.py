@@ -185,7 +185,7 @@ class Bot:
             self._socket.transport.abort()  # The hero has left it, and a goodbye would take time.
             self.connection = self.connection.successor()
             try:
-                self._address = _moved(self._address, transfer.url)
+                self._address = self._address.leads_to(transfer.url)
                 await self._dial()
             except (ValueError, ConnectionError) as error:
                 raise ConnectionLostError(f"a hand-over failed: {error}") from None
@@ -262,14 +262,6 @@ async def join_with(
         yield bot
     finally:
         await bot._socket.close()
-
-
-def _moved(before: Address, url: str) -> Address:
-    """The address that a transfer names, with the same trust in certificates."""
-    after = read_address(url)
-    if before.tls and not after.tls:
-        raise ValueError(f"{url} has no TLS, and the key must stay secret")
-    return after._replace(tls=before.tls or after.tls)
 
 
 def _explain(closed: ConnectionClosed) -> ConnectionLostError | ProtocolError:

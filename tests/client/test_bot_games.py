@@ -1,0 +1,112 @@
+"""What a bot sends and reads of the optional parts, against a scripted server on loopback."""
+
+import contextlib
+
+import pytest
+from websockets.asyncio.server import serve
+
+from tests.support.wire_fixtures import messages
+from tileglide_client.bot import MAX_HOPS, ConnectionLostError, InputFlag, join
+from tileglide_protocol.commands import Command
+from tileglide_protocol.endpoint import LOGIN_SUBPROTOCOL
+from tileglide_protocol.extensions import DISMISS, Addresses, Choose, Login, Say, Transfer
+from tileglide_protocol.messages import Hello, Report
+from tileglide_protocol.wire import decode_client, encode
+
+OPENING, SHOWN = messages("sequences/opening"), messages("sequences/shown")
+NEXT_TICK = messages("sequences/shown_holds")
+KEY, TICKET = b"k" * 32, b"t" * 16
+
+
+@contextlib.asynccontextmanager
+async def scripted(script, *, takes_logins=True):
+    """Yields its URL and a list of all that it is sent. It sends the script to each client."""
+    heard = []
+
+    async def play(client):
+        heard.append(decode_client(await client.recv()))
+        for data in script:
+            await client.send(data)
+        with contextlib.suppress(Exception):
+            async for data in client:
+                heard.append(decode_client(data))
+
+    subprotocols = [LOGIN_SUBPROTOCOL] if takes_logins else None
+    async with serve(play, "127.0.0.1", 0, subprotocols=subprotocols) as server:
+        yield f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}", heard
+
+
+def commands(heard):
+    return [each.command for each in heard if isinstance(each, Report) and each.command]
+
+
+async def after(bot, count):
+    ticks = bot.ticks()
+    for _ in range(count + 1):
+        await anext(ticks)
+
+
+async def test_it_reads_what_is_shown_and_answers():
+    async with scripted(OPENING + SHOWN + NEXT_TICK) as (url, heard), join(url, key=KEY) as bot:
+        await after(bot, 1)
+        assert (bot.hud, bot.inventory) == ({"Gold": "12", "Mana": 3}, {"key": 1, "air": 256})
+        assert bot.cues[0].text == "Halt"
+        bot.press("dash")
+        bot.hold("right", InputFlag.RUN)
+        bot.say(" hello\x1b ")
+        bot.choose("No")
+        bot.dismiss()
+        await after(bot, 1)
+
+    assert heard[0] == Login("bot", key=KEY)
+    assert heard[-4:-1] == [Say("hello?"), Choose(9, 1), Choose(9, DISMISS)]
+    assert commands(heard) == [Command(2, 0x18, 0x18 | 1 << 23, 1 << 23)]
+
+
+async def test_a_mistake_names_what_there_is_to_press_or_choose():
+    async with scripted(OPENING + SHOWN) as (url, _), join(url) as bot:
+        await after(bot, 1)
+
+        with pytest.raises(ValueError, match=r"no action is named 'dsah'.* dash"):
+            bot.press("dsah")
+        for wrong in ("Maybe", 2, -1):
+            with pytest.raises(ValueError, match=r"not one of the choices \['Yes', 'No'\]"):
+                bot.choose(wrong)
+
+
+async def test_a_server_that_offers_nothing_is_sent_nothing_new():
+    script = OPENING + messages("sequences/flags_alone")
+    async with scripted(script, takes_logins=False) as (url, heard), join(url, key=KEY) as bot:
+        with pytest.raises(ValueError, match="no chat"):
+            bot.say("hello")
+        bot.connection.choose(1, 0)
+        bot.hold(1 << 8 | InputFlag.UP)
+        await after(bot, 1)
+
+    assert [type(each) for each in heard] == [Hello, Report]
+    assert commands(heard) == [Command(1, InputFlag.UP, InputFlag.UP)]
+
+
+@pytest.mark.parametrize("before", [[], OPENING], ids=["as the answer to a login", "during play"])
+async def test_it_follows_a_hand_over_with_its_key_and_the_ticket(before):
+    there_script = [encode(Addresses(("ws://c.example",))), *OPENING, *SHOWN]
+    async with (
+        scripted(there_script) as (there, heard),
+        scripted([*before, encode(Transfer(there, TICKET))]) as (here, _),
+        join(here, "ada", key=KEY, credential="pass") as bot,
+    ):
+        await after(bot, 1)
+
+    assert heard[0] == Login("ada", TICKET, KEY, "pass")
+    assert (bot.url, bot.addresses, bot.hero.look.name) == (there, ("ws://c.example",), "ada")
+
+
+async def test_it_gives_up_on_servers_that_hand_it_round_in_a_loop():
+    script = []
+    async with scripted(script) as (url, heard):
+        script.append(encode(Transfer(url, TICKET)))
+        with pytest.raises(ConnectionLostError, match="handed over 8 times"):
+            async with join(url):
+                pass
+
+    assert len(heard) == MAX_HOPS
