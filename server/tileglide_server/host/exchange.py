@@ -1,4 +1,4 @@
-"""A connection's one HTTP request, and either its response or the upgrade to a WebSocket."""
+"""A connection's HTTP requests: each gets a response, or is the upgrade to a WebSocket."""
 
 import asyncio
 from http import HTTPStatus
@@ -36,10 +36,8 @@ class Exchange:
         self._dispatcher = dispatcher
         self._quotas = quotas
         self._options = options
-        self._protocol = new_protocol()
-        self._received_bytes = 0
-        self._answered = False
         self._download: memoryview | None = None
+        self._expect_a_request()
 
     def begin(self) -> None:
         peer, options = self._peer, self._options
@@ -77,6 +75,11 @@ class Exchange:
     def lost(self) -> None:
         self._download = None
 
+    def _expect_a_request(self) -> None:
+        self._protocol = new_protocol()
+        self._received_bytes = 0
+        self._answered = self._keeps_alive = False
+
     def _answer(self, request: Request) -> WebSocket | None:
         peer = self._peer
         client = self._quotas.client(peer.ip, request.headers.get_all("X-Forwarded-For"))
@@ -87,6 +90,12 @@ class Exchange:
             return self._upgrade(response, client)
         if not self._quotas.may_download(client, len(response.body), now_us()):
             response = refusal(HTTPStatus.TOO_MANY_REQUESTS, "this address has downloaded too much")
+        # A browser asks for this, and saves a round trip or three on each of the page's files.
+        asked = "keep-alive" in ",".join(request.headers.get_all("Connection")).lower()
+        if asked and response.status_code < HTTPStatus.BAD_REQUEST:
+            self._keeps_alive = True
+            del response.headers["Connection"]
+            response.headers["Connection"] = "keep-alive"
         self._respond(response)
         return None
 
@@ -120,4 +129,7 @@ class Exchange:
         peer.abort_in(self._options.download_timeout_s)
         if not self._download:
             self._download = None
-            peer.write(b"")
+            if self._keeps_alive and not peer.congested:
+                self._expect_a_request()
+            else:
+                peer.write(b"")

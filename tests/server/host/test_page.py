@@ -54,6 +54,18 @@ async def test_a_file_that_the_browser_has_is_not_sent_again():
         assert (await http(host, "/", has_it))[::2] == (200, INDEX)
 
 
+async def test_a_browser_gets_many_files_over_one_connection():
+    request = b"GET /web/app/main.js HTTP/1.1\r\nConnection: keep-alive\r\n\r\n"
+    async with hosting() as host, stream(host) as (reader, writer):
+        for _ in range(400):  # more bytes than one request may have
+            writer.write(request)
+            assert b"keep-alive" in await reader.readuntil(b"\r\n\r\n")
+            assert await reader.readexactly(len(SCRIPT)) == SCRIPT
+        writer.write(b"GET / HTTP/1.1\r\n\r\n")
+
+        assert (await reader.read()).endswith(INDEX)
+
+
 async def test_only_web_files_are_served():
     async with hosting() as host:
         for path in ("/web/package.json", "/web/app", "/web/app/../index.html"):
