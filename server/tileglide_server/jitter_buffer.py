@@ -45,7 +45,7 @@ class JitterBuffer:
     def __init__(self) -> None:
         self._held: deque[_Held] = deque()
         self._transits_us: deque[int] = deque(maxlen=_TRANSITS_KEPT)
-        self._reports = 0
+        self._reports = self._last_transit_us = 0
         self._slow_us = 0  # the transit that every report is stretched to
         self._peak_us = 0  # the longest transit that the waiting commands are delayed by
         self._recovers_until_us: int | None = None
@@ -54,10 +54,10 @@ class JitterBuffer:
     def put(self, report: Report, now_us: int) -> None:
         """Takes a report that has just arrived."""
         transit_us = self._slow_us + ticks.difference(now_us - self._slow_us, report.stamp_us)
-        self._transits_us.append(transit_us)
-        self._reports += 1
-        if self._reports < _TRANSITS_KEPT or self._reports % _REPORTS_PER_ESTIMATE == 0:
-            self._slow_us = _slow_transit_us(sorted(self._transits_us))
+        # One that was only stuck behind a slower report says nothing of the link's jitter.
+        if not (self._reports and self._slow_us < transit_us < self._last_transit_us):
+            self._learn(transit_us)
+        self._last_transit_us = transit_us
         hold_us = min(max(self._slow_us - transit_us, 0), MAX_HOLD_US)
         self._held.append(_Held(report, transit_us, now_us + hold_us))
 
@@ -73,6 +73,12 @@ class JitterBuffer:
         if newest is None:
             return None
         return Echo(newest.report.stamp_us, min(max(now_us - newest.due_us, 0), _U32))
+
+    def _learn(self, transit_us: int) -> None:
+        self._transits_us.append(transit_us)
+        self._reports += 1
+        if self._reports < _TRANSITS_KEPT or self._reports % _REPORTS_PER_ESTIMATE == 0:
+            self._slow_us = _slow_transit_us(sorted(self._transits_us))
 
     def _walks_on(self, report: Report) -> bool:
         """Whether it continues a walk. To hold that back would cause the very stumble."""

@@ -49,6 +49,10 @@ def test_a_spike_or_a_stall_does_not_delay_later_reports(outliers):
     assert Uplink([20, 22] * 10 + outliers).taken_after_ms(20) <= 23
 
 
+def test_the_tail_of_a_stall_is_not_mistaken_for_jitter():
+    assert Uplink([*even_jitter(60), 620, 495, 370, 245]).taken_after_ms(20) <= 180
+
+
 def test_a_link_that_calms_down_is_no_longer_delayed():
     assert Uplink(even_jitter(60) + [20] * 128).taken_after_ms(20) == 20
 

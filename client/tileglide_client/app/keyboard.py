@@ -36,5 +36,6 @@ def layout_labels() -> dict[str, str]:
     for code in _CHARACTERS:
         key, character = KEYS_BY_SCANCODE.get(scancodes[code]), chr(code)
         if key and character.isprintable():
-            labels[key] = character.upper() if len(character.upper()) == 1 else character
+            # Greek's final sigma has no capital of its own, and would look like the other.
+            labels[key] = character.upper() if character.upper().lower() == character else character
     return labels | _SHORT_LABELS

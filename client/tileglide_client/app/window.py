@@ -1,34 +1,24 @@
-"""The pygame window: stamps events as they come, and shows frames."""
+"""The pygame window: shows frames, and keeps the screen and the sound as the menu has them."""
 
 import contextlib
 import gc
 import os
+import sys
+from dataclasses import replace
 
 import pygame
 from pygame.event import Event
 
-from tileglide_client.app.gamepad import Gamepads
-from tileglide_client.app.prompts import Console
+from tileglide_client.app.devices import Devices
 from tileglide_client.assets import Assets
 from tileglide_client.game import Game
-from tileglide_client.input import Click, PointerMove, ReleaseAll
-from tileglide_client.input.keys import key_event
+from tileglide_client.input.preferences import FULL_VOLUME_PERCENT
 from tileglide_client.presentation.frame import Frame
-from tileglide_client.profile import Profile
-from tileglide_client.view import Overlay, View
-from tileglide_protocol.commands import WalkTo
+from tileglide_client.profile import Profile, ProfileError
+from tileglide_client.view import Overlay, Playback, Speaker, View
 
 _USUAL_FPS = 60
 _DRIVERS_WITHOUT_A_SCREEN = ("dummy", "offscreen")
-_CONSOLE_KEY = "`"
-# By position, so that they make the same shape on every layout.
-_KEYS_BY_SCANCODE = {
-    pygame.KSCAN_W: "w",
-    pygame.KSCAN_A: "a",
-    pygame.KSCAN_S: "s",
-    pygame.KSCAN_D: "d",
-    pygame.KSCAN_GRAVE: _CONSOLE_KEY,
-}
 _HIDING = (pygame.WINDOWMINIMIZED, pygame.WINDOWHIDDEN)
 _SHOWING = (pygame.WINDOWRESTORED, pygame.WINDOWSHOWN, pygame.WINDOWMAXIMIZED)
 # After any of these, what is on screen may not be what was drawn.
@@ -55,7 +45,11 @@ def has_display() -> bool:
 
 
 class Window:
-    """Use it from the thread that made it: SDL gives events to no other."""
+    """Use it from the thread that made it: SDL gives events to no other.
+
+    It starts with the profile's preferences, and saves them as the menu or the window closes. A
+    `zoom` overrides the profile's for this run.
+    """
 
     def __init__(
         self,
@@ -65,6 +59,7 @@ class Window:
         zoom: int | None,
         profile: Profile | None = None,
     ) -> None:
+        os.environ.setdefault("SDL_IME_SHOW_UI", "1")  # an input method's list of candidates
         pygame.display.init()
         if pygame.display.get_driver() == "x11":
             # Frames are drawn in memory, which X can share. SDL would send each through OpenGL:
@@ -72,16 +67,17 @@ class Window:
             os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         pygame.display.set_caption("tileglide")
         self._surface = pygame.display.set_mode(size, pygame.RESIZABLE)
-        self.console = Console(game)
         self.is_closed = False
         self.last_event_us = 0
-        self._game = game
-        self._view = View(assets, zoom)
-        self._gamepads = Gamepads()
-        self._pointer: tuple[int, int] | None = None
-        self._dragged_to: WalkTo | None = None
-        self._hidden, self._spoilt = False, True
-        self._set_console(is_open=False)
+        self._game, self._menu, self._profile = game, game.controls.menu, profile
+        if profile is not None:
+            self._menu.preferences = profile.preferences
+        self._zoom = self._menu.preferences.zoom
+        self._view, self._speaker = View(assets, zoom or self._zoom), Speaker(assets)
+        self._devices = Devices(game, self._view)
+        self.console = self._devices.console
+        self._windowed_size: tuple[int, int] | None = None  # set while it is fullscreen
+        self._hidden, self._spoilt, self._menu_was_open = False, True, False
 
     @property
     def refresh_rate(self) -> int:
@@ -94,98 +90,97 @@ class Window:
         """Posts the events that have come since the last call. pygame does not stamp them."""
         for event in pygame.event.get():
             self.last_event_us = now_us
-            if event.type in (pygame.KEYDOWN, pygame.KEYUP):
-                self._key(event, now_us)
-            elif event.type == pygame.TEXTINPUT:
-                self.console.type(event.text.replace(_CONSOLE_KEY, ""))
-            else:
-                self._mouse(event, now_us)
-                self._window_event(event, now_us)
-                for name, down in self._gamepads.translate(event).items():
-                    self._game.post(key_event(now_us, name, down))
+            self._devices.handle(event, now_us)
+            self._window_event(event, now_us)
 
-    def show(self, frame: Frame | None, status: str = "", net_name: str | None = None) -> bool:
+    def show(
+        self,
+        frame: Frame | None,
+        status: str = "",
+        net_name: str | None = None,
+        playback: Playback | None = None,
+    ) -> bool:
         """Draws a frame, unless it looks like the last or nobody can see it. Returns which."""
+        menu, view = self._menu, self._view
+        if not (playback and playback.paused):
+            self._speaker.play(frame, menu.preferences.volume / FULL_VOLUME_PERCENT)
         if self._hidden:
             return False
+        menu.net_name = net_name
+        self._follow_menu()
         surface = pygame.display.get_surface() or self._surface
         force, self._spoilt = self._spoilt or surface is not self._surface, False
         self._surface, diagnostics = surface, self._game.diagnostics
-        console = self.console.line, tuple(self.console.log)
-        menu = self._game.controls.menu
-        overlay = Overlay(menu, diagnostics, status, net_name, *console, self._pointer)
-        lens = self._view.picture and self._view.picture.lens
-        if not self._view.draw(surface, frame, overlay, force=force):
+        lens, zoom = view.picture and view.picture.lens, view.zoom
+        if not view.draw(surface, frame, self._overlay(status, playback), force=force):
             return False
         pygame.display.flip()
-        if lens and lens is not (self._view.picture and self._view.picture.lens):
+        if view.zoom != zoom:  # it has taken the steps that were asked for
+            self._zoom, menu.preferences = view.zoom, replace(menu.preferences, zoom=view.zoom)
+        if lens and lens is not (view.picture and view.picture.lens):
             gc.collect()  # the last zoom's or region's art, in a frame that is slow anyway
-        diagnostics.traversal_us.add(self._view.timings.traversal_us)
-        diagnostics.sort_us.add(self._view.timings.sort_us)
+        if view.typing_rect:
+            pygame.key.set_text_input_rect(view.typing_rect)
+        diagnostics.traversal_us.add(view.timings.traversal_us)
+        diagnostics.sort_us.add(view.timings.sort_us)
         if frame is not None:
-            self._drag(frame.now_us)  # the ground has moved under the pointer
+            self._devices.drag(frame.now_us)  # the ground has moved under the pointer
         return True
 
     def close(self) -> None:
         """Takes the window away."""
+        self._save()
+        self._speaker.close()
         pygame.display.quit()
 
-    def _key(self, event: Event, now_us: int) -> None:
-        name = _KEYS_BY_SCANCODE.get(getattr(event, "scancode", 0)) or pygame.key.name(event.key)
-        name, down = name.replace(" ", "-"), event.type == pygame.KEYDOWN
-        if name == _CONSOLE_KEY:
-            if down:
-                self._set_console(is_open=self.console.line is None)
-                self._let_go(now_us)
-        elif self.console.line is None:
-            if name.isascii():
-                self._game.post(key_event(now_us, name, down))
-        elif down:
-            self.console.press(name)
-            self._set_console(is_open=self.console.line is not None)
+    def _overlay(self, status: str, playback: Playback | None) -> Overlay:
+        devices = self._devices
+        return Overlay(
+            self._menu,
+            self._game.diagnostics,
+            status,
+            self._menu.net_name,
+            self.console.line,
+            tuple(self.console.log),
+            devices.pointer,
+            keys=devices.button_keys(),
+            chat=devices.chat.line,
+            choice=self._game.controls.dialogue.selected,
+            playback=playback,
+        )
 
-    def _set_console(self, *, is_open: bool) -> None:
-        self.console.is_open = is_open
-        # Left on, an input method would swallow the letter keys that move the hero.
-        (pygame.key.start_text_input if is_open else pygame.key.stop_text_input)()
-        pygame.key.set_repeat(*((400, 35) if is_open else ()))
+    def _follow_menu(self) -> None:
+        menu, preferences = self._menu, self._menu.preferences
+        if preferences.fullscreen != (self._windowed_size is not None):
+            self._toggle_fullscreen()
+        if preferences.zoom != self._zoom:
+            self._zoom = preferences.zoom
+            self._view.set_zoom(self._zoom)
+        self._view.zoom_by(menu.zoom_steps)
+        menu.zoom_steps = 0
+        if self._menu_was_open and not menu.is_open:
+            self._save()
+        self._menu_was_open = menu.is_open
 
-    def _mouse(self, event: Event, now_us: int) -> None:
-        if event.type == pygame.MOUSEWHEEL:
-            self._view.zoom_by(event.y)
-        elif event.type == pygame.MOUSEMOTION:
-            self._pointer = event.pos
-            self._drag(now_us)
-        elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            self._click(event.pos, now_us)
-        elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
-            self._dragged_to = None
+    def _toggle_fullscreen(self) -> None:
+        if size := self._windowed_size:
+            self._windowed_size = None
+            pygame.display.set_mode(size, pygame.RESIZABLE)
+        else:
+            self._windowed_size = pygame.display.get_window_size()
+            pygame.display.set_mode((0, 0), pygame.FULLSCREEN)  # at the desktop's own resolution
+        self._spoilt = True
 
-    def _click(self, pixel: tuple[int, int], now_us: int) -> None:
-        self._pointer = pixel
-        if (button := self._view.button_at(*pixel)) is not None:
-            for down in (True, False) if button else ():
-                self._game.post(key_event(now_us, button, down))
-        elif (subject := self._view.pick(*pixel)) is not None:
-            self._dragged_to = subject if isinstance(subject, WalkTo) else None
-            self._game.post(Click(now_us, subject))
-
-    def _drag(self, now_us: int) -> None:
-        if self._dragged_to is not None and self._pointer is not None:
-            subject = self._view.pick(*self._pointer)
-            if isinstance(subject, WalkTo) and subject != self._dragged_to:
-                self._dragged_to = subject
-                self._game.post(PointerMove(now_us, *self._pointer, subject))
+    def _save(self) -> None:
+        if self._profile is not None:
+            try:
+                self._profile.save(self._menu.preferences)
+            except ProfileError as error:
+                print(f"warning: settings were not saved: {error}", file=sys.stderr)
 
     def _window_event(self, event: Event, now_us: int) -> None:
         self.is_closed |= event.type == pygame.QUIT
         self._spoilt |= event.type in _SPOILING
         self._hidden = event.type in _HIDING or (self._hidden and event.type not in _SHOWING)
-        if event.type == pygame.WINDOWLEAVE:
-            self._pointer = None
         if event.type == pygame.WINDOWFOCUSLOST or event.type in _HIDING:
-            self._let_go(now_us)
-
-    def _let_go(self, now_us: int) -> None:
-        self._dragged_to = None
-        self._game.post(ReleaseAll(now_us))
+            self._devices.let_go(now_us)

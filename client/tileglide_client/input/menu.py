@@ -42,8 +42,6 @@ _CARDS = frozenset({Choice.PLAYERS, Choice.HELP})
 _SWITCHES = _CARDS | {Choice.INTERPOLATION, Choice.SERVER_TILES, Choice.NETGRAPH, Choice.REGION_MAP}
 # Recordings from before keys could be rebound name a shortcut by its key.
 _SHORTCUTS = {name: Choice(each.label) for each in SHORTCUTS for name in (each.name, each.key)}
-MENU_ITEMS = tuple(Choice)
-HOT_KEYS = {each.key: Choice(each.label) for each in SHORTCUTS}
 
 
 class Row(NamedTuple):

@@ -49,14 +49,18 @@ def post(kind, **attributes):
     pygame.event.post(pygame.event.Event(kind, **attributes))
 
 
-def tap(key, **attributes):
-    post(pygame.KEYDOWN, key=key, **attributes)
-    post(pygame.KEYUP, key=key, **attributes)
+def key(kind, scancode, letter="?"):
+    post(kind, scancode=scancode, key=ord(letter), mod=0)
+
+
+def tap(scancode, letter="?"):
+    key(pygame.KEYDOWN, scancode, letter)
+    key(pygame.KEYUP, scancode, letter)
 
 
 def type_line(text):
     post(pygame.TEXTINPUT, text=text)
-    tap(pygame.K_RETURN)
+    tap(pygame.KSCAN_RETURN)
 
 
 def screen():
@@ -64,14 +68,14 @@ def screen():
 
 
 def test_a_tap_within_one_frame_takes_one_step(table):
-    tap(pygame.K_RIGHT)
+    tap(pygame.KSCAN_RIGHT)
     table.play(6)
 
     assert table.tile == (11, 10)
 
 
 def test_wasd_goes_by_position_on_any_layout(table):
-    tap(pygame.K_z, scancode=pygame.KSCAN_W)
+    tap(pygame.KSCAN_W, "ц")
     table.play(6)
 
     assert table.tile == (10, 9)
@@ -79,7 +83,7 @@ def test_wasd_goes_by_position_on_any_layout(table):
 
 @pytest.mark.parametrize("event", [pygame.WINDOWFOCUSLOST, pygame.WINDOWMINIMIZED])
 def test_losing_the_window_with_a_key_down_stops_the_hero_for_good(table, event):
-    post(pygame.KEYDOWN, key=pygame.K_RIGHT)
+    key(pygame.KEYDOWN, pygame.KSCAN_RIGHT)
     table.play(3)
 
     post(event)
@@ -137,8 +141,8 @@ def test_holding_the_button_walks_on_until_it_is_let_go(table):
 
 
 def test_the_console_runs_scripts_names_mistakes_and_keeps_its_keys(table):
-    tap(pygame.K_BACKQUOTE)
-    tap(pygame.K_RIGHT)
+    tap(pygame.KSCAN_GRAVE)
+    tap(pygame.KSCAN_RIGHT)
     type_line("input dwon")
     type_line("input down+run 3")
     table.play(8)
@@ -148,7 +152,7 @@ def test_the_console_runs_scripts_names_mistakes_and_keeps_its_keys(table):
 
 
 def test_a_click_on_the_menu_chooses_a_row_and_does_not_reach_the_hero(table):
-    tap(pygame.K_ESCAPE)
+    tap(pygame.KSCAN_ESCAPE)
     table.play(1)
 
     column = ((SIZE[0] // 2, y) for y in range(SIZE[1]))
