@@ -1,0 +1,118 @@
+// The menu: switches, settings and keys. Also the help line and touch buttons, which follow the keys.
+
+import { holdByTouch } from "../input/sticks.js";
+import { element, make } from "./dom.js";
+
+/** @import { Bindings, Control } from "../input/bindings.js" */
+/** @import { Controls } from "../input/controls.js" */
+/** @import { Profile } from "./profile.js" */
+
+/** The switches, by the key that flips each unless the game takes that key. */
+const SHORTCUTS = {
+  KeyI: "interpolation",
+  KeyT: "server-tiles",
+  KeyG: "show-netgraph",
+  KeyM: "show-region",
+  Tab: "show-players",
+};
+const PANELS = { "show-netgraph": "netgraph", "show-region": "region", "show-players": "players" };
+// These mean something on every screen.
+const RESERVED = ["Escape", "Enter", "Tab"];
+
+export class Menu {
+  dialog = element("menu", HTMLDialogElement);
+  interpolation = element("interpolation", HTMLInputElement);
+  serverTiles = element("server-tiles", HTMLInputElement);
+  volume = element("volume", HTMLInputElement);
+  /** The control that waits for its new key. @type {Control | null} */
+  #rebinding = null;
+
+  /** @param {Profile["settings"]} settings @param {Bindings} bindings @param {Controls} controls */
+  constructor(settings, bindings, controls) {
+    this.bindings = bindings;
+    this.controls = controls;
+    this.volume.value = settings.get("volume") || this.volume.value;
+    this.volume.oninput = () => settings.set("volume", this.volume.value);
+    for (const [id, panel] of Object.entries(PANELS)) {
+      const box = element(id, HTMLInputElement);
+      box.onchange = () => element(panel).toggleAttribute("hidden", !box.checked);
+      element(panel).onclick = () => box.click();
+    }
+    element("open-map").onclick = () => this.flip("KeyM");
+    element("open-menu").onclick = () => this.dialog.showModal();
+    element("resume").onclick = () => this.dialog.close();
+    this.dialog.onclose = () => {
+      this.#rebinding = null;
+      element("world").focus();
+    };
+    element("fullscreen").hidden = !document.fullscreenEnabled;
+    element("fullscreen").onclick = () => {
+      this.dialog.close(); // or the page, which goes on top, would cover it
+      return document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen();
+    };
+    element("reset-keys").onclick = () => {
+      bindings.reset();
+      this.showKeys();
+    };
+  }
+
+  /** Flips the switch that a key stands for, and returns whether there is one. @param {string} code */
+  flip(code) {
+    const id = Object.entries(SHORTCUTS).find(([each]) => each === code)?.[1];
+    if (id) element(id).click();
+    return id !== undefined;
+  }
+
+  /** Takes a key for the control that waits for one, and returns whether one did.
+   * @param {string} code */
+  rebind(code) {
+    const control = this.#rebinding;
+    if (!control) return false;
+    if (!RESERVED.includes(code)) this.bindings.bind(control, code);
+    this.#rebinding = null;
+    this.showKeys();
+    element(`bind-${control.name}`).focus();
+    return true;
+  }
+
+  showKeys() {
+    const { bindings } = this;
+    const { controls } = bindings;
+    /** @param {Control} control */
+    const legend = (control) => bindings.legendOf(control.code);
+    const rows = controls.map((control) => {
+      const key = make("kbd", {}, legend(control));
+      const onclick = () => {
+        this.#rebinding = control;
+        key.textContent = "Press a key";
+      };
+      return make("button", { id: `bind-${control.name}`, className: "row", onclick }, control.label, key);
+    });
+    element("bindings").replaceChildren(...rows);
+    const hints = [
+      [controls.slice(0, 4).map(legend).join(""), "Move"],
+      ...controls.slice(4).map((control) => [legend(control), control.label]),
+      ["Click", "Walk, choose"],
+      ...(element("open-chat").hidden ? [] : [["Enter", "Chat"]]),
+      ["Esc", "Menu"],
+    ];
+    element("help").replaceChildren(...hints.map(([key, label]) => make("li", {}, make("kbd", {}, key), label)));
+    for (const [code, id] of Object.entries(SHORTCUTS)) {
+      const key = element(id).parentElement?.querySelector("kbd");
+      if (key) Object.assign(key, { textContent: bindings.legendOf(code), hidden: bindings.flagOf(code) !== 0 });
+    }
+  }
+
+  showButtons() {
+    const buttons = this.bindings.actions.map(({ label, flag, name }) => {
+      const button = make("button", { tabIndex: -1 }, label);
+      holdByTouch(button, this.controls, () => flag);
+      // A screen reader clicks, with no pointer.
+      button.onclick = (event) => {
+        for (const flags of event.detail ? [] : [flag, 0]) this.controls.hold(event.timeStamp * 1000, name, flags);
+      };
+      return button;
+    });
+    element("buttons").replaceChildren(...buttons);
+  }
+}

@@ -1,0 +1,67 @@
+// Clicks, drags and the wheel on the world, by mouse or by finger.
+
+import { timeOf } from "./sticks.js";
+
+/** @import { Picture } from "../view/picture.js" */
+/** @import { Controls } from "./controls.js" */
+
+// How far a finger may miss a creature by, in CSS pixels.
+const FINGER_SLACK_PX = 10;
+// A touchpad sends many small turns of the wheel. This much of them is one step of zoom.
+const WHEEL_STEP = 100;
+
+export class Pointer {
+  /** The canvas pixel that a mouse is over. @type {number[] | null} */
+  hover = null;
+  /** @type {{pixel: number[], tile: string} | null} */
+  #drag = null;
+  #turned = 0;
+
+  /** @param {HTMLCanvasElement} canvas @param {Controls} controls
+   * @param {() => Picture | null} latest @param {(steps: number) => void} zoomBy */
+  constructor(canvas, controls, latest, zoomBy) {
+    this.controls = controls;
+    this.latest = latest;
+    /** @param {PointerEvent} event */
+    const pixelOf = ({ offsetX, offsetY }) => [
+      Math.floor((offsetX * canvas.width) / canvas.clientWidth),
+      Math.floor((offsetY * canvas.height) / canvas.clientHeight),
+    ];
+    canvas.onpointerdown = (event) => {
+      const [pixel, slack] = [pixelOf(event), event.pointerType === "touch" ? FINGER_SLACK_PX * devicePixelRatio : 0];
+      const click = event.button === 0 && latest()?.pick(pixel, slack);
+      if (!click) return;
+      canvas.setPointerCapture(event.pointerId);
+      this.#drag = click.type === "walk_to" ? { pixel, tile: click.tile.join() } : null;
+      controls.click(timeOf(event), click);
+    };
+    canvas.onpointermove = (event) => {
+      this.hover = event.pointerType === "mouse" ? pixelOf(event) : null;
+      if (this.#drag) this.#drag.pixel = pixelOf(event);
+    };
+    canvas.onlostpointercapture = () => this.letGo();
+    canvas.onpointerleave = () => {
+      this.hover = null;
+    };
+    canvas.oncontextmenu = (event) => event.preventDefault();
+    canvas.onwheel = ({ ctrlKey, deltaY, deltaMode }) => {
+      if (ctrlKey) return; // the browser's own zoom
+      this.#turned -= deltaMode ? Math.sign(deltaY) * WHEEL_STEP : deltaY;
+      if (Math.abs(this.#turned) < WHEEL_STEP) return;
+      zoomBy(Math.sign(this.#turned));
+      this.#turned = 0;
+    };
+  }
+
+  letGo() {
+    this.#drag = null;
+  }
+
+  /** The ground moves under a held pointer, so call this on each frame. @param {number} nowUs */
+  follow(nowUs) {
+    const click = this.#drag && this.latest()?.pick(this.#drag.pixel);
+    if (!this.#drag || click?.type !== "walk_to" || click.tile.join() === this.#drag.tile) return;
+    this.#drag.tile = click.tile.join();
+    this.controls.click(nowUs, click);
+  }
+}

@@ -1,0 +1,109 @@
+// Gamepads, and the stick and buttons that a touch screen shows in their place.
+
+import { Flag } from "../wire/messages.js";
+
+/** @import { Control } from "./bindings.js" */
+/** @import { Controls } from "./controls.js" */
+
+// Clockwise from the right.
+const { UP, DOWN, LEFT, RIGHT, RUN } = Flag;
+const SECTORS = [RIGHT, RIGHT | DOWN, DOWN, DOWN | LEFT, LEFT, LEFT | UP, UP, UP | RIGHT];
+// Two thresholds, and a sector that is a little wider once entered, or a stick that rests near an
+// edge would tap by itself.
+const [PRESS_AT, RELEASE_AT, STICKY_SECTOR] = [0.4, 0.3, 0.65];
+// A thumb that is pushed this far past the middle of its stick runs, in radii.
+const RUN_AT = 1.15;
+// In the standard mapping: A, X, Y, B and the triggers take a game's actions in turn.
+const ACTION_BUTTONS = [0, 2, 3, 1, 7, 6];
+/** @type {Record<number, number>} */
+const BUTTON_FLAGS = { 4: RUN, 5: RUN, 12: UP, 13: DOWN, 14: LEFT, 15: RIGHT };
+/** @type {Record<number, "confirm" | "back" | "map" | "menu">} */
+const BUTTON_WORDS = { 0: "confirm", 1: "back", 8: "map", 9: "menu" };
+
+/** The direction flags of a stick, given those that it had.
+ * @param {number} x @param {number} y @param {number} before */
+export function flagsOfStick(x, y, before) {
+  const was = SECTORS.indexOf(before & ~RUN);
+  if (Math.hypot(x, y) < (was < 0 ? PRESS_AT : RELEASE_AT)) return 0;
+  const eighths = (Math.atan2(y, x) * 4) / Math.PI;
+  const stays = was >= 0 && Math.abs(((eighths - was + 20) % 8) - 4) < STICKY_SECTOR;
+  return SECTORS[stays ? was : Math.round(eighths) & 7];
+}
+
+/** @typedef {"confirm" | "back" | "map" | "menu" | "up" | "down"} PadWord */
+
+export class Gamepads {
+  #stick = 0;
+  #flags = 0;
+  /** @type {Set<number>} */
+  #down = new Set();
+  /** Buttons that the interface took, which the hero does not get until they are let go.
+   * @type {Set<number>} */
+  #taken = new Set();
+
+  /** @param {Controls} controls
+   * @param {(word: PadWord) => boolean} offer gives the interface a press, which it may take */
+  constructor(controls, offer) {
+    this.controls = controls;
+    this.offer = offer;
+  }
+
+  /** Pads have no events, so call this on each frame.
+   * @param {number} nowUs @param {Control[]} actions @param {boolean} isPlaying */
+  poll(nowUs, actions, isPlaying) {
+    const pads = (navigator.getGamepads?.() ?? []).filter((pad) => pad !== null);
+    const down = new Set(pads.flatMap((pad) => pad.buttons.flatMap(({ pressed }, at) => (pressed ? [at] : []))));
+    const [x, y] = [0, 1].map((axis) => pads.reduce((sum, pad) => sum + (pad.axes[axis] ?? 0), 0));
+    this.#stick = flagsOfStick(x, y, this.#stick);
+    let flags = this.#stick;
+    for (const button of down) {
+      const word = !this.#down.has(button) && BUTTON_WORDS[button];
+      if (word && this.offer(word)) this.#taken.add(button);
+      if (!this.#taken.has(button)) flags |= BUTTON_FLAGS[button] ?? actions[ACTION_BUTTONS.indexOf(button)]?.flag ?? 0;
+    }
+    for (const button of this.#taken) if (!down.has(button)) this.#taken.delete(button);
+    const pressed = flags & ~this.#flags;
+    if (pressed & (UP | DOWN)) this.offer(pressed & UP ? "up" : "down");
+    [this.#down, this.#flags] = [down, flags];
+    this.controls.hold(nowUs, "pad", isPlaying ? flags : 0);
+  }
+}
+
+/** @param {Event} event */
+export const timeOf = (event) => Math.round(event.timeStamp * 1000);
+
+/** Lets a finger hold flags down for as long as it stays on an element, or strays from it.
+ * @param {HTMLElement} target @param {Controls} controls
+ * @param {(event: PointerEvent, before: number) => number} flagsOf */
+export function holdByTouch(target, controls, flagsOf) {
+  let flags = 0;
+  /** @param {PointerEvent} event @param {boolean} isDown */
+  const set = (event, isDown) => {
+    flags = isDown ? flagsOf(event, flags) : 0;
+    target.classList.toggle("held", isDown);
+    controls.hold(timeOf(event), `finger ${event.pointerId}`, flags);
+  };
+  target.onpointerdown = (event) => {
+    event.preventDefault(); // the focus stays where it is
+    target.setPointerCapture(event.pointerId);
+    set(event, true);
+  };
+  target.onpointermove = (event) => target.hasPointerCapture(event.pointerId) && set(event, true);
+  for (const type of /** @type {const} */ (["pointerup", "pointercancel", "lostpointercapture"])) {
+    target.addEventListener(type, (event) => set(event, false));
+  }
+}
+
+/** Makes an element a stick, whose knob follows the thumb.
+ * @param {HTMLElement} stick @param {Controls} controls */
+export function steerByTouch(stick, controls) {
+  holdByTouch(stick, controls, ({ clientX, clientY }, before) => {
+    const { left, top, width } = stick.getBoundingClientRect();
+    const [x, y] = [clientX - left, clientY - top].map((offset) => (2 * offset) / width - 1);
+    const reach = Math.hypot(x, y);
+    const runs = reach > (before & RUN ? 1 : RUN_AT);
+    stick.style.setProperty("--knob", [x, y].map((part) => `${(part / Math.max(reach, 1)) * 80}%`).join(" "));
+    stick.classList.toggle("running", runs);
+    return flagsOfStick(1.5 * x, 1.5 * y, before) | (runs ? RUN : 0);
+  });
+}

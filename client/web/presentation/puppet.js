@@ -1,0 +1,161 @@
+// How one entity looks at the render time: its facing, clip, frame and light.
+//
+// Each is a function of the render time or of the distance travelled, and nothing counts frames, so
+// the frame rate changes none of them.
+
+import { identityOf } from "../replica/entities.js";
+import { DIRECTIONS, directionOf } from "../wire/grid.js";
+import { Status } from "../wire/records.js";
+
+/** @import { Pose, Transform } from "../motion/history.js" */
+/** @import { Entity, Look } from "../replica/entities.js" */
+/** @import { Direction, Tile } from "../wire/grid.js" */
+/** @import { Clip, Figure, Manifest } from "../wire/manifest.js" */
+/** @import { RecordOf } from "../wire/records.js" */
+/** @import { Flight } from "./flight.js" */
+/** @import { Scenery } from "./scenery.js" */
+
+// The last walk frame lingers this many ticks, so that a late step does not flash the idle clip.
+const SETTLE_TICKS = 0.5;
+// A fall takes this long, and then its last frame stays.
+const FALL_TICKS = 3;
+// `anim_speed` counts in these parts of a tick.
+const SPEED_UNITS = 16;
+
+/**
+ * An entity as it is drawn. For one of several tiles, positions are those of its head.
+ * @typedef {object} Actor
+ * @property {number} identity
+ * @property {number} id
+ * @property {number} generation
+ * @property {number} x
+ * @property {number} y
+ * @property {number} z
+ * @property {Transform} origin
+ * @property {Transform} destination
+ * @property {Tile} tile the newest committed, which may be ahead of both
+ * @property {Look} look
+ * @property {number} motionFlags
+ * @property {Figure} figure
+ * @property {Clip} clip
+ * @property {number} frame
+ * @property {number} row where it faces, in eighths of a turn clockwise from screen right
+ * @property {number} light
+ */
+
+/** The drawn side of one entity. Its methods are called as the render time reaches them. */
+export class Puppet {
+  committedStatus = 0;
+  /** When the last step that was drawn began. */
+  steppedAt = -Infinity;
+  /** @type {Flight | null} */
+  flight = null;
+  #entity;
+  #manifest;
+  #light;
+  #facing;
+  #facedAt = -Infinity;
+  /** @type {number | null} */
+  #fellAt = null;
+  /** @type {{record: RecordOf<"act">, start: number} | null} */
+  #action = null;
+
+  /** @param {Entity} entity @param {Manifest} manifest
+   * @param {number} light stands in until the scenery shows a tile under it */
+  constructor(entity, manifest, light) {
+    this.identity = identityOf(entity);
+    this.committedTile = entity.tile;
+    this.#entity = entity;
+    this.#manifest = manifest;
+    this.#light = light;
+    this.#facing = entity.facing;
+    this.dress(entity, -Infinity);
+  }
+
+  /** Takes on an entity's traits and flags. @param {Entity} entity @param {number} tick */
+  dress(entity, tick) {
+    this.#entity = entity;
+    this.#fellAt = entity.look.status & Status.FALLEN ? (this.#fellAt ?? tick) : null;
+  }
+
+  /** Faces another way, until a later step starts. @param {Direction} facing @param {number} tick */
+  turn(facing, tick) {
+    this.#facing = facing;
+    this.#facedAt = tick;
+  }
+
+  /** Starts a clip, which wins over walking until it ends.
+   * @param {RecordOf<"act">} record @param {number} start */
+  act(record, start) {
+    this.#action = { record, start };
+    this.turn(record.facing, start);
+  }
+
+  /** @param {Pose} pose @param {number} tick @param {Scenery} scenery @returns {Actor} */
+  actor(pose, tick, scenery) {
+    const { z, origin, destination } = pose;
+    const flying = this.flight?.straighten(pose);
+    const { x, y } = flying ?? pose;
+    const { look, entity_id, generation, motion_flags } = this.#entity;
+    const figure = this.#manifest.figures[look.figure];
+    const heading = directionOf(destination.x - origin.x, destination.y - origin.y);
+    const facing = heading && pose.started >= this.#facedAt ? heading : this.#facing;
+    const playing = this.#playing(figure, pose, tick);
+    const turn = this.#manifest.projection === "isometric" ? 1 : 0;
+    return {
+      identity: this.identity,
+      id: entity_id,
+      generation,
+      x,
+      y,
+      z,
+      origin,
+      destination,
+      tile: this.committedTile,
+      look,
+      motionFlags: motion_flags,
+      figure,
+      clip: playing.clip,
+      frame: playing.frame,
+      row: (DIRECTIONS.indexOf(playing.facing ?? flying?.facing ?? facing) + turn) % 8,
+      light: this.#lightOn(pose, scenery),
+    };
+  }
+
+  /** @param {Figure} figure @param {Pose} pose @param {number} tick
+   * @returns {{clip: Clip, frame: number, facing?: Direction}} */
+  #playing(figure, pose, tick) {
+    let clip = this.#fellAt !== null && clipOf(figure, "fallen");
+    if (clip) {
+      const fallen = ((tick - (this.#fellAt ?? 0)) / FALL_TICKS) * clip.frames;
+      return { clip, frame: Math.floor(Math.max(0, Math.min(fallen, clip.frames - 1))) };
+    }
+    if (this.#action) {
+      const { record, start } = this.#action;
+      const frame = Math.floor(((tick - start) * SPEED_UNITS) / record.anim_speed);
+      clip = clipOf(figure, record.clip);
+      if (clip && frame < clip.frames) return { clip, frame, facing: record.facing };
+    }
+    clip = pose.rested < SETTLE_TICKS && clipOf(figure, "walk");
+    if (clip) return { clip, frame: Math.floor(pose.travelled * figure.frames_per_tile) % clip.frames };
+    // The ID shifts the phase, so that a crowd does not breathe in step.
+    const { look, entity_id } = this.#entity;
+    const beat = Math.trunc((tick * SPEED_UNITS) / look.anim_speed) + entity_id;
+    clip = clipOf(figure, "idle") ?? figure.clips[0];
+    return { clip, frame: Math.abs(beat) % clip.frames };
+  }
+
+  /** That of its first part in sight. @param {Pose} pose @param {Scenery} scenery */
+  #lightOn({ origin, destination, progress }, scenery) {
+    const { parts, size } = this.#entity.look;
+    const part = 31 - Math.clz32(parts & -parts);
+    const [dx, dy] = [part % size, Math.floor(part / size)];
+    const here = scenery.at(origin.x + dx, origin.y + dy, origin.depth);
+    const there = scenery.at(destination.x + dx, destination.y + dy, destination.depth);
+    if (here && there) return Math.round(here.light + (there.light - here.light) * progress);
+    return (here ?? there)?.light ?? this.#light;
+  }
+}
+
+/** @param {Figure} figure @param {Clip["kind"]} kind */
+export const clipOf = (figure, kind) => figure.clips.find((clip) => clip.kind === kind);

@@ -1,0 +1,242 @@
+// What is written over the world. Each mark takes its place from where its entity is drawn.
+
+import { STOREY, Terrain } from "../wire/grid.js";
+import { Status } from "../wire/records.js";
+import { Cache, newCanvas } from "./art.js";
+import { clamp } from "./lens.js";
+import { nearestTile } from "./order.js";
+import { FONT, healthTone, Tone } from "./theme.js";
+
+/** @import { Effect } from "../presentation/effects.js" */
+/** @import { Tile } from "../wire/grid.js" */
+/** @import { Picture, Placed } from "./picture.js" */
+/** @import { Overlay } from "./view.js" */
+/** @typedef {CanvasRenderingContext2D} Context */
+
+// Five pixels square, row by row.
+/** @type {[number, string, string][]} */
+const ICONS = [
+  [Status.SLOWED, Tone.ICE, "x x x xxx xx xx xxx x x x"],
+  [Status.HASTED, Tone.GREEN, "x x   x x   x x x x x x  "],
+  [Status.CHARGING, Tone.GOLD, "   xx  xx  xxxx  xx  xx  "],
+];
+const SPARKS = 7;
+// In units.
+const [NAME_SIZE, DAMAGE_SIZE, SPEECH_SIZE, SPEECH_WIDTH] = [6.5, 9, 7, 100];
+
+export class Annotations {
+  /** @type {Cache<string, ImageBitmap>} */
+  #texts = new Cache((bitmap) => bitmap);
+  /** The size of a label's pixels: that of a figure's, within what stays readable. */
+  #unit = 1;
+
+  /** Marks that figures stand in front of. @param {Context} context @param {Picture} picture
+   * @param {Overlay} overlay */
+  drawOnGround(context, { frame, camera, landscape: { lens } }, { pixelRatio }) {
+    this.#unit = Math.round(clamp(lens.figureZoom, 1.7 * pixelRatio, 3 * pixelRatio));
+    for (const { kind, actor, progress } of frame.effects) {
+      if (kind !== "wind_up" && kind !== "return") continue;
+      const radius = lens.figureZoom * actor.look.size * (kind === "wind_up" ? 20 - 9 * progress : 6 + 18 * progress);
+      this.#ring(context, camera.footOf(actor), radius, kind === "wind_up" ? Tone.GOLD : Tone.ICE);
+    }
+  }
+
+  /** @param {Context} context @param {Picture} picture @param {Overlay} overlay */
+  draw(context, picture, { pointer, serverTiles }) {
+    const { frame, landscape, placed } = picture;
+    if (pointer) this.#hover(context, picture, pointer);
+    if (frame.destination) {
+      const pulse = 0.7 + 0.12 * Math.sin(frame.nowUs / 120_000);
+      outline(context, picture, frame.destination, Tone.GOLD, this.#unit, pulse);
+    }
+    for (const { actor } of serverTiles ? placed : []) {
+      outline(context, picture, actor.tile, actor === frame.hero ? Tone.GOLD : Tone.ICE, this.#unit / 2);
+    }
+    for (const each of placed) this.#label(context, each, picture);
+    /** How many damage numbers each actor has had so far. @type {Map<number, number>} */
+    const stacked = new Map();
+    for (const effect of frame.effects.toReversed()) {
+      if (landscape.cutaway.hides(nearestTile(effect.actor))) continue;
+      const row = stacked.get(effect.actor.identity) ?? 0;
+      if (effect.kind === "damage") stacked.set(effect.actor.identity, row + 1);
+      this.#effect(context, effect, picture, row);
+    }
+  }
+
+  /** Shows what a click would choose.
+   * @param {Context} context @param {Picture} picture @param {number[]} pointer */
+  #hover(context, picture, pointer) {
+    const click = picture.pick(pointer);
+    if (!click) return;
+    const [x, y, depth] = click.tile;
+    const target = click.type === "target" && picture.placed.find((each) => each.actor.id === click.entity_id);
+    const footing = (picture.frame.scenery.at(x, y, depth)?.terrain ?? 0) & (Terrain.FLOOR | Terrain.BLOCKED);
+    if (target) this.#ring(context, [target.x, target.y], 11 * this.#unit * target.actor.look.size, Tone.TARGET);
+    else if (footing === Terrain.FLOOR) outline(context, picture, click.tile, Tone.PAPER, this.#unit / 2);
+  }
+
+  /** @param {Context} context @param {Placed} placed @param {Picture} picture */
+  #label(context, { actor, x, y }, { frame, landscape }) {
+    const [{ name, health, status, sub_layer }, unit] = [actor.look, this.#unit];
+    if (status & Status.FALLEN || sub_layer !== "actor") return;
+    const isTarget = actor.id === frame.shown.hero?.target_id;
+    let bottom = y - Math.round(actor.figure.stature_px * landscape.lens.figureZoom) - unit;
+    if (health < 100) {
+      const [width, rim] = [(isTarget ? 24 : 16) * unit, Math.ceil(unit / 2)];
+      bottom -= 2 * (unit + rim);
+      fill(context, Tone.INK, x - width / 2 - rim, bottom, width + 2 * rim, 2 * (unit + rim));
+      fill(context, healthTone(health), x - width / 2, bottom + rim, Math.ceil((width * health) / 100), 2 * unit);
+    }
+    if (name && actor !== frame.hero) {
+      bottom = stand(context, this.#outlined(name, NAME_SIZE, isTarget ? Tone.TARGET : Tone.PAPER), x, bottom);
+    }
+    if (status) stand(context, this.#icons(status), x, bottom);
+  }
+
+  /** @param {Context} context @param {Effect} effect @param {Picture} picture
+   * @param {number} row how many newer numbers it must keep above */
+  #effect(context, { kind, actor, progress, text }, { camera, landscape, frame }, row) {
+    const [[x, y], unit] = [camera.footOf(actor), this.#unit];
+    const stature = Math.round(actor.figure.stature_px * landscape.lens.figureZoom);
+    if (kind === "died" || kind === "impact") {
+      const reach = unit * (3 + (kind === "died" ? 18 : 9) * Math.sqrt(progress));
+      const side = Math.ceil(unit * 2.5 * (1 - progress));
+      const tone = actor.figure.glow[3] ? `rgb(${actor.figure.glow.slice(0, 3)})` : Tone.PAPER;
+      for (let spark = 0; spark < SPARKS; spark++) {
+        const angle = (2 * Math.PI * spark) / SPARKS + actor.id;
+        const [dx, dy] = [reach * Math.cos(angle), reach * Math.sin(angle) * 0.7 - stature * 0.6];
+        fill(context, tone, Math.round(x + dx - side / 2), Math.round(y + dy - side / 2), side, side);
+      }
+    } else if (kind === "damage") {
+      const rise = Math.max(14 * (1 - (1 - progress) ** 3), row * DAMAGE_SIZE) + 5;
+      context.globalAlpha = clamp(4 * (1 - progress));
+      const number = this.#outlined(text, DAMAGE_SIZE, actor === frame.hero ? Tone.RED : Tone.GOLD);
+      stand(context, number, x, y - stature - Math.round(unit * rise));
+    } else if (kind === "speech") {
+      context.globalAlpha = clamp(12 * (1 - progress));
+      const [bubble, [left, , width]] = [this.#bubble(text), camera.window];
+      const inView = clamp(x, left + bubble.width / 2, left + width - bubble.width / 2);
+      const isNamed = actor.look.name && actor !== frame.hero;
+      stand(
+        context,
+        bubble,
+        clamp(inView, x - bubble.width, x + bubble.width),
+        y - stature - unit * (isNamed ? 11 : 4),
+      );
+    }
+    context.globalAlpha = 1;
+  }
+
+  /** @param {Context} context @param {number[]} foot @param {number} radius @param {string} tone */
+  #ring(context, [x, y], radius, tone) {
+    context.beginPath();
+    context.ellipse(x, y, radius, radius / 2, 0, 0, 2 * Math.PI);
+    context.strokeStyle = tone;
+    context.lineWidth = this.#unit * 0.75;
+    context.stroke();
+  }
+
+  /** @param {string} text @param {number} size @param {string} tone */
+  #outlined(text, size, tone) {
+    const unit = this.#unit;
+    return this.#texts.get([size * unit, tone, text].join(), () => {
+      const font = `600 ${size * unit}px ${FONT}`;
+      const context = newCanvas(widthOf(text, font) + 2 * unit, Math.ceil((size * 1.2 + 1) * unit));
+      Object.assign(context, {
+        font,
+        fillStyle: tone,
+        strokeStyle: Tone.INK,
+        lineWidth: 1.5 * unit,
+        lineJoin: "round",
+      });
+      context.strokeText(text, unit, size * unit);
+      context.fillText(text, unit, size * unit);
+      return context.canvas.transferToImageBitmap();
+    });
+  }
+
+  /** @param {number} status */
+  #icons(status) {
+    const unit = this.#unit;
+    return this.#texts.get(`icons ${unit} ${status}`, () => {
+      const icons = ICONS.filter(([flag]) => status & flag);
+      const context = newCanvas((8 * icons.length - 1) * unit, 8 * unit);
+      icons.forEach(([, tone, marks], number) => {
+        fill(context, Tone.INK, 8 * number * unit, 0, 7 * unit, 7 * unit);
+        [...marks].forEach((mark, at) => {
+          const [x, y] = [8 * number + 1 + (at % 5), 1 + Math.floor(at / 5)];
+          if (mark === "x") fill(context, tone, x * unit, y * unit, unit, unit);
+        });
+      });
+      return context.canvas.transferToImageBitmap();
+    });
+  }
+
+  /** @param {string} text */
+  #bubble(text) {
+    const unit = this.#unit;
+    return this.#texts.get(`speech ${unit} ${text}`, () => {
+      const [font, pitch] = [`${SPEECH_SIZE * unit}px ${FONT}`, Math.round(SPEECH_SIZE * 1.25 * unit)];
+      const lines = wrapped(text, font, SPEECH_WIDTH * unit);
+      const width = Math.max(...lines.map((line) => widthOf(line, font))) + 8 * unit;
+      const height = lines.length * pitch + 4 * unit;
+      const context = newCanvas(width, height + 3 * unit);
+      context.fillStyle = Tone.PAPER;
+      context.roundRect(0, 0, width, height, 4 * unit);
+      context.moveTo(width / 2 + 3 * unit, height);
+      context.lineTo(width / 2, height + 3 * unit);
+      context.lineTo(width / 2 - 3 * unit, height);
+      context.fill();
+      Object.assign(context, { font, fillStyle: Tone.INK, textAlign: "center" });
+      for (const [row, line] of lines.entries()) context.fillText(line, width / 2, (row + 1) * pitch);
+      return context.canvas.transferToImageBitmap();
+    });
+  }
+}
+
+const ruler = newCanvas(1, 1);
+
+/** @param {string} text @param {string} font */
+function widthOf(text, font) {
+  ruler.font = font;
+  return Math.ceil(ruler.measureText(text).width);
+}
+
+/** Lines that fit a width. A long run with no space, as in Chinese, is broken anywhere.
+ * @param {string} text @param {string} font @param {number} width */
+function wrapped(text, font, width) {
+  const lines = [""];
+  for (const word of text.split(/(?<= )/)) {
+    for (const part of widthOf(word, font) > width ? word : [word]) {
+      if (widthOf(lines.at(-1) + part.trimEnd(), font) > width) lines.push("");
+      lines[lines.length - 1] += part;
+    }
+  }
+  return lines.map((line) => line.trim());
+}
+
+/** Draws a picture with the middle of its base on a point, and returns its top.
+ * @param {Context} context @param {ImageBitmap} picture @param {number} x @param {number} y */
+function stand(context, picture, x, y) {
+  context.drawImage(picture, Math.round(x - picture.width / 2), y - picture.height);
+  return y - picture.height;
+}
+
+/** @param {CanvasFillStrokeStyles & CanvasRect} context @param {string} tone
+ * @param {[number, number, number, number]} rect */
+function fill(context, tone, ...rect) {
+  context.fillStyle = tone;
+  context.fillRect(...rect);
+}
+
+/** @param {Context} context @param {Picture} picture @param {Tile} tile @param {string} tone
+ * @param {number} width */
+function outline(context, { landscape: { lens, scenery } }, [x, y, depth], tone, width, scale = 1) {
+  const [across, down] = lens.pixel(x, y, depth + (scenery.at(x, y, depth)?.height ?? 0) / STOREY);
+  context.beginPath();
+  for (const [dx, dy] of lens.outline()) context.lineTo(across + dx * scale, down + dy * scale);
+  context.closePath();
+  context.strokeStyle = tone;
+  context.lineWidth = width;
+  context.stroke();
+}

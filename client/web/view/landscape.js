@@ -1,0 +1,269 @@
+// The scenery near the window: the ground in cached chunks, and all that stands, already sorted.
+// It is looked over again only when tiles or sight change, or the window has moved some way.
+
+import { holds, Terrain, tileKey } from "../wire/grid.js";
+import { LEVELS, newCanvas } from "./art.js";
+import { Fog, REMEMBERED } from "./fog.js";
+import { clamp, grown, overlaps } from "./lens.js";
+import { byKey, Cutaway, nearestTile, Order } from "./order.js";
+
+/** @import { Frame } from "../presentation/presentation.js" */
+/** @import { Cell } from "../replica/replica.js" */
+/** @import { Rect } from "../wire/grid.js" */
+/** @import { Art, Cutout } from "./art.js" */
+/** @import { Lens } from "./lens.js" */
+/** @import { Sorted } from "./order.js" */
+
+// Fog and roofs take this long to change: about a step, so that walking moves them steadily.
+const FADE_US = 200_000;
+// At the very edge of the known, a tree still shows as a silhouette.
+const FAINTEST = 0.12;
+// In the art's pixels. Small, so that rippling water repaints little else.
+const CHUNK_PX = 128;
+// No tile farther from the hero is drawn, whatever the window, the zoom or the art's size.
+const MOST_REACH_TILES = 96;
+// The fog's blur needs this many tiles beyond those that show.
+const FOG_MARGIN_TILES = 4;
+
+/** One sprite of one tile. `x` and `y` are the centre of the tile's floor, in world pixels, and
+ * `box` bounds all its frames. Clarity and opacity fade toward their aims.
+ * @typedef {Sorted & {cell: Cell, x: number, y: number, box: Rect, showing: number,
+ *   clarity: number, opacity: number, clarityAim: number, opacityAim: number}} Piece */
+
+export class Landscape {
+  /** Back to front. @type {Piece[]} */
+  standing = [];
+  /** Counts the frames on which it has looked different. */
+  revision = 0;
+  /** @type {Piece[]} */
+  #ground = [];
+  /** @type {Piece[]} */
+  #animated = [];
+  /** By tile. @type {Map<number, Piece[]>} */
+  #pieces = new Map();
+  /** By `tileKey` of their place. @type {Map<number, {area: Rect, picture: ImageBitmap}>} */
+  #chunks = new Map();
+  /** @type {Rect} */
+  #area = [0, 0, 0, 0];
+  #surveyed = "";
+  #depths = "";
+  #nowUs = -Infinity;
+  #chunkZoom;
+  #overhang;
+
+  /** @param {Frame} frame @param {Lens} lens @param {Art} art */
+  constructor({ manifest, scenery, hero }, lens, art) {
+    this.lens = lens;
+    this.art = art;
+    this.scenery = scenery;
+    this.order = new Order(manifest, scenery);
+    this.fog = new Fog(manifest, scenery);
+    this.cutaway = new Cutaway(scenery, nearestTile(hero));
+    this.#chunkZoom = Math.max(lens.zoom, 1);
+    this.#overhang = this.#zoomed(union([[0, 0, 1, 1], ...manifest.sprites.map((each) => each.target)]));
+  }
+
+  /** Catches up with a frame. @param {Frame} frame @param {Rect} window in world pixels */
+  follow({ hero, nowUs }, window) {
+    const tile = nearestTile(hero);
+    const state = [this.scenery.revision, tile.x, tile.y, tile.depth].join();
+    const [x, y, width, height] = window;
+    const isCovered = holds(this.#area, x, y) && holds(this.#area, x + width, y + height);
+    if (state !== this.#surveyed || !isCovered) this.#survey(window, tile);
+    this.#surveyed = state;
+    const most = Math.min((nowUs - this.#nowUs) / FADE_US, 1);
+    this.#nowUs = nowUs;
+    if (this.fog.fade(most)) this.revision++;
+    for (const piece of this.standing) {
+      if (piece.clarity === piece.clarityAim && piece.opacity === piece.opacityAim) continue;
+      this.revision++;
+      piece.clarity = clamp(piece.clarityAim, piece.clarity - most, piece.clarity + most);
+      piece.opacity = clamp(piece.opacityAim, piece.opacity - most, piece.opacity + most);
+    }
+    this.#animate(nowUs / 1000);
+  }
+
+  /** @param {CanvasRenderingContext2D} context in world pixels @param {Rect} window */
+  drawGround(context, [left, top, width, height]) {
+    const side = CHUNK_PX * this.#chunkZoom;
+    for (let row = Math.floor(top / side); row * side < top + height; row++) {
+      for (let column = Math.floor(left / side); column * side < left + width; column++) {
+        const [key, area] = [tileKey(column, row, 0), [column * side, row * side, side, side]];
+        const chunk = this.#chunks.get(key) ?? { area, picture: this.#paintChunk(area) };
+        this.#chunks.set(key, chunk);
+        context.drawImage(chunk.picture, area[0], area[1], side, side);
+      }
+    }
+    this.fog.draw(context, this.lens);
+  }
+
+  /** @param {CanvasRenderingContext2D} context in world pixels @param {Piece} piece */
+  drawPiece(context, { showing, cell, clarity, opacity, x, y }) {
+    const cutout = this.art.ofSprite(showing);
+    const picture = this.art.shaded(cutout, cell.light, Math.round(clarity * LEVELS));
+    if (opacity < 1) context.globalAlpha = opacity;
+    drawCutout(context, picture, cutout, x, y, this.lens.zoom);
+    if (opacity < 1) context.globalAlpha = 1;
+  }
+
+  /** @param {Rect} window @param {{x: number, y: number, depth: number}} hero */
+  #survey(window, hero) {
+    const { scenery, lens } = this;
+    const depths = [scenery.lowest, scenery.highest].join();
+    if (depths !== this.#depths) {
+      // Every key depends on them.
+      this.#pieces.clear();
+      this.#chunks.clear();
+    }
+    this.#depths = depths;
+    const before = this.#area;
+    this.#area = grown(window, 2 * Math.max(lens.tileWidth, lens.tileHeight));
+    // A chunk is painted whole, so the ground is needed as far as one can reach.
+    const tiles = this.#tilesShowingIn(grown(this.#area, CHUNK_PX * this.#chunkZoom), hero);
+    this.#gather(tiles, before);
+    this.fog.survey(grown(this.#tilesShowingIn(this.#area, hero), FOG_MARGIN_TILES), hero);
+    this.cutaway = new Cutaway(scenery, hero);
+    for (const piece of this.standing) this.#aim(piece);
+    for (const [key, { area }] of this.#chunks) {
+      if (!overlaps(area, this.#area)) this.#chunks.delete(key);
+    }
+  }
+
+  /** @param {Rect} area @param {{x: number, y: number}} hero @returns {Rect} */
+  #tilesShowingIn([x, y, width, height], hero) {
+    const { lens, scenery } = this;
+    const [left, top, across, down] = this.#overhang;
+    const rise = (scenery.highest - scenery.lowest) * lens.storey;
+    const start = y - top - down + scenery.lowest * lens.storey;
+    const tiles = lens.tilesUnder([x - left - across, start, width + across, height + down + rise]);
+    const reach = grown([hero.x, hero.y, 1, 1], MOST_REACH_TILES);
+    const [minX, minY] = [0, 1].map((axis) => Math.max(tiles[axis], reach[axis]));
+    const [endX, endY] = [0, 1].map((axis) => Math.min(tiles[axis] + tiles[axis + 2], reach[axis] + reach[axis + 2]));
+    return [minX, minY, endX - minX, endY - minY];
+  }
+
+  /** Takes in the pieces of some tiles, and lets the others go.
+   * @param {Rect} tiles @param {Rect} areaBefore */
+  #gather([left, top, width, height], areaBefore) {
+    const { cells, lowest, highest } = this.scenery;
+    const before = this.#pieces;
+    [this.#pieces, this.#ground, this.standing, this.#animated] = [new Map(), [], [], []];
+    for (let at = 0; at < width * height; at++) {
+      for (let depth = lowest; depth <= highest; depth++) {
+        const key = tileKey(left + (at % width), top + Math.floor(at / width), depth);
+        const cell = cells.get(key);
+        if (!cell) continue;
+        const held = before.get(key);
+        const pieces = held?.[0]?.cell === cell ? held : this.#piecesOf(cell, held, areaBefore);
+        this.#pieces.set(key, pieces);
+        for (const piece of pieces) this.#keep(piece);
+      }
+    }
+    this.standing.sort(byKey);
+  }
+
+  /** @param {Piece} piece */
+  #keep(piece) {
+    const isNear = overlaps(piece.box, this.#area);
+    if (piece.isGround) this.#ground.push(piece);
+    else if (isNear) this.standing.push(piece);
+    if (isNear && this.order.sprites[piece.sprite - 1].frames.length) this.#animated.push(piece);
+  }
+
+  /** @param {Cell} cell @param {Piece[] | undefined} replaced @param {Rect} areaBefore */
+  #piecesOf(cell, replaced, areaBefore) {
+    const { sprites } = this.order;
+    const [x, y] = this.lens.pixel(cell.x, cell.y, cell.depth);
+    const pieces = this.order.ofCell(cell).map((sorted) => {
+      const { target, frames } = sprites[sorted.sprite - 1];
+      const [dx, dy, width, height] = this.#zoomed(
+        union([target, ...frames.map((frame) => sprites[frame.sprite - 1].target)]),
+      );
+      const box = [x + dx, y + dy, width, height];
+      // What is newly disclosed fades in, but a door that opens must not blink.
+      const opacity = replaced || !overlaps(box, areaBefore) ? 1 : 0;
+      const shade = { clarity: -1, opacity, clarityAim: 1, opacityAim: 1 };
+      return { ...sorted, cell, x, y, box, showing: sorted.sprite, ...shade };
+    });
+    for (const piece of [...pieces, ...(replaced ?? [])]) this.#repaintUnder(piece);
+    return pieces;
+  }
+
+  /** @param {Piece} piece */
+  #aim(piece) {
+    const { x, y, depth, terrain } = piece.cell;
+    const { sight } = this.scenery;
+    /** @param {number} dx @param {number} dy */
+    const sees = (dx, dy) => sight.has(tileKey(x + dx, y + dy, depth));
+    // A wall is as clear as what lies beside it, or it would darken with the hero in its doorway.
+    const isWall = terrain & Terrain.OPAQUE;
+    const isLive = sees(0, 0) || (isWall && (sees(1, 0) || sees(-1, 0) || sees(0, 1) || sees(0, -1)));
+    piece.clarityAim = (FAINTEST + (1 - FAINTEST) * this.fog.edgeAt(x, y)) * (isLive ? 1 : REMEMBERED);
+    piece.opacityAim = this.cutaway.hides(piece.cell) ? 0 : 1;
+    if (piece.clarity < 0) {
+      piece.clarity = piece.clarityAim;
+      piece.opacity = Math.min(piece.opacity, piece.opacityAim);
+    }
+  }
+
+  /** @param {number} nowMs */
+  #animate(nowMs) {
+    for (const piece of this.#animated) {
+      const { frames } = this.order.sprites[piece.sprite - 1];
+      let intoMs = nowMs % frames.reduce((sum, frame) => sum + frame.duration_ms, 0);
+      let at = 0;
+      while (at < frames.length - 1 && intoMs >= frames[at].duration_ms) intoMs -= frames[at++].duration_ms;
+      if (frames[at].sprite === piece.showing) continue;
+      piece.showing = frames[at].sprite;
+      this.#repaintUnder(piece);
+      this.revision++;
+    }
+  }
+
+  /** @param {Piece} piece */
+  #repaintUnder({ isGround, box: [left, top, width, height] }) {
+    const side = CHUNK_PX * this.#chunkZoom;
+    for (let row = Math.floor(top / side); isGround && row * side < top + height; row++) {
+      for (let column = Math.floor(left / side); column * side < left + width; column++) {
+        this.#chunks.delete(tileKey(column, row, 0));
+      }
+    }
+  }
+
+  /** @param {Rect} area */
+  #paintChunk(area) {
+    const context = newCanvas(CHUNK_PX, CHUNK_PX, { alpha: false, willReadFrequently: true });
+    context.fillStyle = `rgb(${this.art.manifest.background.slice(0, 3)})`;
+    context.fillRect(0, 0, CHUNK_PX, CHUNK_PX);
+    for (const piece of this.#ground.filter((each) => overlaps(each.box, area)).sort(byKey)) {
+      const cutout = this.art.ofSprite(piece.showing);
+      const [x, y] = [piece.x - area[0], piece.y - area[1]].map((n) => Math.floor(n / this.#chunkZoom));
+      drawCutout(context, this.art.shaded(cutout), cutout, x, y, this.lens.zoom / this.#chunkZoom);
+    }
+    return context.canvas.transferToImageBitmap();
+  }
+
+  /** @param {Rect} rect */
+  #zoomed(rect) {
+    return rect.map((value) => value * this.lens.zoom);
+  }
+}
+
+/** Draws a tint of a cutout on whole pixels, with its foot on (x, y).
+ * @param {CanvasDrawImage} context @param {ImageBitmap} picture @param {Cutout} cutout
+ * @param {number} x @param {number} y @param {number} zoom */
+export function drawCutout(context, picture, { box }, x, y, zoom) {
+  const left = Math.floor(box[0] * zoom);
+  const top = Math.floor(box[1] * zoom);
+  const width = Math.ceil((box[0] + box[2]) * zoom) - left;
+  context.drawImage(picture, x + left, y + top, width, Math.ceil((box[1] + box[3]) * zoom) - top);
+}
+
+/** @param {Rect[]} rects @returns {Rect} */
+function union(rects) {
+  return rects.reduce((a, b) => {
+    const [left, top] = [Math.min(a[0], b[0]), Math.min(a[1], b[1])];
+    const [right, bottom] = [Math.max(a[0] + a[2], b[0] + b[2]), Math.max(a[1] + a[3], b[1] + b[3])];
+    return [left, top, right - left, bottom - top];
+  });
+}

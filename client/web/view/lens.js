@@ -1,0 +1,132 @@
+// From tiles to pixels: the projection at one zoom, and the camera.
+//
+// Pixels are the screen's own, not CSS pixels, so art is sharp at any pixel ratio. *World pixels*
+// count from the centre of tile (0, 0). Scenery has whole ones, and the camera shifts them all by
+// the same whole number, so no seam can open.
+
+/** @import { Actor } from "../presentation/puppet.js" */
+/** @import { Rect } from "../wire/grid.js" */
+/** @import { Manifest } from "../wire/manifest.js" */
+
+// Whole numbers keep pixels crisp. Their inverses are for very large tiles.
+const ZOOMS = [1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 4, 5, 6, 8, 10, 12, 16];
+// In a window of this size a tile is at least this wide. A server's sight is sized to match.
+const [USUAL_WIDTH, USUAL_HEIGHT, SUITED_TILE_PX] = [1280, 720, 48];
+// On a phone, a smaller tile than this could not be tapped. In CSS pixels.
+const LEAST_SUITED_TILE_PX = 40;
+// Shrinking loses detail, so it is chosen only for tiles that stay this wide.
+const LEAST_SHRUNK_TILE_PX = 64;
+// Zooming out stops here, which bounds the number of tiles in a window.
+const LEAST_TILE_PX = 24;
+// To the nearest pixel. The excess settles exact halves, which rounding errors would toss about.
+const ROUNDING = 0.5 + 2 ** -20;
+
+export class Lens {
+  /** @param {Manifest} manifest @param {number} zoom */
+  constructor(manifest, zoom) {
+    this.zoom = zoom;
+    this.isometric = manifest.projection === "isometric";
+    this.tileWidth = manifest.tile_width * zoom;
+    this.tileHeight = manifest.tile_height * zoom;
+    this.storey = manifest.storey_px * zoom;
+    this.figureZoom = manifest.figure_scale * zoom;
+  }
+
+  /** A point in world pixels. @param {number} x @param {number} y */
+  project(x, y, z = 0) {
+    const [across, down] = this.isometric ? [(x - y) / 2, (x + y) / 2] : [x, y];
+    return [across * this.tileWidth, down * this.tileHeight - z * this.storey];
+  }
+
+  /** The world pixel that holds a point. @param {number} x @param {number} y */
+  pixel(x, y, z = 0) {
+    const [across, down] = this.project(x, y, z);
+    return [Math.floor(across), Math.floor(down)];
+  }
+
+  /** The point at a height that lies under a world pixel.
+   * @param {number} across @param {number} down */
+  unproject(across, down, z = 0) {
+    const [u, v] = [across / this.tileWidth, (down + z * this.storey) / this.tileHeight];
+    return this.isometric ? [v + u, v - u] : [u, v];
+  }
+
+  /** The least rectangle of tiles whose floors, at height 0, cover some world pixels.
+   * @param {Rect} area @returns {Rect} */
+  tilesUnder([x, y, width, height]) {
+    const corners = [0, width].flatMap((dx) => [0, height].map((dy) => this.unproject(x + dx, y + dy)));
+    const [xs, ys] = [0, 1].map((axis) => corners.map((corner) => Math.round(corner[axis])));
+    const [left, top] = [Math.min(...xs), Math.min(...ys)];
+    return [left, top, Math.max(...xs) - left + 1, Math.max(...ys) - top + 1];
+  }
+
+  /** The corners of a tile, in pixels from its centre. */
+  outline() {
+    return [
+      [-1, -1],
+      [1, -1],
+      [1, 1],
+      [-1, 1],
+    ].map(([x, y]) => this.project(x / 2, y / 2));
+  }
+}
+
+/** Holds the hero on one pixel of the window. */
+export class Camera {
+  /** @param {Lens} lens @param {number} width @param {number} height @param {Actor} hero */
+  constructor(lens, width, height, hero) {
+    this.lens = lens;
+    const drop = Math.min(Math.round((hero.figure.stature_px * lens.figureZoom) / 2), height >> 3);
+    const [across, down] = this.#foot(hero);
+    this.across = (width >> 1) - across + ROUNDING;
+    this.down = (height >> 1) + drop - down + ROUNDING;
+    /** The world pixels that show. @type {Rect} */
+    this.window = [-Math.floor(this.across), -Math.floor(this.down), width, height];
+  }
+
+  /** An actor's foot, in world pixels. It is rounded once, relative to the hero, so that one who
+   * keeps pace with the hero does not shake. @param {Actor} actor */
+  footOf(actor) {
+    const [across, down] = this.#foot(actor);
+    const [left, top] = this.window;
+    return [Math.floor(across + this.across) + left, Math.floor(down + this.down) + top];
+  }
+
+  /** @param {Actor} actor */
+  #foot({ x, y, z, look }) {
+    const spread = (look.size - 1) / 2;
+    // At rest it takes a whole pixel, as tiles do, and so never slips on its floor.
+    if (x % 1 || y % 1) return this.lens.project(x + spread, y + spread, z);
+    return this.lens.pixel(x + spread, y + spread, z);
+  }
+}
+
+/** The zooms that a region allows, and the place among them of the one that suits a window.
+ * @param {Manifest} manifest @param {number} width @param {number} height
+ * @param {number} pixelRatio */
+export function zoomsFor({ tile_width, tile_height }, width, height, pixelRatio) {
+  /** @param {number} zoom */
+  const shrinksWell = (zoom) =>
+    tile_width * zoom >= LEAST_TILE_PX && [tile_width, tile_height].every((n) => (n * zoom) % 2 === 0);
+  const zooms = ZOOMS.filter((zoom) => zoom >= 1 || shrinksWell(zoom));
+  const share = Math.min(Math.max(width, height) / USUAL_WIDTH, Math.min(width, height) / USUAL_HEIGHT);
+  const wanted = Math.max(SUITED_TILE_PX * share, LEAST_SUITED_TILE_PX * pixelRatio);
+  const suited = zooms.findIndex(
+    (zoom) => tile_width * zoom >= (zoom < 1 ? Math.max(wanted, LEAST_SHRUNK_TILE_PX) : wanted),
+  );
+  return { zooms, suited: suited < 0 ? zooms.length - 1 : suited };
+}
+
+/** @param {Rect} a @param {Rect} b */
+export const overlaps = (a, b) => a[0] < b[0] + b[2] && b[0] < a[0] + a[2] && a[1] < b[1] + b[3] && b[1] < a[1] + a[3];
+
+/** @param {Rect} rect @param {number} margin @returns {Rect} */
+export const grown = ([x, y, width, height], margin) => [
+  x - margin,
+  y - margin,
+  width + 2 * margin,
+  height + 2 * margin,
+];
+
+/** @param {number} value */
+export const clamp = (value, least = 0, most = 1) => Math.min(Math.max(value, least), most);

@@ -1,0 +1,164 @@
+// Draws frames on a canvas: the ground, then one queue of scenery and actors, then annotations.
+
+import { Annotations } from "./annotations.js";
+import { Art, WASHES } from "./art.js";
+import { drawCutout, Landscape } from "./landscape.js";
+import { Camera, clamp, Lens, overlaps, zoomsFor } from "./lens.js";
+import { byKey } from "./order.js";
+import { Picture } from "./picture.js";
+
+/** @import { Frame } from "../presentation/presentation.js" */
+/** @import { Placed } from "./picture.js" */
+
+// A figure is never so dark that it cannot be told from the floor.
+const LEAST_LIGHT = 96;
+// Half the width of a shadow, in a figure's pixels, for each tile that it is wide.
+const SHADOW_RADII = { item: 4, actor: 7, flying: 3 };
+const GLOW_RADIUS = 17;
+// A hit flashes for this share of its damage number's time.
+const FLASH = 0.2;
+
+/** @typedef {{zoomSteps: number, pixelRatio: number, pointer: number[] | null,
+ *   serverTiles: boolean}} Overlay */
+
+export class View {
+  /** What the last frame drew where. @type {Picture | null} */
+  picture = null;
+  /** The least and the most zoom steps that make a difference now. */
+  zoomRange = [0, 0];
+  #context;
+  #annotations = new Annotations();
+  /** @type {unknown[]} */
+  #drawn = [];
+
+  /** @param {HTMLCanvasElement} canvas */
+  constructor(canvas) {
+    const context = canvas.getContext("2d", { alpha: false });
+    if (!context) throw new Error("this browser gives no canvas");
+    this.#context = context;
+    canvas.addEventListener("contextrestored", () => this.#drawn.splice(0));
+  }
+
+  /** @param {number} width @param {number} height in the screen's own pixels */
+  resize(width, height) {
+    Object.assign(this.#context.canvas, { width, height });
+    this.#drawn = [];
+  }
+
+  /** Covers the canvas, unless the picture is as the last. Returns which.
+   * @param {Frame} frame @param {(ImageBitmap | null)[]} images those of the frame's manifest
+   * @param {Overlay} overlay */
+  draw(frame, images, overlay) {
+    const context = this.#context;
+    const { width, height } = context.canvas;
+    const landscape = this.#landscapeFor(frame, images, overlay);
+    const camera = new Camera(landscape.lens, width, height, frame.hero);
+    landscape.follow(frame, camera.window);
+    const picture = new Picture(frame, camera, landscape);
+    this.picture = picture;
+
+    const before = this.#drawn;
+    this.#drawn = [landscape, landscape.revision, ...camera.window, ...picture.appearance()];
+    this.#drawn.push(overlay.pixelRatio, overlay.pointer, overlay.serverTiles && frame.nowUs);
+    if (before.length === this.#drawn.length && before.every((each, at) => each === this.#drawn[at])) {
+      return false;
+    }
+    context.setTransform(1, 0, 0, 1, -camera.window[0], -camera.window[1]);
+    context.imageSmoothingEnabled = false;
+    landscape.drawGround(context, camera.window);
+    this.#annotations.drawOnGround(context, picture, overlay);
+    this.#drawQueue(picture);
+    this.#annotations.draw(context, picture, overlay);
+    return true;
+  }
+
+  /** @param {Frame} frame @param {(ImageBitmap | null)[]} images @param {Overlay} overlay */
+  #landscapeFor(frame, images, { zoomSteps, pixelRatio }) {
+    const { width, height } = this.#context.canvas;
+    const { zooms, suited } = zoomsFor(frame.manifest, width, height, pixelRatio);
+    this.zoomRange = [-suited, zooms.length - 1 - suited];
+    const zoom = zooms[clamp(suited + zoomSteps, 0, zooms.length - 1)];
+    const before = this.picture?.landscape;
+    const art =
+      before?.art.images === images && before.art.manifest === frame.manifest
+        ? before.art
+        : new Art(frame.manifest, images);
+    if (before?.art === art && before.scenery === frame.scenery && before.lens.zoom === zoom) return before;
+    return new Landscape(frame, new Lens(frame.manifest, zoom), art);
+  }
+
+  /** @param {Picture} picture */
+  #drawQueue(picture) {
+    const { landscape, camera, placed, frame } = picture;
+    const { standing, scenery } = landscape;
+    // Shadows on the ground go first, so that none falls on a wall or on other feet.
+    for (const each of placed) if (each.actor.z <= scenery.lowest) this.#drawShadow(each, picture);
+    let next = 0;
+    for (const piece of standing) {
+      while (next < placed.length && byKey(placed[next], piece) < 0) this.#drawActor(placed[next++], picture);
+      if (piece.opacity && overlaps(piece.box, camera.window)) landscape.drawPiece(this.#context, piece);
+    }
+    while (next < placed.length) this.#drawActor(placed[next++], picture);
+    const hero = placed.find((each) => each.actor === frame.hero);
+    if (hero) this.#drawWash(hero, picture, WASHES.ghost, picture.ghostOpacity(hero));
+  }
+
+  /** @param {Placed} placed @param {Picture} picture */
+  #drawActor(placed, picture) {
+    const { actor, cutout, x, y } = placed;
+    const { art, lens, scenery } = picture.landscape;
+    const glows = actor.figure.glow[3] > 0;
+    if (actor.z > scenery.lowest) this.#drawShadow(placed, picture);
+    if (glows) this.#drawGlow(placed, lens.figureZoom);
+    if (actor.id === picture.frame.shown.hero?.target_id) {
+      const rim = Math.max(Math.round(lens.figureZoom), 1);
+      for (const [dx, dy] of [
+        [-rim, 0],
+        [rim, 0],
+        [0, -rim],
+        [0, rim],
+      ]) {
+        this.#drawWash({ ...placed, x: x + dx, y: y + dy }, picture, WASHES.target, 1);
+      }
+    }
+    const body = art.shaded(cutout, glows ? 255 : Math.max(actor.light, LEAST_LIGHT));
+    drawCutout(this.#context, body, cutout, x, y, lens.figureZoom);
+    for (const { kind, actor: subject, progress } of picture.frame.effects) {
+      if (subject !== actor) continue;
+      if (kind === "damage") this.#drawWash(placed, picture, WASHES.flash, 1 - progress / FLASH);
+      if (kind === "return") this.#drawWash(placed, picture, WASHES.flash, 1 - progress);
+      if (kind === "wind_up") this.#drawWash(placed, picture, WASHES.charge, 0.5 * progress);
+    }
+  }
+
+  /** @param {Placed} placed @param {Picture} picture @param {import("./art.js").Wash} wash
+   * @param {number} opacity */
+  #drawWash({ cutout, x, y }, { landscape }, wash, opacity) {
+    if (opacity <= 0) return;
+    this.#context.globalAlpha = opacity;
+    drawCutout(this.#context, landscape.art.washed(cutout, wash), cutout, x, y, landscape.lens.figureZoom);
+    this.#context.globalAlpha = 1;
+  }
+
+  /** @param {Placed} placed @param {Picture} picture */
+  #drawShadow({ actor: { look }, x, y }, { landscape: { art, lens } }) {
+    const cutout = art.ofShadow(SHADOW_RADII[look.sub_layer] * look.size);
+    drawCutout(this.#context, art.shaded(cutout), cutout, x, y, lens.figureZoom);
+  }
+
+  /** @param {Placed} placed @param {number} zoom */
+  #drawGlow({ actor: { figure }, x, y }, zoom) {
+    const [radius, middle] = [GLOW_RADIUS * zoom, y - figure.stature_px * zoom * 0.6];
+    const glow = this.#context.createRadialGradient(x, middle, 0, x, middle, radius);
+    for (const [at, share] of [
+      [0, 1],
+      [0.25, 0.84],
+      [0.75, 0.16],
+      [1, 0],
+    ]) {
+      glow.addColorStop(at, `rgba(${figure.glow.slice(0, 3)},${(figure.glow[3] / 255) * share})`);
+    }
+    this.#context.fillStyle = glow;
+    this.#context.fillRect(x - radius, middle - radius, 2 * radius, 2 * radius);
+  }
+}
