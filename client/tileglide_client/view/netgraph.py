@@ -13,7 +13,7 @@ from pygame import Rect, Surface
 
 from tileglide_client.diagnostics import RECENT_US, Diagnostics
 from tileglide_client.view import theme
-from tileglide_client.view.lettering import Lettering
+from tileglide_client.view.text.lettering import Lettering
 
 _WIDTH, _PLOT_HEIGHT, _PAD, _ROW, _TEXT = 300, 72, 10, 15, 17
 # The plot's height is a whole number of these, so that its scale seldom changes.

@@ -39,6 +39,11 @@ class OutputOptions:
     side_by_side: bool = False
     video_skip_us: int = 0
 
+    @property
+    def writes_a_file(self) -> bool:
+        """Whether any is asked for."""
+        return any(isinstance(value, Path) for value in vars(self).values())
+
     def check(self, *inputs: Path | str | None) -> None:
         """Raises UsageError if any cannot be written, before one is touched."""
         taken = {Path(os.path.realpath(path)): "an input" for path in inputs if path}

@@ -19,17 +19,23 @@ class Replay:
         self._recording = recording
         self._game = game
 
-    def frames(self, frame_us: Fraction | None = None) -> Iterator[tuple[int, Frame | None]]:
+    def frames(
+        self, frame_us: Fraction | None = None, is_wanted: Callable[[int], bool] = lambda _: True
+    ) -> Iterator[tuple[int, Frame | None]]:
         """Each frame with its time: those of the original run, or one every `frame_us`."""
+        return map(self._frame, filter(is_wanted, self._frame_times(frame_us)))
+
+    def _frame_times(self, frame_us: Fraction | None) -> Iterator[int]:
+        """Feeds the game all that comes before a frame, and then gives that frame's time."""
         due_us = Fraction(self._recording.first_us)
         for entry in self._recording.entries():
             if frame_us is None and isinstance(entry, FrameRun):
-                yield self._frame(entry.time_us)
+                yield entry.time_us
             elif frame_us is not None and isinstance(entry, FrameRun | Message | InputEvent):
                 # A message or an event is in time for a frame at the same instant.
                 until_us = entry.time_us - (not isinstance(entry, FrameRun))
                 while round(due_us) <= min(until_us, self._recording.last_us):
-                    yield self._frame(round(due_us))
+                    yield round(due_us)
                     due_us += frame_us
             self._feed(entry)
 
