@@ -65,8 +65,8 @@ class Window:
             # Frames are drawn in memory, which X can share. SDL would send each through OpenGL:
             # no gain with a GPU, and dearer than the frame without. Wayland and macOS need it.
             os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
-        pygame.display.set_caption("tileglide")
-        self._surface = pygame.display.set_mode(size, pygame.RESIZABLE)
+        self._window = pygame.Window("tileglide", size, resizable=True)
+        self._surface = self._window.get_surface()
         self.is_closed = False
         self.last_event_us = 0
         self._game, self._menu, self._profile = game, game.controls.menu, profile
@@ -76,14 +76,14 @@ class Window:
         self._view, self._speaker = View(assets, zoom or self._zoom), Speaker(assets)
         self._devices = Devices(game, self._view)
         self.console = self._devices.console
-        self._windowed_size: tuple[int, int] | None = None  # set while it is fullscreen
+        self._is_fullscreen = False
         self._hidden, self._spoilt, self._menu_was_open = False, True, False
 
     @property
     def refresh_rate(self) -> int:
-        """The display's, if it says."""
+        """The main display's, if it says."""
         with contextlib.suppress(pygame.error):
-            return max(pygame.display.get_current_refresh_rate(), _USUAL_FPS)
+            return max([*pygame.display.get_desktop_refresh_rates()[:1], _USUAL_FPS])
         return _USUAL_FPS
 
     def pump(self, now_us: int) -> None:
@@ -108,13 +108,13 @@ class Window:
             return False
         menu.net_name = net_name
         self._follow_menu()
-        surface = pygame.display.get_surface() or self._surface
+        surface = self._window.get_surface()
         force, self._spoilt = self._spoilt or surface is not self._surface, False
         self._surface, diagnostics = surface, self._game.diagnostics
         lens, zoom = view.picture and view.picture.lens, view.zoom
         if not view.draw(surface, frame, self._overlay(status, playback), force=force):
             return False
-        pygame.display.flip()
+        self._window.flip()
         if view.zoom != zoom:  # it has taken the steps that were asked for
             self._zoom, menu.preferences = view.zoom, replace(menu.preferences, zoom=view.zoom)
         if lens and lens is not (view.picture and view.picture.lens):
@@ -131,6 +131,7 @@ class Window:
         """Takes the window away."""
         self._save()
         self._speaker.close()
+        self._window.destroy()
         pygame.display.quit()
 
     def _overlay(self, status: str, playback: Playback | None) -> Overlay:
@@ -151,8 +152,12 @@ class Window:
 
     def _follow_menu(self) -> None:
         menu, preferences = self._menu, self._menu.preferences
-        if preferences.fullscreen != (self._windowed_size is not None):
-            self._toggle_fullscreen()
+        if preferences.fullscreen != self._is_fullscreen:
+            self._is_fullscreen, self._spoilt = preferences.fullscreen, True
+            if self._is_fullscreen:
+                self._window.set_fullscreen(desktop=True)
+            else:
+                self._window.set_windowed()
         if preferences.zoom != self._zoom:
             self._zoom = preferences.zoom
             self._view.set_zoom(self._zoom)
@@ -162,15 +167,6 @@ class Window:
             self._save()
         self._menu_was_open = menu.is_open
 
-    def _toggle_fullscreen(self) -> None:
-        if size := self._windowed_size:
-            self._windowed_size = None
-            pygame.display.set_mode(size, pygame.RESIZABLE)
-        else:
-            self._windowed_size = pygame.display.get_window_size()
-            pygame.display.set_mode((0, 0), pygame.FULLSCREEN)  # at the desktop's own resolution
-        self._spoilt = True
-
     def _save(self) -> None:
         if self._profile is not None:
             try:
@@ -179,7 +175,7 @@ class Window:
                 print(f"warning: settings were not saved: {error}", file=sys.stderr)
 
     def _window_event(self, event: Event, now_us: int) -> None:
-        self.is_closed |= event.type == pygame.QUIT
+        self.is_closed |= event.type in (pygame.QUIT, pygame.WINDOWCLOSE)
         self._spoilt |= event.type in _SPOILING
         self._hidden = event.type in _HIDING or (self._hidden and event.type not in _SHOWING)
         if event.type == pygame.WINDOWFOCUSLOST or event.type in _HIDING:

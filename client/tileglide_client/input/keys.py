@@ -72,7 +72,7 @@ SHORTCUTS = (
 _SHORTCUT_KEYS = frozenset(each.key for each in SHORTCUTS)
 # The actions of a server that does not list its own.
 _STOCK_ACTIONS = (
-    ActionInfo(5, "throw", "Shoot", "f"),
+    ActionInfo(5, "throw", "Throw", "f"),
     ActionInfo(6, "cast", "Cast", "c"),
     ActionInfo(7, "action", "Strike", "space"),
 )

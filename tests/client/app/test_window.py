@@ -63,8 +63,12 @@ def type_line(text):
     tap(pygame.KSCAN_RETURN)
 
 
-def screen():
-    return pygame.image.tobytes(pygame.display.get_surface(), "RGB")
+def surface(table):
+    return table.window._window.get_surface()
+
+
+def screen(table):
+    return pygame.image.tobytes(surface(table), "RGB")
 
 
 def test_a_tap_within_one_frame_takes_one_step(table):
@@ -169,11 +173,11 @@ def test_a_minimised_window_draws_nothing_and_is_fresh_when_restored(table):
     table.simulation.game.run_script("input right 2")
     assert table.play(8) == 0
 
-    stale = screen()
+    stale = screen(table)
     post(pygame.WINDOWRESTORED)
     table.play(1)
 
-    assert screen() != stale
+    assert screen(table) != stale
 
 
 @pytest.mark.parametrize("size", [SIZE, (400, 300)], ids=["recreated", "resized"])
@@ -182,14 +186,13 @@ def test_a_new_display_surface_is_drawn_on_at_once(table, size):
     table.window.show(frame)
     assert not table.window.show(frame)
 
-    pygame.display.set_mode(size).fill("magenta")
+    table.window._window.size = size
+    surface(table).fill("magenta")
     post(pygame.WINDOWSIZECHANGED, x=size[0], y=size[1])
     table.window.pump(table.simulation.now_us)
 
     assert table.window.show(frame)
-    assert pygame.display.get_surface().get_at((size[0] - 1, size[1] - 1)) != pygame.Color(
-        "magenta"
-    )
+    assert surface(table).get_at((size[0] - 1, size[1] - 1)) != pygame.Color("magenta")
 
 
 def test_the_close_button_closes(table):
