@@ -4,64 +4,71 @@
 shell delivers what `outgoing` returns.
 """
 
-import operator
 import secrets
-from collections.abc import Callable, Iterable, Mapping
+import unicodedata
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
 
 from tileglide_protocol import limits, ticks
 from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.errors import ProtocolError
-from tileglide_protocol.extensions import Login
-from tileglide_protocol.grid import Tile
+from tileglide_protocol.extensions import Choose, GameInfo, ListedPlayer, Login, Say
 from tileglide_protocol.messages import Hello, Refusal, Report, Welcome
-from tileglide_protocol.steps import walkable
 from tileglide_protocol.text import plain
 from tileglide_protocol.wire import decode_client, encode
-from tileglide_server.content import bundled_figures
-from tileglide_server.interest.audience import Audience
-from tileglide_server.interest.viewer import Viewer
+from tileglide_server.broadcast import Broadcast
 from tileglide_server.rate import Allowance
+from tileglide_server.rules.loading import GamePlan
+from tileglide_server.rules.runtime import Runtime
 from tileglide_server.session import MAX_LAG_US, Farewell, Session
-from tileglide_server.world.kinds import Kind
-from tileglide_server.world.plan import Spawn, WorldPlan
-from tileglide_server.world.world import World, backlog_ticks
+from tileglide_server.world.engine import backlog_ticks
 
 DEFAULT_MAX_PLAYERS = 2000
 # How long a hero waits for its player after a cut. It covers noticing the cut and a few retries.
 GRACE_US = 20_000_000
+# Hangul fillers and the empty Braille cell: letters and a symbol by category, yet drawn as nothing.
+_BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u2800"
 
 
-class Server:
-    """A world and the connections to it.
+class ServerCore:
+    """A game in play, and the connections to it.
 
-    `kinds` adds to the creatures that a map can name. The same `seed` and the same input on the
-    same ticks give the same game.
+    The same `seed` and the same input on the same ticks give the same game. `saved` is what the
+    world kept. With `strict`, an exception in a game's hook is raised and not logged.
     """
 
     def __init__(
         self,
-        plan: WorldPlan,
+        game: GamePlan,
         *,
-        kinds: Iterable[Kind] = (),
         seed: int = 0,
         tick_duration_us: int = limits.DEFAULT_TICK_US,
         max_players: int = DEFAULT_MAX_PLAYERS,
         first_tick: int = 0,
         random_bytes: Callable[[int], bytes] = secrets.token_bytes,
+        saved: dict[str, Any] | None = None,
+        strict: bool = False,
     ) -> None:
-        figures = bundled_figures()
-        names = [figure.name for figure in figures.figures]
-        self.world = World(plan, names, kinds, seed=seed, first_tick=first_tick)
-        self.images: Mapping[bytes, bytes] = {**plan.images, figures.sha256: figures.image}
-        """The only files that clients may fetch, by SHA-256."""
+        self.game = game
+        self.runtime = Runtime(
+            game,
+            seed=seed,
+            first_tick=first_tick,
+            tick_duration_us=_tick_length_us(tick_duration_us),
+            saved=saved,
+            strict=strict,
+        )
+        self.world = self.runtime.engine
+        self.images: Mapping[bytes, bytes] = self.runtime.catalogue.assets
+        """The only files that clients may fetch, sounds too, by SHA-256."""
+        self.max_players = max_players
+        self.listed_elsewhere: tuple[ListedPlayer, ...] = ()
+        """The players of the world's other processes."""
         self._allowance = Allowance()
         self.tick_duration_us = tick_duration_us
-        self.max_players = max_players
         self._random_bytes = random_bytes
-        self._audiences = {
-            region: Audience(region, figures.added_to(region.ground.plan.manifest))
-            for region in self.world.regions
-        }
+        self._broadcast = Broadcast(self.runtime)
         self._game_us = 0
         self._sessions: dict[Session, None] = {}
         self._by_token: dict[bytes, Session] = {}  # the newest session of every hero
@@ -72,6 +79,21 @@ class Server:
     def tick(self) -> int:
         """The next tick to be simulated, unwrapped."""
         return self.world.calendar.tick
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What is odd about the game's maps and rules."""
+        return tuple(self.runtime.warnings)
+
+    @property
+    def game_info(self) -> GameInfo:
+        """What clients are told of the game, such as its actions."""
+        return self.runtime.game_info()
+
+    @property
+    def files(self) -> frozenset[Path]:
+        """Every file that the game has been read from."""
+        return frozenset((*self.game.files, *self.runtime.catalogue.files))
 
     @property
     def players(self) -> int:
@@ -86,25 +108,12 @@ class Server:
     @property
     def tick_duration_us(self) -> int:
         """The time from the next tick to the one after. It may be set during play."""
-        return self._tick_duration_us
+        return self.runtime.tick_duration_us
 
     @tick_duration_us.setter
     def tick_duration_us(self, duration_us: float) -> None:
-        if not limits.MIN_TICK_US <= duration_us <= limits.MAX_TICK_US:
-            low, high = limits.MIN_TICK_US / 1000, limits.MAX_TICK_US / 1000
-            raise ValueError(f"a tick lasts {low:g} to {high:g} ms, not {duration_us / 1000:g}")
-        self._tick_duration_us = round(duration_us)
-        self._allowance.raise_for(self._tick_duration_us)  # a welcome may tell of it at once
-
-    def spawn(self, kind: Kind, tile: Tile, name: str = "") -> None:
-        """Adds a creature to the first map's region. It comes back after it dies."""
-        if not isinstance(kind, Kind):
-            raise TypeError(f"a Kind is needed, not {kind!r}")
-        region = self.world.regions[self.world.plan.start.region]
-        cell = region.ground.cell_at(tile := Tile(*map(operator.index, tile)))
-        if cell is None or not walkable(cell):
-            raise ValueError(f"nothing can stand on {tuple(tile)}")
-        self.world.spawn(region, kind, Spawn(kind.name, tile, name))
+        self.runtime.tick_duration_us = duration_us = _tick_length_us(duration_us)
+        self._allowance.raise_for(duration_us)  # a welcome may tell of it at once
 
     def connect(self, now_us: int) -> Session:
         """Notes a new connection, which must say hello."""
@@ -121,10 +130,17 @@ class Server:
             return
         try:
             message = decode_client(data)
-            if isinstance(message, Hello | Login) and session.player is None:
-                self._admit(session, message)
-            elif isinstance(message, Report) and session.player is not None:
+            if isinstance(message, Report) and session.player:
                 session.accept(message, self.tick, self._game_us, now_us)
+            elif isinstance(message, Hello | Login) and not session.player:
+                self._admit(session, message)
+            elif isinstance(message, Choose) and session.player:
+                self.runtime.choose(session.player, message)
+            elif isinstance(message, Say) and session.player:
+                if session.may_chat(self._game_us):
+                    self.runtime.say(session.player, message.text)
+                else:
+                    session.player.screen.notify("That line was not sent: you are typing too fast.")
             else:
                 raise ProtocolError("hello", "it must come first, and only once")
         except ProtocolError as error:
@@ -152,20 +168,16 @@ class Server:
     def step(self, now_us: int) -> None:
         """Simulates one tick, and makes each viewer's MAP."""
         self._enforce_deadlines()
-        tick, duration_us, outbox = ticks.wrap(self.tick), self._tick_duration_us, self._outbox
+        tick, duration_us, outbox = ticks.wrap(self.tick), self.tick_duration_us, self._outbox
         self._allowance.note_tick(now_us, duration_us)
         backlog = backlog_ticks(duration_us)
         for session in self._sessions:
             session.release_commands(backlog, now_us)
-        self.world.simulate(duration_us)
+        self.runtime.simulate()
 
         viewers = [(session, session.viewer) for session in self._sessions if session.viewer]
-        for audience in self._audiences.values():
-            audience.begin()
-        for _, viewer in viewers:
-            viewer.look()
-        for audience in self._audiences.values():
-            audience.gather()
+        self._broadcast.list_players(self.listed_elsewhere, self._game_us)
+        self._broadcast.prepare(viewer for _, viewer in viewers)
         for session, viewer in viewers:
             for message in viewer.map_messages(tick, duration_us, session.echo):
                 outbox.append((session, message))
@@ -177,7 +189,9 @@ class Server:
         outbox, self._outbox = self._outbox, []
         return outbox
 
-    def _admit(self, session: Session, hello: Hello | Login) -> None:
+    def _admit(
+        self, session: Session, hello: Hello | Login, saved: dict[str, Any] | None = None
+    ) -> None:
         earlier = self._by_token.get(hello.token)
         if earlier is not None:
             self.drop(earlier, Farewell(CloseCode.REPLACED, "the hero was resumed elsewhere"))
@@ -190,15 +204,15 @@ class Server:
             return
         else:
             session.token = self._random_bytes(limits.TOKEN_BYTES)
-            session.name = hello.name.strip() or "player"
-            session.player = self.world.join(session.name)
+            session.name = _visible(hello.name) or "player"
+            session.player = self.runtime.join(session.name, saved=saved)
         assert session.player is not None, "every session with a token has a player"
         self._by_token[session.token] = session
-        session.viewer = Viewer(session.player, self._audiences)
+        session.viewer = self._broadcast.new_viewer(session.player)
         session.player.hand_over(session.viewer)
         session.deadline_us = self._game_us + MAX_LAG_US
         tick, resumed = ticks.wrap(self.tick), earlier is not None
-        welcome = Welcome(tick, self._tick_duration_us, session.token, resumed)
+        welcome = Welcome(tick, self.tick_duration_us, session.token, resumed)
         self._outbox.append((session, encode(welcome)))
 
     def _refuse(self, session: Session, farewell: Farewell) -> None:
@@ -221,4 +235,20 @@ class Server:
     def _give_up(self, session: Session) -> None:
         assert session.player is not None, "only a session with a hero is waited for"
         del self._absent[session], self._by_token[session.token]
-        self.world.leave(session.player)
+        self.runtime.leave(session.player)
+
+
+def _tick_length_us(duration_us: float) -> int:
+    if not limits.MIN_TICK_US <= duration_us <= limits.MAX_TICK_US:
+        low, high = limits.MIN_TICK_US / 1000, limits.MAX_TICK_US / 1000
+        raise ValueError(f"a tick lasts {low:g} to {high:g} ms, not {duration_us / 1000:g}")
+    return round(duration_us)
+
+
+def _visible(name: str) -> str:
+    """A name, or nothing if none of it would be seen."""
+    is_seen = (unicodedata.category(c)[0] in "LNPS" and c not in _BLANK_LETTERS for c in name)
+    return name.strip() if any(is_seen) else ""
+
+
+Server = ServerCore

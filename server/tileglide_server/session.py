@@ -15,6 +15,8 @@ HELLO_TIMEOUT_US = 5_000_000
 # A client that has not confirmed a MAP this long after it was sent has stopped reading. The kernel
 # would hide that for minutes.
 MAX_LAG_US = 10_000_000
+# A player may say a line a second, after a burst of this many.
+_CHAT_LINE_US, _CHAT_BURST = 1_000_000, 5
 
 
 class Farewell(NamedTuple):
@@ -26,7 +28,12 @@ class Farewell(NamedTuple):
     @property
     def blames_client(self) -> bool:
         """Whether the client broke a rule. If so, its hero does not wait for it."""
-        return self.code not in (CloseCode.GOING_AWAY, CloseCode.LAGGING, CloseCode.REPLACED)
+        return self.code not in (
+            CloseCode.GOING_AWAY,
+            CloseCode.LAGGING,
+            CloseCode.REPLACED,
+            CloseCode.MOVED,
+        )
 
 
 class Session:
@@ -45,10 +52,18 @@ class Session:
         self._last_command = 0
         self._reports = JitterBuffer()
         self._messages = RateLimit(now_us)
+        self._chat_booked_us = game_us
 
     def floods(self, now_us: int, allowance: Allowance) -> bool:
         """Counts a message. Returns whether it is one too many."""
         return self._messages.exceeded(now_us, allowance.per_second, allowance.since_us)
+
+    def may_chat(self, game_us: int) -> bool:
+        """Counts a line of chat, unless it comes too soon."""
+        booked_us = max(self._chat_booked_us, game_us) + _CHAT_LINE_US
+        if is_in_time := booked_us - game_us <= _CHAT_BURST * _CHAT_LINE_US:
+            self._chat_booked_us = booked_us
+        return is_in_time
 
     def accept(self, report: Report, next_tick: int, game_us: int, now_us: int) -> None:
         """Takes in a report's proof of progress. Raises ProtocolError if it cannot be true."""

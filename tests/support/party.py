@@ -61,7 +61,8 @@ class Party:
     """It starts with one guest, `me`. Options are those of `Server`."""
 
     def __init__(self, plan, **options):
-        self.server = Server(plan, **options)
+        self.server = Server(plan, strict=True, **options)
+        self.rules = self.server.rules
         self.region = self.server.world.regions[0]
         self.now_us = 0
         self.guests = []
@@ -93,7 +94,11 @@ class Party:
         self.run(then)
 
     def all(self, kind):
-        return [each for each in self.region.entities.values() if each.kind.name == kind]
+        return [each for each in self.region.entities.values() if each.kind == kind]
+
+    def drop(self, item, *tile):
+        """Puts down a potion or a spent arrow, and returns the engine's entity."""
+        return self.rules.drop(item, self.rules.world.at(*tile))._body
 
     def the(self, kind):
         (entity,) = self.all(kind)

@@ -1,36 +1,25 @@
 """The bundled maps and figures. docs/art.md describes the files."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from tileglide_protocol.manifest import CLEAR, Clip, ClipKind, Colour, Figure, Image, Manifest, Rect
+from tileglide_protocol.manifest import CLEAR, Clip, ClipKind, Colour, Figure, Rect
 
-__all__ = ["DEFAULT_MAP", "Figures", "bundled_figures", "bundled_maps"]
+__all__ = ["DEFAULT_MAP", "FigureAtlas", "bundled_figures", "bundled_maps"]
 
 DEFAULT_MAP = "village"
 _FOLDER = Path(__file__).parent
 
 
 @dataclass(frozen=True)
-class Figures:
-    """The art of every kind of entity. It is the same on every map."""
+class FigureAtlas:
+    """The stock figures, and the one image that they share."""
 
     image: bytes
     figures: tuple[Figure, ...]
-
-    @property
-    def sha256(self) -> bytes:
-        """The image's name on the wire."""
-        return sha256(self.image).digest()
-
-    def added_to(self, manifest: Manifest) -> Manifest:
-        """A map's manifest, with these figures and their image."""
-        figures = tuple(replace(figure, image=len(manifest.images)) for figure in self.figures)
-        return replace(manifest, images=(*manifest.images, Image(self.sha256)), figures=figures)
 
 
 def bundled_maps() -> dict[str, Path]:
@@ -39,10 +28,12 @@ def bundled_maps() -> dict[str, Path]:
 
 
 @cache
-def bundled_figures() -> Figures:
+def bundled_figures() -> FigureAtlas:
     """Reads the figures' index and atlas."""
     index = json.loads((_FOLDER / "figures.json").read_bytes())
-    return Figures((_FOLDER / index["image"]).read_bytes(), tuple(map(_figure, index["figures"])))
+    return FigureAtlas(
+        (_FOLDER / index["image"]).read_bytes(), tuple(map(_figure, index["figures"]))
+    )
 
 
 def _figure(entry: dict[str, Any]) -> Figure:

@@ -19,33 +19,45 @@ class Audience:
 
     def __init__(self, region: Region, manifest: Manifest) -> None:
         self.region = region
-        self.manifest_section = encode_section("manifest", manifest)
+        self.set_manifest(manifest)
         self.sights = Sights(region.ground)
         self.tiles = Tiles(region.ground, self.sights.side)
         self.sightings = Sightings(region.ground, self.sights.side)
-        self.doors_moved = False
+        self.ground_changed = False
         self.records: list[bytes] = []
         """This tick's, for each seat."""
         self.tile_sections: dict[int, bytes] = {}
         """This tick's, for each seat that lacked any."""
+        self.edge_sections: dict[int, bytes] = {}
+        """For each of those whose tiles have walls on their edges."""
         self.glances: list[tuple[int, Sight, Versions]] = []
         """A viewer adds its seat, what it sees from now on, and its cache of tiles."""
         self._places = [
             Place(plain(each.name, MAX_TEXT_BYTES), each.bounds) for each in region.ground.plan.maps
         ]
 
+    def set_manifest(self, manifest: Manifest) -> None:
+        """Viewers that have an earlier one start afresh."""
+        self.manifest_section = encode_section("manifest", manifest)
+
     def begin(self) -> None:
-        """Catches up with the tick's doors."""
-        self.doors_moved = self.tiles.swing_doors()
+        """Catches up with the tick's doors, and with the tiles that a game has changed."""
+        changed = self.region.ground.changed
+        self.ground_changed = self.tiles.swing_doors() or bool(changed)
+        if changed:
+            self.sights.take_changes(changed)
+            self.tiles.take_changes(changed)
+            changed.clear()
 
     def gather(self) -> None:
         """Builds the tick's tiles and records, once every viewer has looked."""
-        self.tile_sections = {}
+        self.tile_sections, self.edge_sections = {}, {}
         if self.glances:
             seats, sights, caches = zip(*self.glances, strict=True)
             self.glances.clear()
             self.sightings.look(seats, stack := self.sights.stack(sights))
-            sections = self.tiles.sections(stack, caches)
+            sections, edges = self.tiles.sections(stack, caches)
+            self.edge_sections = {seats[index]: section for index, section in edges.items()}
             self.tile_sections = {seats[index]: section for index, section in sections.items()}
         if self.sightings.is_attended:
             census = Census(self.region.entities, self.region.calendar.tick)

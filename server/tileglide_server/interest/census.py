@@ -17,7 +17,7 @@ from tileglide_protocol.wire.fast_records import APPEAR
 from tileglide_protocol.wire.record_layout import APPEAR_TAG, CLEAR_TAG, DIRECTION_SHIFT, UNDER_WAY
 from tileglide_server.interest.records import plain_traits
 from tileglide_server.interest.runs import Indices
-from tileglide_server.world.entity import Entity
+from tileglide_server.world.body import Body
 from tileglide_server.world.ground import NOWHERE
 
 NOT_PLAIN = -1
@@ -33,12 +33,12 @@ _ROW = struct.Struct(f"{APPEAR.format}Bii")
 class Census:
     """A region's entities on one tick. Its arrays have a row for each plain one."""
 
-    def __init__(self, entities: Mapping[int, Entity], tick: int) -> None:
+    def __init__(self, entities: Mapping[int, Body], tick: int) -> None:
         self.entities = entities
         self.tick = tick
-        self.others: list[Entity] = []
+        self.others: list[Body] = []
         """Those that are visible, but not plain."""
-        self._plain: list[Entity] = []
+        self._plain: list[Body] = []
         table = np.frombuffer(self._count(), _COLUMNS)
         self._appears = table["appear"]
         self.ids: Indices = self._appears["id"].astype(np.int64)
@@ -89,7 +89,7 @@ class Census:
             if each.invisible:
                 continue
             leg, steps = each.leg, each.steps_this_tick
-            if each.news is not None or steps > 1 or each.kind.size > 1:
+            if each.news is not None or steps > 1 or each.size > 1:
                 self.others.append(each)
                 continue
             if leg is None or leg.glide_end <= before:

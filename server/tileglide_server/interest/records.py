@@ -27,7 +27,7 @@ from tileglide_protocol.steps import SUBTICKS
 from tileglide_protocol.wire import fast
 from tileglide_protocol.wire.codec import encode_record
 from tileglide_protocol.wire.fast_records import TRAITS_KEPT
-from tileglide_server.world.entity import Entity, Leg, News
+from tileglide_server.world.body import Body, Leg, News
 from tileglide_server.world.ground import Footing
 
 PART_BITS = 4
@@ -47,7 +47,7 @@ _NO_NEWS = News()
 _ACTOR = SubLayer.ACTOR  # an enum's members are slow to look up
 
 
-def stops(entity: Entity, tick: int) -> tuple[Footing | None, ...]:
+def stops(entity: Body, tick: int) -> tuple[Footing | None, ...]:
     """Stop 0 is None for an entity at rest. Without a step on this tick, stop 1 is its tile."""
     if entity.steps_this_tick > 1:
         legs = entity.legs()
@@ -56,7 +56,7 @@ def stops(entity: Entity, tick: int) -> tuple[Footing | None, ...]:
     return entity.leg.origin if entity.leg and gliding else None, entity.footing
 
 
-def tell(entity_id: int, entity: Entity | None, glimpse: int, tick: int) -> tuple[bytes, int]:
+def tell(entity_id: int, entity: Body | None, glimpse: int, tick: int) -> tuple[bytes, int]:
     """The records for a glimpse, and the parts that its viewer then knows."""
     known, seen = glimpse >> KNOWN_SHIFT & PARTS, glimpse >> PART_BITS & PARTS
     if entity is None or (not seen and known):
@@ -66,7 +66,7 @@ def tell(entity_id: int, entity: Entity | None, glimpse: int, tick: int) -> tupl
     return _tell_in_sight(entity, known, glimpse, tick)
 
 
-def _tell_in_sight(entity: Entity, known: int, glimpse: int, tick: int) -> tuple[bytes, int]:
+def _tell_in_sight(entity: Body, known: int, glimpse: int, tick: int) -> tuple[bytes, int]:
     news, steps, entity_id = entity.news or _NO_NEWS, entity.steps_this_tick, entity.entity_id
     records = []
     if known and news.teleported:
@@ -78,7 +78,7 @@ def _tell_in_sight(entity: Entity, known: int, glimpse: int, tick: int) -> tuple
         return b"", 0
 
     # Only one unbroken run of stops is told. If it comes back into sight, the next tick says so.
-    seen, changed = known, bool(known and (news.changed or news.turned))
+    seen, changed = known, bool(known and (news.changed or news.turned or news.restyled))
     for leg in entity.legs() if steps else [entity.leg]:
         seen = glimpse >> PART_BITS & PARTS
         if known and not seen:
@@ -93,6 +93,8 @@ def _tell_in_sight(entity: Entity, known: int, glimpse: int, tick: int) -> tuple
     if changed or seen != known:
         facing, parts = entity.facing if news.turned else None, seen if seen != known else None
         traits = Traits(None, facing, entity.health_percent, entity.status, parts=parts)
+        if news.restyled:
+            traits = traits._replace(figure=entity.figure, name=entity.name)
         records.append(encode_record(Change(entity_id, entity.motion_flags, traits)))
     if seen and news.damage:
         records.append(encode_record(Hit(entity_id, min(news.damage, _MAX_DAMAGE))))
@@ -101,14 +103,14 @@ def _tell_in_sight(entity: Entity, known: int, glimpse: int, tick: int) -> tuple
     return b"".join(records), seen
 
 
-def _step(entity: Entity, leg: Leg) -> bytes:
+def _step(entity: Body, leg: Leg) -> bytes:
     step = entity.entity_id, entity.motion_flags, leg.direction, leg.duration
     if leg.is_level:
         return fast.write_step(*step)
     return encode_record(Climb(*step, leg.destination.tile.depth, leg.destination.height))
 
 
-def _appear(entity: Entity, leg: Leg | None, glimpse: int, tick: int) -> bytes:
+def _appear(entity: Body, leg: Leg | None, glimpse: int, tick: int) -> bytes:
     """Shows an entity at the end of a leg, whose two stops are the glimpse's first."""
     flags = entity.motion_flags | (_ANCHOR if glimpse & OWN else 0)
     if entity.news and entity.news.teleported:
@@ -134,10 +136,9 @@ def _appear(entity: Entity, leg: Leg | None, glimpse: int, tick: int) -> bytes:
     return fast.write_appear(appear)
 
 
-def plain_traits(entity: Entity) -> bytes:
+def plain_traits(entity: Body) -> bytes:
     """The traits of an appearance, for an entity of one part that faces the way it goes."""
-    kind = entity.kind
-    if entity.status or entity.health < kind.health or kind.sub_layer is not _ACTOR:
+    if entity.status or entity.health < entity.max_health or entity.sub_layer is not _ACTOR:
         return fast.write_traits(_traits(entity, None, 1))
     return _bare_traits(entity.figure, entity.name)
 
@@ -147,17 +148,16 @@ def _bare_traits(figure: int, name: str) -> bytes:
     return fast.write_traits(Traits(figure, name=name or None))
 
 
-def _traits(entity: Entity, facing: Direction | None, parts: int) -> Traits:
+def _traits(entity: Body, facing: Direction | None, parts: int) -> Traits:
     """Those that are not at their defaults."""
-    kind = entity.kind
     return Traits(
         entity.figure,
         facing,
-        entity.health_percent if entity.health < kind.health else None,
+        entity.health_percent if entity.health < entity.max_health else None,
         entity.status or None,
-        _SPIN_ANIM_SPEED if kind.sub_layer is SubLayer.FLYING else None,
-        None if kind.sub_layer is SubLayer.ACTOR else kind.sub_layer,
-        kind.size if kind.size > 1 else None,
+        _SPIN_ANIM_SPEED if entity.sub_layer is SubLayer.FLYING else None,
+        None if entity.sub_layer is SubLayer.ACTOR else entity.sub_layer,
+        entity.size if entity.size > 1 else None,
         parts if parts > 1 else None,
         entity.name or None,
     )

@@ -6,7 +6,7 @@ its roof and outer walls, but nobody on or behind them.
 """
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -81,6 +81,24 @@ class Sights:
             if len(self._kept) > self._most_kept:
                 self._kept.popitem(last=False)
         return sight
+
+    def take_changes(self, tiles: Iterable[Tile]) -> None:
+        """Catches up with tiles that a game has changed. Roofs and shells stay as planned."""
+        ground = self._ground
+        for tile in tiles:
+            at, terrain = ground.address(*tile), ground.footing(tile).terrain
+            now = bool(terrain & Terrain.OPAQUE), True
+            if (self._opaque.item(at), self._exists.item(at)) != now:
+                self._opaque.flat[at], self._exists.flat[at] = now
+                self._kept.clear()
+
+    def holds(self, sight: Sight, tile: Tile) -> bool:
+        """Whether somebody on a tile would be seen."""
+        row, column = divmod(self._ground.address(*tile) - sight.address, self._ground.down)
+        width = self.side * self._ground.across
+        return (
+            0 <= row < self.side and column < width and bool(sight.entities[row * width + column])
+        )
 
     def stack(self, sights: Sequence[Sight]) -> Stack:
         """Some sights as arrays. Joining their bytes is far faster than `np.stack`."""

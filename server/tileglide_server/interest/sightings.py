@@ -40,7 +40,7 @@ from tileglide_server.interest.records import (
 from tileglide_server.interest.runs import Indices
 from tileglide_server.interest.sight import Mask, Stack
 from tileglide_server.interest.telling import tell_all
-from tileglide_server.world.entity import Entity
+from tileglide_server.world.body import Body
 from tileglide_server.world.ground import Ground
 
 _BIT_BITS = 5
@@ -64,7 +64,7 @@ class Sightings:
         """Whether any seat is taken."""
         return bool(self._own_pairs)
 
-    def take_seat(self, hero: Entity) -> int:
+    def take_seat(self, hero: Body) -> int:
         """Seats a viewer that sees nothing and knows nobody yet."""
         if not self._free_seats:
             seats, more = len(self._addresses), len(self._addresses) // 4 + 1
@@ -119,7 +119,7 @@ class Sightings:
             for stop in stops(entity, census.tick):
                 if stop is not None:
                     probes.append(head := stop.address << _ADDRESS_SHIFT | tag)
-                    if entity.kind.size > 1:
+                    if entity.size > 1:
                         probes += [head + part for part in other_parts]
                 tag += PART_BITS
         plain = census.addresses << _ADDRESS_SHIFT | census.ids << _BIT_BITS | PART_BITS

@@ -4,14 +4,17 @@ A call into numpy costs more than the row of tiles that a step reveals. So each 
 a tick, for all the viewers that have moved.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tileglide_protocol.extensions import EdgeWalls
 from tileglide_protocol.grid import Terrain, Tile
 from tileglide_protocol.wire import fast
+from tileglide_protocol.wire.codec import encode_section
 from tileglide_protocol.wire.message_layout import SECTION_TAGS
 from tileglide_server.interest.areas import areas_of
 from tileglide_server.interest.runs import Indices, run_starts
@@ -21,10 +24,11 @@ from tileglide_server.world.ground import Ground
 from tileglide_server.world.light import bake_light
 
 Squares = NDArray[np.uint8]  # of versions, indexed like the masks of a `Stack`
+Sections = dict[int, bytes]
 
 _TILES = SECTION_TAGS["tiles"]
 # A tile's version. A viewer keeps the version of each that it was sent, or 0.
-_AS_PLANNED, _DOOR_OPEN = 1, 2
+_AS_PLANNED, _DOOR_OPEN, _OUTDATED = 1, 2, 3
 _SPRITE = np.dtype(">u2")
 _NOT_OPAQUE = 0xFF ^ int(Terrain.OPAQUE)
 
@@ -46,10 +50,28 @@ class Tiles:
         self._side = side
         self._versions = Versions(ground, side)
         self._versions.tiles[:] = _AS_PLANNED
+        self._caches: WeakSet[Versions] = WeakSet()
 
     def nothing_sent(self) -> Versions:
         """A new viewer's cache."""
-        return Versions(self._ground, self._side)
+        self._caches.add(cache := Versions(self._ground, self._side))
+        return cache
+
+    def take_changes(self, tiles: Collection[Tile]) -> None:
+        """Catches up with tiles that a game has changed. Each is sent again when next in sight."""
+        ground, bounds = self._ground, self._ground.bounds
+        for tile in tiles:
+            level, row, column = (
+                tile.depth - ground.depths.start,
+                tile.y - bounds.y,
+                tile.x - bounds.x,
+            )
+            self._planes[level, 0, row, column] = ground.footing(tile).terrain
+            for layer, sprite in ground.painted.get(tile, {}).items():
+                self._sprites[level][self._layer_numbers[level].index(layer), row, column] = sprite
+        addresses = np.array([ground.address(*tile) for tile in tiles])
+        for cache in self._caches:
+            cache.tiles[addresses[cache.tiles[addresses] != 0]] = _OUTDATED
 
     def swing_doors(self) -> bool:
         """Catches up with the ground's doors. Returns whether any has moved."""
@@ -60,15 +82,15 @@ class Tiles:
             self._versions.tiles[ground.address(*tile)] = _DOOR_OPEN if is_open else _AS_PLANNED
         return bool(moved)
 
-    def sections(self, sights: Stack, caches: Sequence[Versions]) -> dict[int, bytes]:
-        """By sight, its tiles that differ from those in its cache. They then count as sent."""
+    def sections(self, sights: Stack, caches: Sequence[Versions]) -> tuple[Sections, Sections]:
+        """By sight, its tiles that differ from its cache, and their edges. They count as sent."""
         corners, shape = sights.addresses.tolist(), sights.tiles.shape
         squares = [sent.squares[at].tobytes() for sent, at in zip(caches, corners, strict=True)]
         had = np.frombuffer(bytearray().join(squares), np.uint8).reshape(shape)
         versions = self._versions_in(sights)
         lacking = (had != versions) & sights.tiles
         if not lacking.any():
-            return {}
+            return {}, {}
 
         contents: dict[int, bytes] = {}
         for level in range(len(self._sprites)):
@@ -80,7 +102,24 @@ class Tiles:
         has = had.reshape(*shape[:2], -1).view(self._versions.squares.dtype)[..., 0]
         for index in contents:
             caches[index].squares[corners[index]] = has[index]
-        return {index: fast.write_section(_TILES, content) for index, content in contents.items()}
+        tiles = {index: fast.write_section(_TILES, content) for index, content in contents.items()}
+        return tiles, self._edges(sights.addresses, lacking)
+
+    def _edges(self, corners: Indices, lacking: Mask) -> Sections:
+        ground, edges = self._ground, self._ground.plan.edges
+        if edges is None:
+            return {}
+        squares, rows, columns, levels = lacking.nonzero()
+        tops, lefts = np.divmod(corners[squares] // ground.across, ground.row_length)
+        rows, columns = rows + tops - ground.margin, columns + lefts - ground.margin
+        masks = edges[levels, rows, columns]
+        table = np.stack(
+            (squares, columns + ground.bounds.x, rows + ground.bounds.y, levels, masks)
+        )
+        walls: dict[int, list[EdgeWalls]] = {}
+        for square, x, y, level, mask in table.T[masks != 0].tolist():
+            walls.setdefault(square, []).append(EdgeWalls(Tile(x, y, ground.depths[level]), mask))
+        return {square: encode_section("edges", tuple(each)) for square, each in walls.items()}
 
     def _versions_in(self, sights: Stack) -> Squares:
         """The version of each tile of each sight's square."""

@@ -12,7 +12,7 @@ from tileglide_server.world.ground import Ground
 class Versions:
     """All 0 at first. The system gives it memory only where it is written."""
 
-    __slots__ = ("squares", "tiles")
+    __slots__ = ("__weakref__", "squares", "tiles")
 
     def __init__(self, ground: Ground, side: int) -> None:
         across, down = ground.across, ground.down

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 
+from tileglide_protocol.extensions import Cue
 from tileglide_protocol.grid import Tile
-from tileglide_protocol.messages import Echo, HeroState, Place, Update
+from tileglide_protocol.messages import Echo, Place, Update
 from tileglide_protocol.records import SubLayer
 from tileglide_protocol.stride import Stride
 from tileglide_protocol.wire import fast
 from tileglide_protocol.wire.codec import encode_section, frame_map
 from tileglide_protocol.wire.message_layout import SECTION_TAGS
 from tileglide_server.interest.audience import Audience
-from tileglide_server.world.entity import Entity
+from tileglide_server.interest.screen_delta import Billboard, ScreenDelta
+from tileglide_server.world.body import Body
 from tileglide_server.world.ground import Footing
 from tileglide_server.world.player import Player
 from tileglide_server.world.region import Region
@@ -22,8 +24,11 @@ _SAME_MAP, _ACTOR = Update.SAME_MAP, SubLayer.ACTOR  # an enum's members are slo
 class Viewer:
     """Sees through one player's hero. It starts afresh in each region."""
 
-    def __init__(self, player: Player, audiences: Mapping[Region, Audience]) -> None:
+    def __init__(
+        self, player: Player, audiences: Mapping[Region, Audience], billboard: Billboard
+    ) -> None:
         self._player = player
+        self._screen = ScreenDelta(player, billboard)
         self._audiences = audiences
         self._enter()
 
@@ -32,13 +37,12 @@ class Viewer:
         self._seat = self._audience.sightings.take_seat(self._player.hero)
         self._sent = self._audience.tiles.nothing_sent()
         self._update = Update.NEW_MAP
-        self._body = self._audience.manifest_section
+        self._body = self._manifest = self._audience.manifest_section
+        self._screen.forget_map()
         self._footing: Footing | None = None
         self._place: Place | None = None
         self._sight_section = self._sent_sight_section = b""
         self._stride: Stride | None = None
-        self._arrows: int | None = None
-        self._target_id = 0
 
     def has_seen(self, tile: Tile) -> bool:
         """Whether a tile of the hero's region has been sent."""
@@ -46,7 +50,7 @@ class Viewer:
         address = region.ground.address(*tile)
         return region is self._player.region and self._sent.tiles.item(address) != 0
 
-    def knows(self, entity: Entity) -> bool:
+    def knows(self, entity: Body) -> bool:
         """Whether an entity is disclosed."""
         present = self._audience.region.entities.get(entity.entity_id) is entity
         return present and self._audience.sightings.knows(self._seat, entity.entity_id)
@@ -57,15 +61,17 @@ class Viewer:
 
     def look(self) -> None:
         """Takes in where the hero is, and tells the audience what can be seen from there."""
-        if self._player.region is not self._audience.region:
+        audience = self._audience
+        has_left = self._player.hero.region is not audience.region
+        if has_left or self._manifest is not audience.manifest_section:
             self.leave()
             self._enter()
         audience, footing = self._audience, self._player.hero.footing
-        if footing is self._footing and not audience.doors_moved:
+        if footing is self._footing and not audience.ground_changed:
             return
         self._footing = footing
         self._find_place(footing.tile)
-        sight = audience.sights.seen_from(footing)
+        self._sight = sight = audience.sights.seen_from(footing)
         audience.glances.append((self._seat, sight, self._sent))
         self._sight_section = sight.section
 
@@ -89,14 +95,20 @@ class Viewer:
             body += fast.write_section(_STRIDE, fast.write_stride(self._stride))
         if echo is not None:
             body += fast.write_section(_ECHO, fast.write_echo(echo))
-        target_id = player.target.entity_id if player.target and self.knows(player.target) else 0
-        if target_id != self._target_id or player.arms.arrows != self._arrows:
-            self._arrows, self._target_id = player.arms.arrows, target_id
-            body += encode_section("hero", HeroState(self._arrows, target_id))
-        if player.notice is not None:
-            body += encode_section("notice", player.notice)
-            player.notice = None
+        if player.screen.is_dirty or player.target or audience.region.cues:
+            target = player.target if player.target and self.knows(player.target) else None
+            body += self._screen.sections(target.entity_id if target else 0, self._cues())
+        body += audience.edge_sections.get(self._seat, b"")
 
         header = self._update, tick, tick_duration_us, player.hero.footing.tile, _ACTOR
         self._update, self._body = _SAME_MAP, b""
         return frame_map(header, body)
+
+    def _cues(self) -> list[Cue]:
+        """The tick's speech and sounds that come from what is in sight."""
+        holds = self._audience.sights.holds
+        return [
+            cue
+            for source, cue in self._audience.region.cues
+            if (self.knows(source) if isinstance(source, Body) else holds(self._sight, source))
+        ]

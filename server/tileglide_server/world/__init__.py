@@ -1,10 +1,11 @@
-"""The game's rules, on integer tiles. Nothing here knows of connections, bytes or real time.
+"""The engine: tiles, entities, steps and time. It knows no game, connection or clock.
 
-- `plan`: a world before anything moves; `ground` and `light`: its tiles in play.
-- `kinds`: what there can be; `entity`: one of them; `region`: who is where.
-- `player`, `walk` and `arms`: commands become a hero's steps and attacks.
-- `creatures`, `projectiles` and `combat`: everything else that acts.
-- `world`: the order in which they take their turns.
+- `plan`: a world before anything moves. `ground`, `lines` and `light`: its tiles in play.
+- `body`: one entity. `region`: who is where. `triggers`: what a game has asked to hear of.
+- `movers` and `flight`: entities that move by themselves. `calendar`: what is due later.
+- `player`: a hero's turn, made of `command_queue`, `walk`, `clicks` and `contacts`.
+- `screen` and `chat`: what a player is shown beside the world.
+- `engine`: the order of a tick. It reports to a game through `events`.
 """
 
 __all__: list[str] = []

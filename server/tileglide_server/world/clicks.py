@@ -4,11 +4,8 @@ from typing import Protocol
 
 from tileglide_protocol.commands import Target
 from tileglide_protocol.grid import Tile
-from tileglide_protocol.records import SubLayer
-from tileglide_server.world.entity import Entity
-from tileglide_server.world.region import Region
-
-TARGET_RANGE = 12
+from tileglide_protocol.records import Status, SubLayer
+from tileglide_server.world.body import Body
 
 
 class Knowledge(Protocol):
@@ -17,7 +14,7 @@ class Knowledge(Protocol):
     def has_seen(self, tile: Tile) -> bool:
         """Whether a tile has ever been disclosed."""
 
-    def knows(self, entity: Entity) -> bool:
+    def knows(self, body: Body) -> bool:
         """Whether an entity is disclosed now."""
 
 
@@ -25,19 +22,16 @@ class RefusedTargetError(Exception):
     """The message is for the player, and gives away nothing that it cannot see."""
 
 
-def check_target(
-    claim: Target, hero: Entity, region: Region, knowledge: Knowledge, since_tick: int
-) -> Entity:
+def clicked_body(claim: Target, hero: Body, knowledge: Knowledge, since_tick: int) -> Body:
     """The entity that a click is on. It may have left the claimed tile after `since_tick`."""
-    entity = region.entities.get(claim.entity_id)
-    if entity is None or entity.generation != claim.generation or not knowledge.knows(entity):
+    body = hero.region.entities.get(claim.entity_id)
+    if body is None or body.generation != claim.generation or not knowledge.knows(body):
         raise RefusedTargetError("That target is not in sight.")
-    if entity is hero or entity.kind.sub_layer is not SubLayer.ACTOR or not entity.is_standing:
+    is_down = body.is_gone or body.status & Status.FALLEN
+    if body is hero or body.sub_layer is SubLayer.FLYING or is_down:
         raise RefusedTargetError("That cannot be a target.")
-    ground, tile = region.ground, claim.tile
-    just_left = ground.cell_at(tile) and entity.has_left(ground.address(*tile), since_tick)
-    if tile != entity.tile and not just_left:
+    ground, tile = hero.region.ground, claim.tile
+    just_left = ground.cell_at(tile) and body.has_left(ground.address(*tile), since_tick)
+    if tile != body.tile and not just_left:
         raise RefusedTargetError("That target is no longer there.")
-    if hero.tile.distance(entity.tile) > TARGET_RANGE:
-        raise RefusedTargetError("That target is too far away.")
-    return entity
+    return body

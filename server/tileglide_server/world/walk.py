@@ -1,18 +1,17 @@
 """All of a hero's movement: the steps that its commands plan, clicked paths, and warps."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Protocol
 
 from tileglide_paths import path_to_click
 from tileglide_protocol.commands import MOVEMENT, Command, InputFlag, WalkTo
-from tileglide_protocol.grid import Terrain, Tile, direction_of
+from tileglide_protocol.grid import Direction, Terrain, Tile, direction_of
 from tileglide_protocol.steps import SUBTICKS, glide_start, may_step
 from tileglide_protocol.stride import Stride, advance
+from tileglide_server.world.body import Body
 from tileglide_server.world.command_queue import CommandQueue
-from tileglide_server.world.entity import Entity
 from tileglide_server.world.plan import Spot
-from tileglide_server.world.region import Region
 
 WALK_DURATION, RUN_DURATION = 2 * SUBTICKS, SUBTICKS
 # One step may wait while another glides. Commands that would plan more wait in their own queue.
@@ -27,17 +26,26 @@ class _Planned(NamedTuple):
     duration: int
 
 
-class Walk:
-    """On each tick call `warp`, `obey_next` and `take_step`; then `find_path`, if it has a goal."""
+class Obstacles(Protocol):
+    """Where a game has a say in a hero's steps."""
 
-    def __init__(self, hero: Entity, region: Region, regions: Sequence[Region]) -> None:
-        self.region = region
+    def push(self, direction: Direction, is_fresh: bool) -> bool:
+        """Leans on whatever blocks the way. Returns whether anything was asked to give."""
+
+    def admits(self, tile: Tile) -> bool:
+        """Whether the hero may step onto a tile."""
+
+
+class Walk:
+    """On each tick call `obey_next` and `take_step`; then `find_path`, if it has a goal."""
+
+    def __init__(self, hero: Body, obstacles: Obstacles) -> None:
         self.stride = Stride(0, hero.tile, WALK_DURATION, RUN_DURATION)
         self.steps = 0
         self.goal: Tile | None = None
         """A clicked tile that no path has been found to yet."""
         self._hero = hero
-        self._regions = regions
+        self._obstacles = obstacles
         self._planned: deque[_Planned] = deque()
         self._path: deque[Tile] = deque()
         self._runs_path = False
@@ -54,12 +62,12 @@ class Walk:
         """Sets how many subticks each later step takes."""
         self.stride = self.stride._replace(walk_duration=walk_duration, run_duration=run_duration)
 
-    def warp(self) -> bool:
-        """Fires the warp underfoot, once the hero has arrived on it. Returns whether it did."""
-        if not (self._is_warping and may_step(self._hero.glide_end, self.region.calendar.tick)):
-            return False
-        self.teleport(self.region.ground.plan.warps[self._hero.tile])
-        return True
+    def due_warp(self, tick: int) -> Spot | None:
+        """Where the warp underfoot leads, once the hero has arrived on it."""
+        hero = self._hero
+        if self._is_warping and may_step(hero.glide_end, tick):
+            return hero.region.ground.plan.warps[hero.tile]
+        return None
 
     def obey_next(self, commands: CommandQueue, *, may_move: bool) -> Command | None:
         """Takes this tick's command, if any, and plans the movement that it asks for."""
@@ -82,7 +90,7 @@ class Walk:
 
     def find_path(self, has_seen: Callable[[Tile], bool]) -> int:
         """Sets out for the goal, over tiles that the player knows. Returns how many it searched."""
-        ground, (goal, self.goal) = self.region.ground, (self.goal, None)
+        ground, (goal, self.goal) = self._hero.region.ground, (self.goal, None)
         if goal is None:
             return 0
 
@@ -98,7 +106,7 @@ class Walk:
 
     def take_step(self) -> None:
         """Steps, if a step is waiting and the step rule allows it."""
-        hero, region = self._hero, self.region
+        hero, region = self._hero, self._hero.region
         if not (self._planned or self._path) or not may_step(hero.glide_end, region.calendar.tick):
             return
         if not self._planned:
@@ -109,7 +117,13 @@ class Walk:
         (tile, duration), here = self._planned.popleft(), hero.footing
         direction = direction_of(tile.x - here.tile.x, tile.y - here.tile.y)
         assert direction is not None, "each planned step leads on from the last"
-        region.step(hero, direction, region.ground.footing(tile), duration)
+        there = (here.exits or region.ground.exits(here.tile))[direction]
+        if there is None or (region.tile_triggers and not self._obstacles.admits(tile)):
+            self.halt()  # the way has closed since the step was planned, or is guarded
+            return
+        if hero.footing is not here or hero.region is not region:
+            return  # a guard has put the hero elsewhere
+        region.step(hero, direction, there, duration)
         self.steps += 1
 
         if self._landing and tile.distance(self._landing) > _LANDING_RADIUS:
@@ -130,34 +144,33 @@ class Walk:
         self.halt()
         self.stride = self.stride._replace(command=0)
 
-    def teleport(self, spot: Spot) -> None:
-        """Puts the hero anywhere."""
-        region = self._regions[spot.region]
-        self.region.teleport(self._hero, region, spot.tile)
-        self.region = region
-        self.land()
-
     def land(self) -> None:
         """Starts afresh, wherever the hero has been put."""
         self.halt()
         self._is_warping, self._landing = False, self._hero.tile
 
     def _plan(self, command: Command) -> None:
-        hero, ground, before = self._hero, self.region.ground, self.stride
+        hero, before = self._hero, self.stride
+        region, ground = hero.region, hero.region.ground
         projection = ground.plan.manifest.projection
-        self.stride = advance(before, command, ground.cell_at, projection)
+        self.stride = stride = advance(before, command, ground.cell_at, projection)
         direction = command.direction(projection)
-        if self.stride.tile != before.tile:
-            self._planned.append(_Planned(self.stride.tile, self.stride.duration(command)))
-        elif direction is not None and may_step(hero.glide_end, self.region.calendar.tick):
+        is_stopped = stride.tile == hero.tile and may_step(hero.glide_end, region.calendar.tick)
+        if direction is not None and is_stopped:
             hero.turn(direction)
+            pushed = self._obstacles.push(direction, bool(command.pressed & MOVEMENT))
+            # What gives way is followed on the same tick, so that the two glide as one.
+            if pushed and self.stride is stride:
+                self.stride = stride = advance(before, command, ground.cell_at, projection)
+        if stride.tile != before.tile:
+            self._planned.append(_Planned(stride.tile, stride.duration(command)))
         if isinstance(command.click, WalkTo):
             self.goal = command.click.tile
             self._path.clear()
 
     def _count_from_now(self, command: Command) -> None:
         """Takes the cadence from the real glides, when command numbers no longer measure them."""
-        tick = self.region.calendar.tick
+        tick = self._hero.region.calendar.tick
         end = glide_start(self._hero.glide_end, tick) + sum(each.duration for each in self._planned)
         busy = end - (tick - 1) * SUBTICKS
         self.stride = self.stride._replace(command=command.number - 1, busy=busy, wait=0)

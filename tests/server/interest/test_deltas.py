@@ -3,8 +3,7 @@ from tests.support.worlds import joined, lawn, patrol, region, world
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.limits import MAX_ENTITIES, MAX_SERVER_MESSAGE_BYTES
 from tileglide_protocol.messages import Snapshot, Update
-from tileglide_protocol.records import Appear, Change, Clear, ClearReason, Motion, Step
-from tileglide_server.world.kinds import POTION
+from tileglide_protocol.records import Appear, Change, Clear, ClearReason, Step
 from tileglide_server.world.plan import Spawn, Spot
 
 
@@ -88,7 +87,7 @@ def test_replacing_an_object_by_one_with_the_same_art_is_a_delta():
     party = started(world("@.!"))
     old = party.the("potion")
     party.region.remove(old, ClearReason.GONE)
-    new = party.region.create(POTION, old.tile)
+    new = party.drop("potion", *old.tile)
     party.run()
 
     assert [(type(record), record.entity_id) for record in newest_records(party.me)] == [
@@ -100,7 +99,7 @@ def test_replacing_an_object_by_one_with_the_same_art_is_a_delta():
 def test_a_change_of_flags_alone_is_a_delta():
     party = started(world("@.d"))
     dummy = party.the("dummy")
-    dummy.set_motion_flags(Motion(0))
+    dummy.motion_flags, dummy.note().changed = 0, True
     party.run()
 
     assert [type(record) for record in newest_records(party.me)] == [Change]

@@ -46,7 +46,7 @@ def check_replica_is_true(guest, oracle, tick):
         )
         look = known.look
         assert (look.figure, look.health, look.status, look.size, look.name) == (
-            (real.figure, real.health_percent, real.status, real.kind.size, real.name)
+            (real.figure, real.health_percent, real.status, real.size, real.name)
         )
     for real in region.entities.values():
         # One that dashes out of sight and back within a tick is shown again on the next.
@@ -77,9 +77,7 @@ def play(seed, ticks):
                 guest.walk_to(*random_place(random))
             actors = guest.player.region.entities.values()
             if random.random() < 0.05:
-                guest.target(
-                    random.choice([e for e in actors if e.kind.sub_layer is SubLayer.ACTOR])
-                )
+                guest.target(random.choice([e for e in actors if e.sub_layer is SubLayer.ACTOR]))
         party.run()
         for guest in party.guests:
             region = guest.player.region

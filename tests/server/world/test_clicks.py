@@ -4,7 +4,7 @@ from tests.support.party import Party
 from tests.support.worlds import lawn, patrol, world
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.records import ClearReason
-from tileglide_server.world import clicks
+from tileglide_server.rules.base import TARGET_RANGE
 from tileglide_server.world.plan import Spot
 from tileglide_server.world.player import Player
 
@@ -67,8 +67,8 @@ def test_a_new_click_takes_no_further_step_along_the_old_path():
 def test_a_crowd_of_hopeless_clicks_shares_a_bounded_search_and_each_gets_its_turn(monkeypatch):
     party, searches, find_path = Party(world(lawn(45), view_radius=22)), [], Player.find_path
 
-    def noting(player):
-        searches.append((party.server.tick, player, searched := find_path(player)))
+    def noting(player, tick):
+        searches.append((party.server.tick, player, searched := find_path(player, tick)))
         return searched
 
     monkeypatch.setattr(Player, "find_path", noting)
@@ -117,16 +117,27 @@ def test_a_hidden_target_gets_the_same_answer_as_one_that_does_not_exist():
     assert outcome(party, party.the("dummy")) == (0, "That target is not in sight.")
 
 
-def test_neither_the_hero_nor_an_item_can_be_a_target():
-    party = started("@.!")
+def test_the_hero_cannot_be_a_target():
+    party = Party(world("@."))
+    party.run()
+    party.me.target(party.me.hero)
+    party.run()
 
-    for entity in (party.me.hero, party.the("potion")):
-        assert outcome(party, entity) == (0, "That cannot be a target.")
+    assert party.me.notices == ["That cannot be a target."]
+
+
+def test_a_click_on_an_item_fetches_it():
+    party = Party(world("@..!"))
+    party.run()
+    party.me.target(party.the("potion"))
+    party.run(8)
+
+    assert (party.me.hero.tile.x, party.all("potion"), party.me.player.target) == (3, [], None)
 
 
 @pytest.mark.parametrize(("beyond", "notice"), [(0, None), (1, "That target is too far away.")])
 def test_a_target_must_be_in_range(beyond, notice):
-    party = started("@" + "." * (clicks.TARGET_RANGE - 1 + beyond) + "d", view_radius=14)
+    party = started("@" + "." * (TARGET_RANGE - 1 + beyond) + "d", view_radius=14)
 
     assert outcome(party, party.the("dummy"))[1] == notice
 

@@ -3,7 +3,7 @@ from tileglide_server import Server
 
 
 def test_a_few_players_start_together_and_a_crowd_spreads_out():
-    playing = Server(world(lawn(201))).world
+    playing = Server(world(lawn(201))).runtime
 
     tiles = [playing.join("someone").hero.tile for _ in range(400)]
 

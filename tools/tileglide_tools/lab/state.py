@@ -1,34 +1,39 @@
 """`--dump-state`: the server's side of a run."""
 
+from collections import Counter
 from typing import Any
 
-from tileglide_protocol.commands import InputFlag
-from tileglide_server.world.entity import Entity
+from tileglide_server.combat import Combat
+from tileglide_server.rules import UNLIMITED, Hero
+from tileglide_server.world.body import Body
 from tileglide_tools.lab.simulation import Simulation
 
 
 def server_state(simulation: Simulation) -> dict[str, Any]:
     """The last tick, the hero, and every entity of the hero's region."""
-    player = simulation.player
-    used = player.arms.used
-    hero = _entity(player.hero) | {
+    player, rules = simulation.player, simulation.server.rules
+    hero: Hero = player.hero.handle
+    attacks = rules.attacks_made(hero) if isinstance(rules, Combat) else Counter()
+    state = _entity(player.hero) | {
         "steps": player.walk.steps,
-        "shots": used[InputFlag.THROW] + used[InputFlag.CAST],
-        "throws": used[InputFlag.THROW],
-        "casts": used[InputFlag.CAST],
-        "strikes": used[InputFlag.ACTION],
-        "arrows": None if simulation.server.world.plan.unlimited_arrows else player.arms.arrows,
+        "shots": attacks["throw"] + attacks["cast"],
+        "throws": attacks["throw"],
+        "casts": attacks["cast"],
+        "strikes": attacks["strike"],
+        "arrows": None if hero.arrows == UNLIMITED else hero.arrows,
         "target": player.target and player.target.entity_id,
     }
-    entities = [_entity(entity) for entity in player.region.entities.values()]
-    return {"tick": simulation.server.tick - 1, "hero": hero, "entities": entities}
+    if hero.saved:
+        state["saved"] = dict(hero.saved)
+    entities = [_entity(body) for body in player.region.entities.values()]
+    return {"tick": simulation.server.tick - 1, "hero": state, "entities": entities}
 
 
-def _entity(entity: Entity) -> dict[str, Any]:
+def _entity(body: Body) -> dict[str, Any]:
     return {
-        "id": entity.entity_id,
-        "name": entity.name or entity.kind.name,
-        "tile": entity.tile,
-        "facing": entity.facing.name.lower(),
-        "health": entity.health,
+        "id": body.entity_id,
+        "name": body.name or body.kind,
+        "tile": body.tile,
+        "facing": body.facing.name.lower(),
+        "health": body.health,
     }

@@ -111,7 +111,7 @@ def test_a_fallen_hero_can_do_nothing_and_rises_whole_at_the_start():
     fell_on = party.me.hero.tile
 
     party.press("left throw action", 10)
-    assert (party.me.hero.tile, party.me.player.arms.used) == (fell_on, {})
+    assert (party.me.hero.tile, party.rules.attacks_made(party.me.hero.handle)) == (fell_on, {})
     party.run(6)
     hero = party.me.replica.hero
     assert (hero.tile, hero.look.health, hero.look.status) == (Tile(0, 0), 100, 0)

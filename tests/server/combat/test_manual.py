@@ -2,11 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from tileglide_protocol.records import SubLayer
-from tileglide_server.world.kinds import KINDS
+from tileglide_server.combat.kinds import KINDS
 
 MANUAL = Path(__file__).parents[3] / "docs" / "game.md"
-CREATURES = {kind.name: kind for kind in KINDS if kind.sub_layer is SubLayer.ACTOR}
+CREATURES = {kind.name: kind for kind in KINDS if kind.name != "hero"}
 
 
 @pytest.mark.parametrize("name", CREATURES)

@@ -4,9 +4,11 @@ from tests.support.party import Party
 from tests.support.worlds import world
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.records import Clear, ClearReason, Hit
-from tileglide_server.world import projectiles
-from tileglide_server.world.arms import FIRST_ARROWS, MOST_ARROWS
+from tileglide_server.combat import Combat, items
+from tileglide_server.world import flight
 from tileglide_server.world.plan import Spawn
+
+FIRST_ARROWS, MOST_ARROWS = Combat.first_arrows, Combat.most_arrows
 
 
 def impacts(guest):
@@ -106,28 +108,28 @@ def test_an_arrow_that_nobody_fetches_is_gone_in_half_a_minute():
 
 def test_a_quiver_holds_from_no_arrows_to_its_limit():
     party = Party(world("@..#"))
-    arms = party.me.player.arms
-    arms.gain_arrows(1000)
-    assert arms.arrows == MOST_ARROWS
+    hero = party.me.hero.handle
+    party.rules.give_arrows(hero, 1000)
+    assert hero.arrows == MOST_ARROWS
 
-    arms.gain_arrows(1 - MOST_ARROWS)
+    party.rules.give_arrows(hero, 1 - MOST_ARROWS)
     party.press("throw", 5)
-    assert (arms.arrows, len(party.all("spent_arrow"))) == (0, 1)
+    assert (hero.arrows, len(party.all("spent_arrow"))) == (0, 1)
     assert party.me.notices == ["No arrows left. Pick up those that missed."]
 
 
 def test_past_the_cap_on_projectiles_a_shot_is_refused_and_costs_no_arrow(monkeypatch):
-    monkeypatch.setattr(projectiles, "MAX_PROJECTILES", 1)
+    monkeypatch.setattr(flight, "MAX_PROJECTILES", 1)
     party = Party(world("@" + "." * 12))
     party.press("throw")
     party.press("throw")
 
-    assert (len(party.all("arrow")), party.me.player.arms.arrows) == (1, FIRST_ARROWS - 1)
+    assert (len(party.all("arrow")), party.me.hero.handle.arrows) == (1, FIRST_ARROWS - 1)
     assert party.me.notices == ["Too much is in the air to shoot."]
 
 
 def test_past_the_cap_on_litter_the_oldest_gives_way(monkeypatch):
-    monkeypatch.setattr(projectiles, "MAX_LITTER", 2)
+    monkeypatch.setattr(items, "MAX_LITTER", 2)
     party = Party(world("@..#"))
     party.press("throw")
     oldest = party.the("spent_arrow")

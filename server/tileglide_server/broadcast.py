@@ -1,0 +1,92 @@
+"""Keeps interest in step with a running game: its regions, its art and its list of players."""
+
+import logging
+from collections.abc import Iterable, Sequence
+
+from tileglide_protocol import limits
+from tileglide_protocol.extensions import ListedPlayer, PlayerList
+from tileglide_protocol.manifest import Manifest
+from tileglide_protocol.wire.codec import encode_section
+from tileglide_server.interest.audience import Audience
+from tileglide_server.interest.screen_delta import Billboard
+from tileglide_server.interest.viewer import Viewer
+from tileglide_server.rules.runtime import Runtime
+from tileglide_server.world.player import Player
+from tileglide_server.world.region import Region
+
+log = logging.getLogger("tileglide_server.rules")
+# Every player is sent the list, so a crowd that joins must not have it sent on every tick.
+_LIST_EVERY_US = 1_000_000
+
+
+class Broadcast:
+    """What all of a server's viewers share."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self._engine, self._catalogue = runtime, runtime.engine, runtime.catalogue
+        self._billboard = Billboard(runtime.game_info())
+        self._figures_sent = len(self._catalogue.figures)
+        self._audiences: dict[Region, Audience] = {}
+        self._listed = PlayerList(0)
+        self._lists_at_us = 0
+        self._match_regions()
+
+    def new_viewer(self, player: Player) -> Viewer:
+        """For a connection that has just been given a hero."""
+        self._match_regions()
+        return Viewer(player, self._audiences, self._billboard)
+
+    def list_players(self, elsewhere: Sequence[ListedPlayer], game_us: int) -> None:
+        """Brings the list of players up to date, if that is due."""
+        if game_us < self._lists_at_us:
+            return
+        self._lists_at_us, players = game_us + _LIST_EVERY_US, self._engine.players
+        first = zip(range(limits.MAX_LISTED_PLAYERS), players, strict=False)
+        names = (*(ListedPlayer(each.hero.name, each.is_guest) for _, each in first), *elsewhere)
+        listed = PlayerList(len(players) + len(elsewhere), names[: limits.MAX_LISTED_PLAYERS])
+        if listed != self._listed:
+            self._listed = listed
+            self._billboard.players_section = encode_section("players", listed)
+            self._redraw()
+
+    def prepare(self, viewers: Iterable[Viewer]) -> None:
+        """Works out what each viewer is to be told of the tick that was just simulated."""
+        self._match_regions()
+        self._catch_up_with_art()
+        for audience in self._audiences.values():
+            audience.begin()
+        for viewer in viewers:
+            viewer.look()
+        for audience in self._audiences.values():
+            audience.gather()
+
+    def _match_regions(self) -> None:
+        regions = self._engine.regions
+        if list(self._audiences) != regions:
+            known = dict(self._audiences)
+            self._audiences.clear()
+            for region in regions:
+                self._audiences[region] = known.get(region) or Audience(
+                    region, self._manifest(region)
+                )
+
+    def _catch_up_with_art(self) -> None:
+        if len(self._catalogue.sounds) != len(self._billboard.game.sounds):
+            self._billboard.game = self._runtime.game_info()
+            self._redraw()
+        if late := self._catalogue.figures[self._figures_sent :]:
+            self._figures_sent += len(late)
+            log.warning(
+                "The figure %s came during play, so every client reloads its map. "
+                "Name it at the top of the rules, or in their class, to avoid that.",
+                late[0].name,
+            )
+            for region, audience in self._audiences.items():
+                audience.set_manifest(self._manifest(region))
+
+    def _manifest(self, region: Region) -> Manifest:
+        return self._catalogue.added_to(region.ground.plan.manifest)
+
+    def _redraw(self) -> None:
+        for player in self._engine.players:
+            player.screen.is_dirty = True

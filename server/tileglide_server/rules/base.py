@@ -1,0 +1,107 @@
+"""The class that every game derives from."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from tileglide_protocol import limits
+from tileglide_protocol.records import SubLayer
+from tileglide_server.maps import MapOptions
+from tileglide_server.rules import checks
+from tileglide_server.rules.entity import Entity
+from tileglide_server.rules.figures import Figure, as_figure
+from tileglide_server.rules.hero import Hero
+from tileglide_server.rules.hooks import Declarations
+from tileglide_server.rules.location import Location, Placement
+from tileglide_server.rules.sounds import Sound
+from tileglide_server.rules.world import World
+from tileglide_server.world.plan import MapObject, TilesetTile
+
+TARGET_RANGE = 12
+
+
+class Rules:
+    """A game: some settings, and a method for each thing that can happen. All are optional.
+
+    A server makes one instance, with no arguments. `self.world` is there from `__init__` on.
+    """
+
+    map: str | Path = ""
+    """The first Tiled map, relative to the file that names it; or a bundled map's name."""
+    map_options: MapOptions = MapOptions()
+    title: str = ""
+    hero: Figure | str | Sequence[Figure | str] = ("hero", "hero_red", "hero_green", "hero_gold")
+    """Of several figures, each newcomer takes the next."""
+    icons: Mapping[str, Figure | str] = {}
+    """The picture of each thing in an inventory, by its name."""
+    footsteps: Mapping[Figure | str, Sound] = {}
+    """What each step of a figure sounds like."""
+    chat: bool = True
+
+    world: World
+    _declared: ClassVar[Declarations] = Declarations(object)
+
+    def __init_subclass__(cls) -> None:
+        """Checks the settings now, so that a mistake names the class's own file."""
+        super().__init_subclass__()
+        if not isinstance(cls.map, str | Path):
+            raise TypeError(f"map is {cls.map!r}, not the path of a Tiled map")
+        if not isinstance(cls.map_options, MapOptions):
+            raise TypeError(f"map_options is {cls.map_options!r}, not a MapOptions")
+        checks.label("the title", cls.title, limits.MAX_NAME_BYTES)
+        if not cls._hero_figures():
+            raise ValueError("hero lists no figure")
+        for figure in (*cls.icons.values(), *cls.footsteps):
+            as_figure(figure)
+        for name, method in inspect.getmembers(cls, inspect.isfunction):
+            if name.startswith("on_"):
+                checks.hook(name, method)
+        cls._declared = Declarations(cls)
+
+    def on_start(self) -> None:
+        """Called once, after every `@placed` method and before any player joins."""
+
+    def on_join(self, hero: Hero) -> None:
+        """Called when a hero has entered the world, with its saved data and place."""
+
+    def on_leave(self, hero: Hero) -> None:
+        """Called just before a hero is gone. After a lost connection, that is 20 s later."""
+
+    def on_arrive(self, hero: Hero) -> None:
+        """Called when a warp or a teleport has brought a hero from another region."""
+
+    def on_chat(self, hero: Hero, text: str) -> str | None:
+        """Returns what everybody is to read, or None to say nothing."""
+        return text
+
+    def on_click(self, hero: Hero, entity: Entity) -> None:
+        """Called for a click on an entity that has no use. It walks onto a thing, or targets."""
+        body = entity._body
+        if body.sub_layer is SubLayer.ITEM or (body.triggers and body.triggers.enter):
+            hero.walk_to(entity.location)
+        elif hero.distance(entity) > TARGET_RANGE:
+            hero.notify("That target is too far away.")
+        else:
+            hero.target = entity
+
+    def on_door(self, door: Location, is_open: bool) -> None:
+        """Called when one of the map's doors has opened for a hero, or shut again."""
+
+    def on_spawn_point(self, spot: Placement) -> None:
+        """Called for each `monster` or `item` of the map. `spot.kind` says which is wanted."""
+
+    @staticmethod
+    def read_object(source: MapObject) -> MapObject | None:
+        """Rewrites a game's own notation into the map conventions. None leaves it as it is."""
+        return None
+
+    @staticmethod
+    def read_tile(source: TilesetTile) -> TilesetTile | None:
+        """The same, for what a tileset says of a tile."""
+        return None
+
+    @classmethod
+    def _hero_figures(cls) -> list[Figure]:
+        figures = cls.hero if isinstance(cls.hero, list | tuple) else [cls.hero]
+        return [as_figure(each) for each in figures]

@@ -1,0 +1,88 @@
+"""Numbers a game's figures and sounds for the wire, and holds the files that clients fetch."""
+
+import dataclasses
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from tileglide_protocol import limits
+from tileglide_protocol.extensions import SoundCue
+from tileglide_protocol.grid import Tile
+from tileglide_protocol.manifest import Image, Manifest
+from tileglide_server.rules.figures import Figure, as_figure, stock_figures
+from tileglide_server.rules.sounds import Sound
+
+# How deep in lists, dicts and dataclasses art is looked for.
+_MOST_NESTING = 4
+
+
+class Catalogue:
+    """Numbers are given on first use, and never change."""
+
+    def __init__(self, images: Mapping[bytes, bytes]) -> None:
+        self.assets = dict(images)
+        """By SHA-256."""
+        self.files: set[Path] = set()
+        self.figures: list[Figure] = []
+        self.sounds: list[Sound] = []
+        self._figure_numbers: dict[Figure, int] = {}
+        self._sound_numbers: dict[bytes, int] = {}
+
+    def collect(self, values: Iterable[object]) -> None:
+        """Numbers all the art among some values, so that clients have it before it is needed."""
+        for art in _art_in(values, _MOST_NESTING):
+            if isinstance(art, Figure):
+                self.figure_number(art)
+            else:
+                self.sound_number(art)
+
+    def figure_number(self, figure: Figure | str) -> int:
+        """Its index in every manifest. One stock figure brings them all: they share an image."""
+        figure = as_figure(figure)
+        if figure not in self._figure_numbers:
+            added = [figure] if figure._file else list(stock_figures().values())
+            if len(self.figures) + len(added) > limits.MAX_FIGURES:
+                raise ValueError(f"a game may have {limits.MAX_FIGURES} figures")
+            for each in added:
+                self._figure_numbers[each] = len(self.figures)
+                self.figures.append(each)
+            self.assets[figure._sha256] = figure._image
+            self.files.update([figure._file] if figure._file else [])
+        return self._figure_numbers[figure]
+
+    def sound_number(self, sound: Sound) -> int:
+        """Its index in `GameInfo.sounds`."""
+        if not isinstance(sound, Sound):
+            raise TypeError(f"the sound is {sound!r}, not a Sound")
+        if sound._sha256 not in self._sound_numbers:
+            if len(self.sounds) >= limits.MAX_SOUNDS:
+                raise ValueError(f"a game may have {limits.MAX_SOUNDS} sounds")
+            self._sound_numbers[sound._sha256] = len(self.sounds)
+            self.sounds.append(sound)
+            self.assets[sound._sha256] = sound._data
+            self.files.add(sound._file)
+        return self._sound_numbers[sound._sha256]
+
+    def cue(self, sound: Sound, tile: Tile | None = None) -> SoundCue:
+        """What plays a sound."""
+        return SoundCue(self.sound_number(sound), sound._volume, tile)
+
+    def added_to(self, manifest: Manifest) -> Manifest:
+        """A region's manifest, with the figures and their images."""
+        hashes = dict.fromkeys(figure._sha256 for figure in self.figures)
+        numbers = {digest: number for number, digest in enumerate(hashes, len(manifest.images))}
+        arts = (dataclasses.replace(f._art, image=numbers[f._sha256]) for f in self.figures)
+        images = (*manifest.images, *map(Image, hashes))
+        return dataclasses.replace(manifest, images=images, figures=tuple(arts))
+
+
+def _art_in(values: Iterable[object], nesting: int) -> Iterator[Figure | Sound]:
+    for value in values if nesting else ():
+        if isinstance(value, Figure | Sound):
+            yield value
+        elif isinstance(value, dict):
+            yield from _art_in([*value, *value.values()], nesting - 1)
+        elif isinstance(value, list | tuple):
+            yield from _art_in(value, nesting - 1)
+        elif dataclasses.is_dataclass(value) and not isinstance(value, type):
+            fields = (getattr(value, each.name, None) for each in dataclasses.fields(value))
+            yield from _art_in(fields, nesting - 1)

@@ -1,0 +1,91 @@
+"""Refuses a game's bad values at the line that gives them, and not ticks later on the wire."""
+
+import inspect
+import math
+from collections.abc import Callable
+from enum import Enum
+from numbers import Integral, Real
+from pathlib import Path
+from types import FrameType
+from typing import Any, TypeVar
+
+from tileglide_protocol.text import UNSAFE, plain
+
+_Hook = TypeVar("_Hook", bound=Callable[..., Any])
+_Member = TypeVar("_Member", bound=Enum)
+_ELLIPSIS = "…"
+
+
+class Ticks(int):
+    """A time in ticks, wherever seconds are asked for: `after(Ticks(3), ...)`."""
+
+
+def whole(what: str, value: object, low: int, high: int) -> int:
+    """An integer within limits."""
+    if not (isinstance(value, Integral) and low <= int(value) <= high):
+        raise ValueError(f"{what} is {value!r}, not a whole number from {low} to {high}")
+    return int(value)
+
+
+def number(what: str, value: object, low: float, high: float) -> float:
+    """A number within limits."""
+    if not (isinstance(value, Real) and low <= float(value) <= high):
+        raise ValueError(f"{what} is {value!r}, not a number from {low:g} to {high:g}")
+    return float(value)
+
+
+def member(what: str, value: object, kind: type[_Member]) -> _Member:
+    """A member of an enum."""
+    if not isinstance(value, kind):
+        example = f"{kind.__name__}.{next(iter(kind)).name}"
+        raise TypeError(f"{what} is {value!r}, not a {kind.__name__}, such as {example}")
+    return value
+
+
+def ticks(what: str, time: object, tick_duration_us: int) -> int:
+    """Seconds, or `Ticks`, as the nearest number of ticks."""
+    amount = number(what, time, 0, 1e9)
+    return (
+        int(amount)
+        if isinstance(time, Ticks)
+        else math.floor(amount * 1e6 / tick_duration_us + 0.5)
+    )
+
+
+def label(what: str, text: object, most_bytes: int) -> str:
+    """A short text, which must fit as it is."""
+    if not isinstance(text, str):
+        raise TypeError(f"{what} is {text!r}, not a text")
+    if UNSAFE.search(text):
+        raise ValueError(f"{what} {text!r} holds a line break or another control character")
+    if (size := len(text.encode())) > most_bytes:
+        raise ValueError(f"{what} {text!r} has {size} bytes, and may have {most_bytes}")
+    return text
+
+
+def prose(what: str, text: object, most_bytes: int) -> str:
+    """A sentence, on one line. It may quote a player, so a long one is cut and not refused."""
+    if not isinstance(text, str):
+        raise TypeError(f"{what} is {text!r}, not a text")
+    line = plain(" ".join(text.split()), most_bytes + len(_ELLIPSIS.encode()) + 1)
+    if len(line.encode()) <= most_bytes:
+        return line
+    return plain(line, most_bytes - len(_ELLIPSIS.encode())) + _ELLIPSIS
+
+
+def hook(what: str, function: _Hook) -> _Hook:
+    """A function that a tick can call."""
+    if not callable(function):
+        raise TypeError(f"{what} is {function!r}, not a function: pass it without calling it")
+    if inspect.iscoroutinefunction(function):
+        raise TypeError(f"{what} is async, and a tick cannot wait: use world.background")
+    return function
+
+
+def file_beside(caller: FrameType, path: str | Path) -> Path:
+    """A file, by a path that is relative to the source file of a caller."""
+    folder = Path(caller.f_globals.get("__file__", "")).parent
+    file = (folder / path).resolve()
+    if not file.is_file():
+        raise FileNotFoundError(f"there is no file {str(path)!r} in {folder.resolve()}")
+    return file

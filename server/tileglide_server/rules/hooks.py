@@ -1,0 +1,128 @@
+"""The decorators that mark a game's methods, and the reading of those marks."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from tileglide_protocol import limits
+from tileglide_protocol.commands import INPUT_BITS, STANDARD_FLAGS, InputFlag
+from tileglide_protocol.extensions import ActionInfo
+from tileglide_server.maps.read.properties import key_of
+from tileglide_server.rules import checks
+
+if TYPE_CHECKING:
+    from tileglide_server.rules.hero import Hero
+    from tileglide_server.rules.location import Placement
+
+_OnPlaced = TypeVar("_OnPlaced", bound="Callable[[Any, Placement], object]")
+_OnPress = TypeVar("_OnPress", bound="Callable[[Any, Hero], object]")
+_OnRelease = TypeVar("_OnRelease", bound="Callable[[Any, Hero, int], object]")
+_Hook = TypeVar("_Hook", bound=Callable[..., Any])
+
+_MARKS = "_tileglide_marks"
+_KEY = re.compile(r"[bce-rt-vx-z0-9]|space")
+_NAME = re.compile(r"[a-z][a-z0-9_]*")
+_STANDARD_NAMES = {name.lower(): int(flag) for name, flag in InputFlag.__members__.items()}
+_USE = ActionInfo(InputFlag.ACTION.bit_length() - 1, "action", "Use", "space")
+
+
+class _Placed(NamedTuple):
+    kind: str
+
+
+class _Action(NamedTuple):
+    key: str
+    label: str
+    repeat: int
+
+
+class _Release(NamedTuple):
+    action: str
+
+
+def placed(*kinds: str) -> Callable[[_OnPlaced], _OnPlaced]:
+    """Calls a method for each Tiled object of these classes, which then have no other meaning."""
+    if not kinds or not all(isinstance(kind, str) and kind for kind in kinds):
+        raise TypeError('@placed needs the class of some Tiled objects, as in @placed("coin")')
+    return lambda method: _marked(method, *map(_Placed, kinds))
+
+
+def action(*, key: str, label: str = "", repeat: int = 0) -> Callable[[_OnPress], _OnPress]:
+    """Calls a method when a player presses a key, and every `repeat` ticks while it is held.
+
+    Scripts, bots and tests press it by the method's name.
+    """
+    if not (isinstance(key, str) and _KEY.fullmatch(key.lower())):
+        raise ValueError(f"the key is {key!r}, not a digit, 'space', or a letter apart from WASD")
+    checks.label("the label", label, limits.MAX_NAME_BYTES)
+    mark = _Action(key.lower(), label, checks.whole("repeat", repeat, 0, 0xFFFF))
+    return lambda method: _marked(method, mark)
+
+
+def release(action_name: str) -> Callable[[_OnRelease], _OnRelease]:
+    """Calls a method when an action's key comes up, with the number of ticks that it was down."""
+    if not isinstance(action_name, str):
+        raise TypeError('@release needs the name of an action, as in @release("cast")')
+    return lambda method: _marked(method, _Release(action_name))
+
+
+def _marked(method: _Hook, *marks: object) -> _Hook:
+    checks.hook(getattr(method, "__name__", "a hook"), method)
+    setattr(method, _MARKS, (*getattr(method, _MARKS, ()), *marks))
+    return method
+
+
+class Declarations:
+    """What a `Rules` class has marked. It names methods, so that a subclass can override them."""
+
+    def __init__(self, rules: type) -> None:
+        marks = list(_marks_of(rules))
+        self.placed: dict[str, list[str]] = {}
+        """By a Tiled class, without its case and punctuation."""
+        self.kinds = [mark.kind for _, mark in marks if isinstance(mark, _Placed)]
+        for method, mark in marks:
+            if isinstance(mark, _Placed):
+                self.placed.setdefault(key_of(mark.kind), []).append(method)
+        self.actions: list[ActionInfo] = []
+        self.presses: dict[int, str] = {}
+        self.repeats: dict[int, int] = {}
+        self._number_actions({name: mark for name, mark in marks if isinstance(mark, _Action)})
+        flags = {name: flag for flag, name in self.presses.items()}
+        self.releases: dict[int, str] = {}
+        for method, mark in marks:
+            if isinstance(mark, _Release) and mark.action in flags:
+                self.releases[flags[mark.action]] = method
+            elif isinstance(mark, _Release) and getattr(rules, mark.action, "") is not None:
+                raise ValueError(f"{method} is the release of {mark.action!r}, which is no action")
+
+    def _number_actions(self, marks: dict[str, _Action]) -> None:
+        """Space, `throw` and `cast` take protocol 1's own flags, which every client can send."""
+        spare_bits = iter(range(STANDARD_FLAGS.bit_length(), INPUT_BITS))
+        for name, mark in marks.items():
+            standard = InputFlag.ACTION if mark.key == "space" else _STANDARD_NAMES.get(name, 0)
+            is_taken = name in _STANDARD_NAMES and name not in ("throw", "cast")
+            if is_taken or not _NAME.fullmatch(name) or len(name) > limits.MAX_WORD_BYTES:
+                raise ValueError(
+                    f"an action cannot be named {name!r}: use up to {limits.MAX_WORD_BYTES} small "
+                    "letters, digits and underscores, and not a direction, run or action"
+                )
+            if rival := next((each.name for each in self.actions if each.key == mark.key), None):
+                raise ValueError(f"the actions {rival} and {name} both have the key {mark.key!r}")
+            bit = standard.bit_length() - 1 if standard else next(spare_bits, None)
+            if bit is None:
+                raise ValueError(f"a game may add {INPUT_BITS - 8} actions, and {name} is one more")
+            title = mark.label or name.replace("_", " ").capitalize()
+            self.actions.append(ActionInfo(bit, name, title, mark.key))
+            self.presses[1 << bit], self.repeats[1 << bit] = name, mark.repeat
+        if InputFlag.ACTION not in self.presses:
+            self.actions.insert(0, _USE)
+
+
+def _marks_of(rules: type) -> Iterator[tuple[str, object]]:
+    """An override keeps the marks of what it overrides, unless it has its own or is None."""
+    marks: dict[str, tuple[object, ...]] = {}
+    for base in reversed(rules.__mro__):
+        for name, value in vars(base).items():
+            if value is None or hasattr(value, _MARKS):
+                marks[name] = getattr(value, _MARKS, ())
+    return ((name, mark) for name, each in marks.items() for mark in each)
