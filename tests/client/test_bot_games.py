@@ -1,11 +1,13 @@
 """What a bot sends and reads of the optional parts, against a scripted server on loopback."""
 
 import contextlib
+import ssl
 
 import pytest
 from websockets.asyncio.server import serve
 
 from tests.support.wire_fixtures import messages
+from tileglide_client.address import Address
 from tileglide_client.bot import MAX_HOPS, ConnectionLostError, InputFlag, join
 from tileglide_protocol.commands import Command
 from tileglide_protocol.endpoint import LOGIN_SUBPROTOCOL
@@ -110,3 +112,11 @@ async def test_it_gives_up_on_servers_that_hand_it_round_in_a_loop():
                 pass
 
     assert len(heard) == MAX_HOPS
+
+
+def test_a_hand_over_cannot_take_the_key_out_of_tls():
+    secure = Address("a.example", 443, tls=ssl.create_default_context())
+
+    assert secure.leads_to("wss://b.example").tls is secure.tls
+    with pytest.raises(ValueError, match="no TLS"):
+        secure.leads_to("ws://b.example")

@@ -13,8 +13,8 @@ from tileglide_protocol import ProtocolError
 from tileglide_protocol.json_form import from_json
 from tileglide_protocol.messages import MapStart
 from tileglide_protocol.records import Record
-from tileglide_protocol.wire import codec, reference
-from tileglide_protocol.wire.derive import leading_numbers, reader_of, writer_of
+from tileglide_protocol.wire import codec, reference, trusted
+from tileglide_protocol.wire.derive import reader_of, writer_of
 from tileglide_protocol.wire.message_layout import (
     CLIENT_MESSAGE,
     RAW_SECTIONS,
@@ -82,7 +82,24 @@ def test_writers_agree_on_numbers_that_may_not_fit(record):
             assert outcome(derived, odd) == outcome(interpreted, odd)
 
 
-def test_the_leading_numbers_of_a_layout_stop_at_its_first_field_of_varying_size():
-    change = RECORD.by_first_byte[3][1]
+TRUSTED = {
+    "map_start": (_map_starts, codec.encode),
+    "appear": (any_.appears(), codec.encode_record),
+    "step": (any_.steps, codec.encode_record),
+    "clear": (any_.clears, codec.encode_record),
+    "tiles": (any_.tuples_of(any_.patches(), 2), partial(codec.encode_section, "tiles")),
+    "sight": (any_.tuples_of(any_.areas(), 2), partial(codec.encode_section, "sight")),
+    "entities": (st.binary(max_size=8), partial(codec.frame_section, "entities")),
+    "stride": (any_.strides, partial(codec.encode_section, "stride")),
+    "echo": (any_.echoes, partial(codec.encode_section, "echo")),
+}
 
-    assert list(leading_numbers(change)) == [("entity_id", ">L"), ("motion_flags", ">B")]
+
+@pytest.mark.parametrize("name", [name for name in vars(trusted) if name.startswith("write_")])
+@settings(max_examples=25)
+@given(st.data())
+def test_a_trusting_writer_gives_the_codecs_bytes(name, data):
+    values, encode = TRUSTED[name.removeprefix("write_")]
+    value = data.draw(values)
+
+    assert getattr(trusted, name)(value) == encode(value)

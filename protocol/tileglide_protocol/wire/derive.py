@@ -62,24 +62,14 @@ def reader_of(layout: Layout) -> Reader:
 def writer_of(layout: Layout) -> Writer:
     """The writer of a layout. It takes a bare tuple, which is cheaper to make, for a named one."""
     try:
-        return _WriterSource().finish(layout)
+        return _WriterSource(checks=True).finish(layout)
     except NotImplementedError:
         return layout.build
 
 
-def leading_numbers(layout: Layout, name: str = "") -> Iterator[tuple[str, str]]:
-    """The name and struct format of each number that a layout starts with, as numpy takes them."""
-    while not isinstance(layout, Shaped | c.FormatField):
-        if not isinstance(layout, (Converted, *_TRANSPARENT)):
-            return
-        layout = layout.subcon
-    if isinstance(layout, c.FormatField):
-        yield name, layout.fmtstr
-        return
-    for field, inner in layout.fields.items():
-        if not (numbers := list(leading_numbers(inner, field))):
-            return
-        yield from numbers
+def trusting_writer_of(layout: Layout, tag: bytes = b"") -> Writer:
+    """The same without the checks, for values that cannot be wrong. It writes `tag` first."""
+    return _WriterSource(checks=False).finish(layout, tag)
 
 
 class _Source:
@@ -220,9 +210,14 @@ class _Piece(NamedTuple):
 
 
 class _WriterSource(_Source):
-    def finish(self, layout: Layout) -> Writer:
+    def __init__(self, *, checks: bool) -> None:
+        super().__init__()
+        self._checks = checks
+
+    def finish(self, layout: Layout, tag: bytes = b"") -> Writer:
+        pieces = [*(_Piece(str(byte), "B") for byte in tag), *self._write(layout, "value")]
         terms: list[str] = []
-        for are_numbers, run in groupby(self._write(layout, "value"), lambda it: it.format != ""):
+        for are_numbers, run in groupby(pieces, lambda it: it.format != ""):
             expressions, formats = zip(*run, strict=True)
             if are_numbers:
                 pack = self.constant(struct.Struct(">" + "".join(formats)).pack)
@@ -236,8 +231,9 @@ class _WriterSource(_Source):
         if isinstance(layout, (Whole, *_TRANSPARENT)):
             yield from self._write(layout.subcon, value)
         elif isinstance(layout, Converted):
-            encoded = self.assign(f"{self.constant(layout.encode)}({value})")
-            yield from self._write(layout.subcon, encoded)
+            if self._checks or layout.encode is not layout.decode:  # a check is both
+                value = self.assign(f"{self.constant(layout.encode)}({value})")
+            yield from self._write(layout.subcon, value)
         elif isinstance(layout, Shaped):
             attributes = self._attributes(layout, value)
             for field, names in layout.attributes.items():
@@ -250,7 +246,7 @@ class _WriterSource(_Source):
         elif isinstance(layout, c.Bytes) and isinstance(layout.length, int):
             self.require(f"len({value}) == {layout.length}")
             yield _Piece(value)
-        elif layout is c.GreedyBytes:
+        elif layout is c.GreedyBytes or (isinstance(layout, c.Bytes) and not self._checks):
             yield _Piece(value)
         elif layout is not c.Pass:
             yield from self._write_container(layout, value)
@@ -258,7 +254,7 @@ class _WriterSource(_Source):
     def _write_container(self, layout: Any, value: str) -> Iterator[_Piece]:
         if isinstance(layout, c.Prefixed):
             if layout.subcon is not c.GreedyBytes:
-                value = self.assign(f"{self.constant(writer_of(layout.subcon))}({value})")
+                value = self.assign(f"{self.constant(self._inner(layout.subcon))}({value})")
             yield from self._write(layout.lengthfield, f"len({value})")
             yield _Piece(value)
         elif isinstance(layout, Listed | Repeated):
@@ -266,7 +262,7 @@ class _WriterSource(_Source):
                 yield from self._write(layout.count, f"len({value})")
             else:
                 self.require(f"len({value}) <= {layout.most}")
-            yield _Piece(f"b''.join(map({self.constant(writer_of(layout.item))}, {value}))")
+            yield _Piece(f"b''.join(map({self.constant(self._inner(layout.item))}, {value}))")
         elif isinstance(layout, Tagged):
             writers = {kind: (tag, writer_of(each)) for kind, (tag, each) in layout.by_kind.items()}
             chosen = self.assign(
@@ -278,6 +274,9 @@ class _WriterSource(_Source):
             yield _Piece(f"{write}({value})")
         else:
             raise NotImplementedError
+
+    def _inner(self, layout: Layout) -> Writer:
+        return writer_of(layout) if self._checks else trusting_writer_of(layout)
 
     def _attributes(self, layout: Shaped, value: str) -> dict[str, str]:
         if names := getattr(layout.kind, "_fields", None):

@@ -131,7 +131,7 @@ _WELCOME = shaped(
     resumed=BOOL,
 )
 _REFUSAL = shaped(Refusal, version=U16, reason=text(limits.MAX_TEXT_BYTES))
-_MAP_HEADER = shaped(
+MAP_HEADER = shaped(
     MapHeader,
     update=choice(Update),
     simulation_tick=U32,
@@ -139,7 +139,7 @@ _MAP_HEADER = shaped(
     player=TILE,
     sub_layer=choice(SubLayer),
 )
-MAP = shaped(MapStart, continuations=U8, header=_MAP_HEADER, body=c.GreedyBytes)
+_MAP = shaped(MapStart, continuations=U8, header=MAP_HEADER, body=c.GreedyBytes)
 _CONTINUATION = shaped(
     Continuation,
     simulation_tick=U32,
@@ -148,18 +148,17 @@ _CONTINUATION = shaped(
 )
 _TRANSFER = shaped(Transfer, url=URL, ticket=c.Bytes(limits.TOKEN_BYTES))
 _ADDRESSES = shaped(Addresses, urls=Repeated(URL, limits.MAX_ADDRESSES))
-SERVER_MESSAGE = whole(
-    Tagged(
-        {
-            WELCOME_TAG: (Welcome, "welcome" / _WELCOME),
-            0x82: (Refusal, "refusal" / _REFUSAL),
-            MAP_TAG: (MapStart, "map" / MAP),
-            0x84: (Continuation, "continuation" / _CONTINUATION),
-            TRANSFER_TAG: (Transfer, "transfer" / _TRANSFER),
-            0x86: (Addresses, "addresses" / _ADDRESSES),
-        }
-    )
+SERVER_MESSAGES = Tagged(
+    {
+        WELCOME_TAG: (Welcome, "welcome" / _WELCOME),
+        0x82: (Refusal, "refusal" / _REFUSAL),
+        MAP_TAG: (MapStart, "map" / _MAP),
+        0x84: (Continuation, "continuation" / _CONTINUATION),
+        TRANSFER_TAG: (Transfer, "transfer" / _TRANSFER),
+        0x86: (Addresses, "addresses" / _ADDRESSES),
+    }
 )
+SERVER_MESSAGE = whole(SERVER_MESSAGES)
 
 
 class RawSection(NamedTuple):
@@ -169,7 +168,12 @@ class RawSection(NamedTuple):
     content: bytes
 
 
-RAW_SECTION = shaped(RawSection, tag=U8, content=c.Prefixed(U24, c.GreedyBytes))
+def framed(content: Layout) -> Layout:
+    """All of a section but its tag."""
+    return c.Prefixed(U24, content)
+
+
+RAW_SECTION = shaped(RawSection, tag=U8, content=framed(c.GreedyBytes))
 RAW_SECTIONS = "sections" / Repeated(RAW_SECTION, 0xFF)
 
 _HERO_DURATION = within(U16, SUBTICKS, MAX_STEP_DURATION)

@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from struct import calcsize
 
 from tileglide_protocol import limits
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.messages import Continuation, MapHeader, MapStart
-from tileglide_protocol.wire.derive import leading_numbers
-from tileglide_protocol.wire.message_layout import MAP
+from tileglide_protocol.wire.message_layout import MAP_HEADER
 
-MAP_START_BYTES = 1 + sum(calcsize(number) for _, number in leading_numbers(MAP))
+MAP_START_BYTES = 2 + MAP_HEADER.sizeof()  # with the tag and the count of continuations
 # The same for every part: a continuation's own header is the shorter one.
 BODY_BYTES = limits.MAX_SERVER_MESSAGE_BYTES - MAP_START_BYTES
 

@@ -126,6 +126,11 @@ def _split_step_pace(pace: int) -> tuple[Direction, int]:
     return direction, duration
 
 
+@lru_cache(_PACES_KEPT)
+def _join_step_pace(fields: tuple[Direction, int]) -> int:
+    return _join_pace((*fields, True))
+
+
 def _impossible_glide(appear: Appear) -> str | None:
     if appear.glide_end < appear.duration:
         return None
@@ -133,11 +138,7 @@ def _impossible_glide(appear: Appear) -> str | None:
 
 
 _PACE = Spread(Converted(U16, _split_pace, _join_pace), "direction", "duration", "under_way")
-_STEP_PACE = Spread(
-    Converted(U16, _split_step_pace, lambda fields: _join_pace((*fields, True))),
-    "direction",
-    "duration",
-)
+_STEP_PACE = Spread(Converted(U16, _split_step_pace, _join_step_pace), "direction", "duration")
 _STEP = shaped(Step, pace=_STEP_PACE, entity_id=ENTITY_ID, motion_flags=bits(LATER_FLAGS))
 _CLIMB = shaped(Climb, **_STEP.fields, depth=DEPTH, height=HEIGHT)
 _APPEAR = checked(
