@@ -3,37 +3,78 @@
 import asyncio
 import subprocess
 import sys
-from collections.abc import Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
 from threading import Thread
+from typing import Any, Self, TypeVar
 
 from tileglide_client.address import Address
 from tileglide_protocol.endpoint import LOOPBACK
-from tileglide_server import Server
+from tileglide_server import GamePlan
 from tileglide_server.host import Host, HostOptions
+from tileglide_server.host.keeper import Keeper
+from tileglide_server.server import ServerCore
+from tileglide_tools.errors import UsageError
 from tileglide_tools.link import NAMED_NETS, Net, load_net
 from tileglide_tools.many_sockets import allow_sockets
 from tileglide_tools.proxy import Proxy
 
 _LOOPBACKS = {"0.0.0.0": LOOPBACK, "::": "::1"}
+_Result = TypeVar("_Result")
+OpenWorld = Callable[[GamePlan], AbstractContextManager[tuple[ServerCore, Keeper | None]]]
 
 
 class Backstage:
-    """A host and a proxy in front of it, on a thread of their own."""
+    """A host and a proxy in front of it, on a thread of their own. The game can be replaced."""
 
-    def __init__(self, server: Server, net: Net, seed: int, options: HostOptions) -> None:
-        self.host = Host(server, options)
-        allow_sockets(server.max_players + options.spare_connections)
+    host: Host
+    proxied: Address
+    _proxy: Proxy
+
+    def __init__(self, open_world: OpenWorld, options: HostOptions, net: Net, bots: int) -> None:
         self.net = net
+        self._open_world = open_world
+        self._options = options
+        self._bots = bots
         self._nets = [net, *(load_net(name) for name in NAMED_NETS if name != net.name)]
         self._loop = asyncio.new_event_loop()
-        self._stop = asyncio.Event()
-        started: Future[tuple[Address, Address, Proxy]] = Future()
-        running = self._run(seed, started)
-        self._thread = Thread(target=self._loop.run_until_complete, args=[running], daemon=True)
+        self._thread = Thread(target=self._loop.run_forever, name="backstage", daemon=True)
+        self._running = ExitStack()  # what belongs to the game
+        self._lasting = ExitStack()  # what outlives it
+
+    def __enter__(self) -> Self:
         self._thread.start()
-        self.direct, self.proxied, self._proxy = started.result()
+        self._lasting.callback(self._loop.close)
+        self._lasting.callback(self._thread.join)
+        self._lasting.callback(self._loop.call_soon_threadsafe, self._loop.stop)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lasting:
+            self._running.close()
+
+    def run(self, game: GamePlan) -> None:
+        """Starts a game in place of any other, on the same port. Clients reconnect to it."""
+        if hasattr(self, "host"):
+            self._call(self.host.close("the game is being reloaded"))
+            self._running.close()
+        server, keeper = self._running.enter_context(self._open_world(game))
+        allow_sockets(server.max_players + self._options.spare_connections)
+        self.host = host = Host(server, self._options, keeper)
+        self._options = replace(self._options, port=self._call(host.start()))
+        self._running.callback(lambda: self._call(host.close("the game is over")))
+        self._running.enter_context(_bots_playing(self._direct, self._bots))
+
+    def open_proxy(self, seed: int, wanted_port: int = 0) -> None:
+        """Puts the network in front of the host, on any port if that one is taken."""
+        self._proxy = Proxy(self._direct.host, self._direct.port, self.net, seed)
+        try:
+            port = self._call(self._proxy.start(LOOPBACK, wanted_port))
+        except UsageError:
+            port = self._call(self._proxy.start(LOOPBACK, 0))
+        self._lasting.callback(lambda: self._call(self._proxy.close()))
+        self.proxied = Address(LOOPBACK, port)
 
     def choose_net(self, turns: int) -> None:
         """Takes the network that is so many places after the first, round and round."""
@@ -42,30 +83,16 @@ class Backstage:
             self.net = net
             self._loop.call_soon_threadsafe(self._proxy.set_net, net)
 
-    def close(self) -> None:
-        """Stops both, and waits for them."""
-        self._loop.call_soon_threadsafe(self._stop.set)
-        self._thread.join()
-        self._loop.close()
+    @property
+    def _direct(self) -> Address:
+        return Address(_LOOPBACKS.get(self._options.host, self._options.host), self._options.port)
 
-    async def _run(self, seed: int, started: Future[tuple[Address, Address, Proxy]]) -> None:
-        host = self.host
-        own = _LOOPBACKS.get(host.options.host, host.options.host)
-        try:
-            port = await host.start()
-            proxy = Proxy(own, port, self.net, seed)
-            proxied = Address(LOOPBACK, await proxy.start(LOOPBACK, 0))
-        except Exception as error:
-            started.set_exception(error)
-            return
-        started.set_result((Address(own, port), proxied, proxy))
-        await self._stop.wait()
-        await proxy.close()
-        await host.close("the game is over")
+    def _call(self, job: Coroutine[Any, Any, _Result]) -> _Result:
+        return asyncio.run_coroutine_threadsafe(job, self._loop).result()
 
 
 @contextmanager
-def bots_playing(address: Address, count: int) -> Iterator[None]:
+def _bots_playing(address: Address, count: int) -> Iterator[None]:
     """Runs bots in another process, so that they take no time from the window's."""
     if not count:
         yield

@@ -11,7 +11,7 @@ from tileglide_server.host.options import HostOptions
 from tileglide_server.host.peer import LINGER_S, Peer
 from tileglide_server.host.quotas import Quotas
 from tileglide_server.host.routes import Routes
-from tileglide_server.server import Server
+from tileglide_server.server import ServerCore
 from tileglide_server.session import Farewell
 
 # After running out of file descriptors, trying again at once would only spin.
@@ -26,7 +26,7 @@ class Acceptor:
 
     def __init__(
         self,
-        server: Server,
+        server: ServerCore,
         routes: Routes,
         dispatcher: Dispatcher,
         quotas: Quotas,

@@ -14,7 +14,7 @@ from tileglide_server.host.metrics import Metrics
 from tileglide_server.host.peer import Peer
 from tileglide_server.host.quotas import Quotas
 from tileglide_server.host.websocket import WebSocket
-from tileglide_server.server import Server
+from tileglide_server.server import ServerCore
 from tileglide_server.session import Farewell, Session
 
 log = logging.getLogger("tileglide_server.host")
@@ -25,7 +25,7 @@ _OVER_QUOTA = Farewell(CloseCode.FULL, "too many players have come from your add
 class Dispatcher:
     """Listens to WebSockets for the server, and delivers what the server has to say."""
 
-    def __init__(self, server: Server, metrics: Metrics, quotas: Quotas) -> None:
+    def __init__(self, server: ServerCore, metrics: Metrics, quotas: Quotas) -> None:
         self._server = server
         self._metrics = metrics
         self._quotas = quotas

@@ -19,7 +19,7 @@ from tileglide_server.host.output import unblocked_output
 from tileglide_server.host.quotas import Quotas
 from tileglide_server.host.routes import Routes
 from tileglide_server.host.schedule import TickSchedule
-from tileglide_server.server import Server
+from tileglide_server.server import ServerCore
 from tileglide_server.session import Farewell
 
 SHUTTING_DOWN = "the server is shutting down"
@@ -34,7 +34,7 @@ class Host:
     """
 
     def __init__(
-        self, server: Server, options: HostOptions | None = None, keeper: Keeper | None = None
+        self, server: ServerCore, options: HostOptions | None = None, keeper: Keeper | None = None
     ) -> None:
         self.server = server
         self.options = options = options or HostOptions()
@@ -147,7 +147,7 @@ class Host:
 
 
 async def serve(
-    server: Server,
+    server: ServerCore,
     options: HostOptions | None = None,
     *,
     host: str | None = None,

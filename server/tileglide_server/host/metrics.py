@@ -10,7 +10,7 @@ from prometheus_client import (
 )
 
 from tileglide_server.host.output import lost_lines
-from tileglide_server.server import Server
+from tileglide_server.server import ServerCore
 
 # Seconds, closest around the default tick of 0.125.
 _WORK_BUCKETS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.125, 0.25, 1.0)
@@ -20,7 +20,7 @@ _LATENESS_BUCKETS = (0.00025, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.025, 0.125, 1
 class Metrics:
     """Counters that the host adds to, and gauges that read the server."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: ServerCore) -> None:
         self._server = server
         self._page: tuple[int, bytes] | None = None
         self.registry = CollectorRegistry()

@@ -16,7 +16,7 @@ from tileglide_server.host.listening import reachable_hosts
 from tileglide_server.host.metrics import Metrics
 from tileglide_server.host.options import HostOptions
 from tileglide_server.host.origins import is_of_the_world, may_connect
-from tileglide_server.server import Server
+from tileglide_server.server import ServerCore
 
 _TEXT = "text/plain; charset=utf-8"
 _ASSET = re.compile("/assets/([0-9a-f]{64})")
@@ -35,7 +35,7 @@ class Routes:
     """The WebSocket and the page at `/`, then `/web/`, `/assets/`, `/healthz` and `/metrics`."""
 
     def __init__(
-        self, server: Server, metrics: Metrics, options: HostOptions, keeper: Keeper
+        self, server: ServerCore, metrics: Metrics, options: HostOptions, keeper: Keeper
     ) -> None:
         self.is_draining = False
         self._keeper = keeper

@@ -14,12 +14,12 @@ from tileglide_client.connection import RefusedError
 from tileglide_client.input import ScriptError
 from tileglide_client.profile import ProfileError
 from tileglide_protocol.errors import ProtocolError
-from tileglide_protocol.text import plain
-from tileglide_server import HostError, MapError
+from tileglide_server import GameError, HostError, MapError
 from tileglide_tools.cli.bots_command import bots_command
 from tileglide_tools.cli.join_command import join_command
 from tileglide_tools.cli.lab_command import lab_command
 from tileglide_tools.cli.map_command import map_command
+from tileglide_tools.cli.new_command import new_command
 from tileglide_tools.cli.play_command import play_command
 from tileglide_tools.cli.proxy_command import proxy_command
 from tileglide_tools.cli.replay_command import replay_command
@@ -31,10 +31,11 @@ from tileglide_tools.errors import UsageError
 __all__ = ["main"]
 
 _FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 128 + signal.SIGINT
-_LONGEST_MESSAGE_BYTES = 2000
+_MENDABLE = UsageError, GameError, HostError, MapError, ProfileError, ProtocolError, ScriptError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.command("play")(play_command)
+app.command("new")(new_command)
 app.command("serve")(serve_command)
 app.command("join")(join_command)
 app.command("proxy")(proxy_command)
@@ -75,7 +76,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         sys.exit(_FAILED)
     except (ConnectionError, RefusedError) as error:
         _fail(str(error), _FAILED)
-    except (UsageError, HostError, MapError, ProfileError, ProtocolError, ScriptError) as error:
+    except _MENDABLE as error:
         _fail(str(error), _BAD_INPUT)
     except OSError as error:
         where = error.filename or ("cannot write the output" if error.errno == errno.ENOSPC else "")
@@ -85,5 +86,5 @@ def main(arguments: list[str] | None = None) -> NoReturn:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    say(plain(message, _LONGEST_MESSAGE_BYTES))
+    say(message)
     sys.exit(status)

@@ -10,6 +10,12 @@ from tileglide_server.host.options import ANY_ORIGIN
 from tileglide_tools.errors import UsageError
 from tileglide_tools.link.conditions import quoted
 
+GameArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="[GAME|MAP]", help="A game's folder, a Tiled map, or the name of a bundled one."
+    ),
+]
 HostOption = Annotated[
     str, typer.Option(metavar="ADDRESS", help="The address to listen on; 0.0.0.0 is all.")
 ]

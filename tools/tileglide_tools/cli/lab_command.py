@@ -9,14 +9,16 @@ from typing import Annotated
 import typer
 
 from tileglide_client.game import GameOptions
+from tileglide_client.input.script import parse_script
 from tileglide_protocol.limits import COMMAND_BACKLOG_US, DEFAULT_TICK_US, MAX_TICK_US, MIN_TICK_US
-from tileglide_server import MapOptions
+from tileglide_server import MapOptions, load_game
 from tileglide_server.content import DEFAULT_MAP, bundled_maps
+from tileglide_server.games import bundled_games
 from tileglide_tools.cli import client_options as option
 from tileglide_tools.cli.map_options import with_map_options
 from tileglide_tools.cli.terminal import print_log, progress, stop_requests, warn
 from tileglide_tools.errors import UsageError
-from tileglide_tools.lab import SCENES, Scene, Simulation
+from tileglide_tools.lab import SCENES, Simulation
 from tileglide_tools.lab.simulation import DEFAULT_FRAME_US
 from tileglide_tools.lab.state import server_state
 from tileglide_tools.link import load_net
@@ -35,7 +37,8 @@ _SHORTEST_FRAME_US, _LONGEST_FRAME_US = 1_000_000 // option.MAX_FPS, 60_000_000
 @option.with_lab_player_options
 def lab_command(
     scene: Annotated[
-        str | None, typer.Argument(metavar="[SCENE|MAP]", help="A scene's name, or a Tiled map.")
+        str | None,
+        typer.Argument(metavar="[SCENE|GAME|MAP]", help="A scene, a game's folder or a map."),
     ] = None,
     *,
     list_scenes: Annotated[bool, typer.Option("--list", help="Name the scenes.")] = False,
@@ -83,6 +86,7 @@ def lab_command(
     options = replace(recording.settings.options if recording else GameOptions(), **player.chosen)
     scripted = recording is not None or player.script is not None
     simulation = _stage(settings, options, map_options, plays_itself=not scripted)
+    parse_script(player.script or "", simulation.server.game_info)
     simulation.game.run_script(player.script or "")
     if recording:
         simulation.before_frame.append(recorded_hands(recording, simulation.game))
@@ -124,11 +128,14 @@ def _stage(
     settings: LabSettings, options: GameOptions, map_options: MapOptions, *, plays_itself: bool
 ) -> Simulation:
     name = settings.scene
-    if not (name in SCENES or name in bundled_maps() or Path(name).suffix or Path(name).exists()):
+    if not (
+        name in {*SCENES, *bundled_games(), *bundled_maps()}
+        or Path(name).suffix
+        or Path(name).exists()
+    ):
         raise UsageError(f"no scene or map is named {name!r}: the scenes are {', '.join(SCENES)}")
-    scene, net = SCENES.get(name) or Scene("", name, _MAP_TICKS), load_net(settings.net)
-    plan = scene.load(map_options)
-    warn(plan.warnings)
+    scene, net = SCENES.get(name), load_net(settings.net)
+    plan = scene.load(map_options) if scene else load_game(name, map_options)
     simulation = Simulation(
         plan,
         net=net,
@@ -137,8 +144,10 @@ def _stage(
         tick_us=settings.tick_us,
         frame_us=settings.frame_us,
     )
-    if plays_itself:
-        simulation.before_frame += scene.hands(simulation.game, plan, settings.seed)
+    warn(simulation.server.warnings)
+    if scene and plays_itself:
+        world = simulation.server.game.plan
+        simulation.before_frame += scene.hands(simulation.game, world, settings.seed)
     return simulation
 
 

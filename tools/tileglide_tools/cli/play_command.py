@@ -4,8 +4,9 @@ import math
 import time
 import webbrowser
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from threading import Thread
 from typing import Annotated
@@ -15,15 +16,17 @@ import typer
 
 from tileglide_client.connection import Credentials
 from tileglide_client.game import Game
-from tileglide_protocol.endpoint import LOOPBACK, address_text
-from tileglide_server import HostOptions, MapOptions, Server, WorldPlan, load_world
+from tileglide_client.input.script import parse_script
+from tileglide_protocol.endpoint import DEFAULT_PORT, LOOPBACK, address_text
+from tileglide_server import GamePlan, HostOptions, MapOptions, Server, WorldPlan, load_game
 from tileglide_server.content import DEFAULT_MAP
 from tileglide_server.host import unblocked_output
-from tileglide_tools.backstage import Backstage, bots_playing
+from tileglide_tools.backstage import Backstage
 from tileglide_tools.cli import client_options as option
-from tileglide_tools.cli.host_options import HostOption, PortOption, invitation
+from tileglide_tools.cli.host_options import GameArgument, HostOption, PortOption, invitation
 from tileglide_tools.cli.live import has_display, run_live
 from tileglide_tools.cli.map_options import with_map_options
+from tileglide_tools.cli.reloading import reloading
 from tileglide_tools.cli.terminal import say, stop_requests, warn
 from tileglide_tools.errors import UsageError
 from tileglide_tools.lab.guide import Guide
@@ -33,6 +36,8 @@ from tileglide_tools.outputs import OutputOptions
 _MOST_BOTS = 500
 # The profile's name for the server, whose port differs from run to run.
 _OWN_SERVER = "play"
+# A browser keeps its key for one address and port, so the port is the same whenever it is free.
+_BROWSER_PORT = DEFAULT_PORT - 1
 _STOP_POLL_S = 0.1
 _TOUR_SECONDS = 10
 _TOUR_SCREENSHOT = Path("tileglide-tour.png")
@@ -46,13 +51,14 @@ _TOUR_ANYWHERE = "input seq 4:right:12/18:down:12/32:left:12/46:up:12/60:throw:2
 @option.with_live_outputs
 @option.with_player_options
 def play_command(
-    map_name: Annotated[
-        str, typer.Argument(metavar="[MAP]", help="A Tiled map, or a bundled map's name.")
-    ] = DEFAULT_MAP,
+    source: GameArgument = DEFAULT_MAP,
     *,
     net: option.NetOption = None,
     bots: Annotated[int, option.number_option("N", 0, _MOST_BOTS, "Other players.")] = 0,
     seed: option.SeedOption = 0,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Take up edits as they are saved.")
+    ] = False,
     browser: Annotated[bool, typer.Option("--browser", help="Play in a web browser.")] = False,
     host: HostOption = LOOPBACK,
     port: PortOption = 0,
@@ -70,50 +76,65 @@ def play_command(
     if touring:
         seconds = _TOUR_SECONDS if seconds is None else seconds
         outputs = replace(outputs, screenshot=outputs.screenshot or _TOUR_SCREENSHOT)
-    outputs.check(map_name, net)
-    chosen_net, plan = load_net(net or "none"), load_world(map_name, map_options)
-    warn(plan.warnings)
+    outputs.check(source, net)
+    chosen_net, load = load_net(net or "none"), partial(load_game, source, map_options)
+    plan = load()
 
-    profile = None if browser else player.open_profile(headless=touring)
-    key = profile.key_for(_OWN_SERVER) if profile else b""
-    game = Game(player.game)
-    game.run_script(player.script or "")
-    hands = _tour(game, plan) if touring and player.script is None else []
-    if touring:
-        reason = "" if headless else "There is no display. "
-        print(
-            f"{reason}Playing a {seconds:g}-second tour without a window, over real sockets.",
-            flush=True,
-        )
+    def open_world(plan: GamePlan) -> AbstractContextManager[tuple[Server, None]]:
+        return nullcontext((Server(plan, seed=seed or 0), None))
 
-    server = Server(plan, seed=seed or 0)
-    with (
-        unblocked_output(patience_s=None),  # A script's output is its result.
-        closing(
-            Backstage(server, chosen_net, seed or 0, HostOptions(host=host, port=port))
-        ) as backstage,
-        bots_playing(backstage.direct, bots),
-    ):
+    with ExitStack() as stack:
+        stack.enter_context(unblocked_output(patience_s=None))  # A script's output is its result.
+        options = HostOptions(host=host, port=port)
+        backstage = stack.enter_context(Backstage(open_world, options, chosen_net, bots))
+        backstage.run(plan)
+        backstage.open_proxy(seed or 0, _BROWSER_PORT if browser else 0)
+        warn(backstage.host.server.warnings)
+        parse_script(player.script or "", backstage.host.server.game_info)
         if host != LOOPBACK or port:
             say(f"friends can join: {invitation(backstage.host.page_urls)}")
+        if watch:
+            stack.enter_context(reloading(backstage, load))
         if browser:
             _play_in_browser(backstage, player, seconds, opens=not headless)
             return
-        hands.append(lambda _: backstage.choose_net(game.controls.menu.net_requests))
-        run_live(
-            game,
-            backstage.proxied,
-            outputs,
-            profile=profile,
-            credentials=Credentials(key, player.credential),
-            headless=touring,
-            fps=fps,
-            seconds=seconds,
-            before_frame=hands,
-            net_name=lambda: backstage.net.name,
-        )
+        if touring:
+            reason = "" if headless else "There is no display. "
+            print(f"{reason}Playing a {seconds:g}-second tour without a window, over real sockets.")
+        _play_natively(backstage, player, outputs, fps, seconds, touring=touring)
     if touring:
         print(f"Saved a screenshot as {outputs.screenshot}")
+
+
+def _play_natively(
+    backstage: Backstage,
+    player: option.PlayerOptions,
+    outputs: OutputOptions,
+    fps: int | None,
+    seconds: float | None,
+    *,
+    touring: bool,
+) -> None:
+    profile = player.open_profile(headless=touring)
+    key = profile.key_for(_OWN_SERVER) if profile else b""
+    game = Game(player.game)
+    game.run_script(player.script or "")
+    hands = (
+        _tour(game, backstage.host.server.game.plan) if touring and player.script is None else []
+    )
+    hands.append(lambda _: backstage.choose_net(game.controls.menu.net_requests))
+    run_live(
+        game,
+        backstage.proxied,
+        outputs,
+        profile=profile,
+        credentials=Credentials(key, player.credential),
+        headless=touring,
+        fps=fps,
+        seconds=seconds,
+        before_frame=hands,
+        net_name=lambda: backstage.net.name,
+    )
 
 
 def _check_for_browser(

@@ -11,9 +11,11 @@ from rich.console import Console
 from rich.progress import Progress
 
 from tileglide_client.game import Game
+from tileglide_protocol.text import plain
 
 # Without a terminal to redraw a bar on, progress is a line at each of this many stages.
 _STAGES = 10
+_LONGEST_LINE_BYTES = 2000
 
 
 def fill_closed_streams() -> None:
@@ -75,4 +77,4 @@ def warn(warnings: Iterable[str]) -> None:
 
 def say(line: str) -> None:
     """Prints news that is no part of a command's result."""
-    print(f"tileglide: {line}", file=sys.stderr)
+    print(f"tileglide: {plain(line, _LONGEST_LINE_BYTES)}", file=sys.stderr)

@@ -13,7 +13,7 @@ from tileglide_client.assets import Assets
 from tileglide_client.game import Game, GameOptions
 from tileglide_client.presentation.frame import Frame
 from tileglide_protocol.limits import DEFAULT_TICK_US
-from tileglide_server import Server, WorldPlan
+from tileglide_server import GamePlan, Server, WorldPlan
 from tileglide_server.session import Farewell
 from tileglide_server.world.player import Player
 from tileglide_tools.link import Net, load_net
@@ -26,7 +26,7 @@ class Simulation:
 
     def __init__(
         self,
-        plan: WorldPlan,
+        plan: GamePlan | WorldPlan,
         *,
         net: Net | None = None,
         seed: int = 0,
@@ -49,6 +49,7 @@ class Simulation:
         self.now_us = 0
         self.before_frame: list[Callable[[int], None]] = []
         """Called with each frame's time. This is where a player's hands go."""
+        self._asset_count = len(self.server.images)
         self._tick_at_us = 0
         self._frame_at_us = Fraction(0)
         self._to_server: deque[tuple[int, bytes]] = deque()
@@ -102,6 +103,11 @@ class Simulation:
             arrived_us, data = self._to_server.popleft()
             self.server.receive(self._session, data, arrived_us)
         self.server.step(now_us)
+        if len(self.server.images) != self._asset_count:  # A game may add art as it goes.
+            self._asset_count = len(self.server.images)
+            for digest, data in self.server.images.items():
+                if self.assets.get(digest) is None:
+                    self.assets.add(data)
         self._tick_at_us += self.server.tick_duration_us
         for session, message in self.server.outgoing():
             if session is self._session:

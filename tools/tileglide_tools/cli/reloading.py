@@ -1,0 +1,45 @@
+"""`play --watch`: a changed game replaces the running one, unless it has a mistake."""
+
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from tileglide_server import GameError, GamePlan, HostError, MapError, Server
+from tileglide_server.server import ServerCore
+from tileglide_tools.backstage import Backstage
+from tileglide_tools.cli.terminal import say, warn
+from tileglide_tools.errors import UsageError
+from tileglide_tools.watching import Watcher, watching
+
+_MISTAKES = GameError, MapError, HostError, UsageError, OSError
+
+
+def reloading(backstage: Backstage, load: Callable[[], GamePlan]) -> AbstractContextManager[None]:
+    """Watches the files of the game that is running."""
+
+    def reload() -> Collection[Path] | None:
+        try:
+            server = _replace(backstage, load())
+        except _MISTAKES as mistake:
+            say(str(mistake))
+            say("the last good game is still running")
+            return None
+        warn(server.warnings)
+        say(f"reloaded {server.game.name}")
+        return server.files
+
+    server = backstage.host.server
+    folder = server.game.source if server.game.source.is_dir() else server.game.source.parent
+    say(f"watching {folder} for changes")
+    return watching(Watcher(server.files, folder, reload))
+
+
+def _replace(backstage: Backstage, game: GamePlan) -> ServerCore:
+    Server(game)  # Art is read and the first hooks run here, before anything is stopped.
+    last_good = backstage.host.server.game
+    try:
+        backstage.run(game)
+    except _MISTAKES:  # It fails only on what was saved.
+        backstage.run(last_good)
+        raise
+    return backstage.host.server
