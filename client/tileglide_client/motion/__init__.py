@@ -1,5 +1,8 @@
 """Snapshot interpolation for tile games. It needs only the standard library.
 
+A server says where things are a few times a second, and its snapshots come unevenly. So draw a
+moment slightly in the past, for which the snapshots on both sides are here, and blend the two.
+
 Read it in this order:
 
 - `timeline`: which instant of the server's past to draw; `jitter` says how far back that must be.

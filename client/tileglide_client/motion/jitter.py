@@ -43,6 +43,8 @@ _PADDING_US = 2_000
 _FEW_SAMPLES = 8
 # Silence this long is an outage. No allowance would hide it, and the link may have changed.
 _OUTAGE_US = 2_500_000
+# In a backlog, each snapshot makes up at least this share of a tick on the one before.
+_BUNCHED = 0.75
 # Bounds the work when ticks are very short.
 _MOST_SAMPLES = 256
 
@@ -120,6 +122,6 @@ class JitterEstimate:
         """Whether this is part of the backlog that opens a connection or ends an outage."""
         last = self._recent[-1]
         later_us = sample.offset_us - last.offset_us
-        bunched = later_us < -(sample.server_us - last.server_us) * 3 // 4
+        bunched = later_us < -(sample.server_us - last.server_us) * _BUNCHED
         self._draining = later_us > _OUTAGE_US or (self._draining and bunched)
         return self._draining

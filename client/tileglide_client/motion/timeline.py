@@ -32,6 +32,10 @@ _BRAKE = 0.2
 # After a hold it is behind its target, which hides the next stall of a burst. It jumps only when
 # further behind than the allowance's cap and this much, as slewing would then take too long.
 _JUMP_MARGIN_US = 600_000
+# A low cap asks for low delay, so the margin is at most this many caps.
+_JUMP_MARGIN_CAPS = 2
+# Any less far behind, ordinary lateness would make it jump.
+_JUMP_TICKS = 2
 # A caller that has not drawn for this long may not have been reading its socket either.
 _STALLED_FRAME_US = 250_000
 # Tick lengths are kept only until they are drawn. This bounds them if nothing draws.
@@ -69,6 +73,8 @@ class Timeline:
 
     def __init__(self, max_allowance_us: int = DEFAULT_MAX_ALLOWANCE_US) -> None:
         self._jitter = JitterEstimate(max_allowance_us)
+        margin_us = min(_JUMP_MARGIN_US, _JUMP_MARGIN_CAPS * max_allowance_us)
+        self._patience_us = max_allowance_us + margin_us
         self._knots: deque[_Knot] = deque(maxlen=_MOST_KNOTS)
         self._render_us = 0.0
         self._held_us = 0.0
@@ -155,9 +161,7 @@ class Timeline:
         """Moves the render time on by one frame. Returns whether a jump began."""
         newest, unslewed_us = self._knots[-1], self._render_us + elapsed_us
         reachable_us = min(target_us, newest.server_us)
-        cap_us = self._jitter.max_allowance_us
-        # A low cap asks for low delay, so it shortens the margin too.
-        patience_us = max(cap_us + min(2 * cap_us, _JUMP_MARGIN_US), 2 * newest.duration_us)
+        patience_us = max(self._patience_us, _JUMP_TICKS * newest.duration_us)
         was_jumping, self._jumping = self._jumping, reachable_us - unslewed_us > patience_us
         if self._jumping:
             self._render_us, self._held_us = reachable_us, 0.0

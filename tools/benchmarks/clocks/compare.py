@@ -2,8 +2,8 @@
 
     python tools/benchmarks/clocks/compare.py [NET ...] [--max-allowance MS ...] [--seed N]
 
-It needs Node.js, and runs `npm install` in this folder the first time. docs/smoothness.md defines
-the figures.
+geckos needs Node.js, and `npm install` is run in this folder the first time. docs/smoothness.md
+defines the figures.
 """
 
 import argparse
@@ -12,7 +12,6 @@ import math
 import shutil
 import subprocess
 import sys
-from bisect import bisect_right
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
@@ -53,12 +52,41 @@ def tileglide(max_allowance_us: int, arrivals_us: list[int]) -> list[float]:
     return drawn
 
 
-def two_ticks(arrivals_us: list[int]) -> list[float]:
-    """Trails the first arrival by two ticks for ever, and holds when it runs dry."""
-    return [
-        min((now_us - arrivals_us[0]) / TICK_US - 2, bisect_right(arrivals_us, now_us) - 1)
-        for now_us in FRAMES_US
-    ]
+def mirror(arrivals_us: list[int]) -> list[float]:
+    """A model of the timeline of Mirror, the Unity library, at its defaults. Times are in ticks.
+
+    It aims two ticks, plus the deviation of the gaps between arrivals, behind the newest snapshot.
+    """
+    arrived, time, speed, drawn = 0, -2.0, 1.0, []
+    gaps, trail, last_us = _Average(samples=16), _Average(samples=8), 0
+    for before_us, now_us in pairwise([0, *FRAMES_US]):
+        while arrived < len(arrivals_us) and arrivals_us[arrived] <= now_us:
+            buffer = 2 + math.sqrt(gaps.variance)
+            if arrived:
+                gaps.add((now_us - last_us) / TICK_US)
+            time = min(max(time, arrived - 2 * buffer), arrived)
+            trail.add(arrived - time)
+            drift = trail.mean - buffer
+            speed = 1.02 if drift > 1 else 0.96 if drift < -1 else 1
+            arrived, last_us = arrived + 1, now_us
+        if arrived:
+            time += speed * (now_us - before_us) / TICK_US
+        drawn.append(min(time, arrived - 1))
+    return drawn
+
+
+class _Average:
+    """An exponential moving mean and variance."""
+
+    def __init__(self, samples: int) -> None:
+        self.mean = self.variance = 0.0
+        self._weight, self._is_empty = 2 / (samples + 1), True
+
+    def add(self, value: float) -> None:
+        error = 0 if self._is_empty else value - self.mean
+        self.mean = value if self._is_empty else self.mean + self._weight * error
+        self.variance = (1 - self._weight) * (self.variance + self._weight * error**2)
+        self._is_empty = False
 
 
 def geckos(arrivals_us: list[int]) -> list[float]:
@@ -93,6 +121,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Compare render clocks on the same arrivals.")
     parser.add_argument("nets", nargs="*", metavar="NET", default=NAMED_NETS)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--no-geckos", action="store_true", help="so that Node.js is not needed")
     default_caps_ms, most_ms = [DEFAULT_MAX_ALLOWANCE_US // 1000], LARGEST_MAX_ALLOWANCE_US // 1000
     parser.add_argument(
         "--max-allowance", type=int, nargs="+", metavar="MS", default=default_caps_ms
@@ -109,7 +138,7 @@ def main() -> None:
         f"tileglide, cap {cap_ms} ms": partial(tileglide, cap_ms * 1000)
         for cap_ms in options.max_allowance
     }
-    clocks |= {"two-tick buffer": two_ticks, "geckos": geckos}
+    clocks |= {"Mirror": mirror} | ({} if options.no_geckos else {"geckos": geckos})
     for net in nets:
         down, _ = net.links(options.seed)
         arrivals_us = [down.delivery_us(tick * TICK_US, SNAPSHOT_BYTES) for tick in range(TICKS)]
