@@ -1,6 +1,6 @@
 """Compare render clocks on the same arrivals: 8 Hz, 60 fps, two minutes of virtual time.
 
-    python tools/benchmarks/clocks/compare.py [NET ...] [--max-allowance MS ...] [--seed N]
+    python tools/benchmarks/clocks/compare.py [NET ...] [--max-allowance MS ...] [--seed N ...]
 
 geckos needs Node.js, and `npm install` is run in this folder the first time. docs/smoothness.md
 defines the figures.
@@ -39,6 +39,10 @@ class Score(NamedTuple):
     delay_ms: float
     hitch: float
     wobble: float
+
+    def beats(self, other: "Score") -> bool:
+        """Less delay, and at most 0.2 points more hitches: a clock at the limit has no buffer."""
+        return self.delay_ms < other.delay_ms and self.hitch <= other.hitch + 0.002
 
 
 def tileglide(max_allowance_us: int, arrivals_us: list[int]) -> list[float]:
@@ -120,7 +124,7 @@ def _run(program: str, *arguments: str, stdin: str = "") -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Compare render clocks on the same arrivals.")
     parser.add_argument("nets", nargs="*", metavar="NET", default=NAMED_NETS)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, nargs="+", default=[0], help="figures are their mean")
     parser.add_argument("--no-geckos", action="store_true", help="so that Node.js is not needed")
     default_caps_ms, most_ms = [DEFAULT_MAX_ALLOWANCE_US // 1000], LARGEST_MAX_ALLOWANCE_US // 1000
     parser.add_argument(
@@ -140,12 +144,14 @@ def main() -> None:
     }
     clocks |= {"Mirror": mirror} | ({} if options.no_geckos else {"geckos": geckos})
     for net in nets:
-        down, _ = net.links(options.seed)
-        arrivals_us = [down.delivery_us(tick * TICK_US, SNAPSHOT_BYTES) for tick in range(TICKS)]
-        print(f"{net.name:26}{'delay':>9}{'hitch':>9}{'wobble':>9}")
-        for name, clock in clocks.items():
-            delay_ms, hitch, wobble = score(clock(arrivals_us), arrivals_us)
-            print(f"  {name:24}{delay_ms:6.0f} ms{hitch:9.2%}{wobble:9.2%}")
+        links = [net.links(seed)[0] for seed in options.seed]
+        runs = [[ln.delivery_us(t * TICK_US, SNAPSHOT_BYTES) for t in range(TICKS)] for ln in links]
+        scores = {name: [score(clock(run), run) for run in runs] for name, clock in clocks.items()}
+        print(f"{net.name:26}{'delay':>9}{'hitch':>9}{'wobble':>9}  beats Mirror")
+        for name, each in scores.items():
+            delay_ms, hitch, wobble = map(fmean, zip(*each, strict=True))
+            wins = f"{sum(map(Score.beats, each, scores['Mirror']))} of {len(runs)}"
+            print(f"  {name:24}{delay_ms:6.0f} ms{hitch:9.2%}{wobble:9.2%}  {wins}")
 
 
 if __name__ == "__main__":

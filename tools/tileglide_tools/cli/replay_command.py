@@ -13,7 +13,7 @@ from tileglide_tools.cli.terminal import progress, stop_requests, warn
 from tileglide_tools.errors import UsageError
 from tileglide_tools.outputs import OutputOptions, open_outputs, summary
 from tileglide_tools.recording import Recording, Replay
-from tileglide_tools.recording.playback import FASTEST, SLOWEST, Playback
+from tileglide_tools.recording.playhead import FASTEST, SLOWEST, Playhead
 
 
 @option.with_replay_outputs
@@ -54,12 +54,12 @@ def replay_command(
     if not (headless or outputs.writes_a_file) and has_display():
         from tileglide_tools.recording.viewer import watch  # only now is pygame needed
 
-        playback = Playback(recording, options, frame_us)
-        playback.speed = speed or 1
-        playback.seek((start or 0) * 1e6)
+        playhead = Playhead(recording, options, frame_us)
+        playhead.speed = speed or 1
+        playhead.seek((start or 0) * 1e6)
         with stop_requests() as stop:
-            watch(playback, recording.assets, outputs.size, outputs.zoom, stop)
-        print(summary(playback.game))
+            watch(playhead, recording.assets, outputs.size, outputs.zoom, stop)
+        print(summary(playhead.game))
         return
 
     if speed is not None or start is not None:

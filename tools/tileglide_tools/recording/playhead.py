@@ -3,6 +3,7 @@
 A client cannot run backward, so a seek to the past starts a new one and runs it forward again.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -20,7 +21,7 @@ _SPARSE_FRAME_US = 200_000
 _RUN_UP_US = 3_000_000
 
 
-class Playback:
+class Playhead:
     """Keeps a game at a position in a recording. Times count from the first frame."""
 
     game: Game
@@ -81,10 +82,10 @@ class Playback:
             self._restart()
 
     def press(self, key: str) -> bool:
-        """Acts on a key, and returns whether it is one of playback's."""
+        """Acts on a key or a click on the bar, and returns whether it means anything here."""
         here_us = self.position_us if self.is_seeking else self.shown_us
         match key:
-            case "space":
+            case "space" | "pause":
                 self.is_paused, self.position_us = not self.is_paused, here_us
                 if self.has_ended and not self.is_paused:
                     self.seek(0)
@@ -98,6 +99,8 @@ class Playback:
                     self.seek(self.shown_us + 1 if key == "period" else self._before_us)
             case _ if len(key) == 1 and key.isdecimal():
                 self.seek(self.length_us * int(key) / 10)
+            case _ if on_the_bar := re.fullmatch(r"seek-([0-9]{1,2})", key):
+                self.seek(self.length_us * int(on_the_bar[1]) / 100)
             case _:
                 return False
         return True
