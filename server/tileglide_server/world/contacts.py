@@ -37,6 +37,12 @@ class Contacts:
             if (hero.region, hero.footing) == here:  # an earlier hook may have moved it
                 hook(self._player)
 
+    def let_go(self) -> None:
+        """Exits all that it touches, as the hero leaves the world."""
+        touching, self.touching = self.touching, []
+        for hook in [hook for each in touching for hook in each.exit]:
+            hook(self._player)
+
     def use_nearest(self) -> bool:
         """Uses what is underfoot, or else ahead, or else beside. Returns whether anything was."""
         hero, ground = self._hero, self._hero.region.ground

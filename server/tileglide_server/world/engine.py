@@ -102,6 +102,7 @@ class Engine:
     def leave(self, player: Player) -> None:
         """Removes a hero."""
         player.hand_over(None)
+        player.contacts.let_go()
         del self.players[player]
         self._seeking.pop(player, None)
         player.region.remove(player.hero, ClearReason.GONE)

@@ -46,8 +46,8 @@ class Player:
         self.is_guest = is_guest
         self.commands = CommandQueue()
         self.screen = Screen()
-        self._contacts = Contacts(self)
-        self.walk = Walk(hero, self._contacts)
+        self.contacts = Contacts(self)
+        self.walk = Walk(hero, self.contacts)
         self.knowledge: Knowledge | None = None
         """None while the player is away."""
         self.target: Body | None = None
@@ -137,7 +137,7 @@ class Player:
         if self._errand:
             self._run_errand(self._errand, tick)
         self._walk_on(tick)
-        has_work = self.target or self._errand or self._contacts.touching
+        has_work = self.target or self._errand or self.contacts.touching
         self._is_idle = walk.is_over and not has_work and hero.glide_end <= tick * SUBTICKS
 
     def find_path(self, tick: int) -> int:
@@ -159,8 +159,8 @@ class Player:
         hero, region = self.hero, self.hero.region
         if hero.glide_end > arrived_by or self.is_frozen or self.is_leaving:
             return
-        if region.tile_triggers or self._contacts.touching or len(region.at(hero.tile)) > 1:
-            self._contacts.feel()
+        if region.tile_triggers or self.contacts.touching or len(region.at(hero.tile)) > 1:
+            self.contacts.feel()
 
     def _obey(self, command: Command, may_act: bool, since_tick: int) -> None:
         if command.click or command.mask & MOVEMENT:
@@ -169,7 +169,7 @@ class Player:
             self._click(command.click, since_tick)
         if not may_act:
             command = Command(command.number)
-        elif command.pressed & _USE and self._contacts.use_nearest():
+        elif command.pressed & _USE and self.contacts.use_nearest():
             command = command._replace(pressed=command.pressed & ~_USE, held=command.held & ~_USE)
         if command.mask & ~_NOT_ACTIONS or self._keys.held_for:
             self.heading = command.direction(self.region.ground.plan.manifest.projection)
@@ -187,7 +187,7 @@ class Player:
         if isinstance(click, WalkTo):
             there = self.region.tile_triggers.get(click.tile, ())
             if usable := next((each for each in there if each.use or each.push), None):
-                self._errand = _Errand(click.tile, partial(self._contacts.use, usable, click.tile))
+                self._errand = _Errand(click.tile, partial(self.contacts.use, usable, click.tile))
         elif self.knowledge:
             try:
                 body = clicked_body(click, self.hero, self.knowledge, since_tick)
@@ -195,7 +195,7 @@ class Player:
                 self.screen.notify(str(refusal))
                 return
             if (triggers := body.triggers) and (triggers.use or triggers.push):
-                self.approach(body, lambda: self._contacts.use(triggers, body.tile))
+                self.approach(body, lambda: self.contacts.use(triggers, body.tile))
             else:
                 self._events.clicked(self, body)
 

@@ -1,0 +1,1 @@
+"""A crate puzzle for two. docs/tutorial.md builds it."""

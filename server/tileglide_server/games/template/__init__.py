@@ -1,0 +1,1 @@
+"""What `tileglide new` copies."""
