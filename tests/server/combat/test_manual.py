@@ -4,7 +4,7 @@ import pytest
 
 from tileglide_server.combat.kinds import KINDS
 
-MANUAL = Path(__file__).parents[3] / "docs" / "game.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "combat.md"
 CREATURES = {kind.name: kind for kind in KINDS if kind.name != "hero"}
 
 
