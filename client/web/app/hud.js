@@ -1,7 +1,8 @@
 // What a game shows beside the world: values, the inventory, the maps, notices and the netgraph.
 
-import { clipOf } from "../presentation/puppet.js";
+import { idleClip } from "../presentation/puppet.js";
 import { drawChart } from "../view/chart.js";
+import { healthTone, Tone } from "../view/theme.js";
 import { Feature } from "../wire/extensions.js";
 import { element, make, onChange } from "./dom.js";
 
@@ -15,6 +16,8 @@ import { element, make, onChange } from "./dom.js";
 const [NOTICE_MS, READING_MS] = [3000, 30];
 // Maps and figures that changed on every frame would cost more and be harder to read.
 const REFRESH_US = 250_000;
+// A longer value goes under its label.
+const SHORT_TEXT = 18;
 const UNLIMITED = 0xffff;
 const FACING_DOWN = 2;
 
@@ -32,12 +35,12 @@ const showValues = onChange(
     if (features & Feature.HEALTH) rows.unshift({ label: "Health", text: "", value: health, maximum: 100 });
     element("values").replaceChildren(
       ...rows.flatMap(({ label, text, value, maximum }, at) => {
-        const tones =
-          at === 0 && features & Feature.HEALTH ? { low: 26, high: 51, optimum: 100 } : { className: "plain" };
-        const shown = maximum
-          ? make("meter", { max: maximum, value, ariaLabel: label, title: `${value} of ${maximum}`, ...tones })
-          : text;
-        return [make("dt", {}, label), make("dd", { dir: "auto" }, shown)];
+        const tone = at === 0 && features & Feature.HEALTH ? healthTone(value) : undefined;
+        const shown = maximum ? bar(label, value, maximum, tone) : text;
+        return [
+          make("dt", {}, label),
+          make("dd", { dir: "auto", className: !maximum && text.length > SHORT_TEXT ? "long" : "" }, shown),
+        ];
       }),
     );
   },
@@ -118,9 +121,26 @@ export function showHud({ shown, hero, notices, nowUs, manifest }, latest, netgr
 /** @param {Art} art @param {number} number a figure's */
 function icon(art, number) {
   const figure = art.manifest.figures[number];
-  const clip = clipOf(figure, "idle") ?? figure.clips[0];
-  const { pixels } = art.ofActor({ look: { figure: number }, figure, clip, frame: 0, row: FACING_DOWN });
+  const clip = idleClip(figure);
+  const { pixels } = art.ofActor({
+    look: { figure: number },
+    figure,
+    clip,
+    frame: 0,
+    row: FACING_DOWN,
+    isLying: false,
+  });
   const canvas = make("canvas", { width: pixels.width, height: pixels.height, ariaHidden: "true" });
   canvas.getContext("2d")?.putImageData(pixels, 0, 0);
   return canvas;
+}
+
+/** @param {string} label @param {number} value @param {number} maximum
+ * @param {string} [tone] that of the hero's health, which shows no figures */
+function bar(label, value, maximum, tone) {
+  const range = { ariaValueNow: `${Math.min(value, maximum)}`, ariaValueMax: `${maximum}` };
+  const meter = make("div", { role: "meter", ariaLabel: label, ...range }, tone ? "" : `${value} / ${maximum}`);
+  meter.style.setProperty("--share", `${(100 * value) / maximum}%`);
+  meter.style.setProperty("--tone", tone ?? `${Tone.ICE}90`);
+  return meter;
 }

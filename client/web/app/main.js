@@ -24,6 +24,8 @@ import { Talk } from "./talk.js";
 const [PATIENCE_MS, FIRST_PATIENCE_MS] = [2000, 20_000];
 // A page that has drawn nothing for this long is hidden or covered, and gets no frames.
 const UNDRAWN_US = 500_000;
+// After a gap this long between frames, MAPs may be waiting to be read.
+const STALL_US = 60_000;
 
 const canvas = element("world", HTMLCanvasElement);
 const [gate, form, name] = [element("gate"), element("join"), element("name", HTMLInputElement)];
@@ -47,6 +49,7 @@ export const remote = new Remote(game, profile, { committed, stopped: showGate }
 let gallery = null;
 let zoomSteps = Number(settings.get("zoom")) || 0;
 let framedUs = 0;
+let hasYielded = false;
 
 /** @param {number} steps */
 function zoomBy(steps) {
@@ -79,7 +82,6 @@ const offer = onChange(
   (_actions, _features) => {
     bindings.offer(game.connection?.replica.held.game);
     menu.showKeys();
-    menu.showButtons();
   },
 );
 
@@ -96,7 +98,7 @@ function committed({ snapshot, manifest, tick }, arrivedUs, size) {
   }
   netgraph.noteMap(arrivedUs, size, tick, snapshot.header.tick_duration_us);
   // With no frames, MAPs keep the game going: the hero stays, and the picture is current on return.
-  if (document.hidden || nowUs() - framedUs > UNDRAWN_US) advance(nowUs());
+  if (document.hidden || nowUs() - framedUs > UNDRAWN_US) advance(arrivedUs);
 }
 
 /** All of a frame but its pixels and sound. @param {number} frameUs */
@@ -131,7 +133,11 @@ function draw(frame, art) {
 /** @param {number} frameMs when the display's frame began, which is steadier than the clock now */
 function runFrame(frameMs) {
   requestAnimationFrame(runFrame);
+  // A browser runs a late frame ahead of the MAPs that came meanwhile. It would hold for want of
+  // them, and then trail for seconds, so it gives way once.
+  hasYielded = !hasYielded && nowUs() - framedUs > STALL_US && remote.isMapDue;
   framedUs = nowUs();
+  if (hasYielded) return remote.flush();
   hands.poll(framedUs);
   pointer.follow(framedUs);
   const frame = advance(Math.round(frameMs * 1000));

@@ -1,6 +1,6 @@
 // The menu: switches, settings and keys. Also the help line and touch buttons, which follow the keys.
 
-import { holdByTouch } from "../input/sticks.js";
+import { holdByTouch, timeOf } from "../input/sticks.js";
 import { element, make } from "./dom.js";
 
 /** @import { Bindings, Control } from "../input/bindings.js" */
@@ -89,30 +89,31 @@ export class Menu {
       return make("button", { id: `bind-${control.name}`, className: "row", onclick }, control.label, key);
     });
     element("bindings").replaceChildren(...rows);
-    const hints = [
-      [controls.slice(0, 4).map(legend).join(""), "Move"],
-      ...controls.slice(4).map((control) => [legend(control), control.label]),
-      ["Click", "Walk, choose"],
-      ...(element("open-chat").hidden ? [] : [["Enter", "Chat"]]),
-      ["Esc", "Menu"],
-    ];
-    element("help").replaceChildren(...hints.map(([key, label]) => make("li", {}, make("kbd", {}, key), label)));
+    /** @param {string} key @param {string} label */
+    const hint = (key, label) => make("li", {}, make("kbd", {}, key), label);
+    const actions = controls.slice(5).map((each) => make("li", {}, this.#button(each, make("kbd", {}, legend(each)))));
+    element("help").replaceChildren(
+      hint(controls.slice(0, 4).map(legend).join(""), "Move"),
+      hint(legend(controls[4]), "Run"),
+      ...actions,
+      element("open-chat").hidden ? "" : hint("Enter", "Chat"),
+      hint("Esc", "Menu"),
+    );
+    element("buttons").replaceChildren(...bindings.actions.map((each) => this.#button(each, "")));
     for (const [code, id] of Object.entries(SHORTCUTS)) {
       const key = element(id).parentElement?.querySelector("kbd");
       if (key) Object.assign(key, { textContent: bindings.legendOf(code), hidden: bindings.flagOf(code) !== 0 });
     }
   }
 
-  showButtons() {
-    const buttons = this.bindings.actions.map(({ label, flag, name }) => {
-      const button = make("button", { tabIndex: -1 }, label);
-      holdByTouch(button, this.controls, () => flag);
-      // A screen reader clicks, with no pointer.
-      button.onclick = (event) => {
-        for (const flags of event.detail ? [] : [flag, 0]) this.controls.hold(event.timeStamp * 1000, name, flags);
-      };
-      return button;
-    });
-    element("buttons").replaceChildren(...buttons);
+  /** An action, for a finger or a mouse to hold. @param {Control} action @param {Node | string} key */
+  #button({ label, flag, name }, key) {
+    const button = make("button", { tabIndex: -1 }, key, label);
+    holdByTouch(button, this.controls, () => flag);
+    // A screen reader clicks with no pointer.
+    button.onclick = (event) => {
+      for (const flags of event.detail ? [] : [flag, 0]) this.controls.hold(timeOf(event), name, flags);
+    };
+    return button;
   }
 }

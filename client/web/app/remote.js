@@ -63,6 +63,11 @@ export class Remote {
     return isLost ? "The connection was lost. Reconnecting…" : "";
   }
 
+  /** Whether it is over a tick since the last message was read. */
+  get isMapDue() {
+    return performance.now() - this.#heardMs > this.#tickMs;
+  }
+
   start() {
     [this.#hasPlayed, this.#failingSinceMs] = [false, null];
     this.#dial();

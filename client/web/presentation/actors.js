@@ -2,7 +2,7 @@
 
 import { Registry } from "../motion/registry.js";
 import { identityOf } from "../replica/entities.js";
-import { OFFSETS, STOREY, SUBTICKS, Terrain, tileKey } from "../wire/grid.js";
+import { areJoined, OFFSETS, STOREY, SUBTICKS, tileKey } from "../wire/grid.js";
 import { Motion, Status } from "../wire/records.js";
 import { Effects } from "./effects.js";
 import { Flight } from "./flight.js";
@@ -15,9 +15,6 @@ import { Puppet } from "./puppet.js";
 /** @import { EntityRecord, RecordOf } from "../wire/records.js" */
 /** @import { Actor } from "./puppet.js" */
 /** @import { Scenery, Schedule } from "./scenery.js" */
-
-// The most that one step may climb on a slope.
-const MAX_RISE = STOREY / 4;
 
 export class Actors {
   /** @type {Registry<number>} */
@@ -169,8 +166,7 @@ export class Actors {
   #isSloped(puppet, entity) {
     const [here, there] = [this.#cellAt(puppet.committedTile), this.#cellAt(entity.tile)];
     if (!here || !there || there.height !== entity.height) return false;
-    const rise = (there.depth - here.depth) * STOREY + there.height - here.height;
-    return rise !== 0 && Math.abs(rise) <= MAX_RISE && ((here.terrain | there.terrain) & Terrain.SLOPE) !== 0;
+    return (here.depth !== there.depth || here.height !== there.height) && areJoined(here, there);
   }
 
   /** @param {number[]} tile */

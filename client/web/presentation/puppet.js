@@ -39,6 +39,7 @@ const SPEED_UNITS = 16;
  * @property {Figure} figure
  * @property {Clip} clip
  * @property {number} frame
+ * @property {boolean} isLying it has fallen and has no clip for that, so it is drawn on its side
  * @property {number} row where it faces, in eighths of a turn clockwise from screen right
  * @property {number} light
  */
@@ -117,31 +118,28 @@ export class Puppet {
       figure,
       clip: playing.clip,
       frame: playing.frame,
+      isLying: playing.isLying ?? false,
       row: (DIRECTIONS.indexOf(playing.facing ?? flying?.facing ?? facing) + turn) % 8,
       light: this.#lightOn(pose, scenery),
     };
   }
 
   /** @param {Figure} figure @param {Pose} pose @param {number} tick
-   * @returns {{clip: Clip, frame: number, facing?: Direction}} */
+   * @returns {{clip: Clip, frame: number, facing?: Direction, isLying?: boolean}} */
   #playing(figure, pose, tick) {
-    let clip = this.#fellAt !== null && clipOf(figure, "fallen");
-    if (clip) {
-      const fallen = ((tick - (this.#fellAt ?? 0)) / FALL_TICKS) * clip.frames;
-      return { clip, frame: Math.floor(Math.max(0, Math.min(fallen, clip.frames - 1))) };
-    }
+    if (this.#fellAt !== null) return fallen(figure, (tick - this.#fellAt) / FALL_TICKS);
     if (this.#action) {
       const { record, start } = this.#action;
       const frame = Math.floor(((tick - start) * SPEED_UNITS) / record.anim_speed);
-      clip = clipOf(figure, record.clip);
+      const clip = clipOf(figure, record.clip);
       if (clip && frame < clip.frames) return { clip, frame, facing: record.facing };
     }
-    clip = pose.rested < SETTLE_TICKS && clipOf(figure, "walk");
+    let clip = pose.rested < SETTLE_TICKS && clipOf(figure, "walk");
     if (clip) return { clip, frame: Math.floor(pose.travelled * figure.frames_per_tile) % clip.frames };
     // The ID shifts the phase, so that a crowd does not breathe in step.
     const { look, entity_id } = this.#entity;
     const beat = Math.trunc((tick * SPEED_UNITS) / look.anim_speed) + entity_id;
-    clip = clipOf(figure, "idle") ?? figure.clips[0];
+    clip = idleClip(figure);
     return { clip, frame: Math.abs(beat) % clip.frames };
   }
 
@@ -149,7 +147,8 @@ export class Puppet {
   #lightOn({ origin, destination, progress }, scenery) {
     const { parts, size } = this.#entity.look;
     const part = 31 - Math.clz32(parts & -parts);
-    const [dx, dy] = [part % size, Math.floor(part / size)];
+    const dx = part % size;
+    const dy = Math.floor(part / size);
     const here = scenery.at(origin.x + dx, origin.y + dy, origin.depth);
     const there = scenery.at(destination.x + dx, destination.y + dy, destination.depth);
     if (here && there) return Math.round(here.light + (there.light - here.light) * progress);
@@ -158,4 +157,14 @@ export class Puppet {
 }
 
 /** @param {Figure} figure @param {Clip["kind"]} kind */
-export const clipOf = (figure, kind) => figure.clips.find((clip) => clip.kind === kind);
+const clipOf = (figure, kind) => figure.clips.find((clip) => clip.kind === kind);
+
+/** @param {Figure} figure */
+export const idleClip = (figure) => clipOf(figure, "idle") ?? figure.clips[0];
+
+/** How a figure looks some share of the way through a fall. @param {Figure} figure @param {number} share */
+export function fallen(figure, share) {
+  const clip = clipOf(figure, "fallen");
+  const frame = clip ? Math.floor(Math.max(0, Math.min(share * clip.frames, clip.frames - 1))) : 0;
+  return { clip: clip ?? idleClip(figure), frame, isLying: !clip };
+}

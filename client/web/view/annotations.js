@@ -1,14 +1,14 @@
 // What is written over the world. Each mark takes its place from where its entity is drawn.
 
-import { STOREY, Terrain } from "../wire/grid.js";
+import { isWalkable, STOREY } from "../wire/grid.js";
 import { Status } from "../wire/records.js";
-import { Cache, newCanvas } from "./art.js";
-import { clamp } from "./lens.js";
+import { Cache, newCanvas, scratch } from "./art.js";
+import { clamp, overlaps } from "./lens.js";
 import { nearestTile } from "./order.js";
 import { FONT, healthTone, Tone } from "./theme.js";
 
 /** @import { Effect } from "../presentation/effects.js" */
-/** @import { Tile } from "../wire/grid.js" */
+/** @import { Rect, Tile } from "../wire/grid.js" */
 /** @import { Picture, Placed } from "./picture.js" */
 /** @import { Overlay } from "./view.js" */
 /** @typedef {CanvasRenderingContext2D} Context */
@@ -21,6 +21,7 @@ const ICONS = [
   [Status.CHARGING, Tone.GOLD, "   xx  xx  xxxx  xx  xx  "],
 ];
 const SPARKS = 7;
+const WIND_UP_RADIUS = 16;
 // In units.
 const [NAME_SIZE, DAMAGE_SIZE, SPEECH_SIZE, SPEECH_WIDTH] = [6.5, 9, 7, 100];
 
@@ -35,9 +36,14 @@ export class Annotations {
   drawOnGround(context, { frame, camera, landscape: { lens } }, { pixelRatio }) {
     this.#unit = Math.round(clamp(lens.figureZoom, 1.7 * pixelRatio, 3 * pixelRatio));
     for (const { kind, actor, progress } of frame.effects) {
-      if (kind !== "wind_up" && kind !== "return") continue;
-      const radius = lens.figureZoom * actor.look.size * (kind === "wind_up" ? 20 - 9 * progress : 6 + 18 * progress);
-      this.#ring(context, camera.footOf(actor), radius, kind === "wind_up" ? Tone.GOLD : Tone.ICE);
+      if (kind !== "wind_up") continue;
+      // A ring on the floor, which fills as the blow comes near.
+      const [foot, radius] = [camera.footOf(actor), WIND_UP_RADIUS * lens.figureZoom * actor.look.size];
+      context.fillStyle = `${Tone.RED}50`;
+      for (const share of [1, progress]) {
+        this.#ring(context, foot, radius * share, Tone.RED);
+        context.fill();
+      }
     }
   }
 
@@ -52,14 +58,16 @@ export class Annotations {
     for (const { actor } of serverTiles ? placed : []) {
       outline(context, picture, actor.tile, actor === frame.hero ? Tone.GOLD : Tone.ICE, this.#unit / 2);
     }
-    for (const each of placed) this.#label(context, each, picture);
-    /** How many damage numbers each actor has had so far. @type {Map<number, number>} */
-    const stacked = new Map();
-    for (const effect of frame.effects.toReversed()) {
-      if (landscape.cutaway.hides(nearestTile(effect.actor))) continue;
-      const row = stacked.get(effect.actor.identity) ?? 0;
-      if (effect.kind === "damage") stacked.set(effect.actor.identity, row + 1);
-      this.#effect(context, effect, picture, row);
+    const tops = new Map(placed.map((each) => [each.actor.identity, this.#label(context, each, picture)]));
+    // Words never overprint. The newest numbers keep their place, and so do the oldest bubbles.
+    const { effects } = frame;
+    /** @type {Rect[]} */
+    const taken = [];
+    for (const effect of [...effects.filter(isSpeech), ...effects.filter((each) => !isSpeech(each)).reverse()]) {
+      const top = tops.get(effect.actor.identity);
+      const isShown =
+        effect.kind === "impact" ? !landscape.cutaway.hides(nearestTile(effect.actor)) : top !== undefined;
+      if (isShown) this.#effect(context, effect, picture, top ?? 0, taken);
     }
   }
 
@@ -70,17 +78,18 @@ export class Annotations {
     if (!click) return;
     const [x, y, depth] = click.tile;
     const target = click.type === "target" && picture.placed.find((each) => each.actor.id === click.entity_id);
-    const footing = (picture.frame.scenery.at(x, y, depth)?.terrain ?? 0) & (Terrain.FLOOR | Terrain.BLOCKED);
     if (target) this.#ring(context, [target.x, target.y], 11 * this.#unit * target.actor.look.size, Tone.TARGET);
-    else if (footing === Terrain.FLOOR) outline(context, picture, click.tile, Tone.PAPER, this.#unit / 2);
+    else if (isWalkable(picture.frame.scenery.at(x, y, depth)))
+      outline(context, picture, click.tile, Tone.PAPER, this.#unit / 2);
   }
 
-  /** @param {Context} context @param {Placed} placed @param {Picture} picture */
+  /** Returns its top. @param {Context} context @param {Placed} placed @param {Picture} picture */
   #label(context, { actor, x, y }, { frame, landscape }) {
     const [{ name, health, status, sub_layer }, unit] = [actor.look, this.#unit];
-    if (status & Status.FALLEN || sub_layer !== "actor") return;
+
     const isTarget = actor.id === frame.shown.hero?.target_id;
     let bottom = y - Math.round(actor.figure.stature_px * landscape.lens.figureZoom) - unit;
+    if (status & Status.FALLEN || sub_layer !== "actor") return bottom;
     if (health < 100) {
       const [width, rim] = [(isTarget ? 24 : 16) * unit, Math.ceil(unit / 2)];
       bottom -= 2 * (unit + rim);
@@ -90,12 +99,12 @@ export class Annotations {
     if (name && actor !== frame.hero) {
       bottom = stand(context, this.#outlined(name, NAME_SIZE, isTarget ? Tone.TARGET : Tone.PAPER), x, bottom);
     }
-    if (status) stand(context, this.#icons(status), x, bottom);
+    return status ? stand(context, this.#icons(status), x, bottom) : bottom;
   }
 
   /** @param {Context} context @param {Effect} effect @param {Picture} picture
-   * @param {number} row how many newer numbers it must keep above */
-  #effect(context, { kind, actor, progress, text }, { camera, landscape, frame }, row) {
+   * @param {number} top of its entity's label @param {Rect[]} taken by other words */
+  #effect(context, { kind, actor, progress, text }, { camera, landscape, frame }, top, taken) {
     const [[x, y], unit] = [camera.footOf(actor), this.#unit];
     const stature = Math.round(actor.figure.stature_px * landscape.lens.figureZoom);
     if (kind === "died" || kind === "impact") {
@@ -107,22 +116,20 @@ export class Annotations {
         const [dx, dy] = [reach * Math.cos(angle), reach * Math.sin(angle) * 0.7 - stature * 0.6];
         fill(context, tone, Math.round(x + dx - side / 2), Math.round(y + dy - side / 2), side, side);
       }
+    } else if (kind === "return") {
+      for (const share of [0, 0.2, 0.4].map((delay) => (progress - delay) / 0.6)) {
+        if (share > 0 && share < 1)
+          this.#ring(context, [x, y - share * stature * 1.2], unit * (15 - 7 * share), Tone.GOLD);
+      }
     } else if (kind === "damage") {
-      const rise = Math.max(14 * (1 - (1 - progress) ** 3), row * DAMAGE_SIZE) + 5;
       context.globalAlpha = clamp(4 * (1 - progress));
       const number = this.#outlined(text, DAMAGE_SIZE, actor === frame.hero ? Tone.RED : Tone.GOLD);
-      stand(context, number, x, y - stature - Math.round(unit * rise));
+      stand(context, number, x, top - Math.round(unit * 12 * (1 - (1 - progress) ** 3)), taken);
     } else if (kind === "speech") {
       context.globalAlpha = clamp(12 * (1 - progress));
       const [bubble, [left, , width]] = [this.#bubble(text), camera.window];
       const inView = clamp(x, left + bubble.width / 2, left + width - bubble.width / 2);
-      const isNamed = actor.look.name && actor !== frame.hero;
-      stand(
-        context,
-        bubble,
-        clamp(inView, x - bubble.width, x + bubble.width),
-        y - stature - unit * (isNamed ? 11 : 4),
-      );
+      stand(context, bubble, clamp(inView, x - bubble.width, x + bubble.width), top, taken);
     }
     context.globalAlpha = 1;
   }
@@ -141,7 +148,7 @@ export class Annotations {
     const unit = this.#unit;
     return this.#texts.get([size * unit, tone, text].join(), () => {
       const font = `600 ${size * unit}px ${FONT}`;
-      const context = newCanvas(widthOf(text, font) + 2 * unit, Math.ceil((size * 1.2 + 1) * unit));
+      const context = scratch(widthOf(text, font) + 2 * unit, Math.ceil((size * 1.2 + 1) * unit));
       Object.assign(context, {
         font,
         fillStyle: tone,
@@ -160,7 +167,7 @@ export class Annotations {
     const unit = this.#unit;
     return this.#texts.get(`icons ${unit} ${status}`, () => {
       const icons = ICONS.filter(([flag]) => status & flag);
-      const context = newCanvas((8 * icons.length - 1) * unit, 8 * unit);
+      const context = scratch((8 * icons.length - 1) * unit, 8 * unit);
       icons.forEach(([, tone, marks], number) => {
         fill(context, Tone.INK, 8 * number * unit, 0, 7 * unit, 7 * unit);
         [...marks].forEach((mark, at) => {
@@ -180,7 +187,7 @@ export class Annotations {
       const lines = wrapped(text, font, SPEECH_WIDTH * unit);
       const width = Math.max(...lines.map((line) => widthOf(line, font))) + 8 * unit;
       const height = lines.length * pitch + 4 * unit;
-      const context = newCanvas(width, height + 3 * unit);
+      const context = scratch(width, height + 3 * unit);
       context.fillStyle = Tone.PAPER;
       context.roundRect(0, 0, width, height, 4 * unit);
       context.moveTo(width / 2 + 3 * unit, height);
@@ -215,11 +222,18 @@ function wrapped(text, font, width) {
   return lines.map((line) => line.trim());
 }
 
+/** @param {Effect} effect */
+const isSpeech = ({ kind }) => kind === "speech";
+
 /** Draws a picture with the middle of its base on a point, and returns its top.
- * @param {Context} context @param {ImageBitmap} picture @param {number} x @param {number} y */
-function stand(context, picture, x, y) {
-  context.drawImage(picture, Math.round(x - picture.width / 2), y - picture.height);
-  return y - picture.height;
+ * @param {Context} context @param {ImageBitmap} picture @param {number} x @param {number} y
+ * @param {Rect[]} taken places that it must move up to keep clear of. Its own is added. */
+function stand(context, picture, x, y, taken = []) {
+  const area = [Math.round(x - picture.width / 2), y - picture.height, picture.width, picture.height];
+  for (const other of taken.sort((a, b) => b[1] - a[1])) if (overlaps(area, other)) area[1] = other[1] - picture.height;
+  taken.push(area);
+  context.drawImage(picture, area[0], area[1]);
+  return area[1];
 }
 
 /** @param {CanvasFillStrokeStyles & CanvasRect} context @param {string} tone
@@ -229,7 +243,7 @@ function fill(context, tone, ...rect) {
   context.fillRect(...rect);
 }
 
-/** @param {Context} context @param {Picture} picture @param {Tile} tile @param {string} tone
+/** @param {Context} context @param {Picture} picture @param { Rect, Tile } tile @param {string} tone
  * @param {number} width */
 function outline(context, { landscape: { lens, scenery } }, [x, y, depth], tone, width, scale = 1) {
   const [across, down] = lens.pixel(x, y, depth + (scenery.at(x, y, depth)?.height ?? 0) / STOREY);

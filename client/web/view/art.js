@@ -38,10 +38,22 @@ export const LIGHT_COLOURS = Array.from({ length: 256 }, (_, light) => {
 /** A 2D context on a canvas of its own. @param {number} width @param {number} height
  * @param {CanvasRenderingContext2DSettings} [settings] */
 export function newCanvas(width, height, settings) {
-  const context = new OffscreenCanvas(Math.max(width, 1), Math.max(height, 1)).getContext("2d", settings);
+  const context = new OffscreenCanvas(width, height).getContext("2d", settings);
   if (!context) throw new Error("this browser gives no canvas");
-  context.imageSmoothingEnabled = false;
   return context;
+}
+
+/** @type {OffscreenCanvasRenderingContext2D | undefined} */
+let shared;
+
+/** A blank canvas in main memory, good until the next call. A new one would cost far more.
+ * @param {number} width @param {number} height */
+export function scratch(width, height) {
+  shared ??= newCanvas(1, 1, { willReadFrequently: true });
+  shared.canvas.width = Math.max(width, 1);
+  shared.canvas.height = Math.max(height, 1);
+  shared.imageSmoothingEnabled = false;
+  return shared;
 }
 
 /** Keeps what was used lately: when the young generation is full, the old one is dropped.
@@ -92,19 +104,22 @@ export class Art {
     return this.#cutouts.get(-number, () => {
       const { image, source, target, flip, tint } = this.manifest.sprites[number - 1];
       const pixels = this.#excerpt(image, source, flip) ?? placeholder(number, 22, 38);
-      for (let at = 0; at < pixels.data.length; at++) pixels.data[at] *= tint[at & 3] / 255;
+      const { data } = pixels;
+      if (tint.some((band) => band < 255)) for (let at = 0; at < data.length; at++) data[at] *= tint[at & 3] / 255;
       return this.#trimmed(pixels, target);
     });
   }
 
-  /** @param {Pick<Actor, "figure" | "clip" | "frame" | "row"> & {look: {figure: number}}} actor */
-  ofActor({ look, figure, clip, frame, row: facing }) {
+  /** @param {Pick<Actor, "figure" | "clip" | "frame" | "row" | "isLying"> & {look: {figure: number}}} actor */
+  ofActor({ look, figure, clip, frame, row: facing, isLying }) {
     const row = facing % clip.facings;
-    const key = (((look.figure << 3) | figure.clips.indexOf(clip)) << 11) | (row << 8) | frame;
+    const key = (((look.figure << 3) | (isLying ? 7 : figure.clips.indexOf(clip))) << 11) | (row << 8) | frame;
     return this.#cutouts.get(key, () => {
       const [x, y, width, height] = clip.first;
-      const pixels = this.#excerpt(figure.image, [x + frame * width, y + row * height, width, height], 0);
-      if (pixels) return this.#trimmed(pixels, [-figure.foot_x, -figure.foot_y, width, height]);
+      const cell = [x + frame * width, y + row * height, width, height];
+      const pixels = this.#excerpt(figure.image, cell, isLying ? Flip.DIAGONAL | Flip.VERTICAL : 0);
+      const lying = [figure.stature_px / 2 - figure.foot_y, figure.foot_x - width - 2, height, width];
+      if (pixels) return this.#trimmed(pixels, isLying ? lying : [-figure.foot_x, -figure.foot_y, width, height]);
       const tall = Math.max(figure.stature_px, 6);
       return this.#trimmed(placeholder(look.figure, 70, 62), [-tall / 4, -tall, tall / 2, tall]);
     });
@@ -144,7 +159,7 @@ export class Art {
     const sheet = this.images[image];
     if (!sheet || x + width > sheet.width || y + height > sheet.height) return null;
     const [across, down] = flip & Flip.DIAGONAL ? [height, width] : [width, height];
-    const context = newCanvas(across, down, { willReadFrequently: true });
+    const context = scratch(across, down);
     if (flip & Flip.HORIZONTAL) context.transform(-1, 0, 0, 1, across, 0);
     if (flip & Flip.VERTICAL) context.transform(1, 0, 0, -1, 0, down);
     if (flip & Flip.DIAGONAL) context.transform(0, 1, 1, 0, 0, 0);
@@ -160,11 +175,16 @@ export class Art {
   /** Empty margins would cost as much to draw as art. @param {ImageData} all @param {Rect} box
    * @returns {Cutout} */
   #trimmed(all, box) {
-    let [left, top, right, bottom] = [all.width - 1, all.height - 1, 0, 0];
-    for (let at = 0; at < all.width * all.height; at++) {
-      if (!all.data[4 * at + 3]) continue;
-      const [x, y] = [at % all.width, Math.floor(at / all.width)];
-      [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x), y];
+    const { width, height, data } = all;
+    let [left, top, right, bottom] = [width - 1, height - 1, 0, 0];
+    for (let y = 0; y < height; y++) {
+      for (let x = 0; x < width; x++) {
+        if (!data[4 * (y * width + x) + 3]) continue;
+        if (x < left) left = x;
+        if (x > right) right = x;
+        if (y < top) top = y;
+        bottom = y;
+      }
     }
     const pixels = new ImageData(Math.max(right - left, 0) + 1, Math.max(bottom - top, 0) + 1);
     for (let y = 0; y < pixels.height; y++) {
@@ -183,7 +203,7 @@ export const WASHES = {
   ghost: { number: 0, times: [0.33, 0.33, 0.5], plus: [120, 175, 225] },
   target: { number: 1, times: [0, 0, 0], plus: [255, 110, 84] },
   flash: { number: 2, times: [0, 0, 0], plus: [255, 255, 255] },
-  charge: { number: 3, times: [0, 0, 0], plus: [252, 216, 80] },
+  hurt: { number: 3, times: [0, 0, 0], plus: [236, 84, 72] },
 };
 
 /** Whether a cutout is solid at a point, given from its foot before any zoom.
@@ -197,19 +217,20 @@ export function isSolid({ pixels, box }, x, y) {
 
 /** @param {ImageData} source @param {number[]} times @param {number[]} plus */
 function recoloured({ data, width, height }, times, plus) {
-  const pixels = new ImageData(data.slice(), width, height);
-  for (let at = 0; at < data.length; at += 4) {
-    for (let band = 0; band < 3; band++) pixels.data[at + band] = data[at + band] * times[band] + plus[band];
+  const copy = data.slice();
+  for (let band = 0; band < 3; band++) {
+    const [factor, term] = [times[band], plus[band]];
+    for (let at = band; (factor !== 1 || term) && at < copy.length; at += 4) copy[at] = copy[at] * factor + term;
   }
-  const context = newCanvas(width, height, { willReadFrequently: true });
-  context.putImageData(pixels, 0, 0);
+  const context = scratch(width, height);
+  context.putImageData(new ImageData(copy, width, height), 0, 0);
   return context.canvas.transferToImageBitmap();
 }
 
 /** A block in a colour of its own. @param {number} number @param {number} saturation
  * @param {number} lightness */
 function placeholder(number, saturation, lightness) {
-  const context = newCanvas(16, 16, { willReadFrequently: true });
+  const context = scratch(16, 16);
   context.fillStyle = `hsl(${(number * 47) % 360} ${saturation}% ${lightness}%)`;
   context.fillRect(0, 0, 16, 16);
   context.strokeStyle = "#0004";

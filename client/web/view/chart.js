@@ -2,7 +2,7 @@
 
 import { Terrain, tileKey } from "../wire/grid.js";
 import { Status } from "../wire/records.js";
-import { newCanvas } from "./art.js";
+import { scratch } from "./art.js";
 import { REMEMBERED } from "./fog.js";
 import { grown } from "./lens.js";
 import { Tone } from "./theme.js";
@@ -32,7 +32,8 @@ export function drawChart(canvas, { frame, landscape }, isWhole) {
   const ratio = devicePixelRatio;
   const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * ratio));
   if (!context || !width) return;
-  Object.assign(canvas, { width, height });
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  context.clearRect(0, 0, width, height);
   const { isometric } = landscape.lens;
   const [heroX, heroY, depth] = frame.hero.tile;
   const tiles = grown([heroX, heroY, 1, 1], isWhole ? REGION_REACH : MINIMAP_REACH);
@@ -88,9 +89,9 @@ function paintTerrain([left, top, side], heroDepth, { scenery, art }) {
       seen = [Math.min(seen[0], x), Math.min(seen[1], y), Math.max(seen[2], x), y];
     }
   }
-  const context = newCanvas(side, side, { willReadFrequently: true });
+  const context = scratch(side, side);
   context.putImageData(pixels, 0, 0);
-  return { terrain: context.canvas, seen };
+  return { terrain: context.canvas.transferToImageBitmap(), seen };
 }
 
 /** @param {Cell} cell @param {Art} art */

@@ -119,7 +119,8 @@ export class Fog {
         const key = tileKey(x, y, depth);
         const cell = cells.get(key);
         if (!cell) continue;
-        const [isSeen, isWall] = [sight.has(key), Number((cell.terrain & Terrain.OPAQUE) !== 0)];
+        const isSeen = sight.has(key);
+        const isWall = cell.terrain & Terrain.OPAQUE ? 1 : 0;
         known[at] = 1;
         if (isSeen) reach = Math.max(reach, Math.abs(x - hero.x), Math.abs(y - hero.y));
         if (depth === hero.depth) walls[at] = isWall;
@@ -175,7 +176,8 @@ function plainView(walls, width, eyeX, eyeY, reach) {
   );
   const shaded = distances.map((steps, at) => {
     if (steps > reach + DOUBT) return 0;
-    const [dx, dy] = [((at % width) - eyeX) / steps, (Math.floor(at / width) - eyeY) / steps];
+    const dx = ((at % width) - eyeX) / steps;
+    const dy = (Math.floor(at / width) - eyeY) / steps;
     for (let step = 1; step < steps; step++) {
       if (walls[Math.round(eyeY + dy * step) * width + Math.round(eyeX + dx * step)]) return 1;
     }
@@ -207,7 +209,8 @@ function blurred(values, width, reach) {
  * @param {Field} field @param {number} width */
 function corners(field, width) {
   return field.map((value, at) => {
-    const [back, up] = [at % width ? 1 : 0, at < width ? 0 : width];
+    const back = at % width ? 1 : 0;
+    const up = at < width ? 0 : width;
     return (value + field[at - back] + field[at - up] + field[at - back - up]) / 4;
   });
 }

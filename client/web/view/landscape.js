@@ -2,7 +2,7 @@
 // It is looked over again only when tiles or sight change, or the window has moved some way.
 
 import { holds, Terrain, tileKey } from "../wire/grid.js";
-import { LEVELS, newCanvas } from "./art.js";
+import { LEVELS, scratch } from "./art.js";
 import { Fog, REMEMBERED } from "./fog.js";
 import { clamp, grown, overlaps } from "./lens.js";
 import { byKey, Cutaway, nearestTile, Order } from "./order.js";
@@ -45,7 +45,9 @@ export class Landscape {
   #chunks = new Map();
   /** @type {Rect} */
   #area = [0, 0, 0, 0];
-  #surveyed = "";
+  #surveyed = -1;
+  /** @type {unknown} */
+  #heroTile;
   #depths = "";
   #nowUs = -Infinity;
   #chunkZoom;
@@ -66,11 +68,15 @@ export class Landscape {
   /** Catches up with a frame. @param {Frame} frame @param {Rect} window in world pixels */
   follow({ hero, nowUs }, window) {
     const tile = nearestTile(hero);
-    const state = [this.scenery.revision, tile.x, tile.y, tile.depth].join();
     const [x, y, width, height] = window;
     const isCovered = holds(this.#area, x, y) && holds(this.#area, x + width, y + height);
-    if (state !== this.#surveyed || !isCovered) this.#survey(window, tile);
-    this.#surveyed = state;
+    const isStale = this.scenery.revision !== this.#surveyed || !isCovered;
+    if (isStale) this.#survey(window, tile);
+    if (isStale || tile !== this.#heroTile) {
+      this.cutaway = new Cutaway(this.scenery, tile);
+      for (const piece of this.standing) this.#aim(piece, isStale);
+    }
+    [this.#surveyed, this.#heroTile] = [this.scenery.revision, tile];
     const most = Math.min((nowUs - this.#nowUs) / FADE_US, 1);
     this.#nowUs = nowUs;
     if (this.fog.fade(most)) this.revision++;
@@ -122,8 +128,7 @@ export class Landscape {
     const tiles = this.#tilesShowingIn(grown(this.#area, CHUNK_PX * this.#chunkZoom), hero);
     this.#gather(tiles, before);
     this.fog.survey(grown(this.#tilesShowingIn(this.#area, hero), FOG_MARGIN_TILES), hero);
-    this.cutaway = new Cutaway(scenery, hero);
-    for (const piece of this.standing) this.#aim(piece);
+
     for (const [key, { area }] of this.#chunks) {
       if (!overlaps(area, this.#area)) this.#chunks.delete(key);
     }
@@ -174,23 +179,39 @@ export class Landscape {
   #piecesOf(cell, replaced, areaBefore) {
     const { sprites } = this.order;
     const [x, y] = this.lens.pixel(cell.x, cell.y, cell.depth);
-    const pieces = this.order.ofCell(cell).map((sorted) => {
-      const { target, frames } = sprites[sorted.sprite - 1];
+    const pieces = this.order.ofCell(cell).map(({ key, layer, sprite, isGround }) => {
+      const { target, frames } = sprites[sprite - 1];
       const [dx, dy, width, height] = this.#zoomed(
         union([target, ...frames.map((frame) => sprites[frame.sprite - 1].target)]),
       );
       const box = [x + dx, y + dy, width, height];
       // What is newly disclosed fades in, but a door that opens must not blink.
       const opacity = replaced || !overlaps(box, areaBefore) ? 1 : 0;
-      const shade = { clarity: -1, opacity, clarityAim: 1, opacityAim: 1 };
-      return { ...sorted, cell, x, y, box, showing: sorted.sprite, ...shade };
+
+      return {
+        key,
+        layer,
+        sprite,
+        isGround,
+        cell,
+        x,
+        y,
+        box,
+        showing: sprite,
+        clarity: -1,
+        opacity,
+        clarityAim: 1,
+        opacityAim: 1,
+      };
     });
     for (const piece of [...pieces, ...(replaced ?? [])]) this.#repaintUnder(piece);
     return pieces;
   }
 
-  /** @param {Piece} piece */
-  #aim(piece) {
+  /** @param {Piece} piece @param {boolean} isFogNew */
+  #aim(piece, isFogNew) {
+    piece.opacityAim = this.cutaway.hides(piece.cell) ? 0 : 1;
+    if (!isFogNew) return;
     const { x, y, depth, terrain } = piece.cell;
     const { sight } = this.scenery;
     /** @param {number} dx @param {number} dy */
@@ -199,7 +220,6 @@ export class Landscape {
     const isWall = terrain & Terrain.OPAQUE;
     const isLive = sees(0, 0) || (isWall && (sees(1, 0) || sees(-1, 0) || sees(0, 1) || sees(0, -1)));
     piece.clarityAim = (FAINTEST + (1 - FAINTEST) * this.fog.edgeAt(x, y)) * (isLive ? 1 : REMEMBERED);
-    piece.opacityAim = this.cutaway.hides(piece.cell) ? 0 : 1;
     if (piece.clarity < 0) {
       piece.clarity = piece.clarityAim;
       piece.opacity = Math.min(piece.opacity, piece.opacityAim);
@@ -232,12 +252,13 @@ export class Landscape {
 
   /** @param {Rect} area */
   #paintChunk(area) {
-    const context = newCanvas(CHUNK_PX, CHUNK_PX, { alpha: false, willReadFrequently: true });
+    const context = scratch(CHUNK_PX, CHUNK_PX);
     context.fillStyle = `rgb(${this.art.manifest.background.slice(0, 3)})`;
     context.fillRect(0, 0, CHUNK_PX, CHUNK_PX);
     for (const piece of this.#ground.filter((each) => overlaps(each.box, area)).sort(byKey)) {
       const cutout = this.art.ofSprite(piece.showing);
-      const [x, y] = [piece.x - area[0], piece.y - area[1]].map((n) => Math.floor(n / this.#chunkZoom));
+      const x = Math.floor((piece.x - area[0]) / this.#chunkZoom);
+      const y = Math.floor((piece.y - area[1]) / this.#chunkZoom);
       drawCutout(context, this.art.shaded(cutout), cutout, x, y, this.lens.zoom / this.#chunkZoom);
     }
     return context.canvas.transferToImageBitmap();

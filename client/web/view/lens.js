@@ -10,10 +10,12 @@
 
 // Whole numbers keep pixels crisp. Their inverses are for very large tiles.
 const ZOOMS = [1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 4, 5, 6, 8, 10, 12, 16];
-// In a window of this size a tile is at least this wide. A server's sight is sized to match.
-const [USUAL_WIDTH, USUAL_HEIGHT, SUITED_TILE_PX] = [1280, 720, 48];
-// On a phone, a smaller tile than this could not be tapped. In CSS pixels.
-const LEAST_SUITED_TILE_PX = 40;
+// In this window an isometric tile is at least the first width, and an orthogonal one as near the
+// second as can be. A server's sight is sized to match.
+const [USUAL_WIDTH, USUAL_HEIGHT] = [1280, 720];
+const [ISOMETRIC_TILE_PX, ORTHOGONAL_TILE_PX] = [48, 40];
+// On a phone, a smaller tile could not be tapped. As a share of those widths, in CSS pixels.
+const LEAST_FIT = 0.8;
 // Shrinking loses detail, so it is chosen only for tiles that stay this wide.
 const LEAST_SHRUNK_TILE_PX = 64;
 // Zooming out stops here, which bounds the number of tiles in a window.
@@ -34,8 +36,9 @@ export class Lens {
 
   /** A point in world pixels. @param {number} x @param {number} y */
   project(x, y, z = 0) {
-    const [across, down] = this.isometric ? [(x - y) / 2, (x + y) / 2] : [x, y];
-    return [across * this.tileWidth, down * this.tileHeight - z * this.storey];
+    const { tileWidth, tileHeight, storey } = this;
+    if (this.isometric) return [((x - y) * tileWidth) / 2, ((x + y) * tileHeight) / 2 - z * storey];
+    return [x * tileWidth, y * tileHeight - z * storey];
   }
 
   /** The world pixel that holds a point. @param {number} x @param {number} y */
@@ -104,13 +107,19 @@ export class Camera {
 /** The zooms that a region allows, and the place among them of the one that suits a window.
  * @param {Manifest} manifest @param {number} width @param {number} height
  * @param {number} pixelRatio */
-export function zoomsFor({ tile_width, tile_height }, width, height, pixelRatio) {
+export function zoomsFor({ projection, tile_width, tile_height }, width, height, pixelRatio) {
   /** @param {number} zoom */
   const shrinksWell = (zoom) =>
     tile_width * zoom >= LEAST_TILE_PX && [tile_width, tile_height].every((n) => (n * zoom) % 2 === 0);
   const zooms = ZOOMS.filter((zoom) => zoom >= 1 || shrinksWell(zoom));
-  const share = Math.min(Math.max(width, height) / USUAL_WIDTH, Math.min(width, height) / USUAL_HEIGHT);
-  const wanted = Math.max(SUITED_TILE_PX * share, LEAST_SUITED_TILE_PX * pixelRatio);
+  const fits = [Math.max(width, height) / USUAL_WIDTH, Math.min(width, height) / USUAL_HEIGHT];
+  if (projection === "orthogonal" && tile_width <= LEAST_SHRUNK_TILE_PX) {
+    // Sight is a square here, whose straight edge must stay beyond the window's longer side.
+    const ideal = (ORTHOGONAL_TILE_PX * Math.max(...fits, LEAST_FIT * pixelRatio)) / tile_width;
+    const errors = zooms.map((zoom) => (zoom < 1 ? Infinity : Math.abs(Math.log(zoom / ideal))));
+    return { zooms, suited: errors.indexOf(Math.min(...errors)) };
+  }
+  const wanted = ISOMETRIC_TILE_PX * Math.max(Math.min(...fits), LEAST_FIT * pixelRatio);
   const suited = zooms.findIndex(
     (zoom) => tile_width * zoom >= (zoom < 1 ? Math.max(wanted, LEAST_SHRUNK_TILE_PX) : wanted),
   );

@@ -1,6 +1,6 @@
 // The painter's order: one key for everything that stands, at any depth. docs/rendering.md defines it.
 
-import { OFFSETS, Terrain, tileKey } from "../wire/grid.js";
+import { areJoined, isWalkable, OFFSETS, SIDES, Terrain, tileKey } from "../wire/grid.js";
 import { SUB_LAYERS } from "../wire/records.js";
 
 /** @import { Actor } from "../presentation/puppet.js" */
@@ -9,7 +9,7 @@ import { SUB_LAYERS } from "../wire/records.js";
 /** @import { Manifest } from "../wire/manifest.js" */
 
 /** The sequence within one row and depth. */
-export const Phase = {
+const Phase = {
   BEHIND_PLATFORM: 0, // actors on the ground, about to pass a terrace or stairs
   FLOOR: 1, // upper floors, terraces and stairs
   APPROACHING: 2, // actors between the row before and this one
@@ -31,7 +31,7 @@ const LARGEST_BUILDING = 96;
 
 /** @typedef {number[]} Key */
 /** One sprite of a tile. The ground lies under the whole queue, and has keys of its own.
- * @typedef {{key: Key, layer: number, sprite: number, phase: number, isGround: boolean}} Sorted */
+ * @typedef {{key: Key, layer: number, sprite: number, isGround: boolean}} Sorted */
 
 /** @param {{key: Key}} a @param {{key: Key}} b */
 export function byKey({ key: a }, { key: b }) {
@@ -69,7 +69,7 @@ export class Order {
         platform = false;
       }
       const key = isGround ? [layer, row, x] : [late, depth, phase, layer, row, x];
-      return { key, layer, sprite, phase, isGround };
+      return { key, layer, sprite, isGround };
     });
   }
 
@@ -108,6 +108,7 @@ export class Cutaway {
 
   /** @param {Scenery} scenery @param {{x: number, y: number, depth: number}} hero */
   constructor(scenery, hero) {
+    this.scenery = scenery;
     this.depth = hero.depth;
     const around = Object.values(OFFSETS);
     const waiting = [[hero.x, hero.y]];
@@ -128,6 +129,18 @@ export class Cutaway {
 
   /** @param {{x: number, y: number, depth: number}} tile */
   hides({ x, y, depth }) {
-    return depth > this.depth && this.#columns.has(tileKey(x, y, 0));
+    if (depth <= this.depth || !this.#columns.has(tileKey(x, y, 0))) return false;
+    return !(depth === this.depth + 1 && this.#isLanding(x, y));
+  }
+
+  /** Whether stairs run straight onto a tile of the floor above. It stays, to be clicked.
+   * @param {number} x @param {number} y */
+  #isLanding(x, y) {
+    const floor = this.scenery.at(x, y, this.depth + 1);
+    if (!floor || !isWalkable(floor)) return false;
+    return SIDES.some(([dx, dy]) => {
+      const [top, below] = [1, 2].map((far) => this.scenery.at(x + far * dx, y + far * dy, this.depth));
+      return top && below && below.height < top.height && areJoined(top, floor) && areJoined(below, top);
+    });
   }
 }

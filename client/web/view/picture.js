@@ -1,13 +1,16 @@
 // What is drawn where on one frame, and so what a click on it means.
 
-import { holds, Terrain } from "../wire/grid.js";
-import { Motion } from "../wire/records.js";
+import { fallen } from "../presentation/puppet.js";
+import { holds, isWalkable, OFFSETS, Terrain, tileKey } from "../wire/grid.js";
+import { Motion, Status } from "../wire/records.js";
 import { isSolid } from "./art.js";
 import { clamp, grown, overlaps } from "./lens.js";
-import { byKey, nearestTile, Phase } from "./order.js";
+import { byKey, nearestTile } from "./order.js";
 
+/** @import { Effect } from "../presentation/effects.js" */
 /** @import { Frame } from "../presentation/presentation.js" */
 /** @import { Actor } from "../presentation/puppet.js" */
+/** @import { Cell } from "../replica/replica.js" */
 /** @import { Rect } from "../wire/grid.js" */
 /** @import { Click } from "../wire/messages.js" */
 /** @import { Cutout } from "./art.js" */
@@ -24,8 +27,11 @@ const [TOLERATED, LOST] = [0.5, 0.75];
 // Enough of the scenery stays to tell that the hero is behind it.
 const GHOST_OPACITY = 2 / 3;
 
-/** An actor, with its foot in world pixels.
- * @typedef {{key: Key, actor: Actor, cutout: Cutout, x: number, y: number}} Placed */
+// The share of a death in which the body falls.
+const FALLING = 0.3;
+
+/** An actor, with its foot in world pixels. `effects` are those that it has now.
+ * @typedef {{key: Key, actor: Actor, cutout: Cutout, x: number, y: number, effects: Effect[] | undefined}} Placed */
 
 export class Picture {
   /** Back to front. @type {Placed[]} */
@@ -37,11 +43,17 @@ export class Picture {
     this.camera = camera;
     this.landscape = landscape;
     const { order, cutaway, art, lens } = landscape;
-    for (const actor of frame.actors) {
+    const tallest = Math.max(...frame.manifest.figures.map((figure) => figure.stature_px));
+    const near = grown(camera.window, (tallest + LABEL_ROOM) * lens.figureZoom);
+    /** @type {Map<number, Effect[]>} */
+    const effects = new Map();
+    for (const each of frame.effects)
+      effects.set(each.actor.identity, [...(effects.get(each.actor.identity) ?? []), each]);
+    for (const actor of [...frame.actors, ...frame.effects.filter(({ kind }) => kind === "died").map(bodyOf)]) {
       const [x, y] = camera.footOf(actor);
-      const near = grown(camera.window, (actor.figure.stature_px + LABEL_ROOM) * lens.figureZoom);
       if (!holds(near, x, y) || cutaway.hides(nearestTile(actor))) continue;
-      this.placed.push({ key: order.ofActor(actor), actor, cutout: art.ofActor(actor), x, y });
+      const cutout = art.ofActor(actor);
+      this.placed.push({ key: order.ofActor(actor), actor, cutout, x, y, effects: effects.get(actor.identity) });
     }
     this.placed.sort(byKey);
   }
@@ -70,21 +82,35 @@ export class Picture {
     return GHOST_OPACITY * clamp((hidden / (BODY_WIDTH * BODY_HEIGHT) - TOLERATED) / (LOST - TOLERATED));
   }
 
-  /** The creature at a pixel of the window, or else the place.
-   * @param {number[]} pixel @param {number} slack how far a finger may miss a creature by
+  /** What is drawn at a pixel of the window: an entity, or else a place.
+   * @param {number[]} pixel @param {number} slack how far a finger may miss an entity by
    * @returns {Click | undefined} */
   pick([across, down], slack = 0) {
     const [x, y] = [across + this.camera.window[0] + 0.5, down + this.camera.window[1] + 0.5];
     const { lens, scenery } = this.landscape;
-    const pieces = this.#covering([x, y, 1, 1]).filter((piece) => this.#holds(piece, x, y));
-    const actor = this.#creatureAt(x, y, pieces[0], slack)?.actor;
+    const front = this.#covering([x, y, 1, 1]).find((piece) => this.#holds(piece, x, y));
+    const actor = this.#entityAt(x, y, front, slack)?.actor;
     if (actor) return { type: "target", entity_id: actor.id, generation: actor.generation, tile: actor.tile };
     const [floorX, floorY] = lens.unproject(x, y, scenery.lowest).map(Math.round);
-    const cell =
-      pieces.find((piece) => piece.phase === Phase.FLOOR || piece.cell.terrain & (Terrain.DOOR | Terrain.WARP))?.cell ??
-      scenery.at(floorX, floorY, scenery.lowest) ??
-      pieces[0]?.cell;
+    const cell = front ? this.#footOf(front.cell) : scenery.at(floorX, floorY, scenery.lowest);
     return cell && { type: "walk_to", tile: [cell.x, cell.y, cell.depth] };
+  }
+
+  /** Where to stand for a click on scenery. For a wall, that is on the hero's side of it.
+   * @param {Cell} cell */
+  #footOf(cell) {
+    if (isWalkable(cell) || cell.terrain & (Terrain.DOOR | Terrain.WARP)) return cell;
+    const [{ scenery }, [heroX, heroY, heroDepth]] = [this.frame, this.frame.hero.tile];
+    const depths = [cell.depth, Math.min(cell.depth, heroDepth)]; // an upper wall rises from the street
+    const floors = Object.values(OFFSETS)
+      .flatMap(([dx, dy]) => depths.flatMap((depth) => scenery.at(cell.x + dx, cell.y + dy, depth) ?? []))
+      .filter(isWalkable)
+      .map((floor) => {
+        const { x, y, depth } = floor;
+        const way = Math.hypot(x - heroX, y - heroY) + 2 * Math.hypot(x - cell.x, y - cell.y);
+        return { floor, key: [Number(!scenery.sight.has(tileKey(x, y, depth))), Number(depth !== heroDepth), way] };
+      });
+    return floors.sort(byKey)[0]?.floor ?? cell;
   }
 
   /** The solid scenery in some world pixels, front first. @param {Rect} area */
@@ -100,16 +126,25 @@ export class Picture {
 
   /** The one whose pixel it is. Failing that, a click between two legs still counts.
    * @param {number} x @param {number} y @param {Piece | undefined} cover @param {number} slack */
-  #creatureAt(x, y, cover, slack) {
+  #entityAt(x, y, cover, slack) {
     const zoom = this.landscape.lens.figureZoom;
     const near = this.placed.filter(
       (each) =>
         holds(grown(each.cutout.box, slack / zoom), (x - each.x) / zoom, (y - each.y) / zoom) &&
         (!cover || byKey(each, cover) > 0) &&
-        each.actor.look.sub_layer === "actor" &&
+        // A server that lists no game takes only creatures as targets.
+        (this.frame.shown.game || each.actor.look.sub_layer === "actor") &&
+        this.frame.actors.includes(each.actor) && // and not a body that is fading away
         !(each.actor.motionFlags & Motion.PROJECTILE) &&
         each.actor !== this.frame.hero,
     );
     return near.findLast((each) => isSolid(each.cutout, (x - each.x) / zoom, (y - each.y) / zoom)) ?? near.at(-1);
   }
+}
+
+/** The body of one who is gone, which falls if it has not yet. @param {Effect} death */
+function bodyOf({ actor, progress }) {
+  const reached = actor.clip.kind === "fallen" ? actor.frame / actor.clip.frames : 0;
+  const look = { ...actor.look, status: Status.FALLEN };
+  return { ...actor, ...fallen(actor.figure, reached + progress / FALLING), look };
 }

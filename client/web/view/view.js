@@ -1,5 +1,6 @@
 // Draws frames on a canvas: the ground, then one queue of scenery and actors, then annotations.
 
+import { SIDES } from "../wire/grid.js";
 import { Annotations } from "./annotations.js";
 import { Art, WASHES } from "./art.js";
 import { drawCutout, Landscape } from "./landscape.js";
@@ -16,7 +17,9 @@ const LEAST_LIGHT = 96;
 const SHADOW_RADII = { item: 4, actor: 7, flying: 3 };
 const GLOW_RADIUS = 17;
 // A hit flashes for this share of its damage number's time.
-const FLASH = 0.2;
+const FLASH = 0.15;
+// A body starts to fade at this share of its death.
+const FADING = 0.4;
 
 /** @typedef {{zoomSteps: number, pixelRatio: number, pointer: number[] | null,
  *   serverTiles: boolean}} Overlay */
@@ -112,22 +115,20 @@ export class View {
     if (glows) this.#drawGlow(placed, lens.figureZoom);
     if (actor.id === picture.frame.shown.hero?.target_id) {
       const rim = Math.max(Math.round(lens.figureZoom), 1);
-      for (const [dx, dy] of [
-        [-rim, 0],
-        [rim, 0],
-        [0, -rim],
-        [0, rim],
-      ]) {
+      for (const [dx, dy] of SIDES.map((side) => side.map((part) => part * rim))) {
         this.#drawWash({ ...placed, x: x + dx, y: y + dy }, picture, WASHES.target, 1);
       }
     }
     const body = art.shaded(cutout, glows ? 255 : Math.max(actor.light, LEAST_LIGHT));
+    const death = placed.effects?.find(({ kind }) => kind === "died");
+    if (death) this.#context.globalAlpha = clamp((1 - death.progress) / (1 - FADING));
     drawCutout(this.#context, body, cutout, x, y, lens.figureZoom);
-    for (const { kind, actor: subject, progress } of picture.frame.effects) {
-      if (subject !== actor) continue;
-      if (kind === "damage") this.#drawWash(placed, picture, WASHES.flash, 1 - progress / FLASH);
+    if (death) this.#context.globalAlpha = 1;
+    for (const { kind, progress } of placed.effects ?? []) {
+      const flash = actor === picture.frame.hero ? WASHES.hurt : WASHES.flash;
+      if (kind === "damage" && progress < FLASH) this.#drawWash(placed, picture, flash, 0.75);
       if (kind === "return") this.#drawWash(placed, picture, WASHES.flash, 1 - progress);
-      if (kind === "wind_up") this.#drawWash(placed, picture, WASHES.charge, 0.5 * progress);
+      if (kind === "wind_up") this.#drawWash(placed, picture, WASHES.target, 0.15 + 0.35 * progress);
     }
   }
 
@@ -150,12 +151,8 @@ export class View {
   #drawGlow({ actor: { figure }, x, y }, zoom) {
     const [radius, middle] = [GLOW_RADIUS * zoom, y - figure.stature_px * zoom * 0.6];
     const glow = this.#context.createRadialGradient(x, middle, 0, x, middle, radius);
-    for (const [at, share] of [
-      [0, 1],
-      [0.25, 0.84],
-      [0.75, 0.16],
-      [1, 0],
-    ]) {
+    for (const at of [0, 0.25, 0.5, 0.75, 1]) {
+      const share = 1 - at * at * (3 - 2 * at);
       glow.addColorStop(at, `rgba(${figure.glow.slice(0, 3)},${(figure.glow[3] / 255) * share})`);
     }
     this.#context.fillStyle = glow;

@@ -36,9 +36,27 @@ export const OFFSETS = {
   north_east: [1, -1],
 };
 
+/** The offsets of the four tiles that share an edge with one. */
+export const SIDES = [OFFSETS.east, OFFSETS.south, OFFSETS.west, OFFSETS.north];
+
+/** @type {(Direction | undefined)[]} */
+const BY_SIGNS = [];
+for (const to of DIRECTIONS) BY_SIGNS[4 + OFFSETS[to][0] + 3 * OFFSETS[to][1]] = to;
+
 /** The direction with the same signs as an offset. @param {number} dx @param {number} dy */
-export const directionOf = (dx, dy) =>
-  DIRECTIONS.find((to) => OFFSETS[to][0] === Math.sign(dx) && OFFSETS[to][1] === Math.sign(dy));
+export const directionOf = (dx, dy) => BY_SIGNS[4 + Math.sign(dx) + 3 * Math.sign(dy)];
+
+/** @param {{terrain: number} | undefined} cell */
+export const isWalkable = (cell) => ((cell?.terrain ?? 0) & (Terrain.FLOOR | Terrain.BLOCKED)) === Terrain.FLOOR;
+
+/** @typedef {{terrain: number, depth: number, height: number}} Footing */
+
+/** Whether two adjacent tiles are level, or a slope leads from one to the other.
+ * @param {Footing} here @param {Footing} there */
+export function areJoined(here, there) {
+  const rise = Math.abs((there.depth - here.depth) * STOREY + there.height - here.height);
+  return rise === 0 || (rise <= STOREY / 4 && ((here.terrain | there.terrain) & Terrain.SLOPE) !== 0);
+}
 
 /** @typedef {number[]} Tile x, y and depth */
 /** @typedef {number[]} Rect x, y, width and height */
