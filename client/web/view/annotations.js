@@ -243,7 +243,7 @@ function fill(context, tone, ...rect) {
   context.fillRect(...rect);
 }
 
-/** @param {Context} context @param {Picture} picture @param { Rect, Tile } tile @param {string} tone
+/** @param {Context} context @param {Picture} picture @param {Tile} tile @param {string} tone
  * @param {number} width */
 function outline(context, { landscape: { lens, scenery } }, [x, y, depth], tone, width, scale = 1) {
   const [across, down] = lens.pixel(x, y, depth + (scenery.at(x, y, depth)?.height ?? 0) / STOREY);

@@ -16,7 +16,7 @@ const sprite = struct({
   stance: choice(["ground", "upright", "overhead"]),
   flip: flags(7),
   tint: colour,
-  frames: list(u8, struct({ sprite: within(u16, 1), duration_ms: within(u16, 1) })),
+  frames: list(u8, struct({ sprite: u16, duration_ms: within(u16, 1) })),
 });
 
 const clip = struct({
@@ -52,7 +52,7 @@ export const manifest = checked(
   }),
   ({ images, sprites, figures }) =>
     [...sprites, ...figures].every((each) => each.image < images.length) &&
-    sprites.every(({ frames }) => frames.every((each) => each.sprite <= sprites.length)) &&
+    sprites.every(({ frames }) => frames.every((each) => sprites[each.sprite - 1])) &&
     figures.every(({ clips }) => clips.some((each) => each.kind === "idle")),
   "it names art that it lacks, or a figure has no idle clip",
 );

@@ -2,6 +2,7 @@
 
 import functools
 import gzip
+import re
 from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
@@ -16,6 +17,11 @@ _TYPES = {
     ".png": "image/png",
     ".webmanifest": "application/manifest+json",
 }
+# Comments, which hold the types, would be a third of the download. The client has no string that
+# spans lines, so a line that starts like a comment is one.
+_COMMENT = re.compile(
+    rb"^[ \t]*(?://[^\n]*|/\*\*(?:(?!\*/).)*\*/(?=\r?$))", re.MULTILINE | re.DOTALL
+)
 _IN_A_WHEEL = Path(__file__).parent / "web"
 _IN_A_CHECKOUT = Path(__file__).parents[3] / "client" / "web"
 
@@ -49,6 +55,8 @@ def read_page(folder: Path) -> Mapping[str, PageFile]:
 
 def _prepare(path: Path) -> PageFile:
     content = path.read_bytes()
+    if path.suffix == ".js":  # line numbers stay as they are, for stack traces
+        content = _COMMENT.sub(lambda found: b"\n" * found[0].count(b"\n"), content)
     # The tag is weak because it stands for both encodings.
     etag = f'W/"{sha256(content).hexdigest()[:16]}"'
     return PageFile(_TYPES[path.suffix], content, gzip.compress(content, mtime=0), etag)
