@@ -7,7 +7,7 @@ from tileglide_protocol import limits
 from tileglide_protocol.extensions import ListedPlayer, PlayerList
 from tileglide_protocol.manifest import Manifest
 from tileglide_protocol.wire.codec import encode_section
-from tileglide_server.interest.audience import Audience
+from tileglide_server.interest.region_interest import RegionInterest
 from tileglide_server.interest.screen_delta import Billboard
 from tileglide_server.interest.viewer import Viewer
 from tileglide_server.rules.runtime import Runtime
@@ -26,7 +26,7 @@ class Broadcast:
         self._runtime, self._engine, self._catalogue = runtime, runtime.engine, runtime.catalogue
         self._billboard = Billboard(runtime.game_info())
         self._figures_sent = len(self._catalogue.figures)
-        self._audiences: dict[Region, Audience] = {}
+        self._interests: dict[Region, RegionInterest] = {}
         self._listed = PlayerList(0)
         self._lists_at_us = 0
         self._match_regions()
@@ -34,7 +34,7 @@ class Broadcast:
     def new_viewer(self, player: Player) -> Viewer:
         """For a connection that has just been given a hero."""
         self._match_regions()
-        return Viewer(player, self._audiences, self._billboard)
+        return Viewer(player, self._interests, self._billboard)
 
     def list_players(self, elsewhere: Sequence[ListedPlayer], game_us: int) -> None:
         """Brings the list of players up to date, if that is due."""
@@ -53,20 +53,20 @@ class Broadcast:
         """Works out what each viewer is to be told of the tick that was just simulated."""
         self._match_regions()
         self._catch_up_with_art()
-        for audience in self._audiences.values():
-            audience.begin()
+        for interest in self._interests.values():
+            interest.catch_up()
         for viewer in viewers:
             viewer.look()
-        for audience in self._audiences.values():
-            audience.gather()
+        for interest in self._interests.values():
+            interest.build_deltas()
 
     def _match_regions(self) -> None:
         regions = self._engine.regions
-        if list(self._audiences) != regions:
-            known = dict(self._audiences)
-            self._audiences.clear()
+        if list(self._interests) != regions:
+            known = dict(self._interests)
+            self._interests.clear()
             for region in regions:
-                self._audiences[region] = known.get(region) or Audience(
+                self._interests[region] = known.get(region) or RegionInterest(
                     region, self._manifest(region)
                 )
 
@@ -81,8 +81,8 @@ class Broadcast:
                 "Name it at the top of the rules, or in their class, to avoid that.",
                 late[0].name,
             )
-            for region, audience in self._audiences.items():
-                audience.set_manifest(self._manifest(region))
+            for region, interest in self._interests.items():
+                interest.set_manifest(self._manifest(region))
 
     def _manifest(self, region: Region) -> Manifest:
         return self._catalogue.added_to(region.ground.plan.manifest)

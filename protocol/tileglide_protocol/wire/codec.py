@@ -9,7 +9,6 @@ from tileglide_protocol.manifest import Manifest
 from tileglide_protocol.messages import (
     ClientMessage,
     MapHeader,
-    MapStart,
     ServerMessage,
     Snapshot,
 )
@@ -93,11 +92,9 @@ def encode_snapshot(snapshot: Snapshot) -> list[bytes]:
     return frame_map(snapshot.header, body)
 
 
-def frame_map(header: MapHeader | tuple[Any, ...], body: bytes) -> list[bytes]:
+def frame_map(header: MapHeader, body: bytes) -> list[bytes]:
     """A MAP and its continuations, from sections that are already bytes."""
-    if len(body) <= parts.BODY_BYTES:
-        return [write(SERVER_MESSAGE, MapStart(0, MapHeader(*header), body))]
-    cut = parts.split(MapHeader(*header), body, parts.usual_sizes(len(body)))
+    cut = parts.split(header, body, parts.usual_sizes(len(body)))
     return [encode(part) for part in cut]
 
 

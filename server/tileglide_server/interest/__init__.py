@@ -1,10 +1,20 @@
-"""What each player may know, as MAP deltas. Whatever is not sent from here, no cheat can find.
+"""Interest management: what each player may know. What is not sent from here, no cheat can find.
 
-- `viewer`: one connection's cache and its MAP; `audience`: all the viewers of a region.
-- `sight`: the tiles that can be seen from a tile; `tiles`: their content, as patches.
-- `sightings`: which viewer sees which entity, for all at once; `records`: what each is told.
-- `census` and `telling`: the same records, written for thousands at a time.
-- `areas`, `pairs`, `runs` and `versions`: the arrays that those work with.
+A *viewer* is one connection. Its *baseline* is what it has been sent, and each tick's MAP is the
+*delta* from that to what it can see now.
+
+| Module | Job |
+|---|---|
+| `viewer` | One connection's MAP |
+| `region_interest` | The order of a tick, for all the viewers of a region |
+| `sight` | The tiles that can be seen from a tile |
+| `visibility` | Which viewer sees which entity |
+| `entity_delta`, `records` | Baselines of entities, and the records that update one entity |
+| `tile_delta`, `patches`, `areas` | Baselines of tiles, and the patches that update them |
+| `screen_delta` | The HUD, dialogue, chat and the like |
+
+A loop over each viewer's tiles and entities would cost more than all the rest of a tick. So numpy
+compares baselines for a whole region at once, and viewers share the bytes that they have in common.
 """
 
 __all__: list[str] = []

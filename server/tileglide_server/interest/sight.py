@@ -6,21 +6,19 @@ its roof and outer walls, but nobody on or behind them.
 """
 
 from collections import OrderedDict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tileglide_protocol.grid import Terrain, Tile
-from tileglide_protocol.wire import fast
-from tileglide_protocol.wire.message_layout import SECTION_TAGS
+from tileglide_protocol.wire.trusted import write_sight
 from tileglide_server.interest.areas import area_of
-from tileglide_server.interest.runs import Indices
+from tileglide_server.interest.arrays import Integers, Mask
 from tileglide_server.world.ground import Footing, Ground
 from tileglide_server.world.light import line_of_sight
 
-Mask = NDArray[np.bool_]
 _Item = TypeVar("_Item", bound=np.generic)
 
 # Sights are shared by all who stand on a tile. This bounds the memory that they take.
@@ -31,16 +29,16 @@ _OVERHEAD_BYTES = 1000
 class Sight(NamedTuple):
     """A square round a tile. Masks have a byte for each [row, column, depth], as addresses run."""
 
-    address: int  # of its first tile
+    corner: int  # the address of its first tile
     tiles: bytes
-    entities: bytes
+    entities: bytes  # the tiles on which they are seen, which leaves out shells
     section: bytes
 
 
-class Stack(NamedTuple):
+class SightBatch(NamedTuple):
     """Many sights as arrays. Masks are indexed [sight, row, column, depth]."""
 
-    addresses: Indices
+    corners: Integers
     tiles: Mask
     entities: Mask
 
@@ -82,7 +80,7 @@ class Sights:
                 self._kept.popitem(last=False)
         return sight
 
-    def take_changes(self, tiles: Iterable[Tile]) -> None:
+    def refresh(self, tiles: Iterable[Tile]) -> None:
         """Catches up with tiles that a game has changed. Roofs and shells stay as planned."""
         ground = self._ground
         for tile in tiles:
@@ -92,23 +90,15 @@ class Sights:
                 self._opaque.flat[at], self._exists.flat[at] = now
                 self._kept.clear()
 
-    def holds(self, sight: Sight, tile: Tile) -> bool:
-        """Whether somebody on a tile would be seen."""
-        row, column = divmod(self._ground.address(*tile) - sight.address, self._ground.down)
-        width = self.side * self._ground.across
-        return (
-            0 <= row < self.side and column < width and bool(sight.entities[row * width + column])
-        )
-
-    def stack(self, sights: Sequence[Sight]) -> Stack:
+    def batch(self, sights: Collection[Sight]) -> SightBatch:
         """Some sights as arrays. Joining their bytes is far faster than `np.stack`."""
-        addresses, tiles, entities, _ = zip(*sights, strict=True)
+        corners, tiles, entities, _ = zip(*sights, strict=True)
         shape = len(sights), self.side, self.side, len(self._ground.depths)
         in_view = np.frombuffer(b"".join(entities), np.bool_).reshape(shape)
         if tiles == entities:
-            return Stack(np.array(addresses), in_view, in_view)
+            return SightBatch(np.array(corners), in_view, in_view)
         with_shells = np.frombuffer(b"".join(tiles), np.bool_).reshape(shape)
-        return Stack(np.array(addresses), with_shells, in_view)
+        return SightBatch(np.array(corners), with_shells, in_view)
 
     def _doors_near(self, tile: Tile) -> frozenset[Tile]:
         doors, radius = self._ground.open_doors, self._ground.plan.view_radius
@@ -141,8 +131,7 @@ class Sights:
         areas = (
             area_of(tiles[..., at], left, top, depth) for at, depth in enumerate(ground.depths)
         )
-        content = b"".join(fast.write_area(area) for area in areas if area)
-        section = fast.write_section(SECTION_TAGS["sight"], content)
+        section = write_sight([area for area in areas if area])
         masks = (
             (entities.tobytes(),) * 2
             if tiles is entities

@@ -106,6 +106,14 @@ def test_a_change_of_flags_alone_is_a_delta():
     assert party.me.replica.entities[dummy.entity_id].motion_flags == 0
 
 
+def test_what_comes_and_goes_within_a_tick_without_a_step_is_never_disclosed():
+    party = started(world("@.."))
+    party.region.remove(party.drop("potion", 2, 0), ClearReason.GONE)
+    party.run()
+
+    assert newest_records(party.me) == ()
+
+
 def test_turning_invisible_is_a_revocation_and_nothing_more_is_said_until_it_ends():
     party = started(world("@~... ~~.i. ~~..."), first_tick=39)
     party.run(17)
@@ -158,7 +166,7 @@ def test_players_see_each_other_join_change_region_and_leave():
     assert (names_known(party.me), names_known(other)) == ({"me"}, {"other"})
     assert len(party.me.replica.cells) == 3
 
-    heir = party.join("heir")  # takes the seat that `me` has left
+    heir = party.join("heir")  # takes the slot that `me` has left
     party.run()
     assert names_known(heir) == {"heir", "other"}
     party.leave(other)

@@ -10,15 +10,16 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from random import Random
+from pathlib import Path
 
 import psutil
 
 from tileglide_protocol.grid import Bounds, Tile
-from tileglide_protocol.messages import Hello
-from tileglide_server import Host, HostOptions, Kind, Server, Side, WorldPlan, load_world
-from tileglide_server.session import Session
-from tileglide_server.world.creatures import Wanderer
+from tileglide_server import GamePlan, Host, HostOptions, Kind, Server, Side, WorldPlan, load_world
+from tileglide_server.combat import Combat
+from tileglide_server.rules import Hero, Location
+from tileglide_server.world.body import step_duration
+from tileglide_server.world.movers import Wander
 from tileglide_server.world.plan import MapPlan, Spot
 from tileglide_tools.many_sockets import run_with_sockets
 
@@ -43,28 +44,31 @@ def open_field(side: int) -> WorldPlan:
     return replace(plan, regions=(corner,), start=Spot(0, Tile(0, 0)))
 
 
-class FieldServer(Server):
+class Field(Combat):
     """Scatters heroes as they join, and makes them wander unless their client walks them."""
 
-    def __init__(self, side: int, creatures: int) -> None:
-        super().__init__(open_field(side))
-        self._side = side
-        self._random = Random(0)
-        for _ in range(creatures):
-            self.spawn(_RUNNER, self._any_tile())
+    def on_start(self) -> None:
+        super().on_start()
+        for _ in range(self.world.properties["creatures"]):
+            self.spawn(_RUNNER, self._anywhere())
 
-    def _admit(self, session: Session, hello: Hello) -> None:
-        super()._admit(session, hello)
-        assert session.player is not None
-        hero, region = session.player.hero, session.player.region
-        region.teleport(hero, region, self._any_tile())
-        session.player.walk.land()
-        if not hello.name.startswith(WALKER_PREFIX):
-            hero.kind = _RUNNER
-            region.minds[hero] = Wanderer(region, hero, _RUNNER.speed, self._random)
+    def on_join(self, hero: Hero) -> None:
+        super().on_join(hero)
+        hero.teleport(self._anywhere())
+        if not hero.name.startswith(WALKER_PREFIX):
+            # The public rules let only a player walk a hero.
+            body = hero._body
+            body.step_duration = step_duration(_RUNNER.speed)
+            body.region.movers[body] = Wander(body, body.tile, _RUNNER.roam, 0, self.world.random)
 
-    def _any_tile(self) -> Tile:
-        return Tile(self._random.randrange(self._side), self._random.randrange(self._side))
+    def _anywhere(self) -> Location:
+        side, random = self.world.properties["side"], self.world.random
+        return self.world.at(random.randrange(side), random.randrange(side))
+
+
+def field_server(side: int, creatures: int) -> Server:
+    plan = replace(open_field(side), properties={"side": side, "creatures": creatures})
+    return Server(GamePlan("field", Field, plan, Path(), plan.files), strict=True)
 
 
 class Stopwatch:
@@ -93,7 +97,7 @@ class Stopwatch:
 async def main(server: Server) -> None:
     async with Host(server, HostOptions(port=0)) as host:
         stopwatch = Stopwatch(
-            tick=(host, "_run_tick"), step=(server, "step"), rules=(server.world, "simulate")
+            tick=(host, "_run_tick"), step=(server, "step"), rules=(server.runtime, "simulate")
         )
         print(host.port, flush=True)
         while await asyncio.to_thread(sys.stdin.readline):
@@ -102,5 +106,5 @@ async def main(server: Server) -> None:
 
 
 if __name__ == "__main__":
-    field = FieldServer(*map(int, sys.argv[1:]))
+    field = field_server(*map(int, sys.argv[1:]))
     run_with_sockets(main(field), field.max_players)
