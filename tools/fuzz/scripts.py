@@ -28,6 +28,8 @@ PHRASES = [
     b";input off",
     b";key ",
     b";click 1 ",
+    b";say ",
+    b";choose ",
     b"right",
     b"+run",
     b"0x",

@@ -16,8 +16,6 @@ from tileglide_protocol.commands import InputFlag, WalkTo
 from tileglide_protocol.extensions import Feature
 from tileglide_protocol.limits import MAX_TEXT_BYTES
 
-# What the view calls the buttons of a server that lists no actions.
-_STOCK_BUTTONS = ("throw", "cast", "strike")
 _RESERVED_BUTTONS = {"menu": "escape", "chat": "return", "console": "grave"}
 _PASTE_MODIFIERS = pygame.KMOD_CTRL | pygame.KMOD_GUI
 _REPEAT_DELAY_MS, _REPEAT_INTERVAL_MS = 400, 35
@@ -159,6 +157,9 @@ class Devices:
         """The control and the flag that each of the view's action buttons stands for."""
         keymap = self._menu.keymap
         return {
-            f"action-{number}" if keymap.game else _STOCK_BUTTONS[number]: (each.name, each.flags)
+            f"action-{number}" if keymap.game else each.name.removeprefix("action:"): (
+                each.name,
+                each.flags,
+            )
             for number, each in enumerate(keymap.actions)
         }

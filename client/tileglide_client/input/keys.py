@@ -74,7 +74,7 @@ _SHORTCUT_KEYS = frozenset(each.key for each in SHORTCUTS)
 _STOCK_ACTIONS = (
     ActionInfo(5, "throw", "Throw", "f"),
     ActionInfo(6, "cast", "Cast", "c"),
-    ActionInfo(7, "action", "Strike", "space"),
+    ActionInfo(7, "strike", "Strike", "space"),
 )
 _STOCK_PAD_BUTTONS = {5: "pad-x", 6: "pad-y", 7: "pad-a"}
 

@@ -19,7 +19,7 @@ from tileglide_client.prediction.rollback import RollbackSynchronizer
 from tileglide_client.replica import Replica
 from tileglide_client.replica.replica import Commit
 from tileglide_paths import find_path
-from tileglide_protocol.commands import MOVEMENT, Command, WalkTo
+from tileglide_protocol.commands import MOVEMENT, Command, Target, WalkTo
 from tileglide_protocol.grid import STOREY, Tile
 from tileglide_protocol.records import Appear, SubLayer
 from tileglide_protocol.steps import SUBTICKS, may_step
@@ -70,7 +70,7 @@ class HeroPredictor:
         if command.mask & MOVEMENT or isinstance(command.click, WalkTo):
             self._unconfirmed.append(command)
             self._is_led = False
-        if command.click and not (after and after.route):
+        if isinstance(command.click, Target) or (command.click and not (after and after.route)):
             self._is_led = True
 
     def confirm(self, commit: Commit) -> bool:

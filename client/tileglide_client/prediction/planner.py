@@ -57,7 +57,12 @@ class Planner:
         before, route = plan
         if self._is_held(before.tile):
             return Plan(before._replace(command=command.number))
-        stride = advance(before, command, self._replica.cells.get, manifest.projection)
+        cell_at, direction = self._replica.cells.get, command.direction(manifest.projection)
+        stride = advance(before, command, cell_at, manifest.projection)
+        # A server that offers no game is from before heroes slid along walls.
+        may_slide = self._replica.game is not None
+        if not may_slide and direction is not None and not landing(cell_at, before.tile, direction):
+            stride = advance(before, Command(command.number), cell_at, manifest.projection)
         if isinstance(command.click, WalkTo):
             route = self.route(stride.tile, command.click.tile)
         elif command.mask & MOVEMENT:

@@ -24,6 +24,11 @@ from tileglide_tools.link import NAMED_NETS, Conditions
 GRID = [(frame_ms, tick_ms) for frame_ms in (4, 7, 16, 33, 1000) for tick_ms in (16, 100, 125)]
 
 
+def attacks(simulation, flag):
+    made = simulation.server.rules.attacks_made(simulation.player.hero.handle)
+    return made["strike" if flag is InputFlag.ACTION else flag.name.lower()]
+
+
 def one_frame_edges(frame_ms, tick_ms, edge):
     """Makes a one-frame press or release on every frame of a tick, in turn.
 
@@ -40,7 +45,7 @@ def one_frame_edges(frame_ms, tick_ms, edge):
     )
     simulation = lab(f"input fseq {entries}", frame_us=frame_ms * MS, tick_us=tick_ms * MS)
     play(simulation, (starts[-1] + 2) * frame_ms // tick_ms + 3)
-    return count, simulation.player.arms.used[flag]
+    return count, attacks(simulation, flag)
 
 
 @pytest.mark.parametrize("edge", ["press", "release"])
@@ -123,7 +128,7 @@ def test_throw_repeats_action_does_not_and_cast_fires_on_release(script, flag, u
     simulation = lab(script, net="jitter-150", frame_us=frame_ms * MS)
     play(simulation, 28)
 
-    assert simulation.player.arms.used[flag] == uses
+    assert attacks(simulation, flag) == uses
 
 
 def test_a_scripted_click_walks_there():

@@ -5,7 +5,6 @@ from itertools import pairwise
 import pytest
 
 from tests.support.timing import MS, SECOND, TICK_US, lab, play, press, world
-from tileglide_protocol.commands import InputFlag
 from tileglide_tools.link import Conditions
 
 FRAME_US = 33 * MS
@@ -66,12 +65,8 @@ def test_a_long_stall_loses_no_tap_and_no_release():
 
     tiles = tiles_by_tick(simulation, 0, 130)
 
-    used = simulation.player.arms.used
-    assert (simulation.player.walk.steps, used[InputFlag.ACTION], used[InputFlag.CAST]) == (
-        16,
-        16,
-        1,
-    )
+    made = simulation.server.rules.attacks_made(simulation.player.hero.handle)
+    assert (simulation.player.walk.steps, made["strike"], made["cast"]) == (16, 16, 1)
     assert all(a.distance(b) <= 1 for a, b in zip(tiles, tiles[2:], strict=False))
 
 

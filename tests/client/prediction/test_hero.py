@@ -12,7 +12,6 @@ from tileglide_client.input.keys import key_event
 from tileglide_protocol.commands import WalkTo
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.records import Status
-from tileglide_server.world.combat import afflict, hurt
 from tileglide_server.world.plan import Spot
 from tileglide_tools.lab import Simulation
 from tileglide_tools.link import load_net
@@ -142,7 +141,7 @@ def test_a_wrong_guess_is_counted_and_eases_back_round_the_corner():
     run(simulation, 8)
     simulation.game.run_script("input seq 0:right+run:2/2:down+run:3")
     run(simulation, 9)
-    hurt(simulation.player.hero, 1000)
+    simulation.server.rules.hurt(simulation.player.hero.handle, 1000)
 
     frames = run(simulation, 24)
 
@@ -161,7 +160,7 @@ def test_wrong_guesses_never_cross_a_wall(seed):
     frames = []
     for tick in range(8, 100, 7):
         frames += run(simulation, tick)
-        afflict(simulation.player.hero, Status.SLOWED, 3, simulation.server.world.calendar)
+        simulation.server.rules.afflict(simulation.player.hero.handle, Status.SLOWED, 3)
         if tick % 3 == 0:
             simulation.game.run_script(f"click {tick % 9} 6")
 
@@ -272,6 +271,16 @@ def test_sliding_along_a_wall_is_predicted():
     assert frames[-1].hero.x == 4
     assert pauses(frame.hero.x for frame in frames) == 0
     assert simulation.game.diagnostics.corrections == 0
+
+
+def test_no_slide_is_guessed_on_a_server_that_offers_no_game(monkeypatch):
+    simulation = predicting(world("@....# ######"))
+    run(simulation, 4)
+    simulation.game.connection.replica.game = None
+    simulation.game.run_script("input right+down 4")
+    monkeypatch.setattr(simulation.game, "outgoing", lambda _: [])
+
+    assert {frame.hero.x for frame in run(simulation, 12)} == {0}
 
 
 def test_a_clicked_path_is_followed_at_a_run_while_run_is_held():

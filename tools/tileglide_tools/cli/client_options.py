@@ -11,7 +11,7 @@ import typer
 from tileglide_client.address import Address, read_address
 from tileglide_client.game import GameOptions
 from tileglide_client.input.controls import InputMode
-from tileglide_client.input.script import parse_script
+from tileglide_client.input.script import check_script
 from tileglide_client.motion.jitter import DEFAULT_MAX_ALLOWANCE_US, LARGEST_MAX_ALLOWANCE_US
 from tileglide_client.profile import Profile, ProfileError, default_path
 from tileglide_protocol.limits import MAX_CREDENTIAL_BYTES, MAX_NAME_BYTES
@@ -158,7 +158,7 @@ def _player_options(
         raise UsageError(f"--name takes up to {MAX_NAME_BYTES} bytes, with no control characters")
     if credential is not None and plain(credential, MAX_CREDENTIAL_BYTES) != credential:
         raise UsageError(f"--credential takes up to {MAX_CREDENTIAL_BYTES} bytes of plain text")
-    parse_script(script or "")
+    check_script(script or "")
     given = {
         "name": name,
         "input_mode": input_mode,
