@@ -1,0 +1,112 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tileglide_server
+from tileglide_server import GameError, Server, load_game
+from tileglide_server.games import write_template
+from tileglide_server.testing import Playtest
+
+HEAD = "from tileglide_server.rules import *\nclass Game(Rules):\n    map = 'map.tmj'\n"
+
+
+@pytest.fixture
+def game(tmp_path, draw_map):
+    """Writes a game whose own text starts on line 4."""
+
+    def game(text):
+        draw_map(tmp_path / "map.tmj", "@.c..")
+        (tmp_path / "rules.py").write_text(HEAD + text)
+        return tmp_path
+
+    return game
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("    def on_start(self:\n", r"rules.py:4: SyntaxError"),
+        ("    hero = Figure.sheet('no.png')\n", r"rules.py:4: FileNotFoundError: there is no file"),
+        ("    hero = 3\n", r"rules.py:2: TypeError: the figure is 3"),
+        ("    async def on_join(self, hero): ...\n", r"rules.py:2: TypeError: on_join is async"),
+        ("    @placed\n    def c(self, spot): ...\n", r"rules.py:4: TypeError: @placed needs"),
+        ("import sys; sys.exit()\n", r"rules.py:4: SystemExit"),
+        ("class Other(Rules): ...\n", r"one subclass of Rules, and has Game and Other"),
+        ("    map = 'town.tmj'\n", r"rules.py: its map 'town.tmj' is not in"),
+        ("    def on_start(self):\n        self.world.spawn('x', (0, 0))\n", r"rules.py:5: ValueE"),
+        ("    def on_start(self, world): ...\n", r"rules.py:4: TypeError"),
+        ("    def __init__(self):\n        self.worl.tick\n", r"rules.py:5: AttributeError"),
+        (
+            "    @placed('c')\n    def c(self, spot):\n        spot.properties['worth']\n",
+            r"rules.py:6: KeyError: 'worth' \(for map.tmj.* object 2",
+        ),
+        ("    def read_object(source):\n        1 / 0\n", r"rules.py:5: ZeroDivisionError"),
+    ],
+)
+def test_a_game_that_cannot_start_is_refused_with_its_file_and_line(game, text, message):
+    with pytest.raises(GameError, match=message):
+        Server(load_game(game(text)))
+
+
+FAULTY = """\
+    def on_start(self):
+        self.ticks = 0
+        self.world.every(Ticks(1), self.fail)
+        self.world.every(Ticks(1), self.count)
+    def fail(self):
+        raise OSError("no luck")
+    def count(self):
+        self.ticks += 1
+"""
+
+
+def test_an_exception_in_a_hook_fails_a_test_at_once(game):
+    table = Playtest(game(FAULTY))
+
+    with pytest.raises(OSError, match="no luck"):
+        table.step(2)
+
+
+def test_a_server_logs_it_ever_more_rarely_and_goes_on(game, caplog):
+    server = Server(load_game(game(FAULTY)))
+
+    for _ in range(21):
+        server.step(0)
+
+    assert server.rules.ticks == 20
+    lines = [re.sub(r".*rules\.py", "rules.py", each.getMessage()) for each in caplog.records]
+    assert lines == [
+        "rules.py:9: OSError: no luck",
+        *(f"rules.py:9: OSError: no luck ({times} times so far)" for times in (2, 4, 8, 16)),
+    ]
+
+
+def test_each_load_reads_the_files_beside_the_rules_afresh(game):
+    folder, titles = game("    from words import title\n"), []
+    for title in ("One", "Two"):
+        (folder / "words.py").write_text(f"title = {title!r}")
+        titles.append(load_game(folder).rules.title)
+
+    assert titles == ["One", "Two"]
+    assert {"rules.py", "words.py", "map.tmj"} <= {file.name for file in load_game(folder).files}
+
+
+def test_a_new_game_is_short_and_its_own_tests_pass(tmp_path):
+    write_template(folder := tmp_path / "my game")
+
+    done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=folder, capture_output=True)
+
+    assert b"3 passed" in done.stdout
+    assert len((folder / "rules.py").read_text().splitlines()) < 100
+    with pytest.raises(GameError, match="is there already"):
+        write_template(folder)
+
+
+def test_no_file_of_the_engine_names_anything_of_the_stock_game():
+    package = Path(tileglide_server.__file__).parent
+    engine = (f for f in package.rglob("*.py") if not {"combat", "games"} & {*f.parent.parts[-2:]})
+
+    assert [f.name for f in engine if re.search("goblin|potion|frost", f.read_text("utf-8"))] == []
