@@ -5,7 +5,7 @@ from tileglide_server import load_game
 from tileglide_server.rules import Direction, Rules, action, release
 from tileglide_server.world.action_keys import ActionKeys
 from tileglide_tools.lab import Simulation
-from tileglide_tools.link import parse_net
+from tileglide_tools.link import load_net
 
 
 class Band(Rules):
@@ -63,7 +63,7 @@ def test_a_release_and_a_press_within_one_tick_both_count():
 
 
 def test_a_script_presses_a_games_own_action_over_a_bad_link_and_no_tap_is_lost(on_map):
-    simulation = Simulation(load_game(on_map(Band)), net=parse_net("jitter-150"))
+    simulation = Simulation(load_game(on_map(Band)), net=load_net("jitter-150"))
     simulation.game.run_script("input seq " + "/".join(f"{4 + 2 * n}:clap:1" for n in range(20)))
 
     list(simulation.frames(60))
