@@ -24,9 +24,9 @@ from rich.table import Table
 
 from tileglide_client.app.garbage import rarely_collected
 from tileglide_client.view import Overlay, View
+from tileglide_client.view.draw_list import Blit
 from tileglide_client.view.picture import Picture
 from tileglide_client.view.shades import PLAIN
-from tileglide_client.view.standing import Blit
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.steps import walkable
 from tileglide_server import Kind, Side
@@ -113,7 +113,7 @@ class BarePeer:
         for piece in picture.landscape.vicinity.ground.within(picture.camera.window):
             surface, dx, dy = picture.sprites.tints[piece.sprite, PLAIN]
             blits.append((surface, (piece.x + dx + across, piece.y + dy + down)))
-        blits += picture.scenery + [
+        blits += [*picture.scenery.blits()] + [
             blit for each in picture.actors for blit in (each.shadow, each.body)
         ]
         window = self._surface.get_rect()
@@ -172,7 +172,7 @@ def measure(workload: str, movers: int) -> Run:
             run.frame_ms.append(game_ms + draw_ms)
             run.draw_ms.append(draw_ms)
             run.bare_ms.append(peer.time_ms(blits))
-            run.actors.append(len(view.picture.actors))
+            run.actors.append(len(view.picture.crowd.actors))
     return run
 
 

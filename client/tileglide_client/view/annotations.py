@@ -1,6 +1,7 @@
 """What is written over the world. Each mark takes its place from where its entity is drawn."""
 
 import math
+from operator import attrgetter
 
 import pygame
 from pygame import Rect, Surface
@@ -19,6 +20,7 @@ from tileglide_protocol.steps import walkable
 
 _CACHE_BYTES = 8 * 2**20
 _FALLEN = int(Status.FALLEN)
+_LOOK = attrgetter("look")
 # Five pixels square, a string for each row.
 _ICONS = {
     Status.SLOWED: (theme.ICE, ("x x x", " xxx ", "xx xx", " xxx ", "x x x")),
@@ -39,21 +41,23 @@ class Annotations:
 
     def labels(self, surface: Surface, picture: Picture) -> dict[int, int]:
         """Draws a label over each actor that needs one. Returns their heights, by entity ID."""
-        heights = {}
-        unit, frame, blits = picture.lens.mark_px, picture.frame, []
+        frame, crowd, unit = picture.frame, picture.crowd, picture.lens.mark_px
         target_id, figures = frame.hero_state.target_id, frame.manifest.figures
-        for placed in picture.actors:
-            actor = placed.actor
-            look, targeted = actor.look, actor.identity[0] == target_id
-            if look.health == FULL_HEALTH and not (look.name or look.status or targeted):
-                continue
+        labelled = [
+            at
+            for at, look in enumerate(map(_LOOK, crowd.actors))
+            if look.health < FULL_HEALTH or look.name or look.status
+        ]
+        xs, ys, blits, heights = crowd.xs.tolist(), crowd.ys.tolist(), [], {}
+        for at in labelled:
+            identity, look = crowd.actors[at].identity, crowd.actors[at].look
             if look.status & _FALLEN or look.sub_layer is SubLayer.FLYING:
                 continue
-            name = "" if actor.identity == frame.hero.identity else look.name
-            label = self._labels[name, look.health, look.status, targeted, unit]
-            head = placed.y - round(figures[look.figure].stature_px * picture.lens.figure_zoom)
-            blits.append((label, (placed.x - label.width // 2, head - label.height - unit)))
-            heights[actor.identity[0]] = label.height
+            name = "" if identity == frame.hero.identity else look.name
+            label = self._labels[name, look.health, look.status, identity[0] == target_id, unit]
+            head = ys[at] - round(figures[look.figure].stature_px * picture.lens.figure_zoom)
+            heights[identity[0]] = height = label.height
+            blits.append((label, (xs[at] - label.width // 2, head - height - unit)))
         surface.fblits(blits)
         return heights
 
@@ -108,8 +112,8 @@ def draw_hover(surface: Surface, picture: Picture, pointer: Pixel) -> None:
     match picture.pick(*pointer):
         case WalkTo(tile) if (cell := picture.frame.scenery.cells.get(tile)) and walkable(cell):
             _outline_tile(surface, picture, tile, theme.PAPER, 1)
-        case Target(entity_id):
-            placed = next(each for each in picture.actors if each.actor.identity[0] == entity_id)
+        case Target(entity_id) if (at := picture.crowd.find(entity_id)) is not None:
+            placed = picture.crowd.placed(at)
             ring = Rect(placed.x, placed.y, 0, 0)
             width = 11 * picture.lens.mark_px * placed.actor.look.size
             pygame.draw.ellipse(surface, theme.TARGET, ring.inflate(2 * width, width), 1)

@@ -2,10 +2,13 @@
 
 from math import floor
 
+import numpy as np
 from pygame import Rect
 
 from tileglide_client.presentation.frame import Actor, Frame
+from tileglide_client.view.draw_list import Integers
 from tileglide_client.view.lens import Lens, Pixel, Size
+from tileglide_client.view.order import Floats
 
 # To the nearest pixel. The excess settles exact halves, which rounding errors would toss about.
 _ROUNDING = 0.5 + 2**-20
@@ -29,6 +32,15 @@ class Camera:
         """Rounded once, relative to the hero, so that one who keeps pace with it does not shake."""
         across, down = self._foot(actor)
         return floor(across + self._across), floor(down + self._down)
+
+    def feet(
+        self, xs: Floats, ys: Floats, zs: Floats, spreads: Floats
+    ) -> tuple[Integers, Integers]:
+        """`foot_of` for many actors at once."""
+        points = np.array(self._lens.project(xs + spreads, ys + spreads, zs))
+        np.floor(points, out=points, where=(xs == np.floor(xs)) & (ys == np.floor(ys)))
+        across, down = np.floor(points + np.array([[self._across], [self._down]])).astype(np.int64)
+        return across, down
 
     def _foot(self, actor: Actor) -> tuple[float, float]:
         x, y, z = actor.x, actor.y, actor.z

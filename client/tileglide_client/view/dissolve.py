@@ -12,10 +12,12 @@ _PROBE_PX = 8
 # Differences are gathered into squares of this many probes a side.
 _PROBES = 4
 _SQUARE_PX = _PROBE_PX * _PROBES
+# So is a change of no more than this in each of red, green and blue.
+_UNNOTICED = 3
 
 
 class Dissolve:
-    """Holds the picture that is fading out."""
+    """Holds the parts of a picture that are fading out."""
 
     def __init__(self, size: Size) -> None:
         # Blending a surface that has no alpha channel is twenty times slower.
@@ -23,26 +25,24 @@ class Dissolve:
         self._area = Rect()
         self._patches: list[Rect] = []  # in world pixels
 
-    def keep(self, picture: Surface, area: Rect, progress: float) -> None:
-        """Keeps what shows of a picture of some world pixels, `progress` through the last fade."""
-        self.draw(picture, (-area.x, -area.y), progress)
-        self._before.blit(picture, (0, 0))
-        self._area = area
-
-    def compare(self, picture: Surface, area: Rect) -> None:
-        """Finds where the next picture differs from the one kept."""
-        both, self._patches = area.clip(self._area), []
+    def start(self, old: Surface, old_area: Rect, new: Surface, new_area: Rect) -> None:
+        """Keeps the old picture of some world pixels wherever the new one differs."""
+        both, self._area, self._patches = new_area.clip(old_area), old_area, []
         columns, rows = both.width // _SQUARE_PX, both.height // _SQUARE_PX
         if not columns or not rows:
             return
         both.size = columns * _SQUARE_PX, rows * _SQUARE_PX
-        before = _probes(self._before, both.move(-self._area.x, -self._area.y))
-        differs = before != _probes(picture, both.move(-area.x, -area.y))
-        squares = differs.reshape(rows, _PROBES, columns, _PROBES).any(axis=(1, 3))
+        before = _probes(old, both.move(-old_area.x, -old_area.y))
+        after = _probes(new, both.move(-new_area.x, -new_area.y))
+        change = np.maximum(before, after) - np.minimum(before, after)
+        differs = (change > _UNNOTICED).view(np.uint32) & 0xFFFFFF
+        squares = differs.reshape(rows, _PROBES, columns, _PROBES).max(axis=1).max(axis=2) > 0
         # Each run of squares in a row starts and ends where the row changes.
         edges = np.argwhere(np.diff(squares, axis=1, prepend=False, append=False)) * _SQUARE_PX
         for top, left, _, right in edges.reshape(-1, 4).tolist():
             self._patches.append(Rect(both.x + left, both.y + top, right - left, _SQUARE_PX))
+            part = self._patches[-1].move(-old_area.x, -old_area.y)
+            self._before.blit(old, part, part)
 
     def draw(self, surface: Surface, shift: Pixel, progress: float) -> None:
         """Lays what remains of the old picture on a surface whose world pixel (0, 0) is `shift`."""
@@ -53,8 +53,8 @@ class Dissolve:
                 surface.blit(self._before, patch.move(shift), patch.move(back))
 
 
-def _probes(picture: Surface, part: Rect) -> NDArray[np.uint32]:
-    """Colours without their alpha, indexed [row, column]."""
+def _probes(picture: Surface, part: Rect) -> NDArray[np.uint8]:
+    """Four bytes for each probe, row by row."""
     pixels = pygame.surfarray.pixels2d(picture).T
     probes = pixels[part.top : part.bottom : _PROBE_PX, part.left : part.right : _PROBE_PX]
-    return np.asarray(probes & 0xFFFFFF, np.uint32)
+    return np.ascontiguousarray(probes).view(np.uint8)

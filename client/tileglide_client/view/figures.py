@@ -1,18 +1,20 @@
 """Places actors on screen, with what lies under and around them: shadows, glows, an outline."""
 
-from math import inf
-from typing import NamedTuple
+from operator import itemgetter
 
+import numpy as np
 import pygame
-from pygame import Rect, Surface
+from pygame import Surface
 
 from tileglide_client.presentation.frame import Actor, Effect, EffectKind, Frame, Identity
 from tileglide_client.view import theme
 from tileglide_client.view.cache import Cache
 from tileglide_client.view.camera import Camera
+from tileglide_client.view.crowd import Crowd, Placed
 from tileglide_client.view.cutaway import Cutaway, nearest_tile
+from tileglide_client.view.draw_list import Blit, DrawList, Integers
 from tileglide_client.view.lens import Lens
-from tileglide_client.view.order import Key
+from tileglide_client.view.order import ActorKeys, Order, rank
 from tileglide_client.view.shades import (
     FULL,
     HOT_WASH,
@@ -24,15 +26,15 @@ from tileglide_client.view.shades import (
     wash,
 )
 from tileglide_client.view.sprites import Art, Sprites, Subject, art_bytes
-from tileglide_client.view.standing import Blit
-from tileglide_client.view.vicinity import Vicinity
 from tileglide_protocol.grid import DIRECTIONS, on_screen
+from tileglide_protocol.limits import MAX_ENTITY_SIZE
 from tileglide_protocol.manifest import ClipKind, Manifest
 from tileglide_protocol.records import Status, SubLayer
 
 _SHADOW = (16, 18, 48, 84)
 # Half the width of a shadow, in a figure's pixels, for each tile that it is wide.
 _SHADOW_RADII = {SubLayer.ITEM: 4, SubLayer.ACTOR: 7, SubLayer.FLYING: 3}
+_SIZES = MAX_ENTITY_SIZE + 1
 _GLOW_RADIUS = 17
 # Bounds a shadow or a glow, whatever a manifest says of its figures' scale.
 _LARGEST_HALO_PX = 384
@@ -52,76 +54,90 @@ _WIND_UP_RADIUS = 16
 _WIND_UP_STAGES = 12
 
 
-class Placed(NamedTuple):
-    """An actor on screen."""
-
-    key: Key
-    actor: Actor
-    subject: Subject
-    x: int  # its foot point
-    y: int
-    body: Blit
-    shadow: Blit
-
-
 class FigurePlacer:
     """The actors of one region."""
 
     def __init__(self, manifest: Manifest, lens: Lens, sprites: Sprites) -> None:
         self._manifest, self._lens, self._sprites = manifest, lens, sprites
-        self._facings = [on_screen(direction, manifest.projection) for direction in DIRECTIONS]
-        self.glowing = {n for n, figure in enumerate(manifest.figures) if figure.glow.alpha}
-        lit, own = [shade(max(light, _LEAST_LIGHT)) for light in range(256)], [PLAIN] * 256
-        self._shades = [own if figure.glow.alpha else lit for figure in manifest.figures]
+        self._facings = np.array([on_screen(each, manifest.projection) for each in DIRECTIONS])
+        self._glows_by_figure = np.array([bool(each.glow.alpha) for each in manifest.figures])
+        self._shades = np.array([shade(max(light, _LEAST_LIGHT)) for light in range(256)])
         tallest = max(figure.stature_px for figure in manifest.figures)
-        self._room = 2 * (tallest + _LABEL_ROOM) * lens.figure_zoom
-        self._shadows = Cache(self._make_shadow, art_bytes, _HALO_CACHE_BYTES)
+        self._room = (tallest + _LABEL_ROOM) * lens.figure_zoom
+        self._shadows = DrawList.of(
+            [self._make_shadow(layer, size) for layer in SubLayer for size in range(_SIZES)]
+        )
         self._glows = Cache(self._make_glow, art_bytes, _HALO_CACHE_BYTES)
         self._rings = Cache(self._make_ring, art_bytes, _HALO_CACHE_BYTES)
         self._outlines = Cache(self._make_outline, art_bytes, _HALO_CACHE_BYTES)
 
-    def place(
-        self, frame: Frame, camera: Camera, vicinity: Vicinity, cutaway: Cutaway
-    ) -> list[Placed]:
-        """The actors that show, in no order."""
-        tints, key_of, platforms = self._sprites.tints, vicinity.order.of_actor, vicinity.platforms
-        near = Rect((0, 0), camera.window.size).inflate(self._room, self._room).collidepoint
-        facings, shades, shadows, foot_of = (
-            self._facings,
-            self._shades,
-            self._shadows,
-            camera.foot_of,
+    def place(self, frame: Frame, camera: Camera, order: Order, cutaway: Cutaway) -> Crowd:
+        """The actors that show, back to front. It works on columns, for speed."""
+        actors = frame.actors + self._dying(frame)
+        identities, *place, _, _, _, looks, _, facings, clips, frames, lights = zip(
+            *actors, strict=True
         )
-        ceiling = cutaway.depth if cutaway.columns else inf
-        placed = []
-        dying, washes = self._dying(frame), _washes(frame)
-        for actor in frame.actors + dying:
-            x, y = foot_of(actor)
-            if not near(x, y) or (actor.z > ceiling and cutaway.hides(*nearest_tile(actor))):
-                continue
-            look = actor.look
-            subject = look.figure, actor.clip, facings[actor.facing], actor.frame
-            art, dx, dy = tints[
-                subject, shades[look.figure][actor.light] + washes.get(actor.identity, 0)
-            ]
-            body = art, (x + dx, y + dy)
-            art, dx, dy = shadows[look.sub_layer, look.size]
-            shadow = art, (x + dx, y + dy)
-            # A named tuple's own constructor takes three times as long.
-            fields = key_of(actor, platforms), actor, subject, x, y, body, shadow
-            placed.append(tuple.__new__(Placed, fields))
-        return placed
+        figures, _, _, _, layers, sizes, _, _ = zip(*looks, strict=True)
+        xs, ys, zs = (np.fromiter(column, np.float64) for column in place)
+        spreads = (_small(sizes) - 1) / 2
+        across, down = camera.feet(xs, ys, zs, spreads)
+        room, (width, height) = self._room, camera.window.size
+        shown = (
+            (across >= -room) & (across < width + room) & (down >= -room) & (down < height + room)
+        )
+        if cutaway.columns:
+            for at in np.flatnonzero(shown & (zs > cutaway.depth)).tolist():
+                shown[at] = not cutaway.hides(*nearest_tile(actors[at]))
 
-    def backing(self, placed: Placed, target_id: int, wind_up: float | None) -> list[Blit]:
-        """What goes right behind an actor's body."""
-        arts = []
-        if wind_up is not None:
-            arts.append(self._rings[placed.actor.look.size, round(wind_up * _WIND_UP_STAGES)])
-        if (figure := placed.actor.look.figure) in self.glowing:
-            arts.append(self._glows[figure])
-        if placed.actor.identity.entity_id == target_id:
-            arts.append(self._outlines[placed.subject])
-        return [(surface, (placed.x + dx, placed.y + dy)) for surface, dx, dy in arts]
+        keys = order.of_actors(xs, ys, zs, spreads)
+        ranks, ids = rank(*keys[:3]), np.fromiter(map(itemgetter(0), identities), np.int64)
+        sequence = np.lexsort((ids, _small(layers), keys.nearness, ranks))
+        sequence = sequence[shown[sequence]]
+        chosen, across, down = sequence.tolist(), across[sequence], down[sequence]
+
+        glowing = self._glows_by_figure[np.fromiter(figures, np.int64)]
+        shades = np.where(glowing, PLAIN, self._shades[_small(lights)])
+        for identity, addition in _washes(frame).items():
+            shades[ids == identity.entity_id] += addition
+        subjects = [
+            *zip(figures, clips, self._facings[_small(facings)].tolist(), frames, strict=True)
+        ]
+        subjects = [subjects[at] for at in chosen]
+        arts = map(
+            self._sprites.tints.__getitem__, zip(subjects, shades[sequence].tolist(), strict=True)
+        )
+        kinds = (_small(layers) * _SIZES + _small(sizes))[sequence]
+        return Crowd(
+            [actors[at] for at in chosen],
+            subjects,
+            ActorKeys._make(column[sequence] for column in keys),
+            ids[sequence],
+            across,
+            down,
+            DrawList.of([*arts], across, down),
+            self._shadows.take(kinds).moved(across, down),
+            zs[sequence] > order.lowest,
+            glowing[sequence],
+        )
+
+    def backings(self, frame: Frame, crowd: Crowd) -> tuple[DrawList, Integers]:
+        """What goes right behind some bodies, and the place in the crowd of each."""
+        found: list[tuple[Art, int]] = []
+        for kind, actor, progress, *_ in frame.effects:
+            if (
+                kind is EffectKind.WIND_UP
+                and (at := crowd.find(actor.identity.entity_id)) is not None
+            ):
+                found.append((self._rings[actor.look.size, round(progress * _WIND_UP_STAGES)], at))
+        for at in np.flatnonzero(crowd.glowing).tolist():
+            found.append((self._glows[crowd.actors[at].look.figure], at))
+        if (
+            frame.hero_state.target_id
+            and (at := crowd.find(frame.hero_state.target_id)) is not None
+        ):
+            found.append((self._outlines[crowd.subjects[at]], at))
+        places = np.fromiter((at for _, at in found), np.int64)
+        return DrawList.of([art for art, _ in found], crowd.xs[places], crowd.ys[places]), places
 
     def ghost(self, placed: Placed, opacity: int) -> Blit:
         """An actor's body, seen through something. In its own colours it would seem in front."""
@@ -156,8 +172,8 @@ class FigurePlacer:
         pygame.draw.ellipse(surface, theme.RED, whole, self._lens.mark_px)
         return Art(surface, -width // 2, -width // 4)
 
-    def _make_shadow(self, kind: tuple[SubLayer, int]) -> Art:
-        radius = _SHADOW_RADII[kind[0]] * kind[1]
+    def _make_shadow(self, layer: SubLayer, size: int) -> Art:
+        radius = _SHADOW_RADII[layer] * max(size, 1)
         small = Surface((2 * radius, radius), pygame.SRCALPHA)
         pygame.draw.ellipse(small, _SHADOW, small.get_rect())
         zoom = min(self._lens.figure_zoom, _LARGEST_HALO_PX / small.width)
@@ -179,6 +195,11 @@ class FigurePlacer:
             [(shape, (x * width, y * width)) for x, y in ((0, 1), (2, 1), (1, 0), (1, 2))]
         )
         return Art(surface, art.dx - width, art.dy - width)
+
+
+def _small(column: tuple[int, ...]) -> Integers:
+    """An array of numbers under 256. By way of bytes, enums convert much sooner."""
+    return np.frombuffer(bytes(column), np.uint8).astype(np.int64)
 
 
 def _washes(frame: Frame) -> dict[Identity, int]:

@@ -6,7 +6,7 @@ map's author left under a roof.
 
 from pygame import Mask, Rect
 
-from tileglide_client.view.figures import Placed
+from tileglide_client.view.crowd import Placed
 from tileglide_client.view.picture import Picture
 
 # In a figure's pixels: the part of the hero that matters.

@@ -4,8 +4,8 @@ A frame costs one blit of it. When sight changes, the sheet as it was fades out 
 so fog moves as smoothly as the actors do.
 """
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 import numpy as np
 import pygame
@@ -21,19 +21,26 @@ from tileglide_protocol.manifest import Colour
 
 # Fog is sampled twice a tile, within these limits in pixels, and smoothed in between.
 _FINEST_PX, _COARSEST_PX = 4, 32
-# The camera can move this many samples before the sheet must follow: over a step.
-_MARGIN_SAMPLES = 3
+# The camera can move this many samples before it leaves the sheet: two steps. The next sheet is
+# begun with the second number to go.
+_MARGIN_SAMPLES, _WARNING_SAMPLES = 4, 2
+# The next sheet is lit in this many chores.
+_BANDS = 3
 # With more patches than this, it is quicker to repaint everything.
 _MOST_PATCHES = 160
 
 
-class _Veil(NamedTuple):
-    fog: Surface
-    light: Surface | None = None
+class _LitSheet:
+    """Some world pixels of the ground, with their light and fog."""
+
+    def __init__(self, size: Size) -> None:
+        self.area = Rect()
+        self.surface, self.fog = Surface(size, depth=32), Surface(size, pygame.SRCALPHA)
+        self.light: Surface | None = None
 
 
 class GroundSheet:
-    """The sheet, for one size of window."""
+    """For one size of window. One lit sheet shows, while the next is made from the unlit one."""
 
     def __init__(self, window: Size, lens: Lens, sprites: Sprites, background: Colour) -> None:
         self._lens, self._sprites, self._background = lens, sprites, background[:3]
@@ -43,11 +50,22 @@ class GroundSheet:
             for side, step in zip(window, self._steps, strict=True)
         ]
         size = self._counts[0] * self._steps[0], self._counts[1] * self._steps[1]
-        self.area = Rect()
-        """The world pixels that the sheet holds."""
-        self._unlit, self._lit = Surface(size, depth=32), Surface(size, depth=32)
+        self._unlit, self._unlit_area = Surface(size, depth=32), Rect()
+        self._shown, self._next = _LitSheet(size), _LitSheet(size)
         self._dissolve = Dissolve(size)
-        self._veil, self._next_veil = (_Veil(Surface(size, pygame.SRCALPHA)) for _ in range(2))
+
+    @property
+    def area(self) -> Rect:
+        """The world pixels that can be drawn."""
+        return self._shown.area
+
+    def forget(self) -> None:
+        """Holds nothing."""
+        self._unlit_area = self._shown.area = self._next.area = Rect()
+
+    def wanted_around(self, window: Rect) -> Rect:
+        """If the sheet does not hold this much, it is time to start on the next."""
+        return window.inflate([2 * _WARNING_SAMPLES * step for step in self._steps])
 
     def area_around(self, window: Rect) -> Rect:
         """Where the sheet should be for a window, in world pixels."""
@@ -58,8 +76,8 @@ class GroundSheet:
         return self._unlit.get_rect(topleft=(left, top))
 
     def move(self, area: Rect) -> list[Rect]:
-        """Scrolls to another area, and returns the strips that now need painting."""
-        kept, before, self.area = area.clip(self.area), self.area, area
+        """Scrolls the unlit sheet to another area. Returns the strips that need painting."""
+        kept, before, self._unlit_area = area.clip(self._unlit_area), self._unlit_area, area
         if not kept:
             return [area]
         self._unlit.scroll(before.x - area.x, before.y - area.y)
@@ -73,10 +91,11 @@ class GroundSheet:
 
     def paint(self, patches: list[Rect], pieces: Pieces, showing: Mapping[int, int]) -> list[Rect]:
         """Repaints some world pixels without their light and fog. Returns what it did repaint."""
-        patches = [patch.clip(self.area) for patch in patches if patch.colliderect(self.area)]
+        area = self._unlit_area
+        patches = [patch.clip(area) for patch in patches if patch.colliderect(area)]
         if len(patches) > _MOST_PATCHES:
             patches = [patches[0].unionall(patches)]
-        tints, (left, top) = self._sprites.tints, self.area.topleft
+        tints, (left, top) = self._sprites.tints, area.topleft
         for patch in patches:
             self._unlit.set_clip(patch.move(-left, -top))
             self._unlit.fill(self._background)
@@ -88,44 +107,56 @@ class GroundSheet:
         self._unlit.set_clip(None)
         return patches
 
-    def start_fade(self, progress: float) -> None:
-        """Keeps what shows now, `progress` through the last fade, to fade from."""
-        self._dissolve.keep(self._lit, self.area, progress)
-
-    def prepare_veil(self, fields: Fields, area: Rect) -> None:
-        """Works out the light and fog of the area that the sheet is about to hold."""
-        samples = self._sample_points(fields, area)
-        coarse = Surface(samples[0].shape, pygame.SRCALPHA)
-        coarse.fill(self._background)
-        pygame.surfarray.pixels_alpha(coarse)[:] = 255.5 - 255 * _sampled(fields.clarity, *samples)
-        fog, light = pygame.transform.smoothscale(coarse, area.size, self._next_veil.fog), None
+    def prepare_next(self, fields: Fields) -> Iterator[bool]:
+        """Lights the unlit sheet as the next to show, band by band. It pauses between chores."""
+        sheet, (width, height) = self._next, self._unlit.size
+        samples = self._sample_points(fields, self._unlit_area)
+        fog, light = Surface(samples[0].shape, pygame.SRCALPHA), None
+        fog.fill(self._background)
+        pygame.surfarray.pixels_alpha(fog)[:] = 255.5 - 255 * _sampled(fields.clarity, *samples)
         if fields.light is not None:
-            coarse = Surface(samples[0].shape, depth=32)
+            light = Surface(samples[0].shape, depth=32)
             levels = _sampled(fields.light, *samples).round().astype(np.uint8)
-            pygame.surfarray.blit_array(coarse, LIGHT_COLOURS[levels])
-            light = self._next_veil.light or Surface(area.size, depth=32)
-            pygame.transform.smoothscale(coarse, area.size, light)
-        self._next_veil = _Veil(fog, light)
+            pygame.surfarray.blit_array(light, LIGHT_COLOURS[levels])
+        sheet.area = self._unlit_area
+        sheet.light = light and (sheet.light or Surface((width, height), depth=32))
+        rows, step = self._counts[1], self._steps[1]
+        for first, last in pairwise(sorted({rows * band // _BANDS for band in range(_BANDS + 1)})):
+            yield True
+            samples_in_band = Rect(0, first, fog.width, last - first + 1)
+            band = Rect(0, first * step, width, (last - first) * step)
+            for coarse, fine in ((fog, sheet.fog), (light, sheet.light)):
+                if coarse and fine:
+                    part = coarse.subsurface(samples_in_band)
+                    pygame.transform.smoothscale(part, band.size, fine.subsurface(band))
+            self._light(sheet, band.move(sheet.area.topleft))
+        yield True
 
-    def change_veil(self) -> None:
-        """Lays the veil that was prepared over the whole sheet."""
-        self._veil, self._next_veil = self._next_veil, self._veil
-        self.light([self.area])
-        self._dissolve.compare(self._lit, self.area)
+    def show_next(self, progress: float) -> None:
+        """Fades to the next sheet from what shows now, `progress` through the last fade."""
+        old, new = self._shown, self._next
+        self._dissolve.draw(old.surface, (-old.area.x, -old.area.y), progress)
+        self._dissolve.start(old.surface, old.area, new.surface, new.area)
+        self._shown, self._next, old.area = new, old, Rect()
 
     def light(self, patches: list[Rect]) -> None:
-        """Lays the present light and fog over some world pixels that were repainted."""
+        """Shows some world pixels that were repainted, at once."""
         for patch in patches:
-            part = patch.move(-self.area.x, -self.area.y)
-            self._lit.blit(self._unlit, part, part)
-            if self._veil.light is not None:
-                self._lit.blit(self._veil.light, part, part, pygame.BLEND_RGB_MULT)
-            self._lit.blit(self._veil.fog, part, part)
+            for sheet in (self._shown, self._next):
+                if part := patch.clip(sheet.area):
+                    self._light(sheet, part)
 
     def draw(self, surface: Surface, shift: Pixel, progress: float) -> None:
         """Covers a surface, on which world pixel (0, 0) is at `shift`."""
-        surface.blit(self._lit, self.area.move(shift))
+        surface.blit(self._shown.surface, self.area.move(shift))
         self._dissolve.draw(surface, shift, progress)
+
+    def _light(self, sheet: _LitSheet, patch: Rect) -> None:
+        part = patch.move(-sheet.area.x, -sheet.area.y)
+        sheet.surface.blit(self._unlit, part, patch.move(-self._unlit_area.x, -self._unlit_area.y))
+        if sheet.light is not None:
+            sheet.surface.blit(sheet.light, part, part, pygame.BLEND_RGB_MULT)
+        sheet.surface.blit(sheet.fog, part, part)
 
     def _sample_points(self, fields: Fields, area: Rect) -> tuple[Field, Field]:
         across, down = (

@@ -17,6 +17,7 @@ from tileglide_protocol.manifest import Manifest
 Pixel = tuple[int, int]
 Size = tuple[int, int]
 _Number = TypeVar("_Number", float, NDArray[np.float32])
+_Coordinate = TypeVar("_Coordinate", float, NDArray[np.float64])
 
 # Whole numbers keep pixels crisp. Their inverses are for very large tiles.
 _ZOOMS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 4, 5, 6, 8)
@@ -43,7 +44,9 @@ class Lens:
         self.mark_px = min(max(round(self.figure_zoom), 1), 4)
         """The size of a label's pixels: that of a figure's, within what stays readable."""
 
-    def project(self, x: float, y: float, z: float = 0) -> tuple[float, float]:
+    def project(
+        self, x: _Coordinate, y: _Coordinate, z: _Coordinate | float = 0
+    ) -> tuple[_Coordinate, _Coordinate]:
         """A point in world pixels."""
         if self.isometric:
             return (x - y) * self.tile_width / 2, (x + y) * self.tile_height / 2 - z * self.storey

@@ -8,15 +8,19 @@ row's uprights, so it passes a wall at the instant that its foot point does.
 A key depends on position alone, so the way that an actor came makes no difference.
 """
 
-from collections.abc import Container
 from enum import IntEnum
-from math import ceil, floor
+from typing import NamedTuple, TypeVar
 
-from tileglide_client.presentation.frame import Actor
+import numpy as np
+from numpy.typing import NDArray
+
 from tileglide_protocol.grid import Cell, Terrain, Tile
+from tileglide_protocol.limits import MAX_DEPTH, MIN_DEPTH
 from tileglide_protocol.manifest import Stance
 
 Key = tuple[float, ...]
+Floats = NDArray[np.float64]
+_Whole = TypeVar("_Whole", int, NDArray[np.int64])
 
 # In a step straight across an isometric screen, x + y wavers in its last bit, which would flicker.
 # Adding this and taking it away again rounds to 1/1024 of a tile, far faster than `round`.
@@ -26,6 +30,9 @@ _TOES = 0.5
 # Under a higher depth, overhead art waits this many rows: more than any figure is tall.
 _OVERHEAD_ROWS = 8
 _LAST_ROW = 2**30
+_DEPTHS = MAX_DEPTH - MIN_DEPTH + 1
+# The map of platforms wraps round at this many tiles, which is more than a vicinity spans.
+_WRAP = 256
 
 _SLOPE, _DOOR = int(Terrain.SLOPE), int(Terrain.DOOR)
 
@@ -43,6 +50,16 @@ class Phase(IntEnum):
 
 
 _BEHIND_PLATFORM, _, _APPROACHING, _, _ABREAST, _, _ = map(int, Phase)
+_PHASES = len(Phase)
+
+
+class ActorKeys(NamedTuple):
+    """The start of many actors' keys, column by column. Sub-layer and ID follow."""
+
+    rows: NDArray[np.int64]
+    depths: NDArray[np.int64]
+    phases: NDArray[np.int64]
+    nearness: Floats
 
 
 def is_platform(cell: Cell) -> bool:
@@ -65,6 +82,12 @@ class Order:
     def __init__(self, lowest: int, highest: int, *, isometric: bool) -> None:
         self.lowest, self.highest = lowest, highest
         self._slant = int(isometric)  # how much x adds to nearness
+        self._platforms = np.zeros((_WRAP, _WRAP), np.bool_)
+
+    def mark_platform(self, tile: Tile, is_one: bool) -> None:
+        """Notes whether a tile holds a terrace or stairs that actors on the ground go behind."""
+        if tile.depth == self.lowest:
+            self._platforms[tile.x % _WRAP, tile.y % _WRAP] = is_one
 
     def of_ground(self, tile: Tile, layer: int) -> Key:
         """The lowest floor lies under the whole queue, layer upon layer as in Tiled."""
@@ -78,22 +101,25 @@ class Order:
         late = _LAST_ROW if tile.depth == self.highest else row + _OVERHEAD_ROWS
         return late, tile.depth, int(phase), layer, row, tile.x
 
-    def of_actor(self, actor: Actor, platforms: Container[tuple[int, int]]) -> Key:
-        """The key of an actor. One of several tiles sorts by its middle."""
-        look, slant = actor.look, self._slant
-        spread = (look.size - 1) / 2
-        x = actor.x + spread
-        nearness = (x * slant + actor.y + spread + _ROUNDER) - _ROUNDER
-        depth = self.lowest
-        if actor.z > depth:
-            # Its floor is in the queue too, so it waits for all the floor under its feet.
-            row, phase = ceil(nearness + spread * (1 + slant) + _TOES), _APPROACHING
-            depth = floor(actor.z)
-        elif (row := ceil(nearness)) == nearness:
-            phase = _ABREAST
-        else:
-            left = floor(x)
-            ahead = (left, row - left * slant), (left + 1, row - (left + 1) * slant)
-            hidden = ahead[0] in platforms or ahead[1] in platforms
-            phase = _BEHIND_PLATFORM if hidden else _APPROACHING
-        return row, depth, phase, nearness, look.sub_layer, actor.identity[0]
+    def of_actors(self, xs: Floats, ys: Floats, zs: Floats, spreads: Floats) -> ActorKeys:
+        """The keys of actors. One of several tiles sorts by its middle, `spread` from its head."""
+        slant, xs = self._slant, xs + spreads
+        nearness = (xs * slant + ys + spreads + _ROUNDER) - _ROUNDER
+        # Above the ground its floor is in the queue too, so it waits for all under its feet.
+        raised = zs > self.lowest
+        rows = np.ceil(nearness + raised * (spreads * (1 + slant) + _TOES)).astype(np.int64)
+        depths = np.maximum(np.floor(zs), self.lowest).astype(np.int64)
+        left = np.floor(xs).astype(np.int64)
+        ahead = rows - left * slant
+        hidden = self._platforms[left % _WRAP, ahead % _WRAP]
+        hidden |= self._platforms[(left + 1) % _WRAP, (ahead - slant) % _WRAP]
+        phases = np.where(hidden, _BEHIND_PLATFORM, _APPROACHING)
+        phases[rows == nearness] = _ABREAST
+        phases[raised] = _APPROACHING
+        return ActorKeys(rows, depths, phases, nearness)
+
+
+def rank(row: _Whole, depth: _Whole, phase: _Whole) -> _Whole:
+    """The start of a key, as one number. Scenery and actors share no phase, so this merges them."""
+    ranked: _Whole = (row * _DEPTHS + depth - MIN_DEPTH) * _PHASES + phase
+    return ranked

@@ -1,22 +1,27 @@
 """Draws the world: the ground, then one queue of scenery and actors, back to front."""
 
-from bisect import bisect_left
-from operator import itemgetter
 from time import perf_counter_ns
 from typing import NamedTuple
 
+import numpy as np
 from pygame import Surface
 
-from tileglide_client.presentation.frame import EffectKind, Frame
+from tileglide_client.presentation.frame import Frame
 from tileglide_client.view.camera import Camera
-from tileglide_client.view.figures import FigurePlacer, Placed
+from tileglide_client.view.crowd import Crowd
+from tileglide_client.view.draw_list import DrawList, Integers, merged
+from tileglide_client.view.figures import FigurePlacer
 from tileglide_client.view.ghost import ghost_opacity
 from tileglide_client.view.images import Images
 from tileglide_client.view.landscape import Landscape
 from tileglide_client.view.lens import Lens, Size
+from tileglide_client.view.order import rank
 from tileglide_client.view.picture import Picture
 from tileglide_client.view.sprites import Sprites
-from tileglide_client.view.standing import Blit
+
+# More than a frame has actors.
+_TURNS_A_RANK = 2**16
+_FIRST_TURN = -(2**62)
 
 
 class Timings(NamedTuple):
@@ -51,49 +56,32 @@ class Painter:
             self._window = surface.size
         landscape, camera = self._landscape, Camera(self.lens, surface.size, frame)
         landscape.follow(frame, camera.window, smoothly=smoothly)
-        scenery = landscape.standing.blits(camera.shift, frame.animated_sprites)
-        actors = self._figures.place(frame, camera, landscape.vicinity, landscape.cutaway)
+        scenery = landscape.standing.draw_list(frame.animated_sprites).moved(*camera.shift)
+        crowd = self._figures.place(frame, camera, landscape.vicinity.order, landscape.cutaway)
 
         placed_ns = perf_counter_ns()
-        actors.sort(key=itemgetter(0))
-        queue = self._merge(frame, landscape, scenery, actors)
+        queue = self._merge(frame, scenery, landscape.standing.ranks, crowd)
         self.timings = Timings(
             (placed_ns - started_ns) / 1e3, (perf_counter_ns() - placed_ns) / 1e3
         )
 
-        picture = Picture(frame, camera, self.lens, self.sprites, landscape, scenery, actors)
+        picture = Picture(frame, camera, self.lens, self.sprites, landscape, scenery, crowd)
         landscape.ground.draw(surface, camera.shift, landscape.progress)
-        surface.fblits(queue)
-        hero_id = frame.hero.identity
-        hero = next((each for each in actors if each.actor.identity == hero_id), None)
-        if hero and (opacity := ghost_opacity(hero, picture)):
-            surface.blit(*self._figures.ghost(hero, opacity))
+        surface.fblits(queue.blits())
+        if (at := crowd.find(frame.hero.identity.entity_id)) is not None:
+            hero = crowd.placed(at)
+            if opacity := ghost_opacity(hero, picture):
+                surface.blit(*self._figures.ghost(hero, opacity))
         return picture
 
-    def _merge(
-        self, frame: Frame, landscape: Landscape, scenery: list[Blit], actors: list[Placed]
-    ) -> list[Blit]:
-        keys, lowest = landscape.standing.keys, landscape.vicinity.order.lowest
-        target_id, glowing = frame.hero_state.target_id, self._figures.glowing
-        wind_ups = {
-            e.actor.identity: e.progress for e in frame.effects if e.kind is EffectKind.WIND_UP
-        }
+    def _merge(self, frame: Frame, scenery: DrawList, ranks: Integers, crowd: Crowd) -> DrawList:
+        """Each actor's shadow, backing and body go together, between two pieces of scenery."""
+        turns = rank(*crowd.keys[:3]) * _TURNS_A_RANK + np.arange(len(crowd.actors))
+        backings, backed = self._figures.backings(frame, crowd)
         # Shadows on the ground go first, so that none falls on a wall or on other feet.
-        on_the_ground: list[Blit] = []
-        queue: list[Blit] = []
-        done, count = 0, len(keys)
-        for placed in actors:
-            key, actor = placed.key, placed.actor
-            if done < count and keys[done] < key:
-                behind = bisect_left(keys, key, done)
-                queue += scenery[done:behind]
-                done = behind
-            (queue if actor.z > lowest else on_the_ground).append(placed.shadow)
-            if (
-                actor.identity[0] == target_id
-                or actor.look.figure in glowing
-                or actor.identity in wind_ups
-            ):
-                queue += self._figures.backing(placed, target_id, wind_ups.get(actor.identity))
-            queue.append(placed.body)
-        return on_the_ground + queue + scenery[done:]
+        return merged(
+            (scenery, ranks * _TURNS_A_RANK),
+            (crowd.shadows, np.where(crowd.raised, turns, _FIRST_TURN)),
+            (backings, turns[backed]),
+            (crowd.bodies, turns),
+        )

@@ -5,18 +5,19 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 from pygame import Mask, Rect
 
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.view.camera import Camera
-from tileglide_client.view.figures import Placed
+from tileglide_client.view.crowd import Crowd, Placed
+from tileglide_client.view.draw_list import DrawList
 from tileglide_client.view.landscape import Landscape
 from tileglide_client.view.lens import Lens, Pixel
 from tileglide_client.view.order import Key
 from tileglide_client.view.pieces import TilePiece
 from tileglide_client.view.shades import FULL
 from tileglide_client.view.sprites import Sprites
-from tileglide_client.view.standing import Blit
 from tileglide_protocol.commands import Target, WalkTo
 from tileglide_protocol.grid import OFFSETS, Terrain, Tile
 from tileglide_protocol.records import Motion, SubLayer
@@ -35,8 +36,13 @@ class Picture:
     lens: Lens
     sprites: Sprites
     landscape: Landscape
-    scenery: list[Blit]  # one for each standing piece
-    actors: list[Placed]  # back to front
+    scenery: DrawList  # an entry for each standing piece
+    crowd: Crowd
+
+    @property
+    def actors(self) -> list[Placed]:
+        """Back to front. It is slow for a crowd."""
+        return [self.crowd.placed(at) for at in range(len(self.crowd.actors))]
 
     def covering(self, area: Rect, key: Key = ()) -> Iterator[tuple[TilePiece, Mask, Pixel]]:
         """The solid scenery in some of the window that is drawn after a key, front first."""
@@ -45,7 +51,7 @@ class Picture:
         for at in reversed(area.move(self.camera.window.topleft).collidelistall(standing.boxes)):
             if at >= first and (piece := standing.pieces[at]).opacity > FULL // 2:
                 mask = self.sprites.masks[showing.get(piece.sprite, piece.sprite)]
-                yield piece, mask, self.scenery[at][1]
+                yield piece, mask, self.scenery.blit_at(at)[1]
 
     def pick(self, x: int, y: int) -> WalkTo | Target | None:
         """What is drawn at a pixel of the window: an entity, or else a place."""
@@ -84,11 +90,16 @@ class Picture:
         """The one whose pixel it is. Failing that, a click between two legs still counts."""
         # A server that lists no game takes only creatures as targets.
         layers = tuple(SubLayer) if self.frame.hud.game else (SubLayer.ACTOR,)
+        surfaces, lefts, tops = self.crowd.bodies
+        under = [
+            at
+            for at in np.flatnonzero((lefts <= x) & (tops <= y)).tolist()
+            if x - lefts[at] < surfaces[at].width and y - tops[at] < surfaces[at].height
+        ]
         near = [
             placed
-            for placed in reversed(self.actors)
-            if placed.body[0].get_rect(topleft=placed.body[1]).collidepoint(x, y)
-            and placed.key > cover
+            for placed in map(self.crowd.placed, reversed(under))
+            if placed.key > cover
             and placed.actor.look.sub_layer in layers
             and not placed.actor.motion_flags & _PROJECTILE
             and placed.actor.identity != self.frame.hero.identity

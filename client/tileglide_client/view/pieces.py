@@ -25,6 +25,7 @@ class TilePiece:
     box: Rect  # holds all of its pixels
     opacity: int  # this and its clarity are as last drawn, and may be part way through a fade
     clarity: int = FULL
+    rank: int = 0  # of its key, if it stands
 
 
 class Pieces:

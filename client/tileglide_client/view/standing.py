@@ -2,19 +2,18 @@
 
 from collections.abc import Mapping
 
-from pygame import Rect, Surface
+import numpy as np
+from pygame import Rect
 
 from tileglide_client.view.cutaway import Cutaway
+from tileglide_client.view.draw_list import DrawList, Integers
 from tileglide_client.view.fog import REMEMBERED, Fields
-from tileglide_client.view.lens import Pixel
 from tileglide_client.view.order import Key
 from tileglide_client.view.pieces import TilePiece
 from tileglide_client.view.shades import FULL, shade
-from tileglide_client.view.sprites import Sprites
+from tileglide_client.view.sprites import Art, Sprites
 from tileglide_protocol.grid import Terrain
 from tileglide_protocol.limits import MIN_DEPTH
-
-Blit = tuple[Surface, Pixel]
 
 # Fog and roofs take this long to change: about a step, so that walking moves them steadily.
 FADE_US = 200_000
@@ -37,9 +36,10 @@ class Standing:
         self.boxes: list[Rect] = []
         self._sprites = sprites
         self._fading: list[tuple[int, int, int]] = []  # an index, and the aims of its two levels
-        self._placed: list[tuple[Surface, int, int]] = []  # in world pixels
+        self.ranks: Integers = np.zeros(0, np.int64)
+        self._placed: list[Art | None] = []  # in world pixels
         self._showing: Mapping[int, int] = {}
-        self._blits: tuple[Pixel, list[Blit]] | None = None
+        self._list: DrawList | None = None
         self._stale: set[int] = set()
 
     @property
@@ -53,8 +53,11 @@ class Standing:
         live, remembered = (each.round().astype(int).tolist() for each in (edge, edge * REMEMBERED))
         seen, glimpsed = fields.seen.tolist(), fields.glimpsed.tolist()
         left, top, width, height = fields.tiles
-        before, (roof, roofless, landings) = set(self.pieces), cutaway
-        self.pieces, self._fading = [], []
+        roof, roofless, landings = cutaway
+        for at in self._stale:
+            self._placed[at] = None
+        before = dict(zip(self.pieces, self._placed, strict=True))
+        self.pieces, self._fading, self._stale, self._list = [], [], set(), None
         for piece in pieces:
             x, y, depth = piece.tile
             if not (0 <= x - left < width and 0 <= y - top < height):
@@ -74,7 +77,8 @@ class Standing:
                 self.pieces.append(piece)
         self.keys = [piece.key for piece in self.pieces]
         self.boxes = [piece.box for piece in self.pieces]
-        self._placed = []
+        self.ranks = np.fromiter([piece.rank for piece in self.pieces], np.int64)
+        self._placed = [*map(before.get, self.pieces)]
 
     def fade(self, before_us: int, now_us: int) -> None:
         """Moves the shades toward their aims, by the stages that fall between two instants."""
@@ -95,25 +99,23 @@ class Standing:
             if piece.clarity != clarity or piece.opacity != opacity:
                 self._fading.append((at, clarity, opacity))
 
-    def blits(self, shift: Pixel, showing: Mapping[int, int]) -> list[Blit]:
-        """One for each piece."""
+    def draw_list(self, showing: Mapping[int, int]) -> DrawList:
+        """An entry for each piece, in world pixels."""
         if showing != self._showing:
             turned = {sprite for sprite, _ in showing.items() ^ self._showing.items()}
             self._stale.update(at for at, each in enumerate(self.pieces) if each.sprite in turned)
             self._showing = showing
-        if not self._placed:
-            self._placed, self._blits = [self._place(piece) for piece in self.pieces], None
-        elif self._stale:
-            self._blits = None
-            for at in self._stale:
-                self._placed[at] = self._place(self.pieces[at])
+        if self._list is None:
+            placed = zip(self._placed, self.pieces, strict=True)
+            arts = [art or self._place(piece) for art, piece in placed]
+            self._placed, self._list = [*arts], DrawList.of(arts)
+        surfaces, lefts, tops = self._list
+        for at in self._stale:
+            surfaces[at], lefts[at], tops[at] = self._placed[at] = self._place(self.pieces[at])
         self._stale.clear()
-        if self._blits is None or self._blits[0] != shift:
-            across, down = shift
-            self._blits = shift, [(art, (x + across, y + down)) for art, x, y in self._placed]
-        return self._blits[1]
+        return self._list
 
-    def _place(self, piece: TilePiece) -> tuple[Surface, int, int]:
+    def _place(self, piece: TilePiece) -> Art:
         packed = shade(piece.cell.light, piece.clarity, piece.opacity)
         surface, dx, dy = self._sprites.tints[self._showing.get(piece.sprite, piece.sprite), packed]
-        return surface, piece.x + dx, piece.y + dy
+        return Art(surface, piece.x + dx, piece.y + dy)

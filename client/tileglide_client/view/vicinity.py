@@ -9,7 +9,7 @@ from pygame import Rect
 from tileglide_client.presentation.scenery import Scenery
 from tileglide_client.view.fog import Fog
 from tileglide_client.view.lens import Lens
-from tileglide_client.view.order import Order, Phase, is_platform, phase_of
+from tileglide_client.view.order import Order, Phase, is_platform, phase_of, rank
 from tileglide_client.view.pieces import Pieces, TilePiece
 from tileglide_client.view.shades import FULL
 from tileglide_client.view.sprites import Sprites
@@ -33,12 +33,7 @@ class Vicinity:
         self.depths = depths
         self.order = Order(depths[0], depths[-1], isometric=lens.isometric)
         self.ground, self.standing = Pieces(), Pieces()
-        self.platforms: set[Column] = set()
         self.fog = Fog(manifest.bounds, depths[0])
-        self.stale_ground: list[Rect] = []
-        """Where the ground has changed. Whoever repaints it empties this."""
-        self.swapped = False
-        """Whether the last refresh gave a known tile other sprites, as when a door opens."""
         self.tiles = Rect()
         self._manifest, self.scenery, self._sprites, self._lens = manifest, scenery, sprites, lens
         self._blocks: set[Column] = set()
@@ -67,21 +62,26 @@ class Vicinity:
                 self._take(Tile(*tile), FULL)
         self._blocks = blocks
 
-    def refresh(self, changed: Collection[Tile]) -> None:
-        """Follows tiles whose content or fog has changed."""
+    def swapped_among(self, changed: Collection[Tile]) -> list[Tile]:
+        """The tiles that have other sprites than they are held with, as when a door has opened."""
+        cells, held = self.scenery.cells, self._held
+        return [t for t in changed if t in held and held[t][0].sprites != cells[t].sprites]
+
+    def refresh(self, changed: Collection[Tile]) -> list[Rect]:
+        """Follows tiles whose content or fog has changed. Returns where the ground has changed."""
         cells, sight = self.scenery.cells, self.scenery.sight
-        self.swapped = False
+        stale = []
         for tile in changed:
             held = self._held.get(tile)
             if held and held[0] == cells[tile]:
                 self.fog.see(tile, tile in sight)
             elif tile in cells and (tile.x & -_BLOCK, tile.y & -_BLOCK) in self._blocks:
-                self.swapped |= held is not None and held[0].sprites != cells[tile].sprites
                 gone = self._drop(tile) if held else []
                 # What is new fades in, but a door that opens must not blink.
                 pieces = gone + self._take(tile, FULL if held else 0)
                 if boxes := [piece.box for piece in pieces if self._is_ground(piece)]:
-                    self.stale_ground.append(boxes[0].unionall(boxes))
+                    stale.append(boxes[0].unionall(boxes))
+        return stale
 
     def has_art(self, x: int, y: int, depth: int) -> bool:
         """Whether a tile nearby is known to hold anything to draw."""
@@ -106,11 +106,12 @@ class Vicinity:
                 key, home = self.order.of_scenery(tile, layer, phase), self.standing
                 first_upright &= stance is not Stance.UPRIGHT
             pieces.append(TilePiece(key, tile, cell, number, phase, x, y, box, opacity))
+            if home is self.standing:
+                pieces[-1].rank = rank(int(key[0]), tile.depth, int(phase))
             home.add(pieces[-1])
         self._held[tile] = cell, pieces
         self.fog.learn(tile, cell, tile in self.scenery.sight)
-        if tile.depth == self.order.lowest and is_platform(cell):
-            self.platforms.add(tile[:2])
+        self.order.mark_platform(tile, is_platform(cell))
         return pieces
 
     def _drop(self, tile: Tile) -> list[TilePiece]:
@@ -118,8 +119,7 @@ class Vicinity:
         for piece in pieces:
             (self.ground if self._is_ground(piece) else self.standing).remove(piece)
         self.fog.forget(tile)
-        if tile.depth == self.order.lowest:
-            self.platforms.discard(tile[:2])
+        self.order.mark_platform(tile, False)
         return pieces
 
     def _is_ground(self, piece: TilePiece) -> bool:

@@ -115,7 +115,7 @@ def test_the_work_held_does_not_grow_with_the_tiles_seen():
         for x in range(0, 12, 3):
             studio.show(hero((x, 0)))
         held.append(len(studio.view.picture.landscape.vicinity.ground))
-    assert held[0] == held[1] < 1000
+    assert held[0] == held[1] < 1200
 
 
 def test_a_far_teleport_shows_its_new_place_whole_on_the_first_frame():

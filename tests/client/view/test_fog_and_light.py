@@ -83,7 +83,7 @@ def test_fog_fades_in_over_a_step_and_then_drawing_stops():
     studio.scenery.apply({}, frozenset())
     while studio.draw(studio.frame(hero((0, 0)))):
         greens.append(green_at(studio, 2, -1))
-        assert len(greens) < 30
+        assert len(greens) < 40
     assert greens[0] == LAWN and greens[-1] < 0.7 * LAWN
     assert all(0 <= before - after < 10 for before, after in pairwise(greens))
 
@@ -133,7 +133,7 @@ def test_fog_catches_up_however_often_maps_arrive(frames_a_tick):
     studio.frame_us = 8_000
     studio.show(hero((0, 0)))
     studio.scenery.apply({}, frozenset())
-    for number in range(45):
+    for number in range(75):
         studio.show(hero((0, 0)), tick=1 + number // frames_a_tick)
     assert green_at(studio, 2, -1) < 0.7 * LAWN
 

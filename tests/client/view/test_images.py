@@ -183,7 +183,11 @@ def test_a_frame_prepares_no_more_art_than_its_budget(monkeypatch):
     for number, tile in enumerate(square(6), len(MANIFEST.sprites) + 1):
         studio.put([tile], number)
     studio.show()
-    assert 2**20 < sum(4 * art.width * art.height for art, _ in studio.view.picture.scenery) < 2**23
+    assert (
+        2**20
+        < sum(4 * art.width * art.height for art in studio.view.picture.scenery.surfaces)
+        < 2**23
+    )
 
 
 def extremes(*values):

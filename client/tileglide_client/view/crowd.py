@@ -1,0 +1,53 @@
+"""The actors of one frame as they are on screen, back to front."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tileglide_client.presentation.frame import Actor
+from tileglide_client.view.draw_list import Blit, DrawList, Integers
+from tileglide_client.view.order import ActorKeys, Key
+from tileglide_client.view.sprites import Subject
+
+
+class Placed(NamedTuple):
+    """One actor on screen."""
+
+    key: Key
+    actor: Actor
+    subject: Subject
+    x: int  # its foot point
+    y: int
+    body: Blit
+    shadow: Blit
+
+
+class Crowd(NamedTuple):
+    """Each field is a column, with an entry for each actor."""
+
+    actors: list[Actor]
+    subjects: Sequence[Subject]
+    keys: ActorKeys
+    ids: Integers
+    xs: Integers  # their foot points
+    ys: Integers
+    bodies: DrawList
+    shadows: DrawList
+    raised: NDArray[np.bool_]  # above the ground sheet
+    glowing: NDArray[np.bool_]
+
+    def find(self, entity_id: int) -> int | None:
+        """An entity's place in the columns, if it shows."""
+        places = np.flatnonzero(self.ids == entity_id)
+        return int(places[0]) if len(places) else None
+
+    def placed(self, at: int) -> Placed:
+        """One actor's entries."""
+        actor = self.actors[at]
+        key = *(column.item(at) for column in self.keys), actor.look.sub_layer, actor.identity[0]
+        body, shadow = self.bodies.blit_at(at), self.shadows.blit_at(at)
+        return Placed(
+            key, actor, self.subjects[at], self.xs.item(at), self.ys.item(at), body, shadow
+        )

@@ -1,5 +1,0 @@
-"""Moved to `text.lettering`."""
-
-from tileglide_client.view.text.lettering import Lettering
-
-__all__ = ["Lettering"]
