@@ -3,16 +3,21 @@
     python tools/benchmarks/rendering.py
 
 A whole frame is all that the client does for it: reading the MAPs that arrived, input, sampling,
-its reports, and drawing. The bare peer is given every tile and figure in the window, already
+its reports, drawing and starting sounds. The game shows a HUD, an inventory, chat and speech, and
+every step makes a sound. The bare peer is given every tile and figure in the window, already
 placed, sorted, tinted and run-length encoded. It draws no fog, labels or HUD. Both sides are timed
 in CPU time, frame by frame in turn. The exit status is 1 if a target is missed.
 """
 
+import os
 import sys
+import wave
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from pathlib import Path
 from statistics import fmean, quantiles
+from tempfile import TemporaryDirectory
 from time import thread_time_ns
 from typing import ParamSpec, TypeVar
 
@@ -23,13 +28,15 @@ from rich.console import Console
 from rich.table import Table
 
 from tileglide_client.app.garbage import rarely_collected
-from tileglide_client.view import Overlay, View
+from tileglide_client.view import Overlay, Speaker, View
 from tileglide_client.view.draw_list import Blit
 from tileglide_client.view.picture import Picture
 from tileglide_client.view.shades import PLAIN
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.steps import walkable
-from tileglide_server import Kind, Side
+from tileglide_server import GamePlan, Kind, Side
+from tileglide_server.combat import Combat
+from tileglide_server.rules import Bar, Hero, Sound
 from tileglide_tools.lab import SCENES, Simulation
 
 _Arguments = ParamSpec("_Arguments")
@@ -38,7 +45,7 @@ _Result = TypeVar("_Result")
 WINDOW = (1280, 720)
 FPS = 120
 WARM_UP_TICKS, TICKS = 8, 88
-MOST_TIMES_BARE = 2
+MOST_TIMES_BARE, MOST_P99_TIMES_BARE = 2, 3.3
 
 # In both the hero keeps walking, so that sight and the camera change all the time.
 WORKLOADS = {
@@ -71,12 +78,17 @@ class Run:
         return fmean(self.frame_ms) / fmean(self.bare_ms)
 
     @property
+    def p99_ratio(self) -> float:
+        """That of its 99th percentile."""
+        return self.p99_ms / fmean(self.bare_ms)
+
+    @property
     def p99_ms(self) -> float:
         """Of the whole frame."""
         return quantiles(self.frame_ms, n=100)[-1]
 
 
-class Stopwatch:
+class CpuMeter:
     """Adds up the CPU time of some functions, and so leaves out the server's."""
 
     def __init__(self) -> None:
@@ -133,6 +145,34 @@ class BarePeer:
         return self._copies[art]
 
 
+def busy_rules() -> type[Combat]:
+    """The stock combat, with everything that a game can show."""
+    with TemporaryDirectory() as folder:
+        with wave.open(f"{folder}/step.wav", "wb") as file:
+            file.setparams((1, 2, 22_050, 0, "NONE", ""))
+            file.writeframes(bytes(4000))
+        step = Sound(Path(folder, "step.wav"))
+
+    class Busy(Combat):
+        footsteps = dict.fromkeys(("hero", "goblin", "wolf", "villager", "skeleton"), step)
+        icons = dict.fromkeys(("Potion", "Elixir"), "potion")
+
+        def on_join(self, hero: Hero) -> None:
+            super().on_join(hero)
+            hero.hud["Quest"] = "Find the key at the top of the tower, and open the cave."
+            hero.every(1, self.chatter, hero)
+
+        def chatter(self, hero: Hero) -> None:
+            tick = self.world.tick
+            hero.hud["Mana"] = Bar(tick % 20, 20)
+            hero.inventory["Potion" if tick % 3 else "Elixir"] += 1
+            hero.tell(f"This is the news of tick {tick}.")
+            hero.hear(step)
+            self.world.random.choice([hero, *hero.nearby(8)]).say(f"I have counted to {tick}!")
+
+    return Busy
+
+
 def add_movers(simulation: Simulation, count: int) -> None:
     """Puts them on every other free tile, as near the middle of the first frame as there are."""
     plan = simulation.server.world.plan
@@ -156,17 +196,22 @@ def add_movers(simulation: Simulation, count: int) -> None:
 @rarely_collected()  # as the window's loop is
 def measure(workload: str, movers: int) -> Run:
     """Plays a workload in the lab, and draws every frame."""
-    simulation = WORKLOADS[workload].stage(frame_us=Fraction(1_000_000, FPS))
+    scene = WORKLOADS[workload]
+    plan = GamePlan(workload, busy_rules(), scene.load(), Path())
+    simulation = Simulation(plan, frame_us=Fraction(1_000_000, FPS))
+    simulation.before_frame += scene.hands(simulation.game, plan.plan)
     add_movers(simulation, movers)
     view, surface, peer, run = View(simulation.assets), Surface(WINDOW), BarePeer(), Run()
-    game, stopwatch = simulation.game, Stopwatch()
+    game, meter = simulation.game, CpuMeter()
     for method in ("receive", "frame", "outgoing"):
-        setattr(game, method, stopwatch.timing(getattr(game, method)))
-    draw, overlay = stopwatch.timing(view.draw), Overlay(game.controls.menu, game.diagnostics)
+        setattr(game, method, meter.timing(getattr(game, method)))
+    draw, overlay = meter.timing(view.draw), Overlay(game.controls.menu, game.diagnostics)
+    play = meter.timing(Speaker(simulation.assets).play)
     for frame in simulation.frames(until_tick=TICKS):
-        game_ms = stopwatch.lap_ms()
+        play(frame, 1)
+        game_ms = meter.lap_ms()
         drawn = draw(surface, frame, overlay)
-        draw_ms = stopwatch.lap_ms()
+        draw_ms = meter.lap_ms()
         if drawn and view.picture and view.picture.frame.tick >= WARM_UP_TICKS:
             blits = peer.blits(view.picture)
             run.frame_ms.append(game_ms + draw_ms)
@@ -178,7 +223,8 @@ def measure(workload: str, movers: int) -> Run:
 
 def main() -> int:
     """Prints a table, and then each miss."""
-    headings = "Scene", "Movers", "Actors", "Frame", "Draw", "p99", "Bare", "Ratio"
+    os.environ["SDL_AUDIODRIVER"] = "dummy"
+    headings = "Scene", "Movers", "Actors", "Frame", "Draw", "p99", "Bare", "Ratio", "p99 ratio"
     table, misses = Table(*headings, box=box.MARKDOWN), []
     for workload in WORKLOADS:
         runs = {movers: measure(workload, movers) for movers in (0, 20, 200)}
@@ -186,11 +232,11 @@ def main() -> int:
             counts = str(movers), f"{fmean(run.actors):.0f}"
             times_ms = fmean(run.frame_ms), fmean(run.draw_ms), run.p99_ms, fmean(run.bare_ms)
             times = (f"{ms:.1f} ms" for ms in times_ms)
-            table.add_row(workload, *counts, *times, f"{run.ratio:.2f}")
+            table.add_row(workload, *counts, *times, f"{run.ratio:.2f}", f"{run.p99_ratio:.2f}")
             if run.ratio > MOST_TIMES_BARE:
                 misses.append(f"{workload}, {movers} movers: over {MOST_TIMES_BARE} times bare")
-            if run.p99_ms > 1000 / FPS:
-                misses.append(f"{workload}, {movers} movers: p99 does not fit {FPS} fps")
+            if run.p99_ratio > MOST_P99_TIMES_BARE:
+                misses.append(f"{workload}, {movers} movers: p99 over {MOST_P99_TIMES_BARE} times")
         if fmean(runs[200].frame_ms) > 10 * fmean(runs[20].frame_ms):
             misses.append(f"{workload}: ten times the movers cost over ten times as much")
     Console().print(table, *misses or ["Every target is met."], sep="\n")

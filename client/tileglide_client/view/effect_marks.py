@@ -11,11 +11,13 @@ from tileglide_client.view.cache import Cache, surface_bytes
 from tileglide_client.view.cutaway import nearest_tile
 from tileglide_client.view.lens import Pixel
 from tileglide_client.view.picture import Picture
+from tileglide_client.view.shades import multiply
 from tileglide_client.view.text.lettering import Lettering, wrapped
 from tileglide_client.view.theme import Tone
 
 _SPARKS = 7
-_BUBBLE_CACHE_BYTES = 4 * 2**20
+_FADE_STAGES = 6
+_CACHE_BYTES = 4 * 2**20
 _BUBBLE_LINES = 8
 # A crowd's older words give way, since each bubble has to find a free place.
 _MOST_BUBBLES = 12
@@ -26,16 +28,18 @@ class EffectMarks:
 
     def __init__(self, lettering: Lettering) -> None:
         self._lettering = lettering
-        self._bubbles = Cache(self._make_bubble, surface_bytes, _BUBBLE_CACHE_BYTES)
+        self._numbers = Cache(self._make_number, surface_bytes, _CACHE_BYTES)
+        self._bubbles = Cache(self._make_bubble, surface_bytes, _CACHE_BYTES)
 
     def draw(self, surface: Surface, picture: Picture, label_heights: dict[int, int]) -> None:
         """Draws each of a frame's effects. Words start above their entity's label, by its ID."""
         unit, hero = picture.lens.mark_px, picture.frame.hero.identity
+        cutaway = picture.landscape.cutaway
         taken: list[Rect] = []
         speeches = []
         for effect in reversed(picture.frame.effects):
             actor = effect.actor
-            if picture.landscape.cutaway.hides(*nearest_tile(actor)):
+            if cutaway.columns and cutaway.hides(*nearest_tile(actor)):
                 continue
             x, y = picture.camera.foot_of(actor)
             figure = picture.frame.manifest.figures[actor.look.figure]
@@ -67,12 +71,16 @@ class EffectMarks:
         unit: int,
         taken: list[Rect],
     ) -> None:
-        text = self._lettering.outlined(f"-{effect.damage}", 14 + 7 * unit, tone)
+        opacity = min(math.ceil(4 * (1 - effect.progress) * _FADE_STAGES), _FADE_STAGES)
+        text = self._numbers[effect.damage, tone, unit, opacity]
         rise = round(unit * 12 * (1 - (1 - effect.progress) ** 3))
-        if (opacity := 4 * (1 - effect.progress)) < 1:
-            text = text.copy()
-            text.set_alpha(round(255 * opacity))
         surface.blit(text, _clear_of(text.get_rect(midbottom=(head[0], head[1] - rise)), taken))
+
+    def _make_number(self, key: tuple[int, Tone, int, int]) -> Surface:
+        damage, tone, unit, opacity = key
+        text = self._lettering.outlined(f"-{damage}", 14 + 7 * unit, tone).copy()
+        multiply(text, (255, 255, 255, 255 * opacity // _FADE_STAGES))
+        return text
 
     def _make_bubble(self, key: tuple[str, int]) -> Surface:
         text, unit = key

@@ -178,7 +178,6 @@ class FigurePlacer:
         pygame.draw.ellipse(small, _SHADOW, small.get_rect())
         zoom = min(self._lens.figure_zoom, _LARGEST_HALO_PX / small.width)
         surface = pygame.transform.scale_by(small, zoom)
-        surface.set_alpha(255, pygame.RLEACCEL)
         return Art(surface, -surface.width // 2, -surface.height // 2)
 
     def _make_glow(self, number: int) -> Art:

@@ -65,7 +65,9 @@ class Painter:
             (placed_ns - started_ns) / 1e3, (perf_counter_ns() - placed_ns) / 1e3
         )
 
-        picture = Picture(frame, camera, self.lens, self.sprites, landscape, scenery, crowd)
+        picture = Picture(
+            frame, camera, self.lens, self.sprites, landscape, scenery, crowd, smoothly
+        )
         landscape.ground.draw(surface, camera.shift, landscape.progress)
         surface.fblits(queue.blits())
         if (at := crowd.find(frame.hero.identity.entity_id)) is not None:

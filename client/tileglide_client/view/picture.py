@@ -38,6 +38,7 @@ class Picture:
     landscape: Landscape
     scenery: DrawList  # an entry for each standing piece
     crowd: Crowd
+    smoothly: bool  # whether more frames follow soon, which can share any heavy work
 
     @property
     def actors(self) -> list[Placed]:

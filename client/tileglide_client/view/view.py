@@ -111,6 +111,7 @@ class View:
             smoothly = 0 <= frame.now_us - self._last_us <= FADE_US
             self._last_us = frame.now_us
         fading = frame is not None and self._painter is not None and self._painter.fading
+        fading |= frame is not None and not self._interface.settled
         # `frame.changed` compares with the frame before, which a shell need not have drawn.
         world = frame and (frame.appearance(), self._trouble(frame))
         drawn = surface.size, self._painter_for, world, overlay.appearance()

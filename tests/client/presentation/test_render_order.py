@@ -9,7 +9,6 @@ from tileglide_client.presentation.frame import EffectKind
 from tileglide_protocol.grid import Direction, Tile
 from tileglide_protocol.manifest import ClipKind
 from tileglide_protocol.records import Clear, ClearReason, Hit
-from tileglide_server.world.kinds import POTION
 from tileglide_server.world.plan import Spot
 
 
@@ -27,7 +26,7 @@ def effects(frame, kind):
 
 def test_a_spawn_shows_on_its_tick_and_on_its_tile():
     screen = Screen(world("@.."))
-    screen.party.region.create(POTION, Tile(2, 0))
+    screen.party.drop("potion", 2, 0)
     frames = screen.run(3)
 
     assert holds_from(1, frames, lambda frame: actors(frame, "potion"))
@@ -109,7 +108,7 @@ def test_the_next_holder_of_an_id_inherits_nothing():
     frames = screen.run(1, "throw")
     screen.party.region.remove(old, ClearReason.GONE)
     frames += screen.run(1)
-    heirs = [screen.party.region.create(POTION, Tile(3, 0)) for _ in range(2)]
+    heirs = [screen.party.drop("potion", 3, 0) for _ in range(2)]
     frames += screen.run(2)
 
     assert old.entity_id in {heir.entity_id for heir in heirs}

@@ -39,6 +39,13 @@ def banner(style: Style, text: str, size: int, tone: Tone, widest: int) -> Card:
     return Card(card, is_solid=False)
 
 
+def curtain(_: Style, size: tuple[int, int]) -> Card:
+    """Dims the whole window, and takes every click."""
+    surface = pygame.Surface(size, pygame.SRCALPHA)
+    surface.fill((*theme.WELL, 150))
+    return Card(surface)
+
+
 def map_frame(style: Style, title: str, size: tuple[int, int]) -> Card:
     """A titled panel with room for a map. A click on it opens or closes the large one."""
     rim, head = style.px(MAP_RIM), style.px(MAP_TITLE)

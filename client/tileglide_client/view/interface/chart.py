@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 import pygame
@@ -22,7 +23,9 @@ from tileglide_protocol.records import Status, SubLayer
 _MINIMAP_TILE_PX = 6
 _LARGEST_TILE_PX = 24
 # A map may be this late without anybody noticing.
-_LONGEST_WAIT_US = 150_000
+_LONGEST_WAIT_US = 250_000
+# About a millisecond's work.
+_COLUMNS_A_FRAME = 150
 # More kinds of tile than a real map has.
 _MOST_BLENDS = 8192
 _WARP, _DOOR = int(Terrain.WARP), int(Terrain.DOOR)
@@ -54,8 +57,15 @@ class Chart:
         self._blends: dict[object, theme.Tone] = {}  # by a cell's sprites
         self._stacked: set[tuple[int, int]] = set()  # columns that look different by depth
         self._revision: int | None = None
+        self._owed: set[tuple[int, int]] = set()  # columns that have changed
+        self._edition = 0
         self._depth = frame.hero.destination.depth
         self._drawn: dict[bool, _Drawn] = {}
+
+    @property
+    def settled(self) -> bool:
+        """Whether every change that it knows of is on it."""
+        return not self._owed
 
     def minimap(self, picture: Picture, size: Size, scale: float) -> Surface:
         """The tiles around the hero."""
@@ -87,30 +97,40 @@ class Chart:
     def _view(
         self, picture: Picture, size: Size, centre: tuple[int, int], tile_px: float, *, whole: bool
     ) -> Surface:
-        actors = [(actor.tile, actor.look) for actor in picture.frame.actors]
-        state = size, centre, tile_px, self._revision, self._depth
+        frame = picture.frame
+        actors = frame.tick, len(frame.actors), frame.hero.tile  # dots are on committed tiles
+        state = size, centre, tile_px, self._edition
         drawn = self._drawn.get(whole)
         if drawn is None or drawn.state != state:
             terrain = self._terrain(size, centre, tile_px)
         elif drawn.actors == actors:
-            drawn.checked_us = picture.frame.now_us
+            drawn.checked_us = frame.now_us
             return drawn.surface
         else:
             terrain = drawn.terrain
         surface, radius = terrain.copy(), max(round(tile_px / 3), 2)
-        # A client is not told who is hostile, so no dot is red.
-        named, other = _dot(theme.ICE, radius), _dot(theme.PAPER, radius)
-        dots = [
-            (named if look.name else other, at)
-            for at, look in actors
-            if look.sub_layer is SubLayer.ACTOR and not look.status & _FALLEN
+        shown = [
+            (actor.tile, bool(actor.look.name))
+            for actor in frame.actors
+            if actor.look.sub_layer is SubLayer.ACTOR and not actor.look.status & _FALLEN
         ]
-        for dot, at in (*dots, (_dot(theme.GOLD, radius + 1), picture.frame.hero.tile)):
-            x, y = at.x - centre[0], at.y - centre[1]
-            across, down = ((x - y) / 2, (x + y) / 4) if self._isometric else (x, y)
+        # A client is not told who is hostile, so no dot is red.
+        for tone, dot_radius, tiles in (
+            (theme.PAPER, radius, [tile for tile, is_named in shown if not is_named]),
+            (theme.ICE, radius, [tile for tile, is_named in shown if is_named]),
+            (theme.GOLD, radius + 1, [frame.hero.tile]),
+        ):
+            dot = _dot(tone, dot_radius)
             left, top = (size[0] - dot.width) / 2, (size[1] - dot.width) / 2
-            surface.blit(dot, (left + across * tile_px, top + down * tile_px))
-        self._drawn[whole] = _Drawn(picture.frame.now_us, state, actors, terrain, surface)
+            offsets = [(x - centre[0], y - centre[1]) for x, y, _ in tiles]
+            if self._isometric:
+                points = [
+                    (left + (x - y) * tile_px / 2, top + (x + y) * tile_px / 4) for x, y in offsets
+                ]
+            else:
+                points = [(left + x * tile_px, top + y * tile_px) for x, y in offsets]
+            surface.fblits(zip(repeat(dot), points))
+        self._drawn[whole] = _Drawn(frame.now_us, state, actors, terrain, surface)
         return surface
 
     def _terrain(self, size: Size, centre: tuple[int, int], tile_px: float) -> Surface:
@@ -129,9 +149,12 @@ class Chart:
         tiles: Iterable[Tile] = scenery.cells if changed is None else changed
         columns = set(self._stacked) if depth != self._depth else set()
         self._revision, self._depth = scenery.revision, depth
-        columns.update(tile[:2] for tile in tiles)
+        self._owed |= columns.union(tile[:2] for tile in tiles)
+        most = _COLUMNS_A_FRAME if picture.smoothly else len(self._owed)
+        columns = {self._owed.pop() for _ in range(min(most, len(self._owed)))}
         if not columns:
             return
+        self._edition += 1
         # The hero's own depth, or else what lies below it, or else a roof.
         depths = sorted(scenery.depths, key=lambda each: (each > depth, abs(each - depth)))
         for x, y in columns:
@@ -180,6 +203,7 @@ def _offsets(size: Size, tile_px: float, isometric: bool) -> NDArray[np.int32]:
     return np.asarray(np.floor(np.array(points) / tile_px + 0.5), np.int32)
 
 
+@lru_cache(maxsize=16)
 def _dot(tone: theme.Tone, radius: int) -> Surface:
     dot = Surface((2 * radius + 2, 2 * radius + 2), pygame.SRCALPHA)
     pygame.draw.circle(dot, theme.INK, (radius + 1, radius + 1), radius + 1)

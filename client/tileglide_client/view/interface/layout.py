@@ -29,7 +29,7 @@ from tileglide_client.view.interface.style import (
     Style,
     scale_for,
 )
-from tileglide_client.view.lens import Pixel, Size
+from tileglide_client.view.lens import Pixel
 from tileglide_client.view.netgraph import Netgraph
 from tileglide_client.view.overlay import Overlay
 from tileglide_client.view.picture import Picture
@@ -37,6 +37,7 @@ from tileglide_client.view.text.lettering import Lettering
 from tileglide_protocol.records import Status
 
 _Values = TypeVarTuple("_Values")
+_Maps = tuple[Surface | None, Surface | None]
 
 _MINIMAP, _COMPACT_MINIMAP = (184, 100), (128, 64)
 _LARGEST_REGION_MAP = (960, 540)
@@ -45,7 +46,6 @@ _LEAST_WINDOW = (160, 120)
 # Messages go between the top cards if they have this much width there, and under them if not.
 _LEAST_BANNER = 280
 _CHAT_WIDTH, _CHAT_ROWS, _COMPACT_CHAT_ROWS = 400, 6, 3
-_DIMMED = (110, 110, 130)
 
 
 class Interface:
@@ -56,9 +56,14 @@ class Interface:
         self._chart: Chart | None = None
         self._kept: dict[str, tuple[object, Card]] = {}
         self._placed: list[tuple[Card, Rect]] = []  # back to front
-        self._surface = Surface((0, 0))
+        self._placed_for: object = None
         self.typing_rect: Rect | None = None
         """Where the last frame drew the line being typed."""
+
+    @property
+    def settled(self) -> bool:
+        """Whether the same frame would look the same a moment later."""
+        return self._chart is None or self._chart.settled
 
     def forget_art(self) -> None:
         """Makes the maps take their colours afresh."""
@@ -76,31 +81,57 @@ class Interface:
         self, surface: Surface, picture: Picture | None, overlay: Overlay, trouble: str
     ) -> None:
         """Draws every card that is due. `trouble` is a message of the view's own."""
-        self._surface, self._placed, self.typing_rect = surface, [], None
         if surface.width < _LEAST_WINDOW[0] or surface.height < _LEAST_WINDOW[1]:
+            self._placed, self._placed_for = [], None
             return
-        style = self._style = Style(scale_for(surface.size), self._style.lettering)
-        room = surface.get_rect().inflate(-2 * style.px(PAD), -2 * style.px(PAD))
+        if self._style.scale != (scale := scale_for(surface.size)):
+            self._style = Style(scale, self._style.lettering)
+        room = surface.get_rect().inflate([-2 * self._style.px(PAD)] * 2)
+        maps = self._maps(room, picture, overlay) if picture else (None, None)
+        shown = picture and (_hud_values(picture.frame), picture.sprites)
+        if self._placed_for != (state := (room, shown, maps, overlay.appearance(), trouble)):
+            self._placed, self._placed_for, self.typing_rect = [], state, None
+            self._lay_out(room, picture, overlay, maps, trouble)
+        surface.fblits([(card.surface, area) for card, area in self._placed])
+        if overlay.pointer is not None:
+            self._draw_hover(surface, room, overlay.pointer)
+
+    def _maps(self, room: Rect, picture: Picture, overlay: Overlay) -> _Maps:
+        """The minimap and the region map, if they show. Each is a new surface when it changes."""
+        style, minimap, region_map = self._style, None, None
+        if self._chart is None or self._chart.scenery is not picture.frame.scenery:
+            self._chart = Chart(picture.frame)
+        if not overlay.bare:
+            width, height = _COMPACT_MINIMAP if style.is_compact else _MINIMAP
+            minimap = self._chart.minimap(picture, (style.px(width), style.px(height)), style.scale)
+        if overlay.shows(Choice.REGION_MAP):
+            width, height = map(style.px, _LARGEST_REGION_MAP)
+            size = min(room.w * 3 // 4, width), min(room.h * 2 // 3, height)
+            region_map = self._chart.region_map(picture, size)
+        return minimap, region_map
+
+    def _lay_out(
+        self, room: Rect, picture: Picture | None, overlay: Overlay, maps: _Maps, trouble: str
+    ) -> None:
+        style, (minimap, region_map) = self._style, maps
         free, messages = room.copy(), room.copy()
         frame = None if picture is None or overlay.bare else picture.frame
         if picture is None:
             messages.top = room.centery - 2 * style.px(PAD)
         elif frame is not None:
-            messages = self._draw_top(room, picture)
-            free.height = self._draw_bottom(room, frame, overlay) - room.top
+            messages = self._place_top(room, picture, minimap)
+            free.height = self._place_bottom(room, frame, overlay) - room.top
         if overlay.shows(Choice.NETGRAPH):
             graph = Card(self._netgraph.render(overlay.diagnostics), is_solid=False)
             self._place(graph, bottomright=free.bottomright)
-        if picture is not None and overlay.shows(Choice.REGION_MAP):
-            self._draw_region_map(room, picture)
+        if picture and region_map:
+            self._place_map("region", picture.frame, region_map, center=room.center)
         if frame is not None:
-            self._draw_conversation(free, room, frame, overlay)
-        self._draw_messages(messages, frame, overlay, trouble)
-        self._draw_modal(room, frame, overlay)
-        if overlay.pointer is not None:
-            self._draw_hover(room, overlay.pointer)
+            self._place_conversation(free, room, frame, overlay)
+        self._place_messages(messages, frame, overlay, trouble)
+        self._place_modal(room, frame, overlay)
 
-    def _draw_top(self, room: Rect, picture: Picture) -> Rect:
+    def _place_top(self, room: Rect, picture: Picture, minimap: Surface | None) -> Rect:
         """The status cards and the minimap. Returns the room that is left for messages."""
         style, frame, gap = self._style, picture.frame, self._style.px(4)
         left = Rect(room.topleft, (0, 0))
@@ -111,18 +142,15 @@ class Interface:
             card = self._card("inventory", inventory_card, items, picture.sprites, room.height // 4)
             below = self._place(card, topleft=left.bottomleft)
             left = left if rows else below
-        width, height = _COMPACT_MINIMAP if style.is_compact else _MINIMAP
-        size = style.px(width), style.px(height)
         right = Rect(room.topright, (0, 0))
-        if left.width + size[0] + 4 * gap < room.width:
-            chart = self._chart_of(picture).minimap(picture, size, style.scale)
-            right = self._draw_map("minimap", frame, chart, topright=room.topright)
+        if minimap and left.width + minimap.width + 4 * gap < room.width:
+            right = self._place_map("minimap", frame, minimap, topright=room.topright)
         between = room.inflate(-2 * (max(left.width, right.width) + 2 * gap), 0)
         if between.width >= style.px(_LEAST_BANNER):
             return between
         return room.move_to(top=max(left.bottom, right.bottom + gap))
 
-    def _draw_bottom(self, room: Rect, frame: Frame, overlay: Overlay) -> int:
+    def _place_bottom(self, room: Rect, frame: Frame, overlay: Overlay) -> int:
         """The buttons, or a replay's bar. Returns the top of what they take."""
         style, game, gap = self._style, frame.hud.game, self._style.px(4)
         if overlay.playback is not None:
@@ -148,7 +176,7 @@ class Interface:
             top = self._place(card, topleft=area.topleft).top
         return min(top, left.top) - gap
 
-    def _draw_conversation(self, free: Rect, room: Rect, frame: Frame, overlay: Overlay) -> None:
+    def _place_conversation(self, free: Rect, room: Rect, frame: Frame, overlay: Overlay) -> None:
         style, hud, typed = self._style, frame.hud, overlay.chat
         dialogue = None
         if hud.dialogue is not None:
@@ -171,21 +199,15 @@ class Interface:
             card = self._card("players", players_card, hud.players, free.size)
             self._place(card, midright=free.midright)
 
-    def _draw_region_map(self, room: Rect, picture: Picture) -> None:
-        largest = [self._style.px(side) for side in _LARGEST_REGION_MAP]
-        size: Size = min(room.w * 3 // 4, largest[0]), min(room.h * 2 // 3, largest[1])
-        chart = self._chart_of(picture).region_map(picture, size)
-        self._draw_map("region", picture.frame, chart, center=room.center)
-
-    def _draw_map(self, slot: str, frame: Frame, chart: Surface, **anchor: Pixel) -> Rect:
+    def _place_map(self, slot: str, frame: Frame, chart: Surface, **anchor: Pixel) -> Rect:
         area = self._place(
             self._card(slot, cards.map_frame, frame.place.name, chart.size), **anchor
         )
         inset = self._style.px(cards.MAP_RIM), self._style.px(cards.MAP_TITLE)
-        self._surface.blit(chart, area.move(inset))
+        self._place(Card(chart, is_solid=False), topleft=area.move(inset).topleft)
         return area
 
-    def _draw_messages(
+    def _place_messages(
         self, room: Rect, frame: Frame | None, overlay: Overlay, trouble: str
     ) -> None:
         key = overlay.key("interpolation")
@@ -206,7 +228,7 @@ class Interface:
                 card = self._card(slot, cards.banner, *message, room.width)
                 top = self._place(card, midtop=(room.centerx, top)).bottom + self._style.px(4)
 
-    def _draw_modal(self, room: Rect, frame: Frame | None, overlay: Overlay) -> None:
+    def _place_modal(self, room: Rect, frame: Frame | None, overlay: Overlay) -> None:
         if frame is not None and overlay.shows(Choice.HELP):
             card = self._card("help", cards.help_card, _controls(frame, overlay), room.size)
             self._place(card, center=room.center)
@@ -215,18 +237,18 @@ class Interface:
             card = self._card("console", cards.console_card, overlay.console, log, room.width)
             self.typing_rect = self._last_line(self._place(card, topleft=room.topleft))
         if (menu := overlay.menu).is_open:
-            self._surface.fill(_DIMMED, special_flags=pygame.BLEND_RGB_MULT)
-            self._placed = [(Card(self._surface), self._surface.get_rect())]
+            window = room.inflate([2 * self._style.px(PAD)] * 2)
+            self._place(self._card("curtain", cards.curtain, window.size), topleft=window.topleft)
             card = self._card("menu", cards.menu_card, menu.title, menu.rows, menu.selected, room.h)
             self._place(card, center=room.center)
 
-    def _draw_hover(self, room: Rect, pointer: Pixel) -> None:
+    def _draw_hover(self, surface: Surface, room: Rect, pointer: Pixel) -> None:
         spot = self.hotspot_at(pointer)
         if spot and spot.button and not spot.button.startswith("seek"):
-            pygame.draw.rect(self._surface, theme.GOLD, spot.area, 1, self._style.px(4))
+            pygame.draw.rect(surface, theme.GOLD, spot.area, 1, self._style.px(4))
         if spot and spot.tip:
             tip = self._card("tip", cards.banner, spot.tip, SMALL, theme.PAPER, room.width).surface
-            self._surface.blit(tip, tip.get_rect(midtop=spot.area.midbottom).clamp(room))
+            surface.blit(tip, tip.get_rect(midtop=spot.area.midbottom).clamp(room))
 
     def _card(self, slot: str, make: Callable[[Style, *_Values], Card], *values: *_Values) -> Card:
         """A card, made again only if the values differ from the last for its slot."""
@@ -237,17 +259,16 @@ class Interface:
 
     def _place(self, card: Card, **anchor: Pixel) -> Rect:
         area = card.surface.get_rect(**anchor)
-        self._surface.blit(card.surface, area)
         self._placed.append((card, area))
         return area
 
     def _last_line(self, area: Rect) -> Rect:
         return area.move_to(height=self._style.px(TEXT + PAD), bottom=area.bottom)
 
-    def _chart_of(self, picture: Picture) -> Chart:
-        if self._chart is None or self._chart.scenery is not picture.frame.scenery:
-            self._chart = Chart(picture.frame)
-        return self._chart
+
+def _hud_values(frame: Frame) -> object:
+    """All of a frame that the cards depend on."""
+    return frame.hud, frame.hero_state, frame.hero.look, frame.notice, frame.place
 
 
 def _controls(frame: Frame, overlay: Overlay) -> tuple[tuple[str, str], ...]:
