@@ -121,7 +121,7 @@ def _element(tag, record):
             _add_list(element, key, value)
         elif isinstance(value, dict):
             element.append(_element(key, value))
-        elif key in ("ellipse", "point"):
+        elif key in ("ellipse", "capsule", "point"):
             SubElement(element, key)
         elif isinstance(value, bool):
             element.set(key, str(value).lower() if tag == "property" else str(int(value)))

@@ -3,8 +3,9 @@
 import json
 
 import pytest
+from PIL import Image
 
-from tests.support.command import succeeds
+from tests.support.command import refusal, succeeds
 from tests.support.maps import floor, layer, objects, props, thing, tile, tileset, write_map
 
 
@@ -110,3 +111,29 @@ def test_a_maps_own_text_cannot_steer_the_terminal(tmp_path):
 
     assert all(line.isprintable() for line in output.split("\n"))
     assert output.startswith(r"a\x1b]0;b\x07\rc: orthogonal")
+
+
+def test_the_picture_marks_what_blocks_the_warp_and_the_start(town, tmp_path):
+    run(town, "--picture", tmp_path / "out.png")
+
+    picture = Image.open(tmp_path / "out.png")
+
+    def colour(x, y):
+        return picture.getpixel((int(x * picture.width / 4), int(y * picture.width / 4)))
+
+    assert colour(2.5, 1.5) == (0, 128, 0)  # the art
+    assert colour(0.5, 0.5)[0] > 100  # blocked
+    assert colour(3.01, 0.5) == (255, 60, 255)  # a warp to a map that is not there
+    assert colour(3.5, 2.5) == (60, 255, 60)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("sheet.png", "the map's own images"),
+        ("town.tmx", "end in .png"),
+        ("no/a.png", "cannot write"),
+    ],
+)
+def test_a_picture_that_cannot_be_written_is_refused(town, name, cause):
+    assert cause in refusal("map", town, "--picture", town.parent / name)

@@ -74,7 +74,7 @@ def test_a_malformed_message_names_its_field_and_its_place():
         ("decode -", "", "the input is empty"),
         ("decode -", "# nothing\n", "holds no message"),
         ("decode -", "01\n{}", "line 2: it is not pairs of hex digits"),
-        ("decode -", b"01 \xff", "not text: see byte 3"),
+        ("decode -", b"01 \xff", "line 1: it is not pairs of hex digits"),
         ("encode -", " []", "holds no message"),
         ("encode -", '{"type": ', "not JSON: .* line 1 column 10"),
         ("encode -", "[" * 100_000, "too deep"),

@@ -76,6 +76,7 @@ VALUES = [
     *WORDS.split(),
 ]
 NAMES = [name for table in vars(conventions).values() if type(table) is tuple for name in table]
+NAMES = [name for name in NAMES if type(name) is str]
 
 
 def slots(value: Any) -> Iterator[tuple[Any, Any]]:

@@ -33,6 +33,11 @@ MAX_WARPS = 4096
 MAX_WARP_TILES = 100_000
 # Loading stops following links here, nearest maps first, so that a whole game starts quickly.
 MAX_MAPS = 64
+# A `.world` file stops sooner, which leaves room for the maps that warps lead to.
+MAX_JOINED_MAPS = 48
+# Searching for a map by its title reads the maps around, until it has seen this much.
+MAX_SEARCHED_FOLDERS = 400
+MAX_SEARCHED_BYTES = 64 * 2**20
 # Leaves room for a region's side in a signed 16-bit coordinate.
 MAX_COORDINATE = 28_000
 

@@ -29,6 +29,8 @@ class MapOptions:
     follow_links: bool = True  # load the maps that seams and warps lead to
     figure_scale: int | None = None
     view_radius: int | None = None
+    # Whether the shapes from Tiled's collision editor block. By default, unless a tile layer does.
+    tile_shapes: bool | None = None
     # Classes of object that a game's rules handle. They get no built-in meaning and are not drawn.
     claimed: frozenset[str] = frozenset()
     # These rewrite a game's own notation into the documented one. They return a copy with another

@@ -28,6 +28,7 @@ class MapPlan(NamedTuple):
     name: str
     bounds: Bounds
     ambient_light: int = 255
+    key: str = ""  # unique in a world: its file, from the first map's folder, without the suffix
 
 
 class Lamp(NamedTuple):

@@ -79,7 +79,7 @@ def test_a_destination_that_is_not_understood_is_a_warning(follow, properties, s
 
 @pytest.mark.parametrize("kind", ["warp", "door"])
 def test_a_warp_that_leads_nowhere_names_what_was_not_understood(follow, kind):
-    landing, report = follow({"goto": "cave"}, type=kind)
+    landing, report = follow({"world": "cave"}, type=kind)
 
     assert landing is None
-    assert '"goto" may say where it leads' in report.ignored[0]
+    assert '"world" may say where it leads' in report.ignored[0]

@@ -93,3 +93,11 @@ def test_the_plan_lists_the_files_that_were_read(load, path):
     world = load(floor(), tilesets=[{"firstgid": 1, "source": "set.tsx"}])
 
     assert [file.name for file in world.files] == [path.name, "set.tsx", "sheet.png"]
+
+
+def test_each_map_has_a_key_from_its_path(load, tmp_path):
+    write_map(tmp_path / "houses/inn.tmx", floor(), properties=props(name="The Inn"))
+
+    world = load(floor(), objects("", thing(0, 0, properties=props(dest_map="houses/inn"))))
+
+    assert [region.maps[0].key for region in world.regions] == ["map", "houses/inn"]

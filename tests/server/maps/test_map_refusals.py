@@ -222,7 +222,7 @@ def test_the_manual_states_every_limit():
     manual = (Path(__file__).parents[3] / "docs/maps.md").read_text("utf-8")
     stated = set(re.findall(r"\d+(?:,\d{3})*", manual.partition("## Limits")[2]))
     values = {name: value for name, value in vars(limits).items() if name.startswith("MAX_")}
-    values["MAX_FILE_BYTES"] //= 2**20
+    values |= {name: value // 2**20 for name, value in values.items() if name.endswith("BYTES")}
 
     assert [name for name, value in values.items() if f"{value:,}" not in stated] == []
 

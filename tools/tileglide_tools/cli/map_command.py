@@ -9,8 +9,10 @@ from typing import Annotated
 import typer
 
 from tileglide_server.content import bundled_maps
-from tileglide_server.maps import MapOptions, MapReport, inspect_map
+from tileglide_server.maps import MapOptions, MapReport, inspect_map, overview_map
 from tileglide_tools.cli.map_options import with_map_options
+from tileglide_tools.errors import UsageError
+from tileglide_tools.map_picture import draw_map
 
 # One long name must not push every other layer's use off the screen.
 _WIDEST_NAME_COLUMN = 32
@@ -18,14 +20,36 @@ _WIDEST_NAME_COLUMN = 32
 
 @with_map_options
 def map_command(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A .tmx, .tmj or .json map.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A .tmx, .tmj or .json map, or a .world.")
+    ],
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+    picture: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="OUT.png", help="Draw the map, with what blocks, warps and the start."
+        ),
+    ] = None,
     *,
     map_options: MapOptions,
 ) -> None:
     """Say what a Tiled map holds: its layers, collision, start and warps, and what is ignored."""
-    report = inspect_map(bundled_maps().get(str(file), file), map_options)
+    file = bundled_maps().get(str(file), file)
+    report = _draw(file, map_options, picture) if picture else inspect_map(file, map_options)
     print(json.dumps(_json_form(report)) if as_json else "\n".join(_lines(report)))
+
+
+def _draw(file: Path, options: MapOptions, picture: Path) -> MapReport:
+    if picture.suffix.lower() != ".png":
+        raise UsageError(f"--picture writes a PNG, so {str(picture)!r} should end in .png")
+    overview = overview_map(file, options)
+    if picture.resolve() in overview.files:
+        raise UsageError(f"{str(picture)!r} is one of the map's own images; give another name")
+    try:
+        draw_map(overview).save(picture)
+    except OSError as error:
+        raise UsageError(f"cannot write {str(picture)!r}: {error.strerror}") from None
+    return overview.report
 
 
 def _json_form(report: MapReport) -> dict[str, object]:
@@ -42,7 +66,8 @@ def _lines(report: MapReport) -> Iterator[str]:
     size = f"{report.width}×{report.height} tiles of {report.tile_width}×{report.tile_height} px"
     origin = f", from {report.origin}" if report.origin != (0, 0) else ""
     yield f"{report.name}: {report.orientation}, {size}{origin}"
-    yield f"Tiles   {report.walkable:,} walkable, {report.blocked:,} blocked"
+    walls = f", {report.edge_walls:,} with a wall on an edge" if report.edge_walls else ""
+    yield f"Tiles   {report.walkable:,} walkable, {report.blocked:,} blocked{walls}"
     if start := report.start:
         depth = f" at depth {start.depth}" if start.depth else ""
         yield f"Start   ({start.x}, {start.y}){depth}: {report.start_because}"
@@ -69,5 +94,5 @@ def _lines(report: MapReport) -> Iterator[str]:
         if lines:
             yield f"\n{title}"
             yield from (f"  {line}" for line in lines)
-    if start and not report.blocked:
+    if start and not (report.blocked or report.edge_walls):
         yield "\nNothing blocks. To make a layer's tiles into walls, add --solid LAYER."

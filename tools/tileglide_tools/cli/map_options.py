@@ -44,6 +44,15 @@ CollisionPropertyOption = Annotated[
 NoCollisionOption = Annotated[
     bool, typer.Option("--no-collision", help="Let nothing block.", rich_help_panel=_PANEL)
 ]
+TileShapesOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--tile-shapes/--no-tile-shapes",
+        help="Whether tiles' collision shapes block, as well as a collision layer.",
+        show_default=False,
+        rich_help_panel=_PANEL,
+    ),
+]
 StartOption = Annotated[
     str | None,
     typer.Option(
@@ -56,7 +65,7 @@ StartOption = Annotated[
 NoLinksOption = Annotated[
     bool,
     typer.Option(
-        "--no-links", help="Follow no seam or warp to another map.", rich_help_panel=_PANEL
+        "--no-links", help="Follow no seam, world or warp to another map.", rich_help_panel=_PANEL
     ),
 ]
 FigureScaleOption = Annotated[
@@ -90,6 +99,7 @@ def _map_options(
     walkable: WalkableOption = None,
     collision_property: CollisionPropertyOption = None,
     no_collision: NoCollisionOption = False,
+    tile_shapes: TileShapesOption = None,
     start: StartOption = None,
     ground: GroundOption = None,
     upright: UprightOption = None,
@@ -107,6 +117,7 @@ def _map_options(
         walkable_layers=tuple(walkable or ()),
         collision_property=collision_property,
         no_collision=no_collision,
+        tile_shapes=tile_shapes,
         start=Tile(*map(int, tile.groups("0"))) if tile else start or None,
         ground_layers=tuple(ground or ()),
         upright_layers=tuple(upright or ()),

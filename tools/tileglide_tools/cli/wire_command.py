@@ -12,6 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from tileglide_protocol.errors import ProtocolError
+from tileglide_protocol.file_text import decode_text
 from tileglide_protocol.wire.hex_text import read_hex, write_hex
 from tileglide_protocol.wire.transcript import assemble, describe
 from tileglide_tools.errors import UsageError
@@ -20,11 +21,11 @@ from tileglide_tools.errors import UsageError
 MAX_FILE_BYTES = 64 * 2**20
 
 # No message starts with any of these, so the first bytes tell text from a raw message.
-_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # PowerShell's `>` writes them
 _TEXT_STARTS = (
     *(letter.encode() for letter in string.printable),
     codecs.BOM_UTF8,
-    *_UTF_16_MARKS,
+    codecs.BOM_UTF16_LE,  # PowerShell's `>` writes it
+    codecs.BOM_UTF16_BE,
 )
 _NOT_SPACE = re.compile(r"\S")
 
@@ -44,7 +45,7 @@ def decode(
 ) -> None:
     """Print messages from either end as JSON, one a line. A MAP's continuations are joined."""
     content = _read(file)
-    messages = read_hex(_text(content)) if content.startswith(_TEXT_STARTS) else [content]
+    messages = read_hex(decode_text(content)) if content.startswith(_TEXT_STARTS) else [content]
     if not messages:
         raise UsageError("the input holds no message")
     unread = iter(messages)
@@ -63,7 +64,7 @@ def encode(
     raw: Annotated[bool, typer.Option("--raw", help="Write one message's bytes, not hex.")] = False,
 ) -> None:
     """Print the messages that some JSON stands for, as hex text."""
-    forms = _json_values(_text(_read(file)))
+    forms = _json_values(decode_text(_read(file)))
     if not forms:
         raise UsageError("the input holds no message")
     messages = []
@@ -91,13 +92,6 @@ def _read(file: Path) -> bytes:
     if len(content) > MAX_FILE_BYTES:
         raise UsageError(f"the input is over the limit of {MAX_FILE_BYTES // 2**20} MiB")
     return content
-
-
-def _text(content: bytes) -> str:
-    try:
-        return content.decode("utf-16" if content.startswith(_UTF_16_MARKS) else "utf-8-sig")
-    except UnicodeDecodeError as fault:
-        raise UsageError(f"the input is not text: see byte {fault.start}") from None
 
 
 def _json_values(text: str) -> list[Any]:

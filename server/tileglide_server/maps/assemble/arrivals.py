@@ -23,33 +23,33 @@ class WarpLanding(NamedTuple):
     problem: str = ""  # why what it says cannot be done
 
 
-def arrival_in(survey: LoadedMap, destination: Destination) -> WarpLanding:
+def arrival_in(loaded: LoadedMap, destination: Destination) -> WarpLanding:
     """The landing in the map that a destination names."""
-    file = quoted(survey.path.name)
+    file = quoted(loaded.path.name)
     if destination.position is not None:
         wanted = Tile(*destination.position, destination.depth)
     elif not destination.place:
-        return _on_start(survey, destination, "")
-    elif (named := survey.places.named.get(place_key(destination.place))) is None:
+        return _on_start(loaded, destination, "")
+    elif (named := loaded.places.named.get(place_key(destination.place))) is None:
         problem = f"{file} has nothing called {quoted(destination.place)}"
-        return _on_start(survey, destination, problem)
+        return _on_start(loaded, destination, problem)
     else:
         wanted = named
-    if tile := walkable_nearby(survey.land, wanted):
+    if tile := walkable_nearby(loaded.land, wanted):
         return WarpLanding(tile, "" if tile == wanted else _MOVED)
-    if destination.position and not survey.site.bounds.holds(wanted.x, wanted.y):
+    if destination.position and not loaded.context.bounds.holds(wanted.x, wanted.y):
         # As in The Mana World's older maps.
-        wanted = Tile(*tile_at(survey.site.grid.from_saved(wanted.x, wanted.y)), wanted.depth)
-        if tile := walkable_nearby(survey.land, wanted):
+        wanted = Tile(*tile_at(loaded.context.grid.from_saved(wanted.x, wanted.y)), wanted.depth)
+        if tile := walkable_nearby(loaded.land, wanted):
             return WarpLanding(tile, _PIXELS if tile == wanted else f"{_PIXELS}; {_MOVED}")
-    return _on_start(survey, destination, f"nobody can stand where it leads in {file}")
+    return _on_start(loaded, destination, f"nobody can stand where it leads in {file}")
 
 
-def _on_start(survey: LoadedMap, destination: Destination, problem: str) -> WarpLanding:
-    if not destination.map or survey.start is None:
+def _on_start(loaded: LoadedMap, destination: Destination, problem: str) -> WarpLanding:
+    if not destination.map or loaded.start is None:
         return WarpLanding(
-            None, problem=problem or f"nobody can stand in {quoted(survey.path.name)}"
+            None, problem=problem or f"nobody can stand in {quoted(loaded.path.name)}"
         )
     if problem:
-        return WarpLanding(survey.start, problem=f"{problem}, so it leads to that map's start")
-    return WarpLanding(survey.start, _NO_POSITION)
+        return WarpLanding(loaded.start, problem=f"{problem}, so it leads to that map's start")
+    return WarpLanding(loaded.start, _NO_POSITION)

@@ -20,20 +20,20 @@ _CELLS_PER_PIECE = 256
 
 
 def cut_backdrop(
-    site: MapContext, role: LayerRole, backdrop: ImageLayer, size: tuple[int, int]
+    context: MapContext, role: LayerRole, backdrop: ImageLayer, size: tuple[int, int]
 ) -> list[tuple[Rect, Box]] | None:
     """Each piece's part of the image and its place on screen, or None if they are too many."""
-    grid, (x, y, width, height) = site.grid, site.bounds
+    grid, (x, y, width, height) = context.grid, context.bounds
     corners = [grid.to_screen(x + u, y + v) for u in (0, width) for v in (0, height)]
     xs, ys = zip(*corners, strict=True)
     # Tiled measures an image from the left edge of an isometric map, not from its top corner.
-    left = role.offset[0] - grid.isometric * site.document.declared_height * grid.width / 2
+    left = role.offset[0] - grid.isometric * context.document.declared_height * grid.width / 2
     for tiles in range(1, _MAX_PIECE_TILES + 1):
         across = _cuts(left, size[0], tiles * grid.width, backdrop.repeat_x, xs)
         down = _cuts(role.offset[1], size[1], tiles * grid.height, backdrop.repeat_y, ys)
         columns, rows = (list(islice(cuts, _MAX_PIECES + 1)) for cuts in (across, down))
         if len(columns) * len(rows) <= _MAX_PIECES:
-            site.cells.spend(len(columns) * len(rows) * _CELLS_PER_PIECE, site.document.path)
+            context.cells.spend(len(columns) * len(rows) * _CELLS_PER_PIECE, context.document.path)
             return [
                 (Rect(u, v, wide, high), Box(screen_x, screen_y, wide, high))
                 for screen_y, v, high in rows
@@ -56,9 +56,9 @@ def _cuts(
             yield start + cut, cut, min(step, length - cut)
 
 
-def outline_around(site: MapContext, boxes: list[Box]) -> Outline:
+def outline_around(context: MapContext, boxes: list[Box]) -> Outline:
     """The ground under the pieces of an image."""
     first, last = boxes[0], boxes[-1]
     left, top, right, bottom = first.x, first.y, last.x + last.width, last.y + last.height
     corners = ((left, top), (right, top), (right, bottom), (left, bottom))
-    return Outline([site.grid.from_screen(*corner) for corner in corners], closed=True)
+    return Outline([context.grid.from_screen(*corner) for corner in corners], closed=True)

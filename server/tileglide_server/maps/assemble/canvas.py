@@ -47,7 +47,7 @@ def under_cover(stance: Stance, cover: int) -> tuple[Stance, int]:
     return (Stance.OVERHEAD, 0) if cover == OVERHEAD else (Stance.UPRIGHT, cover - UPRIGHT)
 
 
-class Canvas:
+class SpriteCanvas:
     """One depth of one map."""
 
     def __init__(self, shape: tuple[int, int], isometric: bool) -> None:

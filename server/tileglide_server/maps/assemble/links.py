@@ -1,29 +1,32 @@
-"""Follows seams and warps from the first map, and places each map that it finds in a region.
+"""Follows seams, worlds and warps from the first map, and places each map in a region.
 
 Maps are visited nearest first. Only the first must be sound: a link to a map that is broken, or
 that does not fit, is a warning, and play goes on without it.
 """
 
+import os
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from tileglide_protocol.grid import Bounds, Tile
 from tileglide_protocol.limits import MAX_REGION_SIDE, MAX_SPRITES
 from tileglide_server.maps.assemble.arrivals import arrival_in
+from tileglide_server.maps.assemble.map_index import MapIndex, first_map_of
 from tileglide_server.maps.assemble.single_map import LoadedMap, MapLoader
 from tileglide_server.maps.errors import MapError, listed, printable, quoted
-from tileglide_server.maps.interpret import conventions as known
 from tileglide_server.maps.interpret.destinations import Destination, not_understood
 from tileglide_server.maps.interpret.places import Warp, place_key
 from tileglide_server.maps.interpret.roles import storey_px
 from tileglide_server.maps.interpret.sprites import MAX_MAP_IMAGES
-from tileglide_server.maps.limits import MAX_CELLS, MAX_COORDINATE, MAX_MAPS
+from tileglide_server.maps.limits import MAX_CELLS, MAX_COORDINATE, MAX_JOINED_MAPS, MAX_MAPS
 from tileglide_server.maps.options import MapOptions
 from tileglide_server.maps.read.files import identity
-from tileglide_server.maps.read.geometry import enclosing, overlap
+from tileglide_server.maps.read.geometry import enclosing, overlap, touch
+from tileglide_server.maps.read.world_file import WORLD_SUFFIX
 from tileglide_server.world.plan import Spot
 
 _SIDES = ("north", "east", "south", "west")
@@ -40,7 +43,7 @@ class FollowedWarp(NamedTuple):
 class Placement:
     """A map in its region."""
 
-    survey: LoadedMap
+    loaded: LoadedMap
     region: int
     dx: int = 0
     dy: int = 0
@@ -49,7 +52,7 @@ class Placement:
     @property
     def bounds(self) -> Bounds:
         """The map's tiles, in the region's coordinates."""
-        x, y, width, height = self.survey.site.bounds
+        x, y, width, height = self.loaded.context.bounds
         return Bounds(x + self.dx, y + self.dy, width, height)
 
     def move(self, tile: Tile) -> Tile:
@@ -61,18 +64,22 @@ class LinkedMaps:
     """Every map that can be reached from one."""
 
     def __init__(self, path: Path, options: MapOptions) -> None:
-        self.loader = MapLoader(options)
+        if path.suffix.casefold() == WORLD_SUFFIX:
+            path, world = first_map_of(path), path
+        else:
+            world = None
+        self.loader = MapLoader(path, options)
+        self._index = MapIndex(self.loader.finder, world)
         self.regions: list[list[Placement]] = []
-        self.first = self.loader.survey(path, first=True)
-        self._surveys: dict[str, LoadedMap | MapError] = {identity(path): self.first}
-        self._paths: dict[tuple[str, LoadedMap], Path | None] = {}
+        self.first = self.loader.load(path, first=True)
+        self._loaded: dict[str, LoadedMap | MapError] = {identity(path): self.first}
         self._placements: dict[LoadedMap, Placement] = {}
         self._left_out: dict[str, str] = {}
         self._unvisited: deque[Placement] = deque()
         self._found_region(self.first)
         while self._unvisited:
             here = self._unvisited.popleft()
-            for warp in here.survey.places.warps:
+            for warp in here.loaded.places.warps:
                 self._follow(here, warp)
 
     @property
@@ -80,53 +87,91 @@ class LinkedMaps:
         """The first map, then the others in the order found."""
         return list(self._placements.values())
 
+    @cached_property
+    def keys(self) -> dict[Placement, str]:
+        """A name for each map that stays when its title changes."""
+        keys: dict[str, Placement] = {}
+        folder = self.first.path.resolve().parent
+        for member in self.maps:
+            path = member.loaded.path.resolve()
+            with suppress(ValueError):  # on another drive
+                path = Path(os.path.relpath(path, folder))
+            short, full = (printable(each.as_posix()) for each in (path.with_suffix(""), path))
+            keys[full if short in keys else short] = member
+        return {member: key for key, member in keys.items()}
+
     @property
     def warnings(self) -> tuple[str, ...]:
         """What a player should be told, with all missing images in one line."""
-        surveys = list(self._placements)
-        lines = [f"{each.path}: {line}" for each in surveys for line in each.site.findings.warnings]
-        missing = {k: v for each in surveys for k, v in each.site.artist.missing.items()}
+        maps = list(self._placements)
+        lines = [f"{each.path}: {line}" for each in maps for line in each.context.findings.warnings]
+        missing = {k: v for each in maps for k, v in each.context.art.missing.items()}
         if missing:
             images = listed(f"{quoted(name)} ({problem})" for name, problem in missing.items())
             lines.insert(0, f"{self.first.path}: placeholders stand in for {images}")
         if self._left_out:
-            maps = listed(self._left_out.values())
+            names = listed(self._left_out.values())
             lines.append(
-                f"{self.first.path}: the limit is {MAX_MAPS} maps, which leaves out {maps}"
+                f"{self.first.path}: the limit is {MAX_MAPS} maps, which leaves out {names}"
             )
         return tuple(map(printable, lines))
 
-    def _found_region(self, survey: LoadedMap) -> None:
-        members = [Placement(survey, len(self.regions))]
+    def _found_region(self, loaded: LoadedMap) -> None:
+        members = [Placement(loaded, len(self.regions))]
         self.regions.append(members)
-        self._placements[survey] = members[0]
-        for member in members:  # grows as seams are joined
+        self._placements[loaded] = members[0]
+        for member in members:  # grows as maps are joined
             self._unvisited.append(member)
             for side in _SIDES:
-                if reference := member.survey.site.document.properties.text(f"seam_{side}"):
-                    self._join(member, side, reference)
+                if reference := member.loaded.context.document.properties.text(f"seam_{side}"):
+                    self._join_seam(member, side, reference)
+            if self.loader.options.follow_links:
+                self._join_world(member)
 
-    def _join(self, here: Placement, side: str, reference: str) -> None:
-        findings, label = here.survey.site.findings, f"seam_{side}"
-        other = self._open(here.survey, reference, label, expected=True)
-        if other is None:
+    def _join_seam(self, here: Placement, side: str, reference: str) -> None:
+        findings, label = here.loaded.context.findings, f"seam_{side}"
+        if (path := self._index.locate(reference, here.loaded.path)) is None:
+            findings.warn(label, f"the map {quoted(reference)} is not there")
+        elif other := self._open(here.loaded, path, label):
+            if problem := self._place(_beside(here, side, other)):
+                findings.warn(label, f"not joined, because {quoted(reference)} {problem}")
+            else:
+                findings.find("seams", f"{quoted(reference)} to the {side}")
+
+    def _join_world(self, here: Placement) -> None:
+        findings = here.loaded.context.findings
+        if (world := self._index.world_of(here.loaded.path, findings)) is None:
             return
-        wanted = _beside(here, side, other)
-        if placed := self._placements.get(other):
+        label = f"world {quoted(world.path.name)}"
+        for entry in world.neighbours:
+            if identity(entry.path) not in self._loaded and len(self._loaded) >= MAX_JOINED_MAPS:
+                findings.warn(label, f"only the nearest {MAX_JOINED_MAPS} maps are joined")
+            elif other := self._open(here.loaded, entry.path, label):
+                name = quoted(entry.path.name)
+                wanted, is_exact = _in_world(here, world.pixels, other, entry.pixels)
+                if not touch(here.bounds, wanted.bounds):
+                    continue
+                if problem := self._place(wanted):
+                    findings.ignore(f"{name} of {label}", f"not joined, because it {problem}")
+                    continue
+                findings.find(f"neighbours in {label}", name)
+                if not is_exact:
+                    findings.guess(f"{name} of {label}", "it lies between tiles, so it is moved")
+
+    def _place(self, wanted: Placement) -> str:
+        """Adds a map to a region, or says why not."""
+        if placed := self._placements.get(wanted.loaded):
             agrees = (placed.region, placed.bounds) == (wanted.region, wanted.bounds)
-            problem = "" if agrees else "is already placed elsewhere"
-        elif not (problem := self._misfit(wanted)):
-            self._placements[other] = wanted
-            self.regions[here.region].append(wanted)
-        if problem:
-            findings.warn(label, f"not joined, because {quoted(reference)} {problem}")
-        else:
-            findings.find("seams", f"{quoted(reference)} to the {side}")
+            return "" if agrees else "is already placed elsewhere"
+        if not (problem := self._misfit(wanted)):
+            self._placements[wanted.loaded] = wanted
+            self.regions[wanted.region].append(wanted)
+        return problem
 
     def _misfit(self, new: Placement) -> str:
         members = self.regions[new.region]
-        sites = [each.survey.site for each in (*members, new)]
-        first, last = sites[0], sites[-1]
+        contexts = [each.loaded.context for each in (*members, new)]
+        first, last = contexts[0], contexts[-1]
         if first.grid != last.grid:
             return "has another orientation or tile size"
         if last.depths != range(1) and storey_px(first.document) != storey_px(last.document):
@@ -136,7 +181,7 @@ class LinkedMaps:
         x, y, width, height = enclosing(each.bounds for each in (*members, new))
         if max(width, height) > MAX_REGION_SIDE or max(abs(x), abs(y)) > MAX_COORDINATE:
             return f"would stretch the region past {MAX_REGION_SIDE:,} tiles a side"
-        tables = [site.artist.table for site in sites]
+        tables = [context.art.table for context in contexts]
         images = {image for table in tables for image in table.images}
         if len(images) > MAX_MAP_IMAGES or sum(len(t.sprites) for t in tables) > MAX_SPRITES:
             return "would give the region too many images or sprites"
@@ -146,9 +191,13 @@ class LinkedMaps:
         return ""
 
     def _follow(self, here: Placement, warp: Warp) -> None:
-        findings, destination = here.survey.site.findings, warp.destination
-        label, other = f"warp {warp.label}", here.survey
-        if destination and destination.is_a_guess and not self._locate(destination.map, other):
+        findings, destination = here.loaded.context.findings, warp.destination
+        label, other = f"warp {warp.label}", here.loaded
+        if (
+            destination
+            and destination.is_a_guess
+            and not self._index.locate(destination.map, other.path)
+        ):
             in_this_map = destination._replace(map="", is_a_guess=False)
             destination = in_this_map if destination.position else None
         if warp.unread:
@@ -163,7 +212,7 @@ class LinkedMaps:
         if destination.may_be_place and place_key(destination.map) in other.places.named:
             destination = Destination(place=destination.map)
         if destination.map:
-            if (opened := self._open(other, destination.map, label, expected=False)) is None:
+            if (opened := self._open_named(other, destination.map, label)) is None:
                 return
             other = opened
         tile, guess, problem = arrival_in(other, destination)
@@ -182,56 +231,42 @@ class LinkedMaps:
         arrival = f"{quoted(other.path.name)} ({tile.x}, {tile.y})"
         findings.find("warps followed", f"{warp.label} to {arrival}")
 
-    def _open(
-        self, origin: LoadedMap, reference: str, label: str, *, expected: bool
-    ) -> LoadedMap | None:
-        """A linked map, or None once the reason is noted."""
-        findings = origin.site.findings
-        if (path := self._locate(reference, origin)) is None:
-            if expected:
-                findings.warn(label, f"the map {quoted(reference)} is not there")
-            else:
-                findings.ignore(f"map {quoted(reference)}", "not there, so warps to it do nothing")
+    def _open_named(self, origin: LoadedMap, reference: str, label: str) -> LoadedMap | None:
+        findings = origin.context.findings
+        path = self._index.locate(reference, origin.path)
+        if path is None and (titled := self._index.titled(reference, origin.path)):
+            path = titled[0]
+            if len(titled) > 1:
+                guess = f"{len(titled)} maps are called {quoted(reference)}; the nearest is taken"
+                findings.guess(label, guess)
+        if path is None:
+            findings.ignore(f"map {quoted(reference)}", "not there, so warps to it do nothing")
             return None
-        if (key := identity(path)) not in self._surveys:
+        return self._open(origin, path, label)
+
+    def _open(self, origin: LoadedMap, path: Path, label: str) -> LoadedMap | None:
+        """A linked map, or None once the reason is noted."""
+        findings = origin.context.findings
+        if (key := identity(path)) not in self._loaded:
             if not self.loader.options.follow_links:
                 findings.ignore(label, "an option says not to follow links")
                 return None
-            if len(self._surveys) >= MAX_MAPS:
+            if len(self._loaded) >= MAX_MAPS:
                 self._left_out[key] = quoted(path.name)
                 return None
             try:
-                self._surveys[key] = self.loader.survey(path, first=False)
+                self._loaded[key] = self.loader.load(self.loader.finder.note(path), first=False)
             except MapError as error:
-                self._surveys[key] = error
-        if isinstance(other := self._surveys[key], MapError):
+                self._loaded[key] = error
+        if isinstance(other := self._loaded[key], MapError):
             findings.warn(label, f"not followed, because of {other}")
             return None
         return other
 
-    def _locate(self, reference: str, origin: LoadedMap) -> Path | None:
-        if (reference, origin) not in self._paths:
-            self._paths[reference, origin] = self._search(reference, origin.path)
-        return self._paths[reference, origin]
-
-    def _search(self, reference: str, referrer: Path) -> Path | None:
-        """Games name a map without its suffix, or by that of the format that they export."""
-        if "://" in reference:
-            return None
-        suffixes = dict.fromkeys((referrer.suffix, *known.MAP_SUFFIXES))
-        for name in dict.fromkeys((reference, unquote(reference))):
-            stem = name.rpartition(".")[0] or name
-            exact = [name] if name.casefold().endswith(known.MAP_SUFFIXES) else []
-            guesses = [base + suffix for base in (name, stem) for suffix in suffixes]
-            for guess in dict.fromkeys(exact + guesses):
-                if path := self.loader.finder.find(guess, referrer):
-                    return path
-        return None
-
 
 def _beside(here: Placement, side: str, other: LoadedMap) -> Placement:
-    mine, theirs = here.bounds, other.site.bounds
-    along = here.survey.site.document.properties.integer(f"seam_{side}_offset") or 0
+    mine, theirs = here.bounds, other.context.bounds
+    along = here.loaded.context.document.properties.integer(f"seam_{side}_offset") or 0
     x, y = {
         "north": (mine.x + along, mine.y - theirs.height),
         "east": (mine.x + mine.width, mine.y + along),
@@ -241,11 +276,24 @@ def _beside(here: Placement, side: str, other: LoadedMap) -> Placement:
     return Placement(other, here.region, x - theirs.x, y - theirs.y)
 
 
+def _in_world(
+    here: Placement, mine: Bounds, other: LoadedMap, theirs: Bounds
+) -> tuple[Placement, bool]:
+    """Where a world puts another map, given both in its pixels, and whether on whole tiles."""
+    grid = here.loaded.context.grid
+    # A world places the left edge of an isometric map, whose tile (0, 0) is its top corner.
+    rows = other.context.document.declared_height - here.loaded.context.document.declared_height
+    shift = grid.isometric * rows * grid.width / 2
+    x, y = grid.from_screen(theirs.x - mine.x + shift, theirs.y - mine.y)
+    placement = Placement(other, here.region, here.dx + round(x), here.dy + round(y))
+    return placement, (x, y) == (round(x), round(y))
+
+
 def _stitched_cells(members: list[Placement]) -> int:
     """A region's arrays cover the gaps between its maps too."""
     bounds = enclosing(member.bounds for member in members)
     layers: dict[int, int] = {}
-    for survey in (member.survey for member in members):
-        for depth, own in zip(survey.site.depths, survey.scenery.layers, strict=True):
+    for loaded in (member.loaded for member in members):
+        for depth, own in zip(loaded.context.depths, loaded.scenery.layers, strict=True):
             layers[depth] = max(layers.get(depth, 1), len(own))
     return bounds.width * bounds.height * sum(layers.values())

@@ -20,17 +20,17 @@ _SHOWN_ORTHOGONAL_PX = 40
 _SPARE_TILES = 2
 
 
-def figure_scale(site: MapContext) -> int:
+def figure_scale(context: MapContext) -> int:
     """The whole number by which figures are enlarged."""
-    suited = _ISOMETRIC_TILE_PX if site.grid.isometric else _ORTHOGONAL_TILE_PX
-    scale = site.options.figure_scale or site.document.properties.integer("figure_scale")
-    return min(max(scale or round(site.grid.width / suited), 1), MAX_FIGURE_SCALE)
+    suited = _ISOMETRIC_TILE_PX if context.grid.isometric else _ORTHOGONAL_TILE_PX
+    scale = context.options.figure_scale or context.document.properties.integer("figure_scale")
+    return min(max(scale or round(context.grid.width / suited), 1), MAX_FIGURE_SCALE)
 
 
-def view_radius(site: MapContext) -> int:
+def view_radius(context: MapContext) -> int:
     """Unless it is stated, enough to fill the window."""
-    radius = site.options.view_radius or site.document.properties.integer("view_radius")
-    return min(max(radius or _filling_radius(site.grid), 1), MAX_VIEW_RADIUS)
+    radius = context.options.view_radius or context.document.properties.integer("view_radius")
+    return min(max(radius or _filling_radius(context.grid), 1), MAX_VIEW_RADIUS)
 
 
 def _filling_radius(grid: Grid) -> int:

@@ -19,8 +19,8 @@ from tileglide_server.maps.assemble.canvas import (
     MAX_DROP,
     NOTHING,
     OVERHEAD,
-    Canvas,
     Footprint,
+    SpriteCanvas,
     under_cover,
 )
 from tileglide_server.maps.assemble.spare_sprites import named_sprites
@@ -67,38 +67,38 @@ class PaintedMap:
     named_sprites: dict[str, int] = field(default_factory=dict)
 
 
-def paint(site: MapContext, land: TerrainGrid, stand_ins: set[TiledObject]) -> PaintedMap:
+def paint(context: MapContext, land: TerrainGrid, stand_ins: set[TiledObject]) -> PaintedMap:
     """Draws every depth. `stand_ins` are tile objects that only mark a place in the editor."""
     scenery = PaintedMap()
-    for depth in site.depths:
-        painter = _Painter(site, land, depth, scenery)
-        for role in site.roles:
+    for depth in context.depths:
+        painter = _DepthPainter(context, land, depth, scenery)
+        for role in context.roles:
             if role.depth == depth and role.drawn:
                 painter.paint(role, stand_ins)
         painter.finish()
-    if site.options.named_sprites:
-        scenery.named_sprites.update(named_sprites(site, scenery.tile_sprites))
-    for reference in site.artist.oversized:
+    if context.options.named_sprites:
+        scenery.named_sprites.update(named_sprites(context, scenery.tile_sprites))
+    for reference in context.art.oversized:
         reason = f"art may be {MAX_SPRITE_PX:,} pixels a side, and must lie near its tile"
-        site.findings.warn(f"some of {quoted(reference)}", reason)
-    if not site.grid.isometric and site.document.render_order != "right-down":
-        subject = f"the render order {quoted(site.document.render_order)}"
-        site.findings.ignore(subject, "tiles are drawn from back to front")
+        context.findings.warn(f"some of {quoted(reference)}", reason)
+    if not context.grid.isometric and context.document.render_order != "right-down":
+        subject = f"the render order {quoted(context.document.render_order)}"
+        context.findings.ignore(subject, "tiles are drawn from back to front")
     return scenery
 
 
-class _Painter:
+class _DepthPainter:
     def __init__(
-        self, site: MapContext, land: TerrainGrid, depth: int, scenery: PaintedMap
+        self, context: MapContext, land: TerrainGrid, depth: int, scenery: PaintedMap
     ) -> None:
-        self._site = site
+        self._context = context
         self._land = land
         self._depth = depth
         self._scenery = scenery
-        self._canvas = Canvas(site.shape, site.grid.isometric)
+        self._canvas = SpriteCanvas(context.shape, context.grid.isometric)
         self._open_sprites: dict[int, int] = {}
         self._numbers: list[tuple[str, int]] = []
-        tiled = [r for r in site.roles if r.drawn and isinstance(r.layer.content, Cells)]
+        tiled = [r for r in context.roles if r.drawn and isinstance(r.layer.content, Cells)]
         self._tile_layers = [role for role in tiled if role.depth == depth]
 
     def paint(self, role: LayerRole, stand_ins: set[TiledObject]) -> None:
@@ -106,7 +106,7 @@ class _Painter:
         content = role.layer.content
         if isinstance(content, Cells) and role.layer.tiles:
             self._tile_layer(role, content)
-        elif isinstance(content, Cells) and self._site.options.named_sprites:
+        elif isinstance(content, Cells) and self._context.options.named_sprites:
             # An empty layer costs time on every tick, so it is kept only if rules may paint on it.
             self._add_layer(role, np.empty(0, np.intp), np.empty(0, np.uint16))
         elif isinstance(content, Objects):
@@ -116,36 +116,39 @@ class _Painter:
         elif isinstance(content, ImageLayer):
             self._canvas.add_loose(self._backdrop(role, content))
         for effect in role.layer.effects if stances else ():
-            self._site.findings.ignore(f"the {effect} of {role.layer.label}", "it is drawn plainly")
+            self._context.findings.ignore(
+                f"the {effect} of {role.layer.label}", "it is drawn plainly"
+            )
 
     def finish(self) -> None:
-        site, canvas = self._site, self._canvas
+        context, canvas = self._context, self._canvas
         # The tile layers were paid for when they were read.
         extra = max(canvas.layer_count - len(self._tile_layers), 0)
-        site.cells.spend(extra * canvas.cover.size, site.document.path)
+        context.cells.spend(extra * canvas.cover.size, context.document.path)
         layers = canvas.layers()
         self._scenery.layers.append(layers)
         self._scenery.covered.append(canvas.cover != NOTHING)
         # With more, each cell closes up its own gaps, and a layer has no one number.
         if len(canvas.sheets) <= MAX_LAYERS:
             self._scenery.tile_layers.extend(
-                TileLayer(name, site.bounds, self._depth, number) for name, number in self._numbers
+                TileLayer(name, context.bounds, self._depth, number)
+                for name, number in self._numbers
             )
         if canvas.dropped:
             reason = f"a tile shows at most {MAX_LAYERS}, so they are left out"
-            site.findings.warn(f"{canvas.dropped:,} sprites", reason)
+            context.findings.warn(f"{canvas.dropped:,} sprites", reason)
         for number, layer in layers.items() if self._open_sprites else ():
             for row, column in np.argwhere(np.isin(layer, list(self._open_sprites))).tolist():
                 door = Door(number, self._open_sprites[int(layer[row, column])])
                 self._scenery.doors[self._land.tile(row, column, self._depth)] = door
 
     def _tile_layer(self, role: LayerRole, cells: Cells) -> None:
-        site, canvas, artist = self._site, self._canvas, self._site.artist
+        context, canvas, art = self._context, self._canvas, self._context.art
         tiles = role.layer.tiles
-        pictures = [artist.picture(tile, role.layer.label) for tile in tiles]
-        boxes = list(map(artist.box_in_cell, tiles, pictures))
+        pictures = [art.picture(tile, role.layer.label) for tile in tiles]
+        boxes = list(map(art.box_in_cell, tiles, pictures))
         terrain = self._land.plane(self._depth)
-        chosen = choose_stances(site, role, cells, boxes, terrain, canvas.painted)
+        chosen = choose_stances(context, role, cells, boxes, terrain, canvas.painted)
         boxes = [box.moved(*role.offset) for box in boxes]
 
         # A variant is a tile under one kind of cover.
@@ -163,10 +166,10 @@ class _Painter:
                 choice.stance, NOTHING if choice.is_stated or door else cover
             )
             box, look = (
-                boxes[index].moved(0, -drop * site.grid.height),
+                boxes[index].moved(0, -drop * context.grid.height),
                 SpriteStyle(stance, role.layer.tint),
             )
-            sprites[variant] = artist.tile_sprite(tile, pictures[index], box, look)
+            sprites[variant] = art.tile_sprite(tile, pictures[index], box, look)
             drops[variant] = drop
             if not (drop or tile.flip):
                 self._scenery.tile_sprites.setdefault(tile[:2], int(sprites[variant]))
@@ -190,7 +193,7 @@ class _Painter:
 
     def _reach(self, box: Box) -> tuple[int, int, int]:
         """How many cells art covers the centres of: above its own, to the left and to the right."""
-        grid = self._site.grid
+        grid = self._context.grid
         spans = (-box.y / grid.height, -box.x / grid.width, (box.x + box.width) / grid.width)
         up, left, right = (max(math.ceil(span) - 1, 0) for span in spans)
         if grid.isometric:
@@ -199,67 +202,67 @@ class _Painter:
         return min(up, MAX_DROP), min(left, _MAX_SIDE_REACH), min(right, _MAX_SIDE_REACH)
 
     def _open_sprite(self, door: TileRef, role: LayerRole, look: SpriteStyle) -> int:
-        artist = self._site.artist
-        if (picture := artist.find_picture(door)) is None:
+        art = self._context.art
+        if (picture := art.find_picture(door)) is None:
             return 0
-        box = artist.box_in_cell(door, picture).moved(*role.offset)
+        box = art.box_in_cell(door, picture).moved(*role.offset)
         own = stated_stance(door.details.properties)
-        return artist.tile_sprite(
+        return art.tile_sprite(
             door, picture, box, look if own is None else SpriteStyle(own, look.tint)
         )
 
     def _anchor(self, x: float, y: float) -> tuple[int, int] | None:
         """The tile that carries art whose foot is at a pixel."""
-        wanted = tile_at(self._site.grid.from_screen(x, y))
-        nearest = clamped(*wanted, self._site.bounds)
+        wanted = tile_at(self._context.grid.from_screen(x, y))
+        nearest = clamped(*wanted, self._context.bounds)
         return nearest if Tile(*wanted).distance(Tile(*nearest)) <= _MARGIN_TILES else None
 
     def _settle(
         self, role: LayerRole, tile: tuple[int, int], box: Box, choice: StanceChoice
     ) -> tuple[int, Box, Stance]:
         """The cell, the box from that cell's centre, and the stance of a loose sprite."""
-        bounds = self._site.bounds
+        bounds = self._context.bounds
         row, column = tile[1] - bounds.y, tile[0] - bounds.x
         self._scenery.stances[role].add(choice)
         stance, drop = under_cover(
             choice.stance, NOTHING if choice.is_stated else int(self._canvas.cover[row, column])
         )
-        x, y = self._site.grid.centre(*tile)
+        x, y = self._context.grid.centre(*tile)
         cell = row * bounds.width + column + drop * self._canvas.step_down
-        return cell, box.moved(-x, -y - drop * self._site.grid.height), stance
+        return cell, box.moved(-x, -y - drop * self._context.grid.height), stance
 
     def _is_under_the_tiles(self) -> bool:
         return bool(self._tile_layers) and self._tile_layers[0] not in self._scenery.stances
 
     def _object(self, role: LayerRole, thing: TiledObject) -> Iterator[tuple[int, int]]:
-        site = self._site
-        box = site.box(thing, role)
-        tile = self._anchor(*site.foot(box)) if box else None
+        context = self._context
+        box = context.box(thing, role)
+        tile = self._anchor(*context.foot(box)) if box else None
         if not (box and tile and thing.tile):
-            site.findings.ignore(thing.label, "it lies far outside the map")
+            context.findings.ignore(thing.label, "it lies far outside the map")
             return
         if thing.rotation % 90:
-            site.findings.ignore(f"the rotation of {thing.label}", "art turns by quarters only")
+            context.findings.ignore(f"the rotation of {thing.label}", "art turns by quarters only")
         choice = choose_object_stance(role, thing, self._is_under_the_tiles())
         cell, box, stance = self._settle(role, tile, box, choice)
         alpha = round(role.layer.tint.alpha * min(max(thing.opacity, 0), 1))
         look = SpriteStyle(stance, role.layer.tint._replace(alpha=alpha))
-        picture = site.artist.picture(thing.tile, thing.label)
-        yield cell, site.artist.tile_sprite(thing.tile, picture, box, look)
+        picture = context.art.picture(thing.tile, thing.label)
+        yield cell, context.art.tile_sprite(thing.tile, picture, box, look)
 
     def _backdrop(self, role: LayerRole, backdrop: ImageLayer) -> Iterator[tuple[int, int]]:
-        site, image = self._site, backdrop.image
+        context, image = self._context, backdrop.image
         if image is None:
             return
-        width, height = site.artist.images.size(image)
+        width, height = context.art.images.size(image)
         # Placeholders for a picture this large would hide the map.
-        if problem := site.artist.images.open(image).problem:
-            site.artist.missing[image.reference] = problem
+        if problem := context.art.images.open(image).problem:
+            context.art.missing[image.reference] = problem
             if self._tile_layers or min(width, height) <= 0:
                 return
-        pieces = cut_backdrop(site, role, backdrop, (width, height))
+        pieces = cut_backdrop(context, role, backdrop, (width, height))
         if pieces is None:
-            site.findings.warn(role.layer.label, "the image covers too many tiles to be drawn")
+            context.findings.warn(role.layer.label, "the image covers too many tiles to be drawn")
             return
         stance = Stance.GROUND if role.stance is None else role.stance
         because = "it is an image" if role.stance is None else role.stance_because
@@ -268,9 +271,9 @@ class _Painter:
             if tile := self._anchor(box.x + box.width / 2, box.y + box.height / 2):
                 cell, placed, own = self._settle(role, tile, box, choice)
                 look = SpriteStyle(own, role.layer.tint)
-                yield cell, site.artist.sprite(ImagePart(image, source), placed, look)
+                yield cell, context.art.sprite(ImagePart(image, source), placed, look)
         if pieces and stance is not Stance.OVERHEAD and not self._has_tiled_floor():
-            covered = site.cover(outline_around(site, [box for _, box in pieces]))
+            covered = context.cover(outline_around(context, [box for _, box in pieces]))
             self._land.plane(self._depth)[covered] |= int(Terrain.FLOOR)
 
     def _has_tiled_floor(self) -> bool:

@@ -18,13 +18,14 @@ from tileglide_server.maps.interpret.open_ground import nearest_walkable, roomie
 from tileglide_server.maps.interpret.places import Places, find_places, place_key
 from tileglide_server.maps.interpret.roles import assign_roles
 from tileglide_server.maps.interpret.sprites import SpriteMaker
-from tileglide_server.maps.interpret.terrain import TerrainGrid, survey_land
+from tileglide_server.maps.interpret.terrain import TerrainGrid, read_terrain
 from tileglide_server.maps.limits import MAX_CELLS, MAX_SHAPE_TESTS, Budget
 from tileglide_server.maps.options import MapOptions
 from tileglide_server.maps.read.document import Cells
 from tileglide_server.maps.read.files import FileFinder
 from tileglide_server.maps.read.geometry import Grid
 from tileglide_server.maps.read.images import ImageStore
+from tileglide_server.maps.read.project import ClassDefaults
 from tileglide_server.maps.read.tiled_map import parse_map
 from tileglide_server.maps.read.tilesets import SharedFiles
 from tileglide_server.world.plan import MapObject
@@ -34,7 +35,7 @@ from tileglide_server.world.plan import MapObject
 class LoadedMap:
     """One map, understood, in its own coordinates."""
 
-    site: MapContext
+    context: MapContext
     land: TerrainGrid
     places: Places
     scenery: PaintedMap
@@ -45,58 +46,63 @@ class LoadedMap:
     @property
     def path(self) -> Path:
         """The map's file."""
-        return self.site.document.path
+        return self.context.document.path
 
     @property
     def name(self) -> str:
         """What players see the map called."""
-        return self.site.name
+        return self.context.name
 
 
 class MapLoader:
-    """Surveys the maps of one world, which share their files and their limits."""
+    """Loads the maps of one world, which share their files and their limits."""
 
-    def __init__(self, options: MapOptions) -> None:
+    def __init__(self, first: Path, options: MapOptions) -> None:
         self.options = options
         self.finder = FileFinder()
         self.images = ImageStore(self.finder)
         self.cells = Budget(MAX_CELLS, "cells in all layers")
         self._shape_tests = Budget(MAX_SHAPE_TESTS, "tests of a tile against a shape's edge")
-        self._library = SharedFiles(self.finder, options)
+        self._classes = ClassDefaults(first, self.finder)
+        self._shared_files = SharedFiles(self.finder, self._classes, options)
 
-    def survey(self, path: Path, *, first: bool) -> LoadedMap:
+    def load(self, path: Path, *, first: bool) -> LoadedMap:
         """Reads one map. The option for the start applies only to the first."""
-        document = parse_map(path, self._library, self.cells)
+        document = parse_map(path, self._shared_files, self.cells)
         options = self.options if first else replace(self.options, start=None)
+        findings, grid = Findings(), Grid.of(document)
         if first:
             check_layer_names(document, options)
-        findings, grid = Findings(), Grid.of(document)
+            for file in self._classes.files:
+                findings.find("the defaults of classes", quoted(file.name))
+            for problem in self._classes.problems:
+                findings.warn("the defaults of classes", f"left out, because of {problem}")
         roles = with_bare_ground(assign_roles(document, options, findings), options, findings)
         used = [role.depth for role in roles] or [0]
         depths = range(min(used), max(used) + 1)
         self.cells.spend((len(depths) - 1) * document.bounds.width * document.bounds.height, path)
-        artist = SpriteMaker(path, grid, self.images)
-        site = MapContext(
-            document, grid, options, roles, depths, artist, findings, self.cells, self._shape_tests
+        art = SpriteMaker(path, grid, self.images)
+        context = MapContext(
+            document, grid, options, roles, depths, art, findings, self.cells, self._shape_tests
         )
-        site, objects = offer_objects(site)
-        land = survey_land(site)
-        places = find_places(site, land)
-        scenery = paint(site, land, places.stand_ins)
-        start, because = _choose_start(site, land, places, scenery)
-        shown = [with_sprite(site, *each) for each in objects]
-        return LoadedMap(site, land, places, scenery, shown, start, because)
+        context, objects = offer_objects(context)
+        land = read_terrain(context)
+        places = find_places(context, land)
+        scenery = paint(context, land, places.stand_ins)
+        start, because = _choose_start(context, land, places, scenery)
+        shown = [with_sprite(context, *each) for each in objects]
+        return LoadedMap(context, land, places, scenery, shown, start, because)
 
 
 def _choose_start(
-    site: MapContext, land: TerrainGrid, places: Places, scenery: PaintedMap
+    context: MapContext, land: TerrainGrid, places: Places, scenery: PaintedMap
 ) -> tuple[Tile | None, str]:
-    if marked := _marked_start(site, places):
+    if marked := _marked_start(context, places):
         wanted, label = marked
         tile = nearest_walkable(land, wanted)
         if tile and tile != wanted:
             problem = f"nobody can stand on ({wanted.x}, {wanted.y})"
-            site.findings.warn("the start", f"{problem}, so it moves to ({tile.x}, {tile.y})")
+            context.findings.warn("the start", f"{problem}, so it moves to ({tile.x}, {tile.y})")
             label = f"the walkable tile nearest to {label}"
     else:
         avoided = np.stack(scenery.covered)
@@ -104,36 +110,36 @@ def _choose_start(
             avoided[depth - land.depths.start, y - land.bounds.y, x - land.bounds.x] = True
         tile = roomiest_tile(land, avoided)
         label = "the middle of the largest open area, since no start is marked"
-    return (tile, label) if tile else (None, f"nothing to stand on: {_why_no_floor(site, land)}")
+    return (tile, label) if tile else (None, f"nothing to stand on: {_why_no_floor(context, land)}")
 
 
-def _marked_start(site: MapContext, places: Places) -> tuple[Tile, str] | None:
-    chosen, (x, y, width, height) = site.options.start, site.bounds
+def _marked_start(context: MapContext, places: Places) -> tuple[Tile, str] | None:
+    chosen, (x, y, width, height) = context.options.start, context.bounds
     if isinstance(chosen, str):
         if (tile := places.named.get(place_key(chosen))) is None:
             cause = f"it has no object or tile layer called {quoted(chosen)} to start on"
-            raise MapError(site.document.path, cause)
+            raise MapError(context.document.path, cause)
         return tile, f"the option's {quoted(chosen)}"
     if chosen is not None:
         chosen = Tile(*chosen)
-        if not site.bounds.holds(chosen.x, chosen.y):
+        if not context.bounds.holds(chosen.x, chosen.y):
             extent = f"({x}, {y}) to ({x + width - 1}, {y + height - 1})"
             cause = f"the start ({chosen.x}, {chosen.y}) is outside it: it runs from {extent}"
-            raise MapError(site.document.path, cause)
+            raise MapError(context.document.path, cause)
         return chosen, "the option's tile"
     if not places.starts:
         return None
     best, *others = sorted(places.starts, key=lambda start: start.certainty)
     for other in others:
-        site.findings.ignore(other.label, f"{best.label} is the start instead")
+        context.findings.ignore(other.label, f"{best.label} is the start instead")
     return best.tile, best.label
 
 
-def _why_no_floor(site: MapContext, land: TerrainGrid) -> str:
+def _why_no_floor(context: MapContext, land: TerrainGrid) -> str:
     if np.any(land.terrain & int(Terrain.FLOOR)):
         return "every tile that has a floor is blocked"
-    filled = [role for role in site.roles if role.layer.tiles]
-    if not any(isinstance(role.layer.content, Cells) for role in site.roles):
+    filled = [role for role in context.roles if role.layer.tiles]
+    if not any(isinstance(role.layer.content, Cells) for role in context.roles):
         return "it has no tile layers"
     if not filled:
         return "its tile layers are empty"

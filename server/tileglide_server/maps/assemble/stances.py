@@ -36,7 +36,7 @@ class StanceChoice(NamedTuple):
 
 
 def choose_stances(
-    site: MapContext,
+    context: MapContext,
     role: LayerRole,
     cells: Cells,
     boxes: Sequence[Box],
@@ -48,11 +48,11 @@ def choose_stances(
     open_ground = terrain & int(Terrain.BLOCKED) == 0
     sorted_by_its_game = role.stance_is_stated or has_word(role.layer, known.SORTED_WORDS)
     if role.stance is None:
-        guesses = _by_shape(site, cells, tiles, boxes, open_ground, painted)
+        guesses = _by_shape(context, cells, tiles, boxes, open_ground, painted)
     elif role.stance is Stance.UPRIGHT and not sorted_by_its_game:
         # A flat tile that stood up would hide the legs of whoever walks onto it from behind.
         guesses = [
-            Stance.GROUND if trodden and _fits_its_cell(site, box) else Stance.UPRIGHT
+            Stance.GROUND if trodden and _fits_its_cell(context, box) else Stance.UPRIGHT
             for box, trodden in zip(boxes, _uses(cells, open_ground), strict=True)
         ]
     else:
@@ -90,12 +90,12 @@ def _uses(cells: Cells, where: NDArray[np.bool_]) -> NDArray[np.intp]:
     return np.bincount(cells.indices[where], minlength=len(cells.palette))[1:]
 
 
-def _fits_its_cell(site: MapContext, box: Box) -> bool:
-    return box.width <= site.grid.width and box.height <= site.grid.height
+def _fits_its_cell(context: MapContext, box: Box) -> bool:
+    return box.width <= context.grid.width and box.height <= context.grid.height
 
 
 def _by_shape(
-    site: MapContext,
+    context: MapContext,
     cells: Cells,
     tiles: list[TileRef],
     boxes: Sequence[Box],
@@ -104,12 +104,12 @@ def _by_shape(
 ) -> list[Stance]:
     present = cells.indices != 0
     uses = _uses(cells, present)
-    slack = site.grid.height * _RAGGED_SHARE
-    rises = np.array([-box.y - site.grid.height / 2 for box in boxes])
+    slack = context.grid.height * _RAGGED_SHARE
+    rises = np.array([-box.y - context.grid.height / 2 for box in boxes])
     upright = rises > slack
     if np.count_nonzero(present & ~painted) >= _NEW_GROUND_SHARE * uses.sum():
         # A block that hangs below the floor must stay behind the ground in front of it.
-        hangs = np.array([box.y + box.height - site.grid.height / 2 > slack for box in boxes])
+        hangs = np.array([box.y + box.height - context.grid.height / 2 > slack for box in boxes])
         always_blocked = _uses(cells, open_ground) == 0
         upright &= ~hangs & (always_blocked | (rises > rises[uses.argmax()] + slack))
     # An author who marks some tiles of a tileset means the rest to lie flat.

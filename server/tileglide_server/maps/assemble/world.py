@@ -1,4 +1,4 @@
-"""Stitches the maps of an atlas into the plan that the simulation starts from."""
+"""Stitches linked maps into the plan that the simulation starts from."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from tileglide_protocol.manifest import MISSING_IMAGE, Colour, Manifest
 from tileglide_server.maps.assemble.links import LinkedMaps, Placement
 from tileglide_server.maps.assemble.scale import figure_scale, view_radius
 from tileglide_server.maps.errors import MapError
+from tileglide_server.maps.interpret.edges import barred_steps
 from tileglide_server.maps.interpret.game_objects import CoveredTiles
 from tileglide_server.maps.interpret.roles import storey_px
 from tileglide_server.maps.interpret.sprites import SpriteTable
@@ -29,69 +30,71 @@ def load_world(path: Path, options: MapOptions = NO_OVERRIDES) -> WorldPlan:
     Raises `MapError` if this map is broken, or has nothing to stand on. Trouble with an image or
     with a linked map only adds to the plan's warnings.
     """
-    atlas = LinkedMaps(Path(path), options)
-    first = atlas.first
+    linked = LinkedMaps(Path(path), options)
+    first = linked.first
     if first.start is None:
         raise MapError(first.path, first.start_because)
-    regions = tuple(map(_stitch, atlas.regions))
+    regions = tuple(stitch(members, linked.keys) for members in linked.regions)
     hashes = [image.sha256 for region in regions for image in region.manifest.images]
     markers: dict[str, Spot] = {}
-    for member in atlas.maps:
-        for name, tile in member.survey.places.markers.items():
+    for member in linked.maps:
+        for name, tile in member.loaded.places.markers.items():
             markers.setdefault(name, Spot(member.region, member.move(tile)))
     return WorldPlan(
         regions=regions,
         start=Spot(0, first.start),
-        images={key: atlas.loader.images.contents[key] for key in hashes if key != MISSING_IMAGE},
+        images={key: linked.loader.images.contents[key] for key in hashes if key != MISSING_IMAGE},
         markers=markers,
-        unlimited_arrows=bool(first.site.document.properties.flag("unlimited_arrows")),
-        warnings=atlas.warnings,
-        properties=first.site.document.properties,
-        files=tuple(dict.fromkeys([first.path.resolve(), *atlas.loader.finder.found])),
+        unlimited_arrows=bool(first.context.document.properties.flag("unlimited_arrows")),
+        warnings=linked.warnings,
+        properties=first.context.document.properties,
+        files=tuple(dict.fromkeys([first.path.resolve(), *linked.loader.finder.found])),
     )
 
 
-def _stitch(members: list[Placement]) -> RegionPlan:
-    site = members[0].survey.site
+def stitch(members: list[Placement], keys: dict[Placement, str]) -> RegionPlan:
+    """One region, from the maps that were placed in it."""
+    context = members[0].loaded.context
     bounds = enclosing(member.bounds for member in members)
-    lowest = min(member.survey.site.depths.start for member in members)
-    count = max(member.survey.site.depths.stop for member in members) - lowest
-    terrain, heights = (np.zeros((count, bounds.height, bounds.width), np.uint8) for _ in range(2))
+    lowest = min(member.loaded.context.depths.start for member in members)
+    count = max(member.loaded.context.depths.stop for member in members) - lowest
+    terrain, heights, sides = np.zeros((3, count, bounds.height, bounds.width), np.uint8)
     layers: list[dict[int, NDArray[np.uint16]]] = [{} for _ in range(count)]
-    table = SpriteTable(site.document.path)
+    table = SpriteTable(context.document.path)
     doors: dict[Tile, Door] = {}
     objects: list[MapObject] = []
     named: dict[str, int] = {}
     for member in members:
-        land, scenery = member.survey.land, member.survey.scenery
-        numbers = np.array(table.absorb(member.survey.site.artist.table), np.uint16)
+        land, scenery = member.loaded.land, member.loaded.scenery
+        numbers = np.array(table.absorb(member.loaded.context.art.table), np.uint16)
         part = window(bounds, member.bounds)
         for own, depth in enumerate(land.depths):
             terrain[depth - lowest][part] = land.terrain[own]
             heights[depth - lowest][part] = land.heights[own]
+            sides[depth - lowest][part] = land.sides[own]
             for number, sprites in scenery.layers[own].items():
                 blank = np.zeros(terrain.shape[1:], np.uint16)
                 layers[depth - lowest].setdefault(number, blank)[part] = numbers[sprites]
         for tile, door in scenery.doors.items():
             doors[member.move(tile)] = Door(door.layer, int(numbers[door.open_sprite]))
-        objects += (_moved(each, member, numbers) for each in member.survey.objects)
+        objects += (_moved(each, member, numbers) for each in member.loaded.objects)
         named = {name: int(numbers[old]) for name, old in scenery.named_sprites.items()} | named
 
-    background = site.document.background
+    background = context.document.background
     return RegionPlan(
         manifest=Manifest(
-            projection=site.document.projection,
-            tile_width=site.grid.width,
-            tile_height=site.grid.height,
-            storey_px=storey_px(site.document),
-            figure_scale=figure_scale(site),
+            projection=context.document.projection,
+            tile_width=context.grid.width,
+            tile_height=context.grid.height,
+            storey_px=storey_px(context.document),
+            figure_scale=figure_scale(context),
             background=background._replace(alpha=255) if background.alpha else _BLACK,
             bounds=bounds,
             images=tuple(table.images),
             sprites=tuple(table.sprites),
             figures=(),
         ),
-        maps=tuple(map(_map_plan, members)),
+        maps=tuple(_map_plan(member, keys[member]) for member in members),
         lowest_depth=lowest,
         terrain=terrain,
         heights=heights,
@@ -99,24 +102,25 @@ def _stitch(members: list[Placement]) -> RegionPlan:
         lamps=tuple(
             lamp._replace(tile=member.move(lamp.tile))
             for member in members
-            for lamp in member.survey.land.lamps
+            for lamp in member.loaded.land.lamps
         ),
         doors=doors,
         warps=_open_warps(members, terrain, bounds, lowest),
         spawns=tuple(
             spawn._replace(tile=member.move(spawn.tile), route=tuple(map(member.move, spawn.route)))
             for member in members
-            for spawn in member.survey.places.spawns
+            for spawn in member.loaded.places.spawns
         ),
-        view_radius=view_radius(site),
+        view_radius=view_radius(context),
+        edges=barred_steps(sides) if sides.any() else None,
         objects=tuple(objects),
         tile_layers=tuple(
             layer._replace(bounds=member.bounds)
             for member in members
-            for layer in member.survey.scenery.tile_layers
+            for layer in member.loaded.scenery.tile_layers
         ),
         named_sprites=named,
-        map_properties={m.survey.name: m.survey.site.document.properties for m in members[::-1]},
+        map_properties={m.loaded.name: m.loaded.context.document.properties for m in members[::-1]},
     )
 
 
@@ -131,10 +135,10 @@ def _moved(thing: MapObject, member: Placement, sprites: NDArray[np.uint16]) -> 
     )
 
 
-def _map_plan(member: Placement) -> MapPlan:
-    light = member.survey.site.document.properties.integer("ambient_light")
+def _map_plan(member: Placement, key: str) -> MapPlan:
+    light = member.loaded.context.document.properties.integer("ambient_light")
     light = _FULL_LIGHT if light is None else min(max(light, 0), _FULL_LIGHT)
-    return MapPlan(member.survey.name, member.bounds, light)
+    return MapPlan(member.loaded.name, member.bounds, light, key)
 
 
 def _open_warps(
@@ -144,7 +148,7 @@ def _open_warps(
     for member in members:
         for warp, arrival in member.links:
             # Other games set off a door by touch or by click. Here it must be stepped on.
-            tiles = list(filter(member.survey.land.is_walkable, warp.tiles)) or warp.tiles
+            tiles = list(filter(member.loaded.land.is_walkable, warp.tiles)) or warp.tiles
             for tile in map(member.move, tiles):
                 index = (tile.depth - lowest, tile.y - bounds.y, tile.x - bounds.x)
                 bits = int(terrain[index]) & ~_OBSTRUCTION

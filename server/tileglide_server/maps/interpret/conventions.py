@@ -44,13 +44,54 @@ NEGATING_WORDS = _table("no non not without")
 # Properties of a tile, an object or a layer: true blocks, and false blocks.
 BLOCKING_NAMES = _table(
     "collides collide collision collidable collider solid issolid blocked isblocked block blocks "
-    "blocking obstacle impassable unwalkable wall iswall gecollide"
+    "blocking obstacle impassable unwalkable wall iswall gecollide hascollision iscollidable "
+    "iscollision iscollider isobstacle isblocking nowalk"
 )
-PASSABLE_NAMES = _table("walkable iswalkable passable canwalk")
+PASSABLE_NAMES = _table("walkable iswalkable passable ispassable canwalk traversable")
 # Classes of an object or a tile that blocks.
 BLOCKING_KINDS = _table("collision collider collides solid blocked blocker obstacle wall")
-# Tuxemon's walls between two tiles, which a grid of whole tiles cannot hold.
+# A shape with one of these properties senses a touch, and does not block.
+SENSOR_NAMES = _table("sensor issensor istrigger")
+
+# Properties of water that nobody walks on. Tuxemon's `surfable` is a walker's speed, so is 0.
+BOAT_NAMES = _table(
+    "surfable issurfable surf needssurf requiressurf boat needsboat requiresboat boatonly sailable "
+    "deepwater"
+)
+# In the name of a layer, a tileset, a class or a property of what blocks, these allow a bridge.
+WATER_WORDS = _table("water waters river rivers lake sea ocean pond stream lava agua eau wasser")
+# A layer or a class of tile that carries walkers over what the tiles below it block.
+BRIDGE_WORDS = _table("bridge bridges pier piers jetty puente pont ponte brücke brücken")
+# In RPG-JS the top tile of a cell decides, by this property.
+TOP_TILE_NAME = "collision"
+# A map that has it and one of these is RPG-JS's, where an unmarked top tile is free too. A tile
+# with a `z` over 0 is above the walkers.
+RPG_JS_NAMES = _table("z gomap")
+
+# Lines that are walls between two tiles, as in Tuxemon.
 EDGE_KINDS = _table("collisionline")
+# The words for each side of a tile, clockwise from the east.
+SIDE_WORDS = tuple(
+    map(_table, ("right east e", "down bottom south s", "left west w", "up top north n"))
+)
+# Tuxemon's lists of the only sides by which a tile is entered and left.
+ENTRY_SIDE_NAMES = _table("enterfrom enter")
+EXIT_SIDE_NAMES = _table("exitfrom exit")
+# Its `endure` carries a walker on in those directions, and these values of `key` in all of them.
+CARRYING_SIDE_NAMES = _table("endure continue")
+CARRYING_KEYS = _table("slide pushtile")
+# Properties that list a tile's walled sides, such as collision=left,up. So do the blocking names.
+WALLED_SIDE_NAMES = _table("walls edges blockedsides blockeddirections arrowimpassable")
+# A blocking name with a side, such as collides_left, walls that side. After these, it only bars
+# the way in, as in Grid Engine.
+ENTRY_ONLY_PREFIXES = _table("gecollide")
+
+# A name with one of these in it, or as a word for a warp, is reported if it was not understood.
+COLLISION_HINTS = _table(
+    "colli colis kolli solid block passab walkab obstac hitbox barrier ledge oneway jump surf swim "
+    "boat water enterfrom exitfrom"
+)
+WARP_HINTS = _table("warp teleport portal dest destination goto transfer exit")
 
 # Tile layers of a game's logic, such as Stendhal's zones and colour grading.
 LOGIC_NAMES = _table("meta protection blendground blendroof")
@@ -93,33 +134,60 @@ ENTRY_FLAGS = _table("start startlayer")
 START_PROPERTY_NAMES = _table("heropos start spawn spawnpoint location defaultwarplocation")
 
 WARP_KINDS = _table("warp warps teleport teleports teleporter portal portals")
-# These are warps only if they say where to.
-DOUBTFUL_WARP_KINDS = _table("door doors exit exits transition stairs")
-DESTINATION_MAP_NAMES = _table(
-    "destmap destinationmap targetmap tomap nextmap map mapname mapfile targetlevel nextlevel "
-    "targetscene scene targetroom room"
+# These, and any name that has one of either table as a word, are warps only if they say where to.
+DOUBTFUL_WARP_KINDS = _table(
+    "door doors doorway exit exits transition transitions transfer stairs ladder entrance gateway "
+    "teleporters levelentity changemap mapchange changelevel maplink"
+)
+# These make a warp of whatever has them.
+SURE_MAP_NAMES = _table("destmap gomap gotomap warpmap warptomap teleportmap changemap")
+DESTINATION_MAP_NAMES = SURE_MAP_NAMES + _table(
+    "destinationmap targetmap tomap nextmap newmap map mapname mapfile mapid targetmapid "
+    "targetlevel nextlevel tolevel targetscene nextscene toscene scene targetroom room connectsto"
 )
 # A map, an object or a position.
-VAGUE_DESTINATION_NAMES = _table("destination dest target to")
+VAGUE_DESTINATION_NAMES = _table("destination dest target to goto leadsto warpto teleportto")
 # Each of these with "x" and with "y" names a position. So do a bare "x" and "y", last of all.
 DESTINATION_AXIS_PREFIXES = (
-    *_table("desttile dest destination targettile target to spawn warp teleport map tile pos"),
+    *_table("desttile destpos dest destinationpos destination targettile targetpos target to"),
+    *_table("spawn warp teleport arrival player new next map tile pos position"),
     "",
 )
 # Properties that hold "x,y".
 DESTINATION_POSITION_NAMES = _table("destpos targetpos targetposition position pos coords")
 DESTINATION_PLACE_NAMES = _table(
-    "destmarker destobject targetobject targetspawn spawn spawnpoint entry entrance"
+    "destmarker destobject destspawn targetobject targetspawn targetdoor targetentrance spawn "
+    "spawnpoint spawnname entry entrypoint entrance"
 )
 # A warp's property with one of these in its name is reported, if it was not understood.
 DESTINATION_HINTS = _table(
     "dest target map level scene room zone world floor spawn pos coord location arriv landing "
     "goto lead link exit entr warp teleport tile column"
 )
-# WorkAdventure: "other.tmj#entry".
-EXIT_URL_NAMES = _table("exiturl exitsceneurl")
-# Tuxemon: an action such as "transition_teleport player,other.tmx,4,7,0.3".
-TELEPORT_ACTIONS = _table("teleport transition_teleport")
+
+_XY = r"(?P<x>-?\d{1,9})(?:\.\d*)?[\s,;]+(?P<y>-?\d{1,9})"
+# A map and a position in one text, such as "cave.tmx,3,2" or "cave 3 2".
+MAP_AND_POSITION = rf"(?P<map>[^,;:]*?[^\s,;:])\s*[\s,;:@(]\s*{_XY}(?:\W.*)?"
+# Whatever has a property whose name and value match a row is a warp. Names lack punctuation.
+WARP_NOTATIONS = (
+    ("exit(?:scene)?url", r"(?P<map>[^#]*)(?:#(?P<place>.*))?"),  # WorkAdventure
+    ("intramap", rf"{_XY}.*"),  # Flare
+    ("intermap", rf"(?P<map>[^,]*)(?:,\s*{_XY})?.*"),
+    (  # Tuxemon
+        "act.*",
+        rf"(?:transition_|delayed_)?teleport\s+(?:player\s*,)?(?P<map>[^,]*)(?:,\s*{_XY})?.*",
+    ),
+    ("action", rf"(?:LockedDoor)?Warp {_XY} (?P<map>\S+).*"),  # Stardew Valley
+    ("touchaction", rf"(?:Magic)?Warp (?P<map>\S+) {_XY}.*"),
+    ("(?:warp|teleport|portal)(?:to)?", rf"\(?{_XY}\)?"),
+    ("(?:warp|teleport|portal)(?:to)?", MAP_AND_POSITION),
+    ("(?:warp|teleport)to", r"(?P<map>[^#]*[^#\d][^#]*)(?:#(?P<place>.*))?"),
+    ("warp|teleport|portal|door|exit", r"(?P<map>[^#]+\.(?:tmx|tmj|json))(?:#(?P<place>.*))?"),
+)
+# Tuxemon may keep a map's events and collision in a file of this suffix beside it.
+SIDECAR_SUFFIX = ".yaml"
+# A warp may name a map by its title. It is looked for under the nearest folder of such a name.
+MAP_FOLDER_NAMES = _table("maps map levels tilemaps")
 MAP_SUFFIXES = (".tmx", ".tmj", ".json")
 
 # A map with all three of these layers follows Stardew Valley's rules, where "Buildings" blocks and

@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from tileglide_server.maps.errors import listed, quoted
 from tileglide_server.maps.interpret import conventions as known
-from tileglide_server.maps.read.properties import Properties, as_number
+from tileglide_server.maps.interpret.edges import has_sides
+from tileglide_server.maps.read.properties import Properties, as_number, key_of, words_of
 
-_ACTION = re.compile(rf"(?:{'|'.join(known.TELEPORT_ACTIONS)})\s+(?:player\s*,)?(.*)")
-# Stardew Valley's, for a tile that is clicked and one that is stepped on.
-_STARDEW_ACTIONS = {
-    "Action": re.compile(r"(?:LockedDoor)?Warp (?P<x>-?\d{1,9}) (?P<y>-?\d{1,9}) (?P<map>\S+)"),
-    "TouchAction": re.compile(r"(?:Magic)?Warp (?P<map>\S+) (?P<x>-?\d{1,9}) (?P<y>-?\d{1,9})"),
-}
+_NOTATIONS = [(re.compile(name), re.compile(value)) for name, value in known.WARP_NOTATIONS]
+_MAP_AND_POSITION = re.compile(known.MAP_AND_POSITION)
+_MAP_NAMES = [name for name in known.DESTINATION_MAP_NAMES if "map" in name]
+_NAMES_A_MAP = re.compile(r"\.tm[xj]\b|^\w{0,20}(?:teleport|warp)\w{0,20}[ (]", re.I)
+# Longer text is a script or a speech, and would be slow to match.
+_MAX_NOTATION_CHARACTERS = 400
 _LISTED_WARP_FIELDS = 5
-_ALWAYS_READ = (*known.EXIT_URL_NAMES, "intermap", "intramap", "destdepth")
 
 
 class Destination(NamedTuple):
@@ -37,22 +38,29 @@ def coordinates(fields: list[str]) -> tuple[int, int] | None:
 
 def unmistakable_destination(properties: Properties) -> Destination | None:
     """A destination in a form that makes a warp of whatever carries it."""
-    if url := properties.text(*known.EXIT_URL_NAMES):
-        file, _, entry = url.partition("#")
-        return Destination(file, place=entry)
-    if same_map := coordinates(properties.text("intramap").split(",")):
-        return Destination(position=same_map)
-    actions = (
-        v for k, v in properties.by_key.items() if k.startswith("act") and isinstance(v, str)
-    )
-    scripted = (match[1] for action in actions if (match := _ACTION.match(action)))
-    if listing := properties.text("intermap") or next(scripted, ""):
-        file, *rest = listing.split(",")
-        return Destination(file.strip(), coordinates(rest))
-    for name, pattern in _STARDEW_ACTIONS.items():
-        if action := pattern.match(properties.text(name)):
-            return Destination(action["map"], (int(action["x"]), int(action["y"])))
-    return stated_destination(properties) if properties.text("dest_map") else None
+    for key, value in properties.by_key.items():
+        if destination := _in_a_notation(key, value):
+            return destination
+    return stated_destination(properties) if properties.text(*known.SURE_MAP_NAMES) else None
+
+
+def _in_a_notation(key: str, value: object) -> Destination | None:
+    if isinstance(value, str) and 0 < len(text := value.strip()) <= _MAX_NOTATION_CHARACTERS:
+        for pattern in _patterns_for(key):
+            if match := pattern.fullmatch(text):
+                return _from_match(match)
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _patterns_for(key: str) -> list[re.Pattern[str]]:
+    return [value for name, value in _NOTATIONS if name.fullmatch(key)]
+
+
+def _from_match(match: re.Match[str]) -> Destination:
+    parts = match.groupdict("")
+    position = (int(parts["x"]), int(parts["y"])) if parts.get("x") else None
+    return Destination(parts.get("map", "").strip(), position, place=parts.get("place", ""))
 
 
 def listed_warps(properties: Properties) -> Iterator[tuple[tuple[int, int], Destination]]:
@@ -70,6 +78,13 @@ def stated_destination(properties: Properties) -> Destination | None:
     place = properties.text(*known.DESTINATION_PLACE_NAMES)
     position = _position(properties)
     vague = properties.text(*known.VAGUE_DESTINATION_NAMES)
+    whole = (file or vague)[:_MAX_NOTATION_CHARACTERS]
+    if (
+        not (position or _pair(whole))
+        and "," in whole
+        and (m := _MAP_AND_POSITION.fullmatch(whole))
+    ):
+        return _from_match(m)
     if _pair(vague):
         vague, position = "", position or _pair(vague)
     elif file:
@@ -88,9 +103,11 @@ def unread_properties(properties: Properties, destination: Destination | None) -
     used = {"", file} | (set() if position else {place, place.removeprefix("#")})
 
     def is_unread(key: str, value: object) -> bool:
-        if isinstance(value, bool) or key in _ALWAYS_READ:
+        if isinstance(value, bool) or key == "destdepth" or _in_a_notation(key, value):
             return False
         text = str(value).strip()
+        if position and text.startswith(file or "\0") and "," in text:
+            return False
         if position and (_pair(text) == position or properties.integer(key) in position):
             return False
         return text not in used and (text != "0" or _is_axis(key, properties))
@@ -100,6 +117,21 @@ def unread_properties(properties: Properties, destination: Destination | None) -
         for key, value in properties.by_key.items()
         if _looks_like_destination(key, properties) and is_unread(key, value)
     )
+
+
+def warp_hints(properties: Properties) -> tuple[str, ...]:
+    """Of something that is not read as a warp, the properties that suggest that it is one."""
+
+    def suggests(name: str, value: object) -> bool:
+        if value in ("", 0, None) or (
+            key_of(name) in known.EXIT_SIDE_NAMES and has_sides(properties)
+        ):
+            return False
+        words = words_of(name)
+        named = key_of(name) in _MAP_NAMES or not words.isdisjoint(known.WARP_HINTS)
+        return named or (isinstance(value, str) and bool(_NAMES_A_MAP.search(value)))
+
+    return tuple(key_of(name) for name, value in properties.items() if suggests(name, value))
 
 
 def not_understood(unread: tuple[str, ...]) -> str:

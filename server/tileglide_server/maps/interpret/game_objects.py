@@ -63,43 +63,43 @@ class CoveredTiles(Sequence[Tile]):
 GameObjects = list[tuple[MapObject, TiledObject, LayerRole]]
 
 
-def offer_objects(site: MapContext) -> tuple[MapContext, GameObjects]:
+def offer_objects(context: MapContext) -> tuple[MapContext, GameObjects]:
     """The map as the conventions should see it, and every object as the game sees it."""
-    claimed = set(map(key_of, site.options.claimed))
-    notation = site.options.notation
+    claimed = set(map(key_of, context.options.claimed))
+    notation = context.options.notation
     roles, objects = [], []
-    for role in site.roles:
+    for role in context.roles:
         if isinstance(content := role.layer.content, Objects):
             kept = []
             for thing in content.objects:
-                public = _describe(site, role, thing)
+                public = _describe(context, role, thing)
                 if notation and (new := notation(public)) is not None:
                     properties = Properties(new.properties.items())
                     public = replace(public, kind=new.kind, name=new.name, properties=properties)
                     thing = replace(thing, kind=new.kind, name=new.name, properties=properties)
                 objects.append((public, thing, role))
                 if key_of(thing.kind) in claimed:
-                    site.findings.find("left to the game's rules", f"class {quoted(thing.kind)}")
+                    context.findings.find("left to the game's rules", f"class {quoted(thing.kind)}")
                 else:
                     kept.append(thing)
             content = replace(content, objects=tuple(kept))
             role = replace(role, layer=replace(role.layer, content=content))
         roles.append(role)
-    return replace(site, roles=roles), objects
+    return replace(context, roles=roles), objects
 
 
-def _describe(site: MapContext, role: LayerRole, thing: TiledObject) -> MapObject:
-    outline, path = site.outline(thing, role), site.document.path
-    origin = Tile(site.bounds.x, site.bounds.y, role.depth)
+def _describe(context: MapContext, role: LayerRole, thing: TiledObject) -> MapObject:
+    outline, path = context.outline(thing, role), context.document.path
+    origin = Tile(context.bounds.x, context.bounds.y, role.depth)
     return MapObject(
         kind=thing.kind,
         name=thing.name,
         tile=Tile(*tile_at(middle_of(outline)), role.depth),
-        tiles=CoveredTiles(outline, site.bounds, origin, path),
-        route=site.corners(thing, role),
+        tiles=CoveredTiles(outline, context.bounds, origin, path),
+        route=context.corners(thing, role),
         properties=thing.properties,
-        map=site.name,
+        map=context.name,
         layer=role.layer.names[-1],
         id=thing.id,
-        source=site.source_of(thing),
+        source=context.source_of(thing),
     )

@@ -29,6 +29,12 @@ def marked_blocking(properties: Properties, options: MapOptions) -> bool | None:
     """Whether properties say that something blocks, that it does not, or nothing."""
     if options.collision_property:
         return properties.mark(options.collision_property)
+    # An object's own `walkable` beats the `collides` that it inherits.
+    marks = map(_mark, properties.tiers if properties else ())
+    return next((mark for mark in marks if mark is not None), None)
+
+
+def _mark(properties: Properties) -> bool | None:
     if (blocking := properties.mark(*known.BLOCKING_NAMES)) is not None:
         return blocking
     if key_of(properties.text("type")) in known.BLOCKING_KINDS:

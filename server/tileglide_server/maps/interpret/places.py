@@ -9,6 +9,7 @@ import numpy as np
 from tileglide_protocol.grid import Tile
 from tileglide_server.maps.errors import printable, quoted
 from tileglide_server.maps.interpret import conventions as known
+from tileglide_server.maps.interpret.collision import blocks, opens
 from tileglide_server.maps.interpret.context import MapContext
 from tileglide_server.maps.interpret.destinations import (
     Destination,
@@ -18,10 +19,12 @@ from tileglide_server.maps.interpret.destinations import (
     stated_destination,
     unmistakable_destination,
     unread_properties,
+    warp_hints,
 )
+from tileglide_server.maps.interpret.edges import has_sides, is_edge
 from tileglide_server.maps.interpret.roles import LayerRole, is_start_layer
 from tileglide_server.maps.interpret.shapes import Coverage
-from tileglide_server.maps.interpret.terrain import TOO_MANY_LAMPS, TerrainGrid, blocks, opens
+from tileglide_server.maps.interpret.terrain import TOO_MANY_LAMPS, TerrainGrid
 from tileglide_server.maps.limits import (
     MAX_LAMP_RADIUS,
     MAX_LAMPS,
@@ -32,7 +35,7 @@ from tileglide_server.maps.limits import (
 )
 from tileglide_server.maps.read.document import Cells, Objects, Shape, TiledObject
 from tileglide_server.maps.read.geometry import clamped
-from tileglide_server.maps.read.properties import key_of, split_words, stem_of, words_of
+from tileglide_server.maps.read.properties import Properties, key_of, split_words, stem_of, words_of
 from tileglide_server.world.plan import Lamp, Spawn
 
 _DEFAULT_LAMP_RADIUS = 5
@@ -83,10 +86,10 @@ def place_key(name: str) -> str:
     return name if name.startswith("#") else key_of(name)
 
 
-def find_places(site: MapContext, land: TerrainGrid) -> Places:
+def find_places(context: MapContext, land: TerrainGrid) -> Places:
     """Reads hidden layers too, since that is where most maps keep such things."""
-    finder = _Finder(site, land)
-    for role in site.roles:
+    finder = _PlaceFinder(context, land)
+    for role in context.roles:
         if isinstance(content := role.layer.content, Cells):
             finder.read_tile_layer(role, content)
         elif isinstance(content, Objects):
@@ -96,16 +99,16 @@ def find_places(site: MapContext, land: TerrainGrid) -> Places:
     return finder.places
 
 
-class _Finder:
-    def __init__(self, site: MapContext, land: TerrainGrid) -> None:
+class _PlaceFinder:
+    def __init__(self, context: MapContext, land: TerrainGrid) -> None:
         self.places = Places()
-        self._site = site
+        self._context = context
         self._land = land
         self._warps = Budget(MAX_WARPS, "warps")
         self._warp_tiles = Budget(MAX_WARP_TILES, "warp tiles")
 
     def read_map_properties(self) -> None:
-        properties, bounds = self._site.document.properties, self._site.bounds
+        properties, bounds = self._context.document.properties, self._context.bounds
         text = properties.text(*known.START_PROPERTY_NAMES)
         if position := coordinates(text.replace(",", " ").split()):
             self.places.starts.append(Start(Certainty.PROPERTY, Tile(*position), "a map property"))
@@ -113,7 +116,7 @@ class _Finder:
             # Such a warp often lies a step beyond the edge, where nobody can go here.
             x, y = clamped(*origin, bounds)
             area = Coverage(np.array([y - bounds.y]), np.array([x - bounds.x]))
-            self._add_warp("a map property", area, self._site.depths.start, destination)
+            self._add_warp("a map property", area, self._context.depths.start, destination)
 
     def read_tile_layer(self, role: LayerRole, cells: Cells) -> None:
         layer = role.layer
@@ -123,6 +126,9 @@ class _Finder:
             area = Coverage(*np.nonzero(cells.indices))
             unread = unread_properties(layer.properties, destination)
             self._add_warp(layer.label, area, role.depth, destination, unread)
+        else:
+            self._report_hints(layer.label, layer.properties)
+        self._read_warp_tiles(role, cells)
         certainty = Certainty.LAYER if is_start_layer(layer) else None
         if certainty is None and layer.properties.flag(*known.ENTRY_FLAGS):
             certainty = Certainty.ENTRY
@@ -130,14 +136,30 @@ class _Finder:
             marked = cells.indices != 0
             if (usable := marked & self._land.walkable(role.depth)).any():
                 marked = usable
-            row, column = divmod(int(marked.argmax()), self._site.bounds.width)
+            row, column = divmod(int(marked.argmax()), self._context.bounds.width)
             tile = self._land.tile(row, column, role.depth)
             self.places.named.setdefault(place_key(layer.names[-1]), tile)
             if certainty is not None:
                 self.places.starts.append(Start(certainty, tile, layer.label))
 
+    def _read_warp_tiles(self, role: LayerRole, cells: Cells) -> None:
+        for index, tile in enumerate(role.layer.tiles, start=1):
+            if not (properties := tile.details.properties):
+                continue
+            label = f"tile {tile.gid} of {role.layer.label}"
+            destination = unmistakable_destination(properties)
+            if destination is None and _names_a_warp({tile.details.kind}):
+                destination = stated_destination(properties)
+            if destination:
+                self._context.shape_tests.spend(cells.indices.size, self._context.document.path)
+                area = Coverage(*np.nonzero(cells.indices == index))
+                unread = unread_properties(properties, destination)
+                self._add_warp(label, area, role.depth, destination, unread)
+            else:
+                self._report_hints(label, properties)
+
     def read_object(self, role: LayerRole, thing: TiledObject) -> None:
-        kind, tile = key_of(thing.kind), self._site.tile_of(thing, role)
+        kind, tile = key_of(thing.kind), self._context.tile_of(thing, role)
         for name in filter(None, (thing.name, f"#{thing.id}")):
             self.places.named.setdefault(place_key(name), tile)
         if self._read_own(role, thing, kind, tile):
@@ -149,10 +171,16 @@ class _Finder:
         if (certainty := _start_certainty(role, thing)) is not None:
             self.places.starts.append(Start(certainty, tile, thing.label))
             self.places.stand_ins.add(thing)
-        elif not (
-            thing.tile or role.confines_because or blocks(self._site, role, thing) or opens(thing)
-        ):
-            self._ignore(role, thing, kind)
+        else:
+            self._report_hints(thing.label, thing.properties)
+            walls = has_sides(thing.properties) or is_edge(self._context, role, thing)
+            collides = blocks(self._context, role, thing) or opens(thing) or role.confines_because
+            if not (thing.tile or walls or collides):
+                self._ignore(role, thing, kind)
+
+    def _report_hints(self, label: str, properties: Properties) -> None:
+        if unread := warp_hints(properties):
+            self._context.findings.ignore(label, not_understood(unread))
 
     def _read_own(self, role: LayerRole, thing: TiledObject, kind: str, tile: Tile) -> bool:
         """This project's own classes."""
@@ -160,8 +188,8 @@ class _Finder:
         if not (spawned or kind == "lamp" or (kind == "marker" and thing.name)):
             return False
         route = self._route(role, thing) if spawned and kind == "monster" else ()
-        if not all(self._site.bounds.holds(each.x, each.y) for each in route or [tile]):
-            self._site.findings.warn(thing.label, "it lies outside the map, so it is left out")
+        if not all(self._context.bounds.holds(each.x, each.y) for each in route or [tile]):
+            self._context.findings.warn(thing.label, "it lies outside the map, so it is left out")
         elif spawned:
             self._add_spawn(thing, spawned, route[0] if route else tile, route)
         elif kind == "marker":
@@ -175,22 +203,22 @@ class _Finder:
     ) -> None:
         if len(self.places.spawns) >= MAX_SPAWNS:
             problem = f"monsters and items over the limit of {MAX_SPAWNS:,} are left out"
-            self._site.findings.warn(thing.label, problem)
+            self._context.findings.warn(thing.label, problem)
             return
         speed = max(thing.properties.number("speed") or 0, 0) or None
-        is_item, source = key_of(thing.kind) == "item", self._site.source_of(thing)
+        is_item, source = key_of(thing.kind) == "item", self._context.source_of(thing)
         spawn = Spawn(printable(kind), tile, printable(thing.name), route, speed, is_item, source)
         self.places.spawns.append(spawn)
 
     def _add_lamp(self, thing: TiledObject, tile: Tile) -> None:
         if len(self._land.lamps) >= MAX_LAMPS:
-            self._site.findings.warn(thing.label, TOO_MANY_LAMPS)
+            self._context.findings.warn(thing.label, TOO_MANY_LAMPS)
             return
         radius = thing.properties.integer("radius") or _DEFAULT_LAMP_RADIUS
         self._land.lamps.append(Lamp(tile, min(max(radius, 1), MAX_LAMP_RADIUS)))
 
     def _route(self, role: LayerRole, thing: TiledObject) -> tuple[Tile, ...]:
-        corners = self._site.corners(thing, role)
+        corners = self._context.corners(thing, role)
         return corners + corners[-2:0:-1] * (thing.shape is Shape.POLYLINE)
 
     def _read_warp(self, role: LayerRole, thing: TiledObject, kind: str) -> bool:
@@ -198,17 +226,17 @@ class _Finder:
         labels = {kind} if kind else {stem_of(thing.name), "".join(layer_words)}
         certain = not labels.isdisjoint(known.WARP_KINDS)
         destination = unmistakable_destination(thing.properties)
-        if destination is None and (certain or not labels.isdisjoint(known.DOUBTFUL_WARP_KINDS)):
+        names = {thing.kind} if kind else {thing.name, role.layer.names[-1]}
+        if destination is None and (certain or _names_a_warp(names)):
             destination = stated_destination(thing.properties)
-            if not (certain or destination) and (
-                unread := unread_properties(thing.properties, None)
-            ):
-                self._site.findings.ignore(thing.label, not_understood(unread))
+            unread = () if certain or destination else unread_properties(thing.properties, None)
+            if unread and not warp_hints(thing.properties):
+                self._context.findings.ignore(thing.label, not_understood(unread))
         if not (certain or destination):
             return False
         unread = unread_properties(thing.properties, destination)
         destination = _with_own_name(thing, destination)
-        area = self._site.cover(self._site.outline(thing, role))
+        area = self._context.cover(self._context.outline(thing, role))
         self._add_warp(thing.label, area, role.depth, destination, unread)
         return True
 
@@ -220,8 +248,8 @@ class _Finder:
         destination: Destination | None,
         unread: tuple[str, ...] = (),
     ) -> None:
-        self._warps.spend(1, self._site.document.path)
-        self._warp_tiles.spend(len(area.rows), self._site.document.path)
+        self._warps.spend(1, self._context.document.path)
+        self._warp_tiles.spend(len(area.rows), self._context.document.path)
         tiles = [self._land.tile(row, column, depth) for row, column in zip(*area, strict=True)]
         self.places.warps.append(Warp(label, tiles, destination, unread))
 
@@ -229,19 +257,24 @@ class _Finder:
         if thing.shape is Shape.TEXT:
             reason = "text is not drawn"
         elif kind in known.EDGE_KINDS:
-            reason = "only whole tiles block, not the edges between them"
+            reason = "a wall between tiles must be a polyline or a polygon"
         elif kind in ("monster", "item"):
             reason = "a monster or an item needs the property kind"
         elif kind in known.DOUBTFUL_START_NAMES:
             reason = "a spawn that names its creature is another game's, and not the start"
-        elif kind in known.DOUBTFUL_WARP_KINDS:
+        elif _names_a_warp({thing.kind or thing.name}):
             reason = "it does not say where it leads"
         else:
             reason = "no meaning is known for such objects"
         subject = f"class {quoted(thing.kind)}" if kind else thing.label
         if not (kind or thing.name):
             subject = f"the unnamed shapes of {role.layer.label}"
-        self._site.findings.ignore(subject, reason)
+        self._context.findings.ignore(subject, reason)
+
+
+def _names_a_warp(names: set[str]) -> bool:
+    table = known.WARP_KINDS + known.DOUBTFUL_WARP_KINDS
+    return any(not words_of(name).isdisjoint(table) for name in names)
 
 
 def _with_own_name(thing: TiledObject, destination: Destination | None) -> Destination | None:

@@ -63,6 +63,11 @@ class LayerRole:
         """Whether players see it."""
         return not self.unseen_because
 
+    def is_overhead(self, tile: TileRef) -> bool:
+        """Whether one of its tiles is drawn over the actors."""
+        own = stated_stance(tile.details.properties)
+        return (self.stance if own is None else own) is Stance.OVERHEAD
+
 
 def stated_stance(properties: Properties) -> Stance | None:
     """The stance that properties give, if any."""

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from tileglide_protocol.grid import Bounds
 from tileglide_protocol.manifest import Flip
 from tileglide_server.maps.limits import Budget
-from tileglide_server.maps.read.document import Point, Shape, TiledObject
+from tileglide_server.maps.read.document import Point, Shape, TiledObject, Tileset
 from tileglide_server.maps.read.geometry import Grid, overlap, tile_at, turned
 
 _ELLIPSE_CORNERS = 32
@@ -54,15 +54,28 @@ def outline_of(thing: TiledObject, grid: Grid, offset: Point) -> Outline:
 
 
 def outline_on_tile(
-    shape: TiledObject, grid: Grid, art: Point, flip: int, corner: Point, scale: Point
+    shape: TiledObject,
+    tileset: Tileset,
+    grid: Grid,
+    art: Point,
+    flip: int,
+    box: tuple[Point, Point],
 ) -> Outline:
-    """A shape from the collision editor, on art of size `art` drawn from a pixel `corner`."""
+    """A shape from the collision editor, on art of size `art`. `box` is its corner and scale."""
+    corner, scale = box
     unit = (grid.width / scale[0], grid.height / scale[1])
     local, closed = _local_outline(shape, (0, 0) if grid.isometric else unit)
+    origin = shape.x, shape.y
+    if tileset.isometric_cell:
+        # Tiled projects the shape on one cell, which lies in the art's bottom left corner.
+        cell = Grid(True, *tileset.isometric_cell)
+        local = [cell.to_screen(*cell.from_saved(*point)) for point in local]
+        x, y = cell.to_screen(*cell.from_saved(*origin))
+        origin = x + cell.width / 2, y + art[1] - cell.height
     corners = []
     for point in local:
         x, y = turned(point, shape.rotation)
-        x, y, (width, height) = x + shape.x, y + shape.y, art
+        x, y, (width, height) = x + origin[0], y + origin[1], art
         if flip & Flip.DIAGONAL:
             x, y, width, height = y, x, height, width
         x = width - x if flip & Flip.HORIZONTAL else x
@@ -78,6 +91,19 @@ def _local_outline(thing: TiledObject, least: Point) -> Outline:
         return Outline([(0, 0)], False)
     x, y = thing.width / 2, thing.height / 2
     across, down = max(abs(x), least[0] / 2), max(abs(y), least[1] / 2)
+    if thing.shape is Shape.CAPSULE:
+        radius = min(across, down)
+        ring = (turned((1, 0), 360 * (i + 0.5) / _ELLIPSE_CORNERS) for i in range(_ELLIPSE_CORNERS))
+        return Outline(
+            [
+                (
+                    x + math.copysign(across - radius, u) + radius * u,
+                    y + math.copysign(down - radius, v) + radius * v,
+                )
+                for u, v in ring
+            ],
+            True,
+        )
     if thing.shape is Shape.ELLIPSE:
         ring = (turned((1, 0), 360 * i / _ELLIPSE_CORNERS) for i in range(_ELLIPSE_CORNERS))
         return Outline([(x + across * u, y + down * v) for u, v in ring], True)

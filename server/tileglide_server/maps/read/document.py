@@ -3,7 +3,7 @@
 Groups are flattened into their layers, templates into their objects and chunks into one array.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -36,6 +36,7 @@ class Shape(Enum):
 
     RECTANGLE = auto()
     ELLIPSE = auto()
+    CAPSULE = auto()
     POINT = auto()
     POLYGON = auto()
     POLYLINE = auto()
@@ -48,6 +49,7 @@ class TileDetails:
 
     kind: str = ""
     properties: Properties = field(default_factory=Properties)
+    stated: Properties = field(default_factory=Properties)  # without its class's defaults
     image: ImageSource | None = None  # in a collection of images
     crop: Rect | None = None
     frames: tuple[tuple[int, int], ...] = ()  # tile ID, milliseconds
@@ -72,6 +74,7 @@ class Tileset:
     alignment: str  # of its tile objects
     fits_grid: bool  # tiles are scaled to the map's tile size
     keeps_aspect: bool
+    isometric_cell: tuple[int, int] | None  # the size of the grid, if shapes are projected on one
     image: ImageSource | None
     tiles: Mapping[int, TileDetails]
 
@@ -108,6 +111,7 @@ class TiledObject:
     visible: bool
     opacity: float
     properties: Properties
+    stated: Properties  # by itself and its template, without what its tile and class add
 
     @property
     def label(self) -> str:
@@ -122,6 +126,11 @@ class Cells:
     bounds: Bounds
     palette: tuple[TileRef | None, ...]  # index 0, and no other, is the empty cell
     indices: NDArray[np.uint16]
+
+    def spread(self, values: Iterable[int]) -> NDArray[np.uint8]:
+        """Given a value for each distinct tile, each cell's value. An empty cell's is 0."""
+        table = np.array([0, *values], np.uint8)
+        return table[self.indices] if table.any() else np.zeros(self.indices.shape, np.uint8)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,21 +2,33 @@
 
 A map saved on one system is often opened on another, so a reference may have backslashes, another
 letter case, or accents composed another way. It may also point into folders that only its author
-has. The exact path is tried first, then ever shorter tails of it beside the file that refers to it.
+has. The exact path is tried first, then ever shorter tails of it from the folders around the file
+that refers to it.
 """
 
 import os
+import re
 import stat
 import unicodedata
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from tileglide_server.maps.errors import MapError
 
 # The longest path that common systems allow.
 _MAX_REFERENCE_CHARACTERS = 4096
-# How many of a lost file's folders are looked for beside the map.
+# How many of a lost file's folders are looked for near the map.
 _TAIL_PARTS = 4
+# How far up a project, a world or a lost file is looked for.
+_FOLDERS_ABOVE = 4
+# A folder with more folders than this in it is no game's.
+_MAX_SIBLINGS = 200
+# A path that only its author has: absolute, or climbing up to a home folder.
+_AUTHORS_OWN = re.compile(
+    r"/|[a-z]:/|file:/|(\.\./)+(users|home|desktop|documents|downloads)/", re.I
+)
 
 
 class FileFinder:
@@ -27,24 +39,53 @@ class FileFinder:
         self._listings: dict[Path, dict[str, str]] = {}
 
     def find(self, reference: str, referrer: Path) -> Path | None:
+        """As `search`, for a file that is about to be read."""
+        path = self.search(reference, referrer)
+        return path and self.note(path)
+
+    def note(self, path: Path) -> Path:
+        """Adds a file to those that the world is made from."""
+        self.found[Path(os.path.realpath(path))] = None
+        return path
+
+    def search(self, reference: str, referrer: Path) -> Path | None:
         """The regular file that `reference`, written in the file `referrer`, means."""
         if len(reference) > _MAX_REFERENCE_CHARACTERS or "\0" in reference:
             return None
-        reference = reference.strip().replace("\\", "/")
-        parts = [part for part in reference.split("/") if part not in ("", ".")]
-        folder = referrer.parent
-        routes = [(folder, parts[-count:]) for count in range(_TAIL_PARTS, 0, -1)]
+        for origin, steps in self._routes(reference.strip().replace("\\", "/"), referrer):
+            with suppress(OSError, ValueError):
+                if (found := self._walk(origin, steps)).is_file():
+                    return found
+        return None
+
+    def files(self, folder: Path, suffix: str | tuple[str, ...]) -> list[Path]:
+        """The regular files of a folder whose names end so, in any letter case."""
+        names = (name for key, name in self._listing(folder).items() if key.endswith(suffix))
+        return [folder / name for name in names if os.path.isfile(folder / name)]  # noqa: PTH113
+
+    def folders(self, folder: Path) -> list[Path]:
+        """The folders in a folder, apart from hidden ones."""
+        paths = (folder / name for name in self._listing(folder).values() if name[0] != ".")
+        found = list(islice(filter(os.path.isdir, paths), _MAX_SIBLINGS + 1))
+        return found if len(found) <= _MAX_SIBLINGS else []
+
+    def _routes(self, reference: str, referrer: Path) -> Iterator[tuple[Path, list[str]]]:
         # Merely looking at //host/share makes Windows contact that host.
         if not reference.startswith("//"):
             anchor = Path(reference).anchor
-            steps = [part for part in Path(reference).parts if part != anchor]
-            routes.insert(0, (folder / anchor, steps))
-        for origin, steps in routes:
-            with suppress(OSError, ValueError):
-                if (found := self._walk(origin, steps)).is_file():
-                    self.found[Path(os.path.realpath(found))] = None
-                    return found
-        return None
+            yield referrer.parent / anchor, [p for p in Path(reference).parts if p != anchor]
+        parts = [part for part in reference.split("/") if part not in ("", ".")]
+        tails = [parts[-count:] for count in range(min(_TAIL_PARTS, len(parts)), 0, -1)]
+        above = folders_above(referrer)[1:] if _AUTHORS_OWN.match(reference) else []
+        for tail in tails:
+            yield referrer.parent, tail
+            if len(tail) > 1:
+                yield from ((folder, tail) for folder in above)
+        if above:
+            # The author's folder may have been renamed. A name alone counts if it is unique.
+            near = [above[0], *self.folders(above[0]), *self.folders(referrer.parent)]
+            holders = [each for each in near if parts and _folded(parts[-1]) in self._listing(each)]
+            yield from ((folder, parts[-1:]) for folder in holders if len(holders) == 1)
 
     def _walk(self, path: Path, steps: list[str]) -> Path:
         for step in steps:
@@ -55,13 +96,26 @@ class FileFinder:
 
     def _listing(self, folder: Path) -> dict[str, str]:
         if folder not in self._listings:
-            names = sorted(entry.name for entry in folder.iterdir())
+            try:
+                names = sorted(entry.name for entry in folder.iterdir())
+            except (OSError, ValueError):
+                names = []
             self._listings[folder] = {_folded(name): name for name in names}
         return self._listings[folder]
 
 
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def folders_above(file: Path) -> list[Path]:
+    """A file's own folder, and the next few that hold it."""
+    return list(Path(os.path.realpath(file.parent), "_").parents)[: _FOLDERS_ABOVE + 1]
+
+
+def is_within(file: Path, folder: Path) -> bool:
+    """Whether a file lies in a folder, at any depth."""
+    return "\0" not in str(folder) and Path(identity(file)).is_relative_to(identity(folder))
 
 
 def identity(path: Path) -> str:

@@ -72,6 +72,11 @@ def overlap(a: Bounds, b: Bounds) -> Bounds | None:
     return Bounds(x, y, width, height) if width > 0 and height > 0 else None
 
 
+def touch(a: Bounds, b: Bounds) -> bool:
+    """Whether two rectangles overlap, or share an edge or a corner."""
+    return overlap(Bounds(a.x - 1, a.y - 1, a.width + 2, a.height + 2), b) is not None
+
+
 def window(whole: Bounds, part: Bounds) -> tuple[slice, slice]:
     """The rows and columns that `part` takes in an array that covers `whole`."""
     row, column = part.y - whole.y, part.x - whole.x

@@ -6,6 +6,7 @@ give anything, so each accessor takes both and names the field when it can make 
 
 import json
 import re
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,8 +23,16 @@ _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}?encoding=["'](?!(?i:utf
 _COLOUR = re.compile(r"#?([0-9a-fA-F]{2})?([0-9a-fA-F]{6})")
 
 
+Members = Callable[[str], Mapping[str, object]]
+"""Gives the default properties of a class."""
+
+
+def _no_members(_: str) -> Mapping[str, object]:
+    return {}
+
+
 @dataclass(frozen=True, slots=True)
-class Node:
+class TiledNode:
     """An XML element or a JSON object."""
 
     record: Record
@@ -34,9 +43,9 @@ class Node:
         """An error about this node."""
         return MapError(self.file, f"{self.label}: {cause}" if self.label else cause)
 
-    def called(self, label: str) -> "Node":
+    def called(self, label: str) -> "TiledNode":
         """The same node, under another label."""
-        return Node(self.record, self.file, label)
+        return TiledNode(self.record, self.file, label)
 
     def has(self, key: str) -> bool:
         """Whether a field is there and not blank."""
@@ -81,29 +90,29 @@ class Node:
             return default
         return Colour(*bytes.fromhex(match[2] + (match[1] or "ff")))
 
-    def child(self, key: str) -> "Node":
+    def child(self, key: str) -> "TiledNode":
         """A nested node, which is empty if absent."""
         value = self.record.get(key) or {}
         if not isinstance(value, dict):
             raise self.error(f"{key} is not an object")
-        return Node(value, self.file, self.label)
+        return TiledNode(value, self.file, self.label)
 
-    def children(self, key: str) -> list["Node"]:
+    def children(self, key: str) -> list["TiledNode"]:
         """A list of nested nodes."""
         values = self.record.get(key) or []
         if not isinstance(values, list) or not all(isinstance(v, dict) for v in values):
             raise self.error(f"{key} is not a list of objects")
-        return [Node(value, self.file, self.label) for value in values]
+        return [TiledNode(value, self.file, self.label) for value in values]
 
-    def properties(self) -> Properties:
+    def properties(self, members: Members = _no_members, key: str = "properties") -> Properties:
         """Custom properties, which JSON before Tiled 1.2 kept in an object."""
-        if isinstance(old_style := self.record.get("properties"), dict):
+        if isinstance(old_style := self.record.get(key), dict):
             return Properties(old_style.items())
-        return Properties((node.text("name"), node.value()) for node in self.children("properties"))
+        return Properties((node.text("name"), node._value(members)) for node in self.children(key))
 
-    def value(self) -> object:
+    def _value(self, members: Members) -> object:
         """A property's value in its own type. XML has only text, and nests members as elements."""
-        value = self.record.get("value")
+        value = self.record.get("default", self.record.get("value"))
         match self.text("type"):
             case "bool":
                 return bool(as_flag(value))
@@ -111,22 +120,23 @@ class Node:
                 return int(as_number(value) or 0)
             case "float":
                 return as_number(value) or 0.0
-            case "class" if not isinstance(value, dict):
-                return dict(self.properties())
+            case "class":
+                own = value if isinstance(value, dict) else self.properties(members)
+                return {**members(self.text("propertytype") or self.text("propertyType")), **own}
             case "list":
                 items = self.children("value" if isinstance(value, list) else "items")
-                return [item.value() for item in items]
+                return [item._value(members) for item in items]
         return value
 
 
-def open_node(path: Path, expected: str) -> Node:
-    """The root of a file that must be a "map", a "tileset" or a "template"."""
+def open_node(path: Path, expected: str) -> TiledNode:
+    """The root of a file that must be of one kind, such as a "map" or a "tileset"."""
     text = _text_of(read_bytes(path, MAX_FILE_BYTES)).lstrip("\ufeff \t\r\n")
     text = text.rstrip("\0\x1a \t\r\n")
     if text.startswith("<"):
-        root = Node(parse_xml(text, path), path)
+        root = TiledNode(parse_xml(text, path), path)
     elif text.startswith("{"):
-        root = Node(_parse_json(text, path), path)
+        root = TiledNode(_parse_json(text, path), path)
     else:
         cause = "it holds neither XML nor a JSON object" if text else "the file is empty"
         raise MapError(path, f"not a Tiled {expected}: {cause}")

@@ -66,12 +66,13 @@ def as_flag(value: object) -> bool | None:
 class Properties(Mapping[str, Any]):
     """Each accessor takes alternative names, and answers for the first with a fitting value."""
 
-    __slots__ = ("_names", "by_key")
+    __slots__ = ("_names", "_tiers", "by_key")
 
     def __init__(self, pairs: Iterable[tuple[str, object]] = ()) -> None:
         written = dict(pairs)
         self.by_key = {key_of(name): value for name, value in written.items()}
         self._names = {key_of(name): name for name in written}
+        self._tiers: tuple[Properties, ...] = ()
 
     def __getitem__(self, name: str) -> Any:
         if key_of(name) not in self.by_key:
@@ -94,7 +95,13 @@ class Properties(Mapping[str, Any]):
         merged = Properties()
         merged.by_key = inherited.by_key | self.by_key
         merged._names = inherited._names | self._names
+        merged._tiers = self.tiers + inherited.tiers
         return merged
+
+    @property
+    def tiers(self) -> tuple["Properties", ...]:
+        """Those that were set on the thing itself, then each set that it inherits."""
+        return self._tiers or (self,)
 
     def has(self, *names: str) -> bool:
         """Whether any is set, to whatever value."""

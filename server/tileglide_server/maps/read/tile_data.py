@@ -14,7 +14,7 @@ import zstandard
 from numpy.typing import NDArray
 
 from tileglide_server.maps.errors import quoted
-from tileglide_server.maps.read.nodes import Node
+from tileglide_server.maps.read.nodes import TiledNode
 
 _BYTES_PER_CELL = 4
 _LARGEST_GID = 2**32 - 1
@@ -23,7 +23,7 @@ _NOT_CSV = re.compile(r"[^0-9, \t\r\n]")
 _EITHER_HEADER = zlib.MAX_WBITS | 32
 
 
-def decode_cells(layer: Node, block: Node, width: int, height: int) -> NDArray[np.uint32]:
+def decode_cells(layer: TiledNode, block: TiledNode, width: int, height: int) -> NDArray[np.uint32]:
     """The global tile IDs, with their flip bits, of a whole layer or of one chunk of it."""
     data = block.record.get("data")
     encoding = layer.text("encoding", "csv").casefold()
@@ -45,7 +45,7 @@ def decode_cells(layer: Node, block: Node, width: int, height: int) -> NDArray[n
     return cells.reshape(height, width)
 
 
-def _from_list(layer: Node, data: list[object]) -> NDArray[np.uint32]:
+def _from_list(layer: TiledNode, data: list[object]) -> NDArray[np.uint32]:
     if not set(map(type, data)) <= {int, float, str}:
         raise layer.error("its tile data holds something that is not a number")
     try:
@@ -54,7 +54,7 @@ def _from_list(layer: Node, data: list[object]) -> NDArray[np.uint32]:
         raise layer.error("its tile data holds something that is not a tile ID") from None
 
 
-def _from_csv(layer: Node, data: str) -> NDArray[np.uint32]:
+def _from_csv(layer: TiledNode, data: str) -> NDArray[np.uint32]:
     if stray := _NOT_CSV.search(data):
         raise layer.error(f"its tile data holds {quoted(stray[0])} where a number should be")
     spaced = data.replace(",", " ").strip()
@@ -62,14 +62,14 @@ def _from_csv(layer: Node, data: str) -> NDArray[np.uint32]:
     return _checked(layer, np.fromstring(spaced, np.int64, sep=" "))
 
 
-def _checked(layer: Node, numbers: NDArray[np.float64 | np.int64]) -> NDArray[np.uint32]:
+def _checked(layer: TiledNode, numbers: NDArray[np.float64 | np.int64]) -> NDArray[np.uint32]:
     valid = (numbers >= 0) & (numbers <= _LARGEST_GID) & (numbers == np.floor(numbers))
     if not valid.all():
         raise layer.error(f"its tile data holds {numbers[valid.argmin()]:g}, not a tile ID")
     return numbers.astype(np.uint32)
 
 
-def _from_base64(layer: Node, data: str, count: int) -> NDArray[np.uint32]:
+def _from_base64(layer: TiledNode, data: str, count: int) -> NDArray[np.uint32]:
     try:
         packed = base64.b64decode("".join(data.split()), validate=True)
     except ValueError:
@@ -82,7 +82,7 @@ def _from_base64(layer: Node, data: str, count: int) -> NDArray[np.uint32]:
     return np.frombuffer(raw, "<u4").astype(np.uint32, copy=False)
 
 
-def _decompress(layer: Node, packed: bytes, most_bytes: int) -> bytes:
+def _decompress(layer: TiledNode, packed: bytes, most_bytes: int) -> bytes:
     compression = layer.text("compression").casefold()
     try:
         if compression in ("zlib", "gzip"):

@@ -31,8 +31,9 @@ from tileglide_server.maps.read.document import (
     TileRef,
 )
 from tileglide_server.maps.read.geometry import enclosing, overlap, window
-from tileglide_server.maps.read.nodes import Node, open_node
-from tileglide_server.maps.read.properties import key_of
+from tileglide_server.maps.read.nodes import TiledNode, open_node
+from tileglide_server.maps.read.project import ClassDefaults
+from tileglide_server.maps.read.properties import Properties, key_of
 from tileglide_server.maps.read.tile_data import decode_cells
 from tileglide_server.maps.read.tilesets import SharedFiles, TileNumbering, image_of
 
@@ -40,23 +41,23 @@ _PROJECTIONS = {"orthogonal": Projection.ORTHOGONAL, "isometric": Projection.ISO
 # Up to here, a table indexed by tile ID is small, and much quicker than sorting the cells.
 _TABLED_IDS = 2**20
 
-Block = tuple[Bounds, Node]
+Block = tuple[Bounds, TiledNode]
 
 
-def parse_map(path: Path, library: SharedFiles, cells: Budget) -> Document:
+def parse_map(path: Path, shared: SharedFiles, cells: Budget) -> Document:
     """Reads a map, and the tilesets and templates that it uses."""
     root = open_node(path, "map")
     projection = _projection(root)
     tile_width, tile_height = (root.integer(key, least=1) for key in ("tilewidth", "tileheight"))
     if max(tile_width, tile_height) > MAX_TILE_PX:
         raise root.error(f"its tiles are over the limit of {MAX_TILE_PX:,} pixels a side")
-    flat = list(_flatten(root, TiledLayer()))
+    flat = list(_flatten(root, TiledLayer(), shared.classes))
     if len(flat) > MAX_MAP_LAYERS:
         raise root.error(f"too large: over the limit of {MAX_MAP_LAYERS:,} layers")
     if sum(len(node.children("objects")) for _, node in flat) > MAX_OBJECTS:
         raise root.error(f"too large: over the limit of {MAX_OBJECTS:,} objects")
 
-    numbering = library.numbering(root.children("tilesets"))
+    numbering = shared.numbering(root.children("tilesets"))
     tile_layers = {layer: node for layer, node in flat if _type_of(node) == "tilelayer"}
     bounds, grids = _read_tile_layers(root, tile_layers, numbering, cells)
     return Document(
@@ -68,16 +69,16 @@ def parse_map(path: Path, library: SharedFiles, cells: Budget) -> Document:
         declared_height=root.integer("height", 0),
         render_order=root.text("renderorder", "right-down"),
         background=root.colour("backgroundcolor", CLEAR),
-        properties=root.properties(),
+        properties=_properties(root, "map", shared.classes),
         layers=tuple(
-            replace(layer, content=grids.get(layer) or _other_content(node, library, numbering))
+            replace(layer, content=grids.get(layer) or _other_content(node, shared, numbering))
             for layer, node in flat
         ),
         read_tilesets=numbering.tilesets,
     )
 
 
-def _projection(root: Node) -> Projection:
+def _projection(root: TiledNode) -> Projection:
     if not any(map(root.has, ("type", "orientation", "layers"))):
         raise root.error("not a Tiled map: it has no orientation and no layers")
     orientation = root.text("orientation", "orthogonal").strip().casefold()
@@ -88,23 +89,29 @@ def _projection(root: Node) -> Projection:
     return _PROJECTIONS[orientation]
 
 
-def _type_of(layer: Node) -> str:
+def _type_of(layer: TiledNode) -> str:
     return key_of(layer.text("type"))
 
 
-def _flatten(parent: Node, group: TiledLayer) -> Iterator[tuple[TiledLayer, Node]]:
+def _flatten(
+    parent: TiledNode, group: TiledLayer, classes: ClassDefaults
+) -> Iterator[tuple[TiledLayer, TiledNode]]:
     if len(group.names) >= MAX_NESTING:
         raise parent.called("").error(f"nested too deeply: the limit is {MAX_NESTING} levels")
     for child in parent.children("layers"):
         node = child.called(f"layer {quoted(child.text('name'))}")
-        layer = _within(group, node)
+        layer = _within(group, node, _properties(node, "layer", classes))
         if _type_of(node) == "group":
-            yield from _flatten(node, layer)
+            yield from _flatten(node, layer, classes)
         else:
             yield layer, node
 
 
-def _within(group: TiledLayer, node: Node) -> TiledLayer:
+def _properties(node: TiledNode, use: str, classes: ClassDefaults) -> Properties:
+    return classes.properties(node).over(classes.of(node.text("class"), use))
+
+
+def _within(group: TiledLayer, node: TiledNode, properties: Properties) -> TiledLayer:
     red, green, blue, alpha = (
         outer * own / 255
         for outer, own in zip(group.tint, node.colour("tintcolor", WHITE), strict=True)
@@ -127,16 +134,16 @@ def _within(group: TiledLayer, node: Node) -> TiledLayer:
             group.offset[1] + node.number("offsety", y),
         ),
         effects=tuple(dict.fromkeys(effects)),
-        properties=node.properties().over(group.properties),
+        properties=properties.over(group.properties),
     )
 
 
 def _other_content(
-    node: Node, library: SharedFiles, numbering: TileNumbering
+    node: TiledNode, shared: SharedFiles, numbering: TileNumbering
 ) -> Objects | ImageLayer | None:
     match _type_of(node):
         case "objectgroup":
-            objects = tuple(library.object(each, numbering) for each in node.children("objects"))
+            objects = tuple(shared.object(each, numbering) for each in node.children("objects"))
             return Objects(objects, top_down=node.text("draworder") != "index")
         case "imagelayer":
             return ImageLayer(image_of(node), node.flag("repeatx"), node.flag("repeaty"))
@@ -144,7 +151,7 @@ def _other_content(
 
 
 def _read_tile_layers(
-    root: Node, nodes: dict[TiledLayer, Node], numbering: TileNumbering, cells: Budget
+    root: TiledNode, nodes: dict[TiledLayer, TiledNode], numbering: TileNumbering, cells: Budget
 ) -> tuple[Bounds, dict[TiledLayer, Cells]]:
     infinite = root.flag("infinite") or any(node.has("chunks") for node in nodes.values())
     default, least = (0, 0) if infinite else (None, 1)
@@ -169,8 +176,8 @@ def _read_tile_layers(
     return bounds, grids
 
 
-def _blocks(layer: Node, whole: Bounds, infinite: bool) -> list[Block]:
-    def area(node: Node) -> Bounds:
+def _blocks(layer: TiledNode, whole: Bounds, infinite: bool) -> list[Block]:
+    def area(node: TiledNode) -> Bounds:
         width = node.integer("width", whole.width, least=0)
         height = node.integer("height", whole.height, least=0)
         return Bounds(node.integer("x", 0), node.integer("y", 0), width, height)
@@ -183,7 +190,7 @@ def _blocks(layer: Node, whole: Bounds, infinite: bool) -> list[Block]:
     return [(bounds, node) for bounds, node in blocks if bounds.width and bounds.height]
 
 
-def _check_extent(root: Node, bounds: Bounds) -> None:
+def _check_extent(root: TiledNode, bounds: Bounds) -> None:
     if max(bounds.width, bounds.height) > MAX_REGION_SIDE:
         raise root.error(
             f"too large: {bounds.width:,}×{bounds.height:,} tiles, "
@@ -193,7 +200,7 @@ def _check_extent(root: Node, bounds: Bounds) -> None:
         raise root.error(f"its tiles lie over {MAX_COORDINATE:,} from the origin, the limit")
 
 
-def _assemble(layer: Node, blocks: list[Block], bounds: Bounds) -> NDArray[np.uint32]:
+def _assemble(layer: TiledNode, blocks: list[Block], bounds: Bounds) -> NDArray[np.uint32]:
     gids = np.zeros((bounds.height, bounds.width), np.uint32)
     for area, node in blocks:
         block = decode_cells(layer, node, area.width, area.height)
@@ -202,7 +209,9 @@ def _assemble(layer: Node, blocks: list[Block], bounds: Bounds) -> NDArray[np.ui
     return gids
 
 
-def _index(gids: NDArray[np.uint32], bounds: Bounds, numbering: TileNumbering, node: Node) -> Cells:
+def _index(
+    gids: NDArray[np.uint32], bounds: Bounds, numbering: TileNumbering, node: TiledNode
+) -> Cells:
     largest = int(gids.max())
     tabled = largest < _TABLED_IDS
     distinct = np.flatnonzero(np.bincount(gids.ravel())) if tabled else np.unique(gids)

@@ -25,7 +25,8 @@ from tileglide_server.maps.read.document import (
     Tileset,
 )
 from tileglide_server.maps.read.files import FileFinder, identity
-from tileglide_server.maps.read.nodes import Node, open_node
+from tileglide_server.maps.read.nodes import TiledNode, open_node
+from tileglide_server.maps.read.project import ClassDefaults
 from tileglide_server.maps.read.properties import Properties
 from tileglide_server.world.plan import TilesetTile
 
@@ -38,23 +39,25 @@ _SHAPE_KEYS = {
     "polygon": Shape.POLYGON,
     "polyline": Shape.POLYLINE,
     "ellipse": Shape.ELLIPSE,
-    "capsule": Shape.ELLIPSE,
+    "capsule": Shape.CAPSULE,
     "point": Shape.POINT,
     "text": Shape.TEXT,
 }
-_BLANK = TiledObject(0, "", "", Shape.RECTANGLE, 0, 0, 0, 0, 0, (), None, True, 1, Properties())
+_BLANK = TiledObject(
+    0, "", "", Shape.RECTANGLE, 0, 0, 0, 0, 0, (), None, True, 1, Properties(), Properties()
+)
 
 
 class TileNumbering:
     """The global tile IDs of one map or template."""
 
-    def __init__(self, entries: list[Node], load: Callable[[Node], Tileset]) -> None:
+    def __init__(self, entries: list[TiledNode], load: Callable[[TiledNode], Tileset]) -> None:
         self._entries = {entry.integer("firstgid", 1): entry for entry in entries}
         self._first_ids = sorted(self._entries)
         self._loaded: dict[int, Tileset] = {}
         self._load = load
 
-    def tile(self, gid: int, user: Node) -> TileRef | None:
+    def tile(self, gid: int, user: TiledNode) -> TileRef | None:
         """The tile that an ID stands for, or None for an empty cell."""
         number = gid & _ID_MASK
         if number == 0:
@@ -82,7 +85,8 @@ class TileNumbering:
 class SharedFiles:
     """The tilesets and templates read so far."""
 
-    def __init__(self, finder: FileFinder, options: MapOptions) -> None:
+    def __init__(self, finder: FileFinder, classes: ClassDefaults, options: MapOptions) -> None:
+        self.classes = classes
         self._finder = finder
         self._tile_notation = options.tile_notation
         self._paths: dict[tuple[str, Path], tuple[Path, str]] = {}
@@ -91,25 +95,30 @@ class SharedFiles:
         self._being_read: list[str] = []
         self._parts = Budget(MAX_INHERITED_PARTS, "points and properties taken from templates")
 
-    def numbering(self, entries: list[Node]) -> TileNumbering:
+    def numbering(self, entries: list[TiledNode]) -> TileNumbering:
         """The IDs that a file's list of tilesets defines."""
         return TileNumbering(entries, self._tileset)
 
-    def object(self, node: Node, numbering: TileNumbering) -> TiledObject:
-        """An object, over the defaults of its template and then of its tile."""
+    def object(self, node: TiledNode, numbering: TileNumbering) -> TiledObject:
+        """An object, over the defaults of its template, then of its tile, then of its class."""
         base = _BLANK
         if node.has("template"):
             base = self._shared(node, "template", "template", self._templates, self._template)
         tile = numbering.tile(node.integer("gid"), node) if node.has("gid") else base.tile
         inherited = tile.details if tile else TileDetails()
-        parts = (base.points, base.properties.by_key, inherited.properties.by_key)
+        kind = node.text("type") or node.text("class") or base.kind or inherited.kind
+        defaults = self.classes.of(kind, "object")
+        if kind == inherited.kind and not defaults:
+            defaults = self.classes.of(kind, "tile")
+        stated = self.classes.properties(node).over(base.stated)
+        parts = (base.points, base.stated, inherited.stated, defaults)
         self._parts.spend(sum(map(len, parts)), node.file)
         shape = next((s for k, s in _SHAPE_KEYS.items() if node.record.get(k)), base.shape)
         corners = node.children("polygon") or node.children("polyline")
         return TiledObject(
             id=node.integer("id", 0),
             name=node.text("name", base.name),
-            kind=node.text("type") or node.text("class") or base.kind or inherited.kind,
+            kind=kind,
             shape=shape,
             x=node.number("x", 0),
             y=node.number("y", 0),
@@ -120,11 +129,17 @@ class SharedFiles:
             tile=tile,
             visible=node.flag("visible", base.visible),
             opacity=node.number("opacity", base.opacity),
-            properties=node.properties().over(base.properties).over(inherited.properties),
+            properties=stated.over(inherited.stated).over(defaults),
+            stated=stated,
         )
 
     def _shared(
-        self, user: Node, key: str, kind: str, known: dict[str, Part], parse: Callable[[Node], Part]
+        self,
+        user: TiledNode,
+        key: str,
+        kind: str,
+        known: dict[str, Part],
+        parse: Callable[[TiledNode], Part],
     ) -> Part:
         reference = user.text(key)
         if (reference, user.file) not in self._paths:
@@ -144,20 +159,25 @@ class SharedFiles:
                 self._being_read.pop()
         return known[name]
 
-    def _template(self, root: Node) -> TiledObject:
+    def _template(self, root: TiledNode) -> TiledObject:
         entries = [root.child("tileset")] if root.has("tileset") else []
-        return self.object(root.child("object"), self.numbering(entries))
+        node = root.child("object")
+        # Its tile's class is left for each object to take, since one may have another tile.
+        kind = node.text("type") or node.text("class")
+        return replace(self.object(node, self.numbering(entries)), kind=kind)
 
-    def _tileset(self, entry: Node) -> Tileset:
+    def _tileset(self, entry: TiledNode) -> Tileset:
         if entry.has("source"):
             return self._shared(entry, "source", "tileset", self._tilesets, self._parse_tileset)
         return self._parse_tileset(entry)
 
-    def _parse_tileset(self, node: Node) -> Tileset:
+    def _parse_tileset(self, node: TiledNode) -> Tileset:
         name = node.text("name", node.file.stem)
         node = node.called(f"tileset {quoted(name)}")
         image = image_of(node)
-        offset = node.child("tileoffset")
+        offset, grid = node.child("tileoffset"), node.child("grid")
+        cell = grid.integer("width", 0), grid.integer("height", 0)
+        projects = grid.text("orientation") == "isometric" and min(cell) > 0
         least_px = 1 if image else 0
         tileset = Tileset(
             name=name,
@@ -171,6 +191,7 @@ class SharedFiles:
             alignment=node.text("objectalignment"),
             fits_grid=node.text("tilerendersize") == "grid",
             keeps_aspect=node.text("fillmode") == "preserve-aspect-fit",
+            isometric_cell=cell if projects else None,
             image=image,
             tiles={tile.integer("id"): self._details(tile) for tile in _tile_nodes(node)},
         )
@@ -188,19 +209,25 @@ class SharedFiles:
             new = self._tile_notation(TilesetTile(tileset.name, tile_id, old.kind, old.properties))
             if new is not None:
                 properties = Properties(new.properties.items())
-                tiles[tile_id] = replace(old, kind=new.kind, properties=properties)
+                tiles[tile_id] = replace(
+                    old, kind=new.kind, properties=properties, stated=properties
+                )
         return replace(tileset, tiles=tiles)
 
-    def _details(self, node: Node) -> TileDetails:
+    def _details(self, node: TiledNode) -> TileDetails:
         crop = Rect(*(node.integer(key, 0, least=0) for key in Rect._fields))
         # A collision shape is only an outline, so it may not pull in tiles or templates.
         outlines = [
             replace(shape, record=shape.record | {"gid": None, "template": None})
             for shape in node.child("objectgroup").children("objects")
         ]
+        kind, stated = node.text("type") or node.text("class"), self.classes.properties(node)
+        defaults = self.classes.of(kind, "tile")
+        self._parts.spend(len(defaults), node.file)
         return TileDetails(
-            kind=node.text("type") or node.text("class"),
-            properties=node.properties(),
+            kind=kind,
+            properties=stated.over(defaults),
+            stated=stated,
             image=image_of(node),
             crop=crop if crop.width and crop.height else None,
             frames=tuple(
@@ -211,7 +238,7 @@ class SharedFiles:
         )
 
 
-def _tile_nodes(tileset: Node) -> list[Node]:
+def _tile_nodes(tileset: TiledNode) -> list[TiledNode]:
     """JSON before Tiled 1.2 keyed tiles by their ID, and kept their properties apart."""
     if not isinstance(tileset.record.get("tiles"), dict) and not tileset.has("tileproperties"):
         return tileset.children("tiles")
@@ -226,7 +253,7 @@ def _tile_nodes(tileset: Node) -> list[Node]:
     ]
 
 
-def image_of(node: Node) -> ImageSource | None:
+def image_of(node: TiledNode) -> ImageSource | None:
     """The image of a tileset, a tile or an image layer."""
     reference, embedded = node.text("image"), node.text("imagedata")
     if reference.startswith("data:"):

@@ -27,6 +27,8 @@ _LISTS = {
     ("objectgroup", "object"): "objects",
     ("data", "chunk"): "chunks",
     ("properties", "property"): "properties",
+    ("objecttypes", "objecttype"): "types",
+    ("objecttype", "property"): "properties",
     ("property", "item"): "items",
     ("item", "item"): "items",
     ("animation", "frame"): "animation",
@@ -51,7 +53,7 @@ _FLAGS = frozenset({"ellipse", "point", "capsule", "text"})
 
 def parse_xml(text: str, path: Path) -> Record:
     """The root element, with its tag under "type"."""
-    builder = _Builder(path)
+    builder = _XmlBuilder(path)
     parser = expat.ParserCreate("utf-8")
     parser.buffer_text = True
     parser.StartElementHandler = builder.open
@@ -66,7 +68,7 @@ def parse_xml(text: str, path: Path) -> Record:
     return builder.root
 
 
-class _Builder:
+class _XmlBuilder:
     def __init__(self, path: Path) -> None:
         self.root: Record = {}
         self._path = path
