@@ -20,7 +20,7 @@ def bake_light(plan: RegionPlan) -> NDArray[np.uint8]:
     """Each map's ambient light plus its lamps', indexed like `plan.terrain`."""
     left, top, _, _ = plan.manifest.bounds
     light = np.full(plan.terrain.shape, _FULL, np.uint8)
-    for _, (x, y, width, height), ambient in plan.maps:
+    for _, (x, y, width, height), ambient, _ in plan.maps:
         light[:, y - top : y - top + height, x - left : x - left + width] = ambient
     for lamp in plan.lamps:
         level = lamp.tile.depth - plan.lowest_depth

@@ -14,11 +14,10 @@ from typing import NamedTuple
 
 from tileglide_protocol.grid import Bounds, Tile
 from tileglide_protocol.limits import MAX_REGION_SIDE, MAX_SPRITES
-from tileglide_server.maps.assemble.arrivals import arrival_in
 from tileglide_server.maps.assemble.map_index import MapIndex, first_map_of
-from tileglide_server.maps.assemble.single_map import LoadedMap, MapLoader
+from tileglide_server.maps.assemble.single_map import LoadedMap, MapLoader, arrival_in
 from tileglide_server.maps.errors import MapError, listed, printable, quoted
-from tileglide_server.maps.interpret.destinations import Destination, not_understood
+from tileglide_server.maps.interpret.destinations import WarpTarget, not_understood
 from tileglide_server.maps.interpret.places import Warp, place_key
 from tileglide_server.maps.interpret.roles import storey_px
 from tileglide_server.maps.interpret.sprites import MAX_MAP_IMAGES
@@ -40,7 +39,7 @@ class FollowedWarp(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Placement:
+class PlacedMap:
     """A map in its region."""
 
     loaded: LoadedMap
@@ -70,12 +69,12 @@ class LinkedMaps:
             world = None
         self.loader = MapLoader(path, options)
         self._index = MapIndex(self.loader.finder, world)
-        self.regions: list[list[Placement]] = []
+        self.regions: list[list[PlacedMap]] = []
         self.first = self.loader.load(path, first=True)
         self._loaded: dict[str, LoadedMap | MapError] = {identity(path): self.first}
-        self._placements: dict[LoadedMap, Placement] = {}
+        self._placements: dict[LoadedMap, PlacedMap] = {}
         self._left_out: dict[str, str] = {}
-        self._unvisited: deque[Placement] = deque()
+        self._unvisited: deque[PlacedMap] = deque()
         self._found_region(self.first)
         while self._unvisited:
             here = self._unvisited.popleft()
@@ -83,14 +82,14 @@ class LinkedMaps:
                 self._follow(here, warp)
 
     @property
-    def maps(self) -> list[Placement]:
+    def maps(self) -> list[PlacedMap]:
         """The first map, then the others in the order found."""
         return list(self._placements.values())
 
     @cached_property
-    def keys(self) -> dict[Placement, str]:
+    def keys(self) -> dict[PlacedMap, str]:
         """A name for each map that stays when its title changes."""
-        keys: dict[str, Placement] = {}
+        keys: dict[str, PlacedMap] = {}
         folder = self.first.path.resolve().parent
         for member in self.maps:
             path = member.loaded.path.resolve()
@@ -117,7 +116,7 @@ class LinkedMaps:
         return tuple(map(printable, lines))
 
     def _found_region(self, loaded: LoadedMap) -> None:
-        members = [Placement(loaded, len(self.regions))]
+        members = [PlacedMap(loaded, len(self.regions))]
         self.regions.append(members)
         self._placements[loaded] = members[0]
         for member in members:  # grows as maps are joined
@@ -128,7 +127,7 @@ class LinkedMaps:
             if self.loader.options.follow_links:
                 self._join_world(member)
 
-    def _join_seam(self, here: Placement, side: str, reference: str) -> None:
+    def _join_seam(self, here: PlacedMap, side: str, reference: str) -> None:
         findings, label = here.loaded.context.findings, f"seam_{side}"
         if (path := self._index.locate(reference, here.loaded.path)) is None:
             findings.warn(label, f"the map {quoted(reference)} is not there")
@@ -138,7 +137,7 @@ class LinkedMaps:
             else:
                 findings.find("seams", f"{quoted(reference)} to the {side}")
 
-    def _join_world(self, here: Placement) -> None:
+    def _join_world(self, here: PlacedMap) -> None:
         findings = here.loaded.context.findings
         if (world := self._index.world_of(here.loaded.path, findings)) is None:
             return
@@ -158,7 +157,7 @@ class LinkedMaps:
                 if not is_exact:
                     findings.guess(f"{name} of {label}", "it lies between tiles, so it is moved")
 
-    def _place(self, wanted: Placement) -> str:
+    def _place(self, wanted: PlacedMap) -> str:
         """Adds a map to a region, or says why not."""
         if placed := self._placements.get(wanted.loaded):
             agrees = (placed.region, placed.bounds) == (wanted.region, wanted.bounds)
@@ -168,7 +167,7 @@ class LinkedMaps:
             self.regions[wanted.region].append(wanted)
         return problem
 
-    def _misfit(self, new: Placement) -> str:
+    def _misfit(self, new: PlacedMap) -> str:
         members = self.regions[new.region]
         contexts = [each.loaded.context for each in (*members, new)]
         first, last = contexts[0], contexts[-1]
@@ -190,7 +189,7 @@ class LinkedMaps:
             return f"would take the world over {MAX_CELLS:,} cells"
         return ""
 
-    def _follow(self, here: Placement, warp: Warp) -> None:
+    def _follow(self, here: PlacedMap, warp: Warp) -> None:
         findings, destination = here.loaded.context.findings, warp.destination
         label, other = f"warp {warp.label}", here.loaded
         if (
@@ -210,7 +209,7 @@ class LinkedMaps:
             findings.ignore(label, reason)
             return
         if destination.may_be_place and place_key(destination.map) in other.places.named:
-            destination = Destination(place=destination.map)
+            destination = WarpTarget(place=destination.map)
         if destination.map:
             if (opened := self._open_named(other, destination.map, label)) is None:
                 return
@@ -264,7 +263,7 @@ class LinkedMaps:
         return other
 
 
-def _beside(here: Placement, side: str, other: LoadedMap) -> Placement:
+def _beside(here: PlacedMap, side: str, other: LoadedMap) -> PlacedMap:
     mine, theirs = here.bounds, other.context.bounds
     along = here.loaded.context.document.properties.integer(f"seam_{side}_offset") or 0
     x, y = {
@@ -273,23 +272,23 @@ def _beside(here: Placement, side: str, other: LoadedMap) -> Placement:
         "south": (mine.x + along, mine.y + mine.height),
         "west": (mine.x - theirs.width, mine.y + along),
     }[side]
-    return Placement(other, here.region, x - theirs.x, y - theirs.y)
+    return PlacedMap(other, here.region, x - theirs.x, y - theirs.y)
 
 
 def _in_world(
-    here: Placement, mine: Bounds, other: LoadedMap, theirs: Bounds
-) -> tuple[Placement, bool]:
+    here: PlacedMap, mine: Bounds, other: LoadedMap, theirs: Bounds
+) -> tuple[PlacedMap, bool]:
     """Where a world puts another map, given both in its pixels, and whether on whole tiles."""
     grid = here.loaded.context.grid
     # A world places the left edge of an isometric map, whose tile (0, 0) is its top corner.
     rows = other.context.document.declared_height - here.loaded.context.document.declared_height
     shift = grid.isometric * rows * grid.width / 2
     x, y = grid.from_screen(theirs.x - mine.x + shift, theirs.y - mine.y)
-    placement = Placement(other, here.region, here.dx + round(x), here.dy + round(y))
+    placement = PlacedMap(other, here.region, here.dx + round(x), here.dy + round(y))
     return placement, (x, y) == (round(x), round(y))
 
 
-def _stitched_cells(members: list[Placement]) -> int:
+def _stitched_cells(members: list[PlacedMap]) -> int:
     """A region's arrays cover the gaps between its maps too."""
     bounds = enclosing(member.bounds for member in members)
     layers: dict[int, int] = {}

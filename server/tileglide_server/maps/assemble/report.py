@@ -14,8 +14,9 @@ from tileglide_server.maps.assemble.world import stitch
 from tileglide_server.maps.errors import MapError, printable, quoted
 from tileglide_server.maps.interpret.context import MapContext
 from tileglide_server.maps.interpret.findings import Findings
+from tileglide_server.maps.interpret.land import TerrainGrid
 from tileglide_server.maps.interpret.roles import LayerRole
-from tileglide_server.maps.interpret.terrain import TerrainGrid, read_terrain
+from tileglide_server.maps.interpret.terrain import read_terrain
 from tileglide_server.maps.interpret.unread import note_unread_collision
 from tileglide_server.maps.options import NO_OVERRIDES, MapOptions
 from tileglide_server.maps.read.document import Cells, ImageLayer, Objects

@@ -31,9 +31,9 @@ from tileglide_server.maps.assemble.stances import (
 )
 from tileglide_server.maps.errors import quoted
 from tileglide_server.maps.interpret.context import MapContext
+from tileglide_server.maps.interpret.land import TerrainGrid, open_door_of
 from tileglide_server.maps.interpret.roles import LayerRole, stated_stance
 from tileglide_server.maps.interpret.sprites import Box, ImagePart, SpriteStyle
-from tileglide_server.maps.interpret.terrain import TerrainGrid, open_door_of
 from tileglide_server.maps.read.document import (
     Cells,
     ImageLayer,

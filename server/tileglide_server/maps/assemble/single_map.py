@@ -1,7 +1,8 @@
-"""Interprets one map on its own: its terrain, its scenery, its places and its start."""
+"""Interprets one map on its own: its terrain, its scenery, its start and where warps land."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,26 +10,35 @@ from tileglide_protocol.grid import Terrain, Tile
 from tileglide_server.maps.assemble.scenery import PaintedMap, paint
 from tileglide_server.maps.assemble.spare_sprites import with_sprite
 from tileglide_server.maps.errors import MapError, quoted
-from tileglide_server.maps.interpret.bare_ground import with_bare_ground
 from tileglide_server.maps.interpret.context import MapContext
+from tileglide_server.maps.interpret.destinations import WarpTarget
 from tileglide_server.maps.interpret.findings import Findings
 from tileglide_server.maps.interpret.game_objects import offer_objects
-from tileglide_server.maps.interpret.layer_names import check_layer_names
-from tileglide_server.maps.interpret.open_ground import nearest_walkable, roomiest_tile
+from tileglide_server.maps.interpret.land import TerrainGrid
+from tileglide_server.maps.interpret.markings import check_layer_names
+from tileglide_server.maps.interpret.open_ground import (
+    nearest_walkable,
+    roomiest_tile,
+    walkable_nearby,
+)
 from tileglide_server.maps.interpret.places import Places, find_places, place_key
-from tileglide_server.maps.interpret.roles import assign_roles
+from tileglide_server.maps.interpret.roles import assign_roles, with_bare_ground
 from tileglide_server.maps.interpret.sprites import SpriteMaker
-from tileglide_server.maps.interpret.terrain import TerrainGrid, read_terrain
+from tileglide_server.maps.interpret.terrain import read_terrain
 from tileglide_server.maps.limits import MAX_CELLS, MAX_SHAPE_TESTS, Budget
 from tileglide_server.maps.options import MapOptions
 from tileglide_server.maps.read.document import Cells
 from tileglide_server.maps.read.files import FileFinder
-from tileglide_server.maps.read.geometry import Grid
+from tileglide_server.maps.read.geometry import Grid, tile_at
 from tileglide_server.maps.read.images import ImageStore
 from tileglide_server.maps.read.project import ClassDefaults
 from tileglide_server.maps.read.tiled_map import parse_map
 from tileglide_server.maps.read.tilesets import SharedFiles
 from tileglide_server.world.plan import MapObject
+
+_MOVED = "nobody can stand where it leads, so it lands on the nearest walkable tile"
+_PIXELS = "its position is too large for tiles, so it is read as pixels"
+_NO_POSITION = "it gives no position, so it lands on the other map's start"
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,3 +156,43 @@ def _why_no_floor(context: MapContext, land: TerrainGrid) -> str:
     if any(role.drawn for role in filled):
         return "all of its tiles are overhead, or marked as no floor"
     return f"{filled[0].layer.label} is not drawn, because {filled[0].unseen_because}"
+
+
+class WarpLanding(NamedTuple):
+    """Where a warp lands."""
+
+    tile: Tile | None  # None if it cannot be followed
+    guess: str = ""  # how the tile differs from what the warp says
+    problem: str = ""  # why what it says cannot be done
+
+
+def arrival_in(loaded: LoadedMap, destination: WarpTarget) -> WarpLanding:
+    """The landing in the map that a destination names."""
+    file = quoted(loaded.path.name)
+    if destination.position is not None:
+        wanted = Tile(*destination.position, destination.depth)
+    elif not destination.place:
+        return _on_start(loaded, destination, "")
+    elif (named := loaded.places.named.get(place_key(destination.place))) is None:
+        problem = f"{file} has nothing called {quoted(destination.place)}"
+        return _on_start(loaded, destination, problem)
+    else:
+        wanted = named
+    if tile := walkable_nearby(loaded.land, wanted):
+        return WarpLanding(tile, "" if tile == wanted else _MOVED)
+    if destination.position and not loaded.context.bounds.holds(wanted.x, wanted.y):
+        # As in The Mana World's older maps.
+        wanted = Tile(*tile_at(loaded.context.grid.from_saved(wanted.x, wanted.y)), wanted.depth)
+        if tile := walkable_nearby(loaded.land, wanted):
+            return WarpLanding(tile, _PIXELS if tile == wanted else f"{_PIXELS}; {_MOVED}")
+    return _on_start(loaded, destination, f"nobody can stand where it leads in {file}")
+
+
+def _on_start(loaded: LoadedMap, destination: WarpTarget, problem: str) -> WarpLanding:
+    if not destination.map or loaded.start is None:
+        return WarpLanding(
+            None, problem=problem or f"nobody can stand in {quoted(loaded.path.name)}"
+        )
+    if problem:
+        return WarpLanding(loaded.start, problem=f"{problem}, so it leads to that map's start")
+    return WarpLanding(loaded.start, _NO_POSITION)

@@ -14,7 +14,7 @@ from tileglide_protocol.grid import Terrain
 from tileglide_protocol.manifest import Stance
 from tileglide_server.maps.interpret import conventions as known
 from tileglide_server.maps.interpret.context import MapContext
-from tileglide_server.maps.interpret.layer_names import has_word
+from tileglide_server.maps.interpret.markings import has_word
 from tileglide_server.maps.interpret.roles import LayerRole, stated_stance
 from tileglide_server.maps.interpret.sprites import Box
 from tileglide_server.maps.read.document import Cells, TiledObject, TileRef, Tileset

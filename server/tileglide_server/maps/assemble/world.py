@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tileglide_protocol.grid import Bounds, Terrain, Tile
 from tileglide_protocol.manifest import MISSING_IMAGE, Colour, Manifest
-from tileglide_server.maps.assemble.links import LinkedMaps, Placement
+from tileglide_server.maps.assemble.links import LinkedMaps, PlacedMap
 from tileglide_server.maps.assemble.scale import figure_scale, view_radius
 from tileglide_server.maps.errors import MapError
 from tileglide_server.maps.interpret.edges import barred_steps
@@ -52,7 +52,7 @@ def load_world(path: Path, options: MapOptions = NO_OVERRIDES) -> WorldPlan:
     )
 
 
-def stitch(members: list[Placement], keys: dict[Placement, str]) -> RegionPlan:
+def stitch(members: list[PlacedMap], keys: dict[PlacedMap, str]) -> RegionPlan:
     """One region, from the maps that were placed in it."""
     context = members[0].loaded.context
     bounds = enclosing(member.bounds for member in members)
@@ -124,7 +124,7 @@ def stitch(members: list[Placement], keys: dict[Placement, str]) -> RegionPlan:
     )
 
 
-def _moved(thing: MapObject, member: Placement, sprites: NDArray[np.uint16]) -> MapObject:
+def _moved(thing: MapObject, member: PlacedMap, sprites: NDArray[np.uint16]) -> MapObject:
     assert isinstance(thing.tiles, CoveredTiles)
     return replace(
         thing,
@@ -135,14 +135,14 @@ def _moved(thing: MapObject, member: Placement, sprites: NDArray[np.uint16]) -> 
     )
 
 
-def _map_plan(member: Placement, key: str) -> MapPlan:
+def _map_plan(member: PlacedMap, key: str) -> MapPlan:
     light = member.loaded.context.document.properties.integer("ambient_light")
     light = _FULL_LIGHT if light is None else min(max(light, 0), _FULL_LIGHT)
     return MapPlan(member.loaded.name, member.bounds, light, key)
 
 
 def _open_warps(
-    members: list[Placement], terrain: NDArray[np.uint8], bounds: Bounds, lowest: int
+    members: list[PlacedMap], terrain: NDArray[np.uint8], bounds: Bounds, lowest: int
 ) -> dict[Tile, Spot]:
     warps: dict[Tile, Spot] = {}
     for member in members:

@@ -15,11 +15,10 @@ from tileglide_protocol.grid import Terrain
 from tileglide_server.maps.errors import quoted
 from tileglide_server.maps.interpret import conventions as known
 from tileglide_server.maps.interpret.context import STAMP, MapContext
-from tileglide_server.maps.interpret.edges import has_sides, is_edge, is_edge_shape
-from tileglide_server.maps.interpret.layer_names import has_word
-from tileglide_server.maps.interpret.markings import marked_blocking
+from tileglide_server.maps.interpret.markings import has_word, marked_blocking
 from tileglide_server.maps.interpret.roles import LayerRole
 from tileglide_server.maps.interpret.shapes import Outline
+from tileglide_server.maps.interpret.sides import has_sides, is_edge_shape
 from tileglide_server.maps.interpret.sprites import Box
 from tileglide_server.maps.read.document import Cells, Objects, Shape, TiledObject, TileRef
 from tileglide_server.maps.read.properties import Properties, as_number, key_of, words_of
@@ -34,7 +33,7 @@ _TERRAIN[[_LOW, _TALL, _MIRROR]] = [
 _NO_OBSTACLES = known.WARP_KINDS + known.START_NAMES + known.DOUBTFUL_START_NAMES + known.OWN_KINDS
 
 
-class Hold(IntEnum):
+class Firmness(IntEnum):
     """How firmly a mark blocks. A bridge of some strength opens every hold up to that one."""
 
     NOTHING = 0
@@ -57,7 +56,7 @@ def read_collision(context: MapContext, roles: list[LayerRole]) -> NDArray[np.ui
         elif isinstance(content, Objects):
             for covered in map(context.cover, _obstacles(context, role, content)):
                 marks[covered] |= _TALL
-                holds[covered] = Hold.FIXED
+                holds[covered] = Firmness.FIXED
             for thing in filter(opens, content.objects):
                 marks[context.cover(context.outline(thing, role))] = 0
     return _TERRAIN[marks]
@@ -116,19 +115,19 @@ def _lay_bridges(
 ) -> None:
     is_bridge_layer = has_word(role.layer, known.BRIDGE_WORDS) and not role.blocks_because
 
-    def strength(tile: TileRef) -> Hold:
+    def strength(tile: TileRef) -> Firmness:
         properties = tile.details.properties
         marked = marked_blocking(properties, context.options)
         if marked or role.is_overhead(tile) or (top_decides and _is_aloft(role, tile)):
-            return Hold.NOTHING
+            return Firmness.NOTHING
         is_bridge = is_bridge_layer or not words_of(tile.details.kind).isdisjoint(
             known.BRIDGE_WORDS
         )
         says_so = properties.flag(known.TOP_TILE_NAME) is False
         if is_bridge or says_so or top_decides or properties.flag(*known.BRIDGE_WORDS):
-            return Hold.TILE
+            return Firmness.TILE
         # In most engines a torch that does not collide leaves the wall behind it as it is.
-        return Hold.NOTHING if marked is None else Hold.WATER
+        return Firmness.NOTHING if marked is None else Firmness.WATER
 
     strengths = cells.spread(map(strength, role.layer.tiles))
     over = (strengths > 0) & (marks > 0)
@@ -136,7 +135,7 @@ def _lay_bridges(
     if count := np.count_nonzero(opened):
         context.findings.find("bridges", f"{count:,} tiles of {role.layer.label}")
         marks[opened] = holds[opened] = 0
-    if count := np.count_nonzero(over & (holds == Hold.TILE)):
+    if count := np.count_nonzero(over & (holds == Firmness.TILE)):
         guess = "they do not collide, but what is below them does; a bridge needs bridge=true"
         context.findings.guess(f"{count:,} tiles of {role.layer.label}", guess)
 
@@ -150,7 +149,7 @@ def _tile_layer(
         context.findings.find("collision", role.layer.label)
     if role.is_mask:
         marks = cells.spread(_mask_mark(context, role, tile, len(tiles)) for tile in tiles)
-        return marks, (marks > 0) * np.uint8(Hold.FIXED)
+        return marks, (marks > 0) * np.uint8(Firmness.FIXED)
     counted = [not (top_decides and _is_aloft(role, tile)) for tile in tiles]
     marks = cells.spread(
         _tile_mark(context, role, t) * c for t, c in zip(tiles, counted, strict=True)
@@ -166,10 +165,10 @@ def _tile_layer(
     context.stamp(cells, stamps, marks)
     if not marks.any():
         return marks, marks
-    firm = np.uint8(Hold.FIXED if role.blocks_because else Hold.TILE)
+    firm = np.uint8(Firmness.FIXED if role.blocks_because else Firmness.TILE)
     is_water_layer = has_word(role.layer, known.WATER_WORDS)
     is_water = cells.spread(is_water_layer or _is_water(tile) for tile in tiles)
-    return marks, np.where(is_water, np.uint8(Hold.WATER), firm) * (marks > 0)
+    return marks, np.where(is_water, np.uint8(Firmness.WATER), firm) * (marks > 0)
 
 
 def _is_water(tile: TileRef) -> bool:
@@ -253,6 +252,7 @@ def _obstacles(context: MapContext, role: LayerRole, layer: Objects) -> Iterator
             yield from _shapes(
                 context, role, thing.tile, thing.properties, context.box(thing, role)
             )
-        elif blocks(context, role, thing) and not is_edge(context, role, thing):
-            context.findings.find("collision", f"the objects of {role.layer.label}")
-            yield context.outline(thing, role)
+        elif blocks(context, role, thing):
+            if not is_edge_shape(thing, outline := context.outline(thing, role)):
+                context.findings.find("collision", f"the objects of {role.layer.label}")
+                yield outline

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tileglide_server.maps.errors import listed, quoted
 from tileglide_server.maps.interpret import conventions as known
-from tileglide_server.maps.interpret.edges import has_sides
+from tileglide_server.maps.interpret.sides import has_sides
 from tileglide_server.maps.read.properties import Properties, as_number, key_of, words_of
 
 _NOTATIONS = [(re.compile(name), re.compile(value)) for name, value in known.WARP_NOTATIONS]
@@ -19,7 +19,7 @@ _MAX_NOTATION_CHARACTERS = 400
 _LISTED_WARP_FIELDS = 5
 
 
-class Destination(NamedTuple):
+class WarpTarget(NamedTuple):
     """With neither a position nor a place, it is the other map's start."""
 
     map: str = ""  # empty for the same map
@@ -36,7 +36,7 @@ def coordinates(fields: list[str]) -> tuple[int, int] | None:
     return (int(numbers[0] // 1), int(numbers[1] // 1)) if len(numbers) == 2 else None
 
 
-def unmistakable_destination(properties: Properties) -> Destination | None:
+def unmistakable_destination(properties: Properties) -> WarpTarget | None:
     """A destination in a form that makes a warp of whatever carries it."""
     for key, value in properties.by_key.items():
         if destination := _in_a_notation(key, value):
@@ -44,7 +44,7 @@ def unmistakable_destination(properties: Properties) -> Destination | None:
     return stated_destination(properties) if properties.text(*known.SURE_MAP_NAMES) else None
 
 
-def _in_a_notation(key: str, value: object) -> Destination | None:
+def _in_a_notation(key: str, value: object) -> WarpTarget | None:
     if isinstance(value, str) and 0 < len(text := value.strip()) <= _MAX_NOTATION_CHARACTERS:
         for pattern in _patterns_for(key):
             if match := pattern.fullmatch(text):
@@ -57,22 +57,22 @@ def _patterns_for(key: str) -> list[re.Pattern[str]]:
     return [value for name, value in _NOTATIONS if name.fullmatch(key)]
 
 
-def _from_match(match: re.Match[str]) -> Destination:
+def _from_match(match: re.Match[str]) -> WarpTarget:
     parts = match.groupdict("")
     position = (int(parts["x"]), int(parts["y"])) if parts.get("x") else None
-    return Destination(parts.get("map", "").strip(), position, place=parts.get("place", ""))
+    return WarpTarget(parts.get("map", "").strip(), position, place=parts.get("place", ""))
 
 
-def listed_warps(properties: Properties) -> Iterator[tuple[tuple[int, int], Destination]]:
+def listed_warps(properties: Properties) -> Iterator[tuple[tuple[int, int], WarpTarget]]:
     """Stardew Valley's map property: "x y map x y", over and over."""
     fields = properties.text("warp").split()
     for start in range(0, len(fields), _LISTED_WARP_FIELDS):
         warp = fields[start : start + _LISTED_WARP_FIELDS]
         if (origin := coordinates(warp)) and (arrival := coordinates(warp[3:])):
-            yield origin, Destination(warp[2], arrival)
+            yield origin, WarpTarget(warp[2], arrival)
 
 
-def stated_destination(properties: Properties) -> Destination | None:
+def stated_destination(properties: Properties) -> WarpTarget | None:
     """The destination of something that is known to be a warp."""
     file = properties.text(*known.DESTINATION_MAP_NAMES)
     place = properties.text(*known.DESTINATION_PLACE_NAMES)
@@ -94,12 +94,12 @@ def stated_destination(properties: Properties) -> Destination | None:
     if not (file or vague or place or position):
         return None
     depth = properties.integer("dest_depth") or 0
-    return Destination(file or vague, position, depth, place, bool(vague) and not position)
+    return WarpTarget(file or vague, position, depth, place, bool(vague) and not position)
 
 
-def unread_properties(properties: Properties, destination: Destination | None) -> tuple[str, ...]:
+def unread_properties(properties: Properties, destination: WarpTarget | None) -> tuple[str, ...]:
     """The properties that look like part of a destination, but had no part in this one."""
-    file, position, _, place, *_ = destination or Destination()
+    file, position, _, place, *_ = destination or WarpTarget()
     used = {"", file} | (set() if position else {place, place.removeprefix("#")})
 
     def is_unread(key: str, value: object) -> bool:

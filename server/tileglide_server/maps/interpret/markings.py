@@ -4,13 +4,15 @@ Only sizes and names are known, never pixels. A layer is taken for a mask when i
 nothing else, when it is hidden or translucent, or when its tileset is named as one.
 """
 
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
+from tileglide_server.maps.errors import MapError, quoted
 from tileglide_server.maps.interpret import conventions as known
-from tileglide_server.maps.interpret.layer_names import has_word, is_named, is_only
 from tileglide_server.maps.options import MapOptions
 from tileglide_server.maps.read.document import Document, Objects, TiledLayer
-from tileglide_server.maps.read.properties import Properties, key_of, words_of
+from tileglide_server.maps.read.properties import Properties, key_of, split_words, stem_of, words_of
 
 # A layer that only marks things needs no more kinds of tile than this.
 _MOST_MARKING_TILES = 4
@@ -130,3 +132,47 @@ def _looks_like_mask(layer: TiledLayer) -> bool:
     table = known.COLLISION_WORDS + known.MASK_WORDS + known.META_WORDS
     tilesets = {tile.tileset for tile in layer.tiles}
     return bool(tilesets) and all(is_only(tileset.name, table) for tileset in tilesets)
+
+
+def is_named(layer: TiledLayer, names: Iterable[str]) -> bool:
+    """Whether a layer, or one of its groups, has one of the names that a user gave."""
+    own = {key_of(name) for name in (*layer.names, "/".join(layer.names))}
+    return any(key_of(name) in own for name in names)
+
+
+def has_word(layer: TiledLayer, table: tuple[str, ...]) -> bool:
+    """Whether a layer's class, its name or a group's has a word of a table, and not negated."""
+    for name in (layer.kind, *reversed(layer.names)):
+        # The "no" of "No walk" is part of the word.
+        pairs = pairwise(split_words(name))
+        if any(a in known.NEGATING_WORDS and a + b in table for a, b in pairs):
+            return True
+        words = words_of(name)
+        if not words.isdisjoint(table) or is_only(name, table):
+            return words.isdisjoint(known.NEGATING_WORDS)
+    return False
+
+
+def is_only(name: str, table: tuple[str, ...]) -> bool:
+    """Whether a name is words of a table and mere filler, as "collisionlayer 2" is."""
+    words = {word for word in split_words(name) if word not in known.FILLER_WORDS}
+    stems = {stem_of(name).removesuffix(filler) for filler in known.FILLER_WORDS}
+    return (bool(words) and words.issubset(table)) or not stems.isdisjoint(table)
+
+
+def check_layer_names(document: Document, options: MapOptions) -> None:
+    """Refuses an option that names no layer, since a typing slip would else change nothing."""
+    for name in (
+        *options.collision_layers,
+        *options.solid_layers,
+        *options.walkable_layers,
+        *options.ground_layers,
+        *options.upright_layers,
+        *options.overhead_layers,
+        *options.hidden_layers,
+        *options.shown_layers,
+    ):
+        if not any(is_named(layer, [name]) for layer in document.layers):
+            names = ", ".join(dict.fromkeys(quoted(each.names[-1]) for each in document.layers))
+            cause = f"it has no layer called {quoted(name)}; its layers are {names or 'none'}"
+            raise MapError(document.path, cause)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileglide_protocol.grid import Bounds, Tile
-from tileglide_server.maps.interpret.terrain import TerrainGrid
+from tileglide_server.maps.interpret.land import TerrainGrid
 from tileglide_server.maps.read.geometry import overlap
 
 # A start with this many free tiles on every side is as roomy as any.

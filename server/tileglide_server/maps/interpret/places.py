@@ -12,7 +12,7 @@ from tileglide_server.maps.interpret import conventions as known
 from tileglide_server.maps.interpret.collision import blocks, opens
 from tileglide_server.maps.interpret.context import MapContext
 from tileglide_server.maps.interpret.destinations import (
-    Destination,
+    WarpTarget,
     coordinates,
     listed_warps,
     not_understood,
@@ -21,10 +21,11 @@ from tileglide_server.maps.interpret.destinations import (
     unread_properties,
     warp_hints,
 )
-from tileglide_server.maps.interpret.edges import has_sides, is_edge
+from tileglide_server.maps.interpret.edges import is_edge
+from tileglide_server.maps.interpret.land import TOO_MANY_LAMPS, TerrainGrid
 from tileglide_server.maps.interpret.roles import LayerRole, is_start_layer
 from tileglide_server.maps.interpret.shapes import Coverage
-from tileglide_server.maps.interpret.terrain import TOO_MANY_LAMPS, TerrainGrid
+from tileglide_server.maps.interpret.sides import has_sides
 from tileglide_server.maps.limits import (
     MAX_LAMP_RADIUS,
     MAX_LAMPS,
@@ -65,7 +66,7 @@ class Warp(NamedTuple):
 
     label: str
     tiles: list[Tile]
-    destination: Destination | None
+    destination: WarpTarget | None
     unread: tuple[str, ...]  # properties that look like a destination, and were not understood
 
 
@@ -245,7 +246,7 @@ class _PlaceFinder:
         label: str,
         area: Coverage,
         depth: int,
-        destination: Destination | None,
+        destination: WarpTarget | None,
         unread: tuple[str, ...] = (),
     ) -> None:
         self._warps.spend(1, self._context.document.path)
@@ -277,9 +278,9 @@ def _names_a_warp(names: set[str]) -> bool:
     return any(not words_of(name).isdisjoint(table) for name in names)
 
 
-def _with_own_name(thing: TiledObject, destination: Destination | None) -> Destination | None:
+def _with_own_name(thing: TiledObject, destination: WarpTarget | None) -> WarpTarget | None:
     """A warp that names no map may be named after one, unless it is in this project's notation."""
-    stated = destination or Destination()
+    stated = destination or WarpTarget()
     if stated.map or stated.place or thing.properties.has("dest_x", "intramap"):
         return destination
     if not thing.name or stem_of(thing.name) in known.WARP_KINDS:

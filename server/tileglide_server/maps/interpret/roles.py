@@ -6,18 +6,22 @@ An option beats a property, which beats a name. Each decision keeps its reason, 
 import math
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from tileglide_protocol.limits import MAX_DEPTH, MAX_SPRITE_PX, MIN_DEPTH
 from tileglide_protocol.manifest import Stance
 from tileglide_server.maps.errors import listed, quoted
 from tileglide_server.maps.interpret import conventions as known
 from tileglide_server.maps.interpret.findings import Findings
-from tileglide_server.maps.interpret.layer_names import is_named
 from tileglide_server.maps.interpret.markings import (
     Marking,
+    has_word,
+    is_named,
     is_named_as_mask,
     is_plain_meta,
     is_varied,
     looks_like_art,
+    marked_blocking,
     read_markings,
 )
 from tileglide_server.maps.options import MapOptions
@@ -202,3 +206,46 @@ def _named_stance(name: str) -> Stance | None:
     if "foreground" in words:
         return Stance.OVERHEAD
     return next((stance for stance, table in _STANCE_WORDS if not words.isdisjoint(table)), None)
+
+
+def with_bare_ground(
+    roles: list[LayerRole], options: MapOptions, findings: Findings
+) -> list[LayerRole]:
+    """If walls are all that a map draws, they block, and the lowest of them lays a floor."""
+    low = [role for role in roles if role.drawn and role.stance is not Stance.OVERHEAD]
+    walls = [role for role in low if role.layer.tiles]
+    has_picture = any(isinstance(c := role.layer.content, ImageLayer) and c.image for role in low)
+    if has_picture or not walls or not all(_is_walls(role, options) for role in walls):
+        return roles
+    lowest = min(walls, key=lambda role: role.depth)
+    if not _leave_room([role for role in walls if role.depth == lowest.depth]):
+        return roles
+    findings.guess("the floor", "the map has only walls, so the empty ground is walkable")
+    # A mask knows better which of the walls are doorways.
+    masked = any(role.is_mask and role.layer.tiles for role in roles)
+    because = "" if masked or options.no_collision else "the map has only walls"
+    return [
+        replace(role, blocks_because=role.blocks_because or because, lays_floor=role is lowest)
+        if role in walls
+        else role
+        for role in roles
+    ]
+
+
+def _is_walls(role: LayerRole, options: MapOptions) -> bool:
+    if role.blocks_because:
+        return True
+    if role.stance is Stance.GROUND or marked_blocking(role.layer.properties, options) is False:
+        return False
+    # An author who marks only some tiles as blocking means the rest to be floor.
+    marks = {bool(marked_blocking(tile.details.properties, options)) for tile in role.layer.tiles}
+    return len(marks) == 1 and has_word(role.layer, known.WALL_WORDS + known.SOLID_WORDS)
+
+
+def _leave_room(walls: list[LayerRole]) -> bool:
+    """A layer that fills the map holds its floor too, whatever it is called."""
+    empty = np.True_
+    for role in walls:
+        if isinstance(cells := role.layer.content, Cells):
+            empty = empty & (cells.indices == 0)
+    return bool(empty.any())

@@ -6,8 +6,8 @@ from tileglide_server.maps.errors import quoted
 from tileglide_server.maps.interpret import conventions as known
 from tileglide_server.maps.interpret.collision import needs_a_boat
 from tileglide_server.maps.interpret.context import MapContext
-from tileglide_server.maps.interpret.edges import is_side_property
 from tileglide_server.maps.interpret.markings import marked_blocking
+from tileglide_server.maps.interpret.sides import is_side_property
 from tileglide_server.maps.read.properties import Properties, as_flag, key_of
 
 _REASON = "this looks like collision, but is not understood, so it blocks nothing"
