@@ -5,6 +5,7 @@ from typing import NamedTuple
 from tileglide_protocol import ticks
 from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.errors import ProtocolError
+from tileglide_protocol.extensions import Login
 from tileglide_protocol.messages import Echo, Report
 from tileglide_server.interest.viewer import Viewer
 from tileglide_server.jitter_buffer import JitterBuffer
@@ -12,6 +13,8 @@ from tileglide_server.rate import Allowance, RateLimit
 from tileglide_server.world.player import Player
 
 HELLO_TIMEOUT_US = 5_000_000
+# How long a login may wait for its hero. It covers the lease of a process that has died.
+LOGIN_TIMEOUT_US = 7_000_000
 # A client that has not confirmed a MAP this long after it was sent has stopped reading. The kernel
 # would hide that for minutes.
 MAX_LAG_US = 10_000_000
@@ -42,6 +45,10 @@ class Session:
     def __init__(self, game_us: int, now_us: int) -> None:
         self.name = ""
         self.token = b""
+        self.login = Login("")
+        """What it said first, once it has a `name`. A hello is a login with no key."""
+        self.can_follow = False
+        """Whether its client can be sent to another process."""
         self.player: Player | None = None
         self.viewer: Viewer | None = None
         self.deadline_us = game_us + HELLO_TIMEOUT_US

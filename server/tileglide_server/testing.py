@@ -30,7 +30,6 @@ from tileglide_protocol.grid import Terrain, Tile
 from tileglide_protocol.messages import (
     ClientMessage,
     Continuation,
-    Hello,
     MapStart,
     Report,
     Snapshot,
@@ -41,6 +40,7 @@ from tileglide_protocol.steps import may_step
 from tileglide_protocol.text import plain
 from tileglide_protocol.wire import decode_server, decode_snapshot, encode
 from tileglide_protocol.wire.parts import Joiner
+from tileglide_server.admission import Arrival, shown_name
 from tileglide_server.maps import MapOptions
 from tileglide_server.rules import Bar, Entity, Hero, Location, Rules, World
 from tileglide_server.rules.saved import SavedData
@@ -94,9 +94,8 @@ class Playtest(Generic[_Game]):
         """Adds a player, and runs a tick. `saved` is what its hero kept from an earlier session."""
         player = TestPlayer(self, self._server.connect(self._now_us))
         self._players[player._session] = player
-        self._server._admit(
-            player._session, Hello(plain(name, limits.MAX_NAME_BYTES)), _checked(saved)
-        )
+        arrival = Arrival(shown_name(plain(name, limits.MAX_NAME_BYTES)), False, _checked(saved))
+        self._server.enter(player._session, self._server.random_bytes(limits.TOKEN_BYTES), arrival)
         self.step()
         return player
 

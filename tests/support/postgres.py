@@ -1,7 +1,6 @@
 """A PostgreSQL server of the tests' own, in a temporary folder and on a free loopback port."""
 
 import contextlib
-import itertools
 import os
 import shutil
 import socket
@@ -28,7 +27,6 @@ def free_port():
 class Postgres:
     def __init__(self, folder, settings):
         self.folder, self.port, self._settings = folder, free_port(), settings
-        self._numbers = itertools.count()
         # It refuses to run as root.
         self._user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
         if self._user:
@@ -47,14 +45,11 @@ class Postgres:
     def pid(self):
         return int((self.folder / "data/postmaster.pid").read_text().split()[0])
 
-    def new_database(self):
-        """The URL of an empty database."""
-        name = f"world{next(self._numbers)}"
-        query(self._url("postgres"), f"CREATE DATABASE {name}")
-        return self._url(name)
-
-    def _url(self, name):
-        return f"postgresql://test@127.0.0.1:{self.port}/{name}"
+    def empty_database(self):
+        """The URL of its database, emptied. Making another would take far longer."""
+        url = f"postgresql://test@127.0.0.1:{self.port}/postgres"
+        query(url, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+        return url
 
     def _run(self, program, *words):
         command = [programs() / program, "-D", self.folder / "data", *words]

@@ -28,6 +28,7 @@ from tileglide_server.rules.hooks import action, placed, release
 from tileglide_server.rules.hud import Bar
 from tileglide_server.rules.location import Location, Placement
 from tileglide_server.rules.mistakes import GameError, GoneError
+from tileglide_server.rules.saved import LoginRefusedError
 from tileglide_server.rules.sheets import LPC, LPC_WALK, RPG_MAKER, STILL, Frames, SheetLayout
 from tileglide_server.rules.sounds import Sound
 from tileglide_server.rules.timers import Timer
@@ -51,6 +52,7 @@ __all__ = [
     "GoneError",
     "Hero",
     "Location",
+    "LoginRefusedError",
     "MapObject",
     "MapOptions",
     "Placement",

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from tileglide_protocol import limits
 from tileglide_protocol.records import SubLayer
@@ -19,6 +19,7 @@ from tileglide_server.rules.world import World
 from tileglide_server.world.plan import MapObject, TilesetTile
 
 TARGET_RANGE = 12
+_MOST = 2**31 - 1
 
 
 class Rules:
@@ -38,6 +39,10 @@ class Rules:
     footsteps: Mapping[Figure | str, Sound] = {}
     """What each step of a figure sounds like."""
     chat: bool = True
+    region_capacity: int | None = None
+    """The most heroes in a region before another copy of it opens."""
+    saved_version: int = 1
+    """Raise it when saved data changes its form, and write `migrate_hero` or `migrate_world`."""
 
     world: World
     _declared: ClassVar[Declarations] = Declarations(object)
@@ -50,6 +55,13 @@ class Rules:
         if not isinstance(cls.map_options, MapOptions):
             raise TypeError(f"map_options is {cls.map_options!r}, not a MapOptions")
         checks.label("the title", cls.title, limits.MAX_NAME_BYTES)
+        checks.whole("saved_version", cls.saved_version, 1, _MOST)
+        if cls.region_capacity is not None:
+            checks.whole("region_capacity", cls.region_capacity, 1, _MOST)
+        for name in ("check_login", "migrate_hero", "migrate_world"):
+            if inspect.isfunction(inspect.getattr_static(cls, name)):
+                raise TypeError(f"{name} runs outside the game, so it needs @staticmethod")
+            checks.hook(name, getattr(cls, name))
         if not cls._hero_figures():
             raise ValueError("hero lists no figure")
         for figure in (*cls.icons.values(), *cls.footsteps):
@@ -63,7 +75,10 @@ class Rules:
         """Called once, after every `@placed` method and before any player joins."""
 
     def on_join(self, hero: Hero) -> None:
-        """Called when a hero has entered the world, with its saved data and place."""
+        """Called when a hero has entered the world, with its saved data and place.
+
+        It is called again in each process that the hero moves to, with `hero.travelling` set.
+        """
 
     def on_leave(self, hero: Hero) -> None:
         """Called just before a hero is gone. After a lost connection, that is 20 s later."""
@@ -90,6 +105,22 @@ class Rules:
 
     def on_spawn_point(self, spot: Placement) -> None:
         """Called for each `monster` or `item` of the map. `spot.kind` says which is wanted."""
+
+    @staticmethod
+    def check_login(name: str, credential: str) -> str | None:
+        """Returns the player's account, or None to go by its key. It runs on another thread.
+
+        To turn the player away, raise `LoginRefusedError`.
+        """
+        return None
+
+    @staticmethod
+    def migrate_hero(saved: dict[str, Any], version: int) -> None:
+        """Changes, in place, what a hero saved under an older `saved_version`."""
+
+    @staticmethod
+    def migrate_world(saved: dict[str, Any], version: int) -> None:
+        """The same, for the world's data."""
 
     @staticmethod
     def read_object(source: MapObject) -> MapObject | None:

@@ -39,7 +39,7 @@ class _Question(NamedTuple):
 class Hero(Entity):
     """An entity that a player steers. What is shown through it, only that player sees."""
 
-    __slots__ = ("_asked", "_hud", "_inventory", "_player", "_question", "_saved")
+    __slots__ = ("_asked", "_hud", "_inventory", "_player", "_question", "_saved", "_travelling")
 
     def __init__(self, runtime: Runtime, player: Player, saved: dict[str, Any] | None) -> None:
         super().__init__(runtime, player.hero)
@@ -49,6 +49,7 @@ class Hero(Entity):
         self._inventory = ItemCounts(self._saved, self._show_inventory)
         self._question: _Question | None = None
         self._asked = 0
+        self._travelling = False
 
     @property
     def saved(self) -> SavedData:
@@ -69,6 +70,11 @@ class Hero(Entity):
     def is_guest(self) -> bool:
         """Whether its player has no key, so that nothing of it is kept."""
         return self._player.is_guest
+
+    @property
+    def travelling(self) -> bool:
+        """Within `on_join` and `on_leave`, whether it only moves from one process to another."""
+        return self._travelling
 
     @property
     def heading(self) -> Direction | None:

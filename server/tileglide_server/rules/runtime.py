@@ -5,7 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial
-from itertools import cycle
+from itertools import count
 from typing import Any, TypeVar
 
 from tileglide_protocol import limits
@@ -21,6 +21,7 @@ from tileglide_server.rules.hero import Hero
 from tileglide_server.rules.loading import GamePlan, module_of
 from tileglide_server.rules.location import Location, Placement, as_tile
 from tileglide_server.rules.mistakes import GameError, blame
+from tileglide_server.rules.saved import Entrance, Transactions
 from tileglide_server.rules.world import World
 from tileglide_server.world.body import Body
 from tileglide_server.world.engine import Engine
@@ -50,6 +51,7 @@ class Runtime:
         self.engine = Engine(game.plan, self, seed=seed, first_tick=first_tick)
         self.catalogue = Catalogue(game.plan.images)
         self.chores = Chores(self.engine.inbox, self.call)
+        self.transactions = Transactions(self.engine.inbox)
         self.world = World(self, saved)
         self.warnings = list(game.plan.warnings)
         self.icons: dict[str, int] = {}
@@ -57,7 +59,7 @@ class Runtime:
         """How often each line of the game has raised."""
         self._game = game
         self._declared = game.rules._declared
-        self._hero_figures = cycle(game.rules._hero_figures())
+        self._hero_figures, self._newcomers = game.rules._hero_figures(), count()
         self._strict, self._is_started = strict, False
         self.rules = game.rules.__new__(game.rules)
         self.rules.world = self.world
@@ -93,19 +95,27 @@ class Runtime:
         at: Spot | None = None,
         region: Region | None = None,
         is_guest: bool = True,
+        number: int | None = None,
+        entrance: Entrance = Entrance.LOGIN,
     ) -> Player:
-        """Adds a hero, and tells the game."""
-        figure = self.catalogue.figure_number(next(self._hero_figures))
+        """Adds a hero, and tells the game. Its `number`, from 1, picks its figure."""
+        figures, turn = self._hero_figures, number - 1 if number else next(self._newcomers)
+        figure = self.catalogue.figure_number(figures[turn % len(figures)])
         player = self.engine.join(name, figure, at=at, region=region, is_guest=is_guest)
         player.hero.kind = "hero"
         hero = Hero(self, player, saved)
         hero._show_hud()
         hero._show_inventory()
+        hero._travelling = entrance is not Entrance.LOGIN
         self.call(self.rules.on_join, hero)
+        hero._travelling = False
+        if entrance is Entrance.WARP:
+            self.arrived(player)
         return player
 
-    def leave(self, player: Player) -> None:
+    def leave(self, player: Player, *, is_travelling: bool = False) -> None:
         """Tells the game, and removes a hero."""
+        player.hero.handle._travelling = is_travelling
         self.call(self.rules.on_leave, player.hero.handle)
         self.engine.leave(player)
 

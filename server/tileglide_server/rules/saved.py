@@ -1,10 +1,54 @@
 """The data that a game keeps between sessions."""
 
 import json
-from collections.abc import Iterator, MutableMapping
+from collections import deque
+from collections.abc import Callable, Iterator, MutableMapping
+from enum import IntEnum
 from typing import Any
 
 MAX_SAVED_BYTES = 256 * 2**10
+MAX_TRANSACTIONS = 10_000
+
+
+class LoginRefusedError(Exception):
+    """`Rules.check_login` raises it to turn a player away. The player is shown its message."""
+
+
+class Entrance(IntEnum):
+    """Why a hero enters a process. These numbers are stored."""
+
+    LOGIN = 0
+    RESUMED = 1  # its last process stopped or died
+    WARP = 2
+
+
+class Transactions:
+    """Changes that wait until this process has the sole right to the world's data."""
+
+    def __init__(self, inbox: deque[Callable[[], object]]) -> None:
+        self.waiting: deque[Callable[[], object]] = deque()
+        self._inbox = inbox
+        self._ask: Callable[[], object] = lambda: inbox.append(self.run)
+
+    def take_over(self, ask: Callable[[], object]) -> None:
+        """A lone process always has that right. From now on `ask` must get it, then call `run`."""
+        self._ask = ask
+        if self.waiting:
+            self._inbox.remove(self.run)
+            ask()
+
+    def add(self, change: Callable[[], object]) -> None:
+        if len(self.waiting) >= MAX_TRANSACTIONS:
+            raise RuntimeError(f"{MAX_TRANSACTIONS} transactions are waiting already")
+        self.waiting.append(change)
+        if len(self.waiting) == 1:
+            self._ask()
+
+    def run(self) -> None:
+        """Makes the changes that wait now. Any that they add wait for the next turn."""
+        changes, self.waiting = self.waiting, deque()
+        for change in changes:
+            change()
 
 
 class SavedData(MutableMapping[str, Any]):

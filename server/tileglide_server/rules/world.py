@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import copy
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from random import Random
 from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
@@ -150,6 +153,43 @@ class World:
         """
         checks.hook("the work", work)
         self._runtime.chores.start(work, checks.hook("then", then), failed)
+
+    @contextmanager
+    def all_or_nothing(self, *heroes: Hero) -> Iterator[None]:
+        """If the block raises, the saved data of these heroes and of the world is put back.
+
+        No crash can split it either: all that one tick changes is saved together.
+        """
+        for hero in heroes:
+            if not isinstance(hero, Hero):
+                raise TypeError(f"all_or_nothing takes heroes, not {hero!r}")
+            hero._present  # noqa: B018 - it raises for a hero who has gone, and is saved no more
+        live = [self._saved._values, *(hero.saved._values for hero in heroes)]
+        before = copy.deepcopy(live)
+        try:
+            yield
+        except BaseException:
+            for values, old in zip(live, before, strict=True):
+                values.clear()
+                values.update(old)
+            for hero in heroes:
+                hero._show_inventory()
+            raise
+
+    def transaction(self, change: Callable[[*_Arguments], object], *arguments: *_Arguments) -> None:
+        """Calls `change(*arguments)` soon, while no other process can change `saved`.
+
+        It is all or nothing for the heroes among the arguments, and is left out if one has gone.
+        """
+        checks.hook("the change", change)
+        heroes = [each for each in arguments if isinstance(each, Hero)]
+
+        def make() -> None:
+            if not any(hero.gone for hero in heroes):
+                with self.all_or_nothing(*heroes):
+                    change(*arguments)
+
+        self._runtime.transactions.add(partial(self._runtime.call, make))
 
     def _show_hud(self) -> None:
         for hero in self.heroes:

@@ -8,6 +8,7 @@ from sqlalchemy.exc import IntegrityError
 
 from tileglide_protocol.limits import MAX_NAME_BYTES
 from tileglide_protocol.text import plain
+from tileglide_server.rules.saved import Entrance
 from tileglide_server.store import leases
 from tileglide_server.store.directory import Directory, Process
 from tileglide_server.store.errors import StoreError
@@ -98,6 +99,7 @@ class Claims:
                 account=claim.account,
                 token=digest(claim.token),
                 expected_until=self._now + leases.EXPECTED_S,
+                entrance=Entrance.LOGIN,
                 data="{}",
                 **NOWHERE._asdict(),
             )
@@ -120,16 +122,19 @@ class Claims:
         is_played = hero.owner is not None and hero.expected_until is None
         if is_played and hero.owner != self._here:
             return self._send_to_owner(hero, claim)
+        entrance = Entrance.LOGIN if claim.names else Entrance(hero.entrance)
         if self._is_shared and not is_played:
             if (chosen := self._choose(hero, claim)) is None:
                 return Denied.NO_ROOM
             if chosen.epoch != self._here or claim.is_leaving:
                 until = self._now + leases.EXPECTED_S
-                self._change(hero, claim, owner=chosen.epoch, expected_until=until)
+                self._change(
+                    hero, claim, owner=chosen.epoch, expected_until=until, entrance=entrance
+                )
                 return Redirect(chosen.url)
-        self._change(hero, claim, owner=self._here, expected_until=None)
+        self._change(hero, claim, owner=self._here, expected_until=None, entrance=Entrance.RESUMED)
         place = Place(hero.map, hero.x, hero.y, hero.depth)
-        return Granted(hero.id, hero.name, hero.account is None, place, data)
+        return Granted(hero.id, hero.name, hero.account is None, place, data, entrance)
 
     def _send_to_owner(self, hero: _Hero, claim: Claim) -> Outcome:
         """Only its owner has a hero's newest state, so a second login takes it over there."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from tileglide_server.rules.saved import Entrance
 from tileglide_server.store.directory import Directory
 from tileglide_server.store.errors import StoreError
 
@@ -55,6 +56,14 @@ class Release(NamedTuple):
 
     id: int
     token: bytes | None = None
+    entrance: Entrance = Entrance.RESUMED
+
+
+class Change(NamedTuple):
+    """One key of saved data, as JSON. None means that there is no such key."""
+
+    before: str | None
+    after: str | None
 
 
 @dataclass
@@ -64,8 +73,7 @@ class Checkpoint:
     number: int
     heroes: Sequence[HeroSave] = ()
     releases: Sequence[Release] = ()
-    world: Mapping[str, str | None] = field(default_factory=dict)
-    """The JSON of each key that has changed, or None for one that is gone."""
+    world: Mapping[str, Change] = field(default_factory=dict)
     releases_world: bool = False
     messages: Sequence[str] = ()
 
@@ -95,6 +103,7 @@ class Granted(NamedTuple):
     is_guest: bool
     place: Place
     data: Data
+    entrance: Entrance = Entrance.LOGIN
 
 
 class Redirect(NamedTuple):
@@ -146,6 +155,14 @@ def read_data(text: str) -> Data:
     if not isinstance(data, dict):
         raise StoreError("it is damaged: saved data is not a JSON object")
     return data
+
+
+def put(data: Data, key: str, text: str | None) -> None:
+    """Applies one side of a `Change`."""
+    if text is None:
+        data.pop(key, None)
+    else:
+        data[key] = json.loads(text)
 
 
 write_data = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode

@@ -45,6 +45,7 @@ heroes = Table(
     Column("owner", _ID, ForeignKey(processes.c.epoch), index=True),
     # Set while nobody plays it but its player is expected: then `owner` is only a reservation.
     Column("expected_until", Double, index=True),
+    Column("entrance", Integer, nullable=False),  # how its next process is to let it in
     Column("map", Text, nullable=False),
     Column("x", Integer, nullable=False),
     Column("y", Integer, nullable=False),

@@ -1,6 +1,7 @@
 """A process's transactions. Each blocks, and may be repeated when its fate is unknown."""
 
 import contextlib
+import copy
 import json
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
@@ -17,7 +18,7 @@ from tileglide_server.store.database import (
     read_location,
     shown,
 )
-from tileglide_server.store.errors import LeaseLostError, StoreError
+from tileglide_server.store.errors import LeaseLostError, StoreError, StoreMigratedError, log
 from tileglide_server.store.records import (
     Checkpoint,
     Claim,
@@ -26,6 +27,7 @@ from tileglide_server.store.records import (
     Outcome,
     Terms,
     digest,
+    put,
     read_data,
     write_data,
 )
@@ -73,16 +75,18 @@ class Store:
                     SqliteDatabase(where) if isinstance(where, Path) else PostgresDatabase(where)
                 )
                 undo.callback(self.database.close)
-                self.saved: Data = set_up(self.database, terms)
-                """The world's data when the store was opened."""
+                self.saved_at_opening = set_up(self.database, terms)
             except StoreError as error:
                 raise type(error)(f"cannot use the store {shown(where)}: {error}") from None
             undo.pop_all()
+        self.saved = copy.deepcopy(self.saved_at_opening)
+        """The world's data, for the `Server` to use and change."""
         self._lock_row = (
             sa.select(self.database.now, processes.c.checkpoint, self.database.signature)
             .where(_MINE)
             .with_for_update(key_share=True)
         )
+        self._contested: set[str] = set()
         self._edition = -1
         self._renewed = self._steady_since = 0.0
 
@@ -97,7 +101,7 @@ class Store:
         with self.database.transaction() as connection:
             row = connection.execute(world.select().with_for_update(read=True)).one()
             if row.saved_version != self.terms.saved_version:
-                raise StoreError(f"its saved data is now version {row.saved_version}")
+                raise StoreMigratedError(f"the store now has saved_version {row.saved_version}")
             now = connection.scalars(sa.select(self.database.now)).one()
             added = connection.execute(
                 processes.insert().values(url=self.url, room=self.room, renewed=now, checkpoint=0)
@@ -106,6 +110,11 @@ class Store:
         self.epoch, self._edition = added.inserted_primary_key[0], row.edition
         self._renewed = self._steady_since = now
         return read_data(row.data)
+
+    def renew(self) -> None:
+        """Renews the lease, as every other transaction also does."""
+        with self._turn():
+            pass
 
     def leave(self) -> None:
         """Ends the lease, so that nobody has to wait for it."""
@@ -192,10 +201,11 @@ class Store:
                 "hero": hero,
                 "me": me,
                 "owner": None,
+                "entrance": entrance,
                 "token": token and digest(token),
                 "expected_until": turn.now + (leases.EXPECTED_S if token else 0),
             }
-            for hero, token in checkpoint.releases
+            for hero, token, entrance in checkpoint.releases
         ]
         for rows in (moved, changed, released):
             if rows:
@@ -204,11 +214,17 @@ class Store:
     def _save_world(self, connection: sa.Connection, checkpoint: Checkpoint) -> None:
         if checkpoint.world:
             data = read_data(connection.scalars(sa.select(world.c.data).with_for_update()).one())
-            for key, text in checkpoint.world.items():
-                if text is None:
-                    data.pop(key, None)
-                else:
-                    data[key] = json.loads(text)
+            for key, (before, after) in checkpoint.world.items():
+                # Outside a transaction the first writer wins, so none undoes what it has not seen.
+                if checkpoint.releases_world or _holds(data, key, before):
+                    put(data, key, after)
+                elif not _holds(data, key, after) and key not in self._contested:
+                    self._contested.add(key)
+                    log.warning(
+                        "two processes changed world.saved[%r] at once, and this one's change is "
+                        "lost: make it in world.transaction",
+                        key,
+                    )
             edited = world.update().values(data=write_data(data), edition=world.c.edition + 1)
             connection.execute(edited)
         if checkpoint.releases_world:
@@ -234,3 +250,7 @@ class Store:
     def _wake_others(self, connection: sa.Connection) -> None:
         if isinstance(self.database, PostgresDatabase):
             self.database.wake_others(connection)
+
+
+def _holds(data: Data, key: str, text: str | None) -> bool:
+    return key not in data if text is None else key in data and data[key] == json.loads(text)

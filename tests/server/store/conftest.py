@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from tests.server.store.processes import Serve
 from tests.support.postgres import HOW_TO_GET_IT, programs, running_postgres
 
 
@@ -21,7 +22,7 @@ def postgres():
 @pytest.fixture
 def shared(postgres):
     """The URL of an empty PostgreSQL database."""
-    return postgres.new_database()
+    return postgres.empty_database()
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -35,3 +36,18 @@ def location(request, tmp_path):
 @pytest.fixture
 def nginx():
     return shutil.which("nginx") or _missing("nginx is not installed: apt install nginx-light")
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts real processes, and kills those that the test leaves."""
+    started = []
+
+    async def serve(*words, port=0):
+        started.append(Serve(tmp_path / f"serve-{len(started)}.txt", *words, port=port))
+        return await started[-1].start()
+
+    yield serve
+    for each in started:
+        each.kill()
+        assert "Traceback" not in each.log.read_text()

@@ -10,6 +10,7 @@ from tileglide_server.store import leases
 from tileglide_server.store.directory import Directory, Process
 from tileglide_server.store.errors import LeaseLostError, StoreError
 from tileglide_server.store.records import (
+    Change,
     Checkpoint,
     Claim,
     Denied,
@@ -93,7 +94,7 @@ def test_a_hand_over_carries_the_hero_to_the_least_loaded_process(pair):
     ann, _ = login(a, "ann"), login(a, "bob")
     a.save(Checkpoint(1, [HeroSave(ann.id, CAVE, '{"gold":3}')], [Release(ann.id, b"ann")]))
     assert resume(a, b"ann", is_leaving=True) == Redirect("ws://b")
-    assert resume(b, b"ann") == Granted(ann.id, "ann", False, CAVE, {"gold": 3})
+    assert resume(b, b"ann")[:5] == (ann.id, "ann", False, CAVE, {"gold": 3})
     assert a.poll(survey=True).directory.players == [("ann", False)]
 
 
@@ -133,7 +134,11 @@ def test_a_process_that_lost_its_lease_can_write_nothing(pair, shared):
     survey_after_a_steady_lease(b)
     assert resume(b, b"ann").id == ann.id
     with pytest.raises(LeaseLostError):
-        a.save(Checkpoint(1, [HeroSave(ann.id, CAVE, '{"gold":9}')], world={"stale": "1"}))
+        a.save(
+            Checkpoint(
+                1, [HeroSave(ann.id, CAVE, '{"gold":9}')], world={"stale": Change(None, "1")}
+            )
+        )
     assert query(shared, "SELECT data FROM tileglide_heroes") == [("{}",)]
     assert a.join() == {}
 
@@ -159,20 +164,30 @@ def test_a_process_frozen_within_a_transaction_is_cut_off(pair, shared):
 
 def test_a_checkpoint_that_is_repeated_is_written_once(pair):
     a, b = pair
-    checkpoint = Checkpoint(1, world={"bank": "1"}, messages=["hello"])
+    checkpoint = Checkpoint(
+        1, world={"bank": Change(None, "1")}, releases_world=True, messages=["hello"]
+    )
     a.save(checkpoint)
-    b.save(Checkpoint(1, world={"bank": "2", "day": "7"}))
+    b.save(Checkpoint(1, world={"bank": Change("1", "2"), "day": Change(None, "7")}))
     a.save(checkpoint)
     news = b.poll(survey=False)
     assert (news.world, news.messages) == ({"bank": 2, "day": 7}, ["hello"])
     assert b.poll(survey=False)[1:3] == ([], None)
 
 
+def test_a_plain_write_undoes_nothing_that_it_has_not_seen(pair, caplog):
+    a, b = pair
+    a.save(Checkpoint(1, world={"bank": Change(None, "5")}))
+    b.save(Checkpoint(1, world={"bank": Change(None, "0"), "day": Change(None, "7")}))
+    assert b.poll(survey=False).world == {"bank": 5, "day": 7}
+    assert "world.saved['bank']" in caplog.text
+
+
 def test_one_process_at_a_time_holds_the_world(pair):
     a, b = pair
     assert a.poll(survey=False, wants_world=True).holds_world
     assert not b.poll(survey=False, wants_world=True).holds_world
-    a.save(Checkpoint(1, world={"bank": "5"}, releases_world=True))
+    a.save(Checkpoint(1, world={"bank": Change(None, "5")}, releases_world=True))
     assert b.poll(survey=False, wants_world=True)[2:] == ({"bank": 5}, True)
 
 

@@ -4,21 +4,34 @@ import asyncio
 import contextlib
 import logging
 import math
+import sys
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from tileglide_protocol import limits
 from tileglide_protocol.endpoint import DEFAULT_PORT, LOOPBACK
-from tileglide_server import Host, HostOptions, MapOptions, Server, load_world
+from tileglide_server import (
+    GameError,
+    Host,
+    HostError,
+    HostOptions,
+    MapError,
+    MapOptions,
+    Server,
+    load_game,
+)
 from tileglide_server.content import DEFAULT_MAP
 from tileglide_server.host import unblocked_output
 from tileglide_server.host.options import DEFAULT_MAX_PER_ADDRESS
-from tileglide_server.server import DEFAULT_MAX_PLAYERS
+from tileglide_server.server import DEFAULT_MAX_PLAYERS, ServerCore
 from tileglide_tools.cli.host_options import (
+    GameArgument,
     HostOption,
     PortOption,
     checked_origin,
@@ -26,7 +39,9 @@ from tileglide_tools.cli.host_options import (
     invitation,
 )
 from tileglide_tools.cli.map_options import with_map_options
+from tileglide_tools.cli.store_options import StoreOption, kept
 from tileglide_tools.cli.terminal import say, stop_requests, warn
+from tileglide_tools.cli.workers import Listening, Parent, Workers
 from tileglide_tools.errors import UsageError
 from tileglide_tools.link.conditions import quoted
 from tileglide_tools.many_sockets import run_with_sockets
@@ -34,6 +49,8 @@ from tileglide_tools.proxy.typed_lines import follow_stdin
 
 # How soon a signal is acted on.
 _STOP_POLL_S = 0.2
+_MOST_WORKERS = 64
+_LAST_PORT = 65535
 _COMMANDS = "the commands are: speed X, status, quit"
 
 
@@ -46,15 +63,31 @@ class LogLevel(StrEnum):
     ERROR = "error"
 
 
+@dataclass(frozen=True)
+class _Job:
+    """What to serve, in a form that can be sent to a worker."""
+
+    source: str
+    map_options: MapOptions
+    options: HostOptions
+    store: str | None
+    seed: int
+    tick_us: int
+    max_players: int
+    log_level: LogLevel
+
+
 @with_map_options
 def serve_command(
-    world: Annotated[
-        str, typer.Argument(metavar="[MAP]", help="A bundled map's name, or a Tiled map.")
-    ] = DEFAULT_MAP,
+    world: GameArgument = DEFAULT_MAP,
     host: HostOption = LOOPBACK,
     port: PortOption = DEFAULT_PORT,
     speed: Annotated[str, typer.Option(metavar="X", help="2 halves the tick of 125 ms.")] = "1",
     seed: Annotated[int, typer.Option(help="The same seed and input give the same game.")] = 0,
+    store: StoreOption = None,
+    workers: Annotated[
+        int, hosting(metavar="N", help="Processes for one world, on the ports from --port up.")
+    ] = 1,
     max_players: Annotated[
         int, hosting(metavar="N", help="Refuse any more.")
     ] = DEFAULT_MAX_PLAYERS,
@@ -82,6 +115,8 @@ def serve_command(
     """Run a server. While it runs, type 'speed 2', 'status' or 'quit'."""
     if max_players < 1:
         raise UsageError(f"bad --max-players {max_players}: expected at least 1")
+    if not 1 <= workers <= _MOST_WORKERS:
+        raise UsageError(f"bad --workers {workers}: expected 1 to {_MOST_WORKERS}")
     tick_us = _tick_duration_us(speed)
     options = HostOptions(
         host=host,
@@ -95,14 +130,83 @@ def serve_command(
         key=key,
         metrics=metrics,
     )
-    plan = load_world(world, map_options)
-    warn(plan.warnings)
-    server = Server(plan, seed=seed, tick_duration_us=tick_us, max_players=max_players)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("tileglide_server").setLevel(log_level.name)
+    job = _Job(world, map_options, options, store, seed, tick_us, max_players, log_level)
     with stop_requests() as stop, unblocked_output():
-        sockets = max_players + options.spare_connections
-        run_with_sockets(_run(Host(server, options), stop), sockets)
+        if workers == 1:
+            _serve(job, stop)
+        else:
+            _supervise(job, workers, stop)
+
+
+def _serve(job: _Job, stop: Event, parent: Parent | None = None) -> None:
+    game = load_game(job.source, job.map_options)
+
+    def make_server(saved: dict[str, Any] | None) -> Server:
+        return Server(
+            game,
+            seed=job.seed,
+            tick_duration_us=job.tick_us,
+            max_players=job.max_players,
+            saved=saved,
+        )
+
+    who = f"worker {parent.number} " if parent else ""
+    logging.basicConfig(format=f"%(asctime)s {who}%(levelname)s %(message)s")
+    logging.getLogger("tileglide_server").setLevel(job.log_level.name)
+    with kept(job.store, game, make_server) as (server, keeper):
+        if parent is None or parent.number == 1:
+            warn(server.warnings)
+        sockets = job.max_players + job.options.spare_connections
+        run_with_sockets(_run(Host(server, job.options, keeper), stop, parent), sockets)
+
+
+def _supervise(job: _Job, count: int, stop: Event) -> None:
+    if "://" not in (job.store or ""):
+        raise UsageError(
+            f"--workers {count} needs --store postgresql://...: processes share a world only "
+            "through PostgreSQL, and a SQLite file serves one"
+        )
+    url, port = job.options.public_url, job.options.port
+    if url is not None and "{port}" not in url and "{worker}" not in url:
+        raise UsageError("each worker needs its own --public-url: put {port} or {worker} in it")
+    if url is not None and "{port}" in url and not port:
+        raise UsageError("a --public-url with {port} needs a --port other than 0")
+    if port + count - 1 > _LAST_PORT:
+        raise UsageError(f"{count} workers from --port {port} would pass port {_LAST_PORT}")
+    workers = Workers(partial(_work, job), count, port)
+
+    async def handle(line: str) -> None:
+        if line.strip().lower() == "quit":
+            print("stopping", flush=True)
+            stop.set()
+        elif line.strip():
+            workers.tell(line)
+
+    async def watch() -> None:
+        typing = asyncio.create_task(follow_stdin(handle))
+        await asyncio.to_thread(workers.keep_running, stop)
+        typing.cancel()
+
+    try:
+        _announce(job.options, list(workers.wait_until_listening()))
+        asyncio.run(watch())
+    finally:
+        has_saved = workers.close()
+    if not has_saved:
+        raise typer.Exit(1)
+
+
+def _work(job: _Job, port: int, parent: Parent) -> None:
+    """One of several workers, in its own process."""
+    url = job.options.public_url
+    url = url and url.replace("{port}", str(port)).replace("{worker}", str(parent.number))
+    options = replace(job.options, port=port, public_url=url)
+    try:
+        with stop_requests() as stop, unblocked_output():
+            _serve(replace(job, options=options), stop, parent)
+    except (UsageError, HostError, MapError, GameError) as error:
+        parent.report(str(error))
+        sys.exit(1)
 
 
 def _tick_duration_us(speed: str) -> int:
@@ -116,25 +220,35 @@ def _tick_duration_us(speed: str) -> int:
     return round(limits.DEFAULT_TICK_US / factor)
 
 
-async def _run(host: Host, stop: Event) -> None:
+async def _run(host: Host, stop: Event, parent: Parent | None) -> None:
     async def handle(line: str) -> None:
         if line.strip():
-            print(_obey(line, host.server, stop), flush=True)
+            who = f"worker {parent.number}: " if parent else ""
+            print(who + _obey(line, host.server, stop), flush=True)
 
     async with host:
-        print(f"listening on {host.url}", flush=True)
-        if host.options.web:
-            say(invitation(host.page_urls))
-        typing = asyncio.create_task(follow_stdin(handle))
+        listening = Listening(host.port, host.url, host.page_urls)
+        if parent is None:
+            _announce(host.options, [listening])
+            typing = asyncio.create_task(follow_stdin(handle))
+        else:
+            parent.report(listening)
+            typing = asyncio.create_task(parent.follow(handle, stop))
         closed = asyncio.create_task(host.wait_closed())
         while not (stop.is_set() or closed.done()):
             await asyncio.wait([closed], timeout=_STOP_POLL_S)
         typing.cancel()
-        await host.close()
-        await closed
+        await asyncio.gather(host.close(), closed)
 
 
-def _obey(line: str, server: Server, stop: Event) -> str:
+def _announce(options: HostOptions, servers: list[Listening]) -> None:
+    for each in servers:
+        print(f"listening on {each.url}", flush=True)
+    if options.web:
+        say(invitation(servers[0].page_urls))
+
+
+def _obey(line: str, server: ServerCore, stop: Event) -> str:
     match line.lower().split():
         case ["speed", speed]:
             try:

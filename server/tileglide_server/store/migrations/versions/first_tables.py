@@ -29,6 +29,7 @@ def upgrade() -> None:
         sa.Column("token", sa.LargeBinary, unique=True),
         sa.Column("owner", _ID, sa.ForeignKey(_PROCESS), index=True),
         sa.Column("expected_until", sa.Double, index=True),
+        sa.Column("entrance", sa.Integer, nullable=False),
         sa.Column("map", sa.Text, nullable=False),
         sa.Column("x", sa.Integer, nullable=False),
         sa.Column("y", sa.Integer, nullable=False),

@@ -1,0 +1,89 @@
+"""A game for the store's tests: a ring of corridors, each a region, and coins to pass around.
+
+Every hero gets 100 coins once, so the coins in the store must always be 100 for each hero.
+"""
+
+import os
+import shutil
+import time
+from pathlib import Path
+
+from tileglide_server.rules import LoginRefusedError, Rules, action
+
+PURSE = 100
+
+
+class Coins(Rules):
+    map = "hall0.tmj"
+
+    def on_start(self):
+        self.world.saved.setdefault("bank", 0)
+
+    def on_join(self, hero):
+        if "visits" not in hero.saved:
+            hero.inventory["coin"] = PURSE
+        hero.saved["visits"] = hero.saved.get("visits", 0) + 1
+        hero.hud["process"] = os.getpid()
+        hero.hud["travelling"] = int(hero.travelling)
+        self.note(hero, "joined")
+
+    def on_arrive(self, hero):
+        hero.saved["warps"] = hero.hud["warps"] = hero.saved.get("warps", 0) + 1
+
+    def on_leave(self, hero):
+        self.note(hero, "left")
+
+    def on_chat(self, hero, text):
+        if text == "/spoil":
+            hero.saved["bag"] = []
+            hero.saved["bag"].append(object())
+        return text
+
+    @action(key="g")
+    def give(self, hero):
+        other = self.world.random.choice(self.world.heroes)
+        if hero.inventory["coin"]:
+            with self.world.all_or_nothing(hero, other):
+                hero.inventory["coin"] -= 1
+                other.inventory["coin"] += 1
+        self.note(hero, "acted")
+
+    @action(key="b")
+    def bank(self, hero):
+        self.world.transaction(self.move, hero, 1)
+
+    @action(key="t")
+    def take(self, hero):
+        self.world.transaction(self.move, hero, -1)
+
+    def move(self, hero, coins):
+        if hero.inventory["coin"] >= coins and self.world.saved["bank"] >= -coins:
+            hero.inventory["coin"] -= coins
+            self.world.saved["bank"] += coins
+        hero.hud["bank"] = self.world.saved["bank"]
+
+    @staticmethod
+    def check_login(name, credential):
+        if credential == "forged" or name == "banned":
+            raise LoginRefusedError("log in on the website first")
+        if credential == "crash":
+            raise OSError("the website is down")
+        return credential or None
+
+    def note(self, hero, what):
+        with Path(__file__).with_name(f"{os.getpid()}.log").open("a") as log:
+            print(time.monotonic(), hero.name, hero.saved["visits"], what, sep="\t", file=log)
+
+
+def write_game(folder, halls=3, length=4, settings=""):
+    """Holding RIGHT walks the ring for ever."""
+    from tests.support.maps import floor, objects, props, thing, write_map
+
+    for hall in range(halls):
+        onward = props(dest_map=f"hall{(hall + 1) % halls}.tmj", dest_x=0, dest_y=0)
+        warp = thing(length - 1, 0, type="warp", properties=onward)
+        places = objects("Places", thing(0, 0, type="start"), warp)
+        write_map(folder / f"hall{hall}.tmj", floor(length, 1), places)
+    rules = Path(shutil.copy(__file__, folder / "rules.py"))
+    rules.write_text(rules.read_text().replace('hall0.tmj"\n', f'hall0.tmj"\n    {settings}\n', 1))
+    return folder

@@ -1,0 +1,148 @@
+"""`serve --workers`: keeps several servers running, each in a process of its own.
+
+They find each other through the store. All that passes here is typed commands, down a pipe whose
+closing tells a worker to stop, so none outlives a parent that was killed.
+"""
+
+import asyncio
+import contextlib
+import multiprocessing
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from threading import Event
+from typing import Any, NamedTuple, Protocol, cast
+
+from tileglide_tools.cli.terminal import say
+from tileglide_tools.errors import UsageError
+
+# A worker that keeps failing must not take a whole core to do it.
+_RESTART_WAIT_S = 1.0
+_STOP_POLL_S = 0.2
+# Well beyond a hand-over of every player and a last save.
+_STOP_WAIT_S = 30.0
+
+
+class Listening(NamedTuple):
+    """A worker's first word, unless that is why it could not start."""
+
+    port: int
+    url: str
+    page_urls: list[str]
+
+
+class _Pipe(Protocol):
+    """Its class differs from one system to another."""
+
+    def send(self, obj: Any, /) -> None: ...
+
+    def recv(self) -> Any: ...
+
+    def poll(self) -> bool: ...
+
+
+class Parent:
+    """A worker's end of the pipe."""
+
+    def __init__(self, number: int, pipe: _Pipe) -> None:
+        self.number = number
+        """Which worker this is, from 1."""
+        self._pipe = pipe
+
+    def report(self, news: Listening | str) -> None:
+        with contextlib.suppress(OSError):
+            self._pipe.send(news)
+
+    async def follow(self, handle: Callable[[str], Awaitable[None]], stop: Event) -> None:
+        """Calls `handle` with each command, and sets `stop` after the last."""
+        with contextlib.suppress(EOFError, OSError):
+            while True:
+                if not self._pipe.poll():
+                    await asyncio.sleep(_STOP_POLL_S)
+                elif line := self._pipe.recv():
+                    await handle(line)
+                else:
+                    break
+        stop.set()
+
+
+Work = Callable[[int, Parent], None]
+"""Serves as one worker, on a port. It must be fit for `pickle`."""
+
+
+@dataclass
+class _Worker:
+    number: int
+    port: int
+    process: BaseProcess
+    pipe: _Pipe
+
+
+class Workers:
+    """Ports count up from `first_port`, unless that is 0."""
+
+    def __init__(self, work: Work, count: int, first_port: int) -> None:
+        self._work, self._have_started = work, False
+        ports = [first_port and first_port + index for index in range(count)]
+        self._workers = [self._start(number, port) for number, port in enumerate(ports, 1)]
+
+    def wait_until_listening(self) -> Iterator[Listening]:
+        """Raises UsageError with the reason of the first that cannot start."""
+        for worker in self._workers:
+            news = _next_word(worker)
+            if isinstance(news, str):
+                raise UsageError(news)
+            worker.port = news.port
+            yield news
+        self._have_started = True
+
+    def tell(self, line: str) -> None:
+        """Passes a typed command to each."""
+        for worker in self._workers:
+            with contextlib.suppress(OSError):
+                worker.pipe.send(line)
+
+    def keep_running(self, stop: Event) -> None:
+        """Starts again each that ends, until `stop`."""
+        while not stop.is_set():
+            wait([each.process.sentinel for each in self._workers], _STOP_POLL_S)
+            for index, worker in enumerate(self._workers):
+                if not (worker.process.is_alive() or stop.wait(_RESTART_WAIT_S)):
+                    say(f"{_last_word(worker)}; starting worker {worker.number} again")
+                    self._workers[index] = self._start(worker.number, worker.port)
+
+    def close(self) -> bool:
+        """Stops them all, and returns whether each stopped cleanly."""
+        self.tell("")
+        deadline = time.monotonic() + _STOP_WAIT_S
+        for worker in self._workers:
+            worker.process.join(max(deadline - time.monotonic(), 0))
+            worker.process.kill()
+        failed = [each for each in self._workers if each.process.exitcode != 0]
+        for worker in failed if self._have_started else ():
+            say(_last_word(worker))
+        return not failed
+
+    def _start(self, number: int, port: int) -> _Worker:
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        process = context.Process(target=self._work, args=(port, Parent(number, theirs)))
+        with theirs:
+            process.start()
+        return _Worker(number, port, process, ours)
+
+
+def _next_word(worker: _Worker) -> Listening | str:
+    try:
+        return cast(Listening | str, worker.pipe.recv())
+    except (EOFError, OSError):
+        worker.process.join()
+        return f"worker {worker.number} ended with status {worker.process.exitcode}"
+
+
+def _last_word(worker: _Worker) -> str:
+    while not isinstance(news := _next_word(worker), str):
+        pass
+    return news
