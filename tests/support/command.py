@@ -1,11 +1,17 @@
-"""Runs the `tileglide` command in this process."""
+"""Runs the `tileglide` command in this process, or in another."""
 
+import asyncio
 import contextlib
 import io
 import json
+import re
+import sys
+from asyncio.subprocess import DEVNULL, PIPE
 from typing import NamedTuple
 
 from tileglide_tools.cli import main
+
+PATIENCE_S = 90
 
 
 class Outcome(NamedTuple):
@@ -40,3 +46,25 @@ def refusal(*words):
 
 def read_trace(path):
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+@contextlib.asynccontextmanager
+async def started(*words, **options):
+    command = [sys.executable, "-u", "-m", "tileglide_tools", *map(str, words)]
+    process = await asyncio.create_subprocess_exec(
+        *command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, **options
+    )
+    try:
+        async with asyncio.timeout(PATIENCE_S):
+            yield process
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            process.kill()
+        await process.communicate()
+
+
+async def said(process, pattern, stream=None):
+    while line := (await (stream or process.stdout).readline()).decode():
+        if match := re.search(pattern, line):
+            return match
+    raise AssertionError((await process.stderr.read()).decode())

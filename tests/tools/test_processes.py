@@ -1,42 +1,14 @@
 """The commands as separate processes, as people run them."""
 
-import asyncio
-import contextlib
-import re
 import signal
 import socket
 import subprocess
 import sys
-from asyncio.subprocess import DEVNULL, PIPE
 
 import pytest
 from PIL import Image
 
-from tests.support.command import read_trace, succeeds, tileglide
-
-PATIENCE_S = 90
-
-
-@contextlib.asynccontextmanager
-async def started(*words, **options):
-    command = [sys.executable, "-u", "-m", "tileglide_tools", *map(str, words)]
-    process = await asyncio.create_subprocess_exec(
-        *command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, **options
-    )
-    try:
-        async with asyncio.timeout(PATIENCE_S):
-            yield process
-    finally:
-        with contextlib.suppress(ProcessLookupError):
-            process.kill()
-        await process.communicate()
-
-
-async def said(process, pattern):
-    while line := (await process.stdout.readline()).decode():
-        if match := re.search(pattern, line):
-            return match
-    raise AssertionError((await process.stderr.read()).decode())
+from tests.support.command import read_trace, said, started, succeeds, tileglide
 
 
 async def interrupted(process):

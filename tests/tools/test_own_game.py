@@ -1,0 +1,82 @@
+"""From `tileglide new` to editing the game while it runs."""
+
+import asyncio
+import json
+
+import pytest
+from PIL import Image, ImageOps
+
+from tests.support.command import read_trace, refusal, said, started, succeeds
+from tileglide_client.bot import join
+
+
+@pytest.fixture
+def game(tmp_path):
+    assert "--watch" in succeeds("new", tmp_path / "my game")
+    return tmp_path / "my game"
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    path.write_text(text.replace(old, new))
+    return text[: text.index(old)].count("\n") + 1
+
+
+def test_new_overwrites_nothing(game):
+    assert "is there already" in refusal("new", game)
+
+
+def test_the_lab_runs_a_games_folder_and_a_script_may_name_its_actions(game, tmp_path):
+    trace = tmp_path / "trace"
+    assert "wav" in refusal("lab", game, "--exec", "input wav 1", "--trace", trace)
+    assert not trace.exists()
+
+    succeeds("lab", game, "--ticks", 4, "--exec", "input wave 1", "--trace", trace)
+
+    assert "Keeper" in [each["name"] for each in read_trace(trace)[-1]["entities"]]
+
+
+@pytest.mark.parametrize("command", ["lab", "play"])
+def test_a_mistake_in_the_rules_is_one_line_with_its_place(command, game):
+    line = edit(game / "rules.py", "door.blocked = True", "door.blocked = maybe")
+
+    assert f"rules.py:{line}: NameError" in refusal(command, game)
+
+
+async def test_watch_takes_up_rules_maps_and_art_and_outlives_a_mistake(game):
+    async def reloaded():
+        await said(play, "reloaded my game", stream=play.stderr)
+        return join(url)
+
+    def images(bot):
+        return {image.sha256 for image in bot.replica.manifest.images}
+
+    async with started("play", game, "--watch", "--browser", "--headless") as play:
+        url = (await said(play, r"http://\S+"))[0]
+
+        edit(game / "rules.py", "Gather the gold.", "Get rich.")
+        async with await reloaded() as bot:
+            assert bot.hud["Goal"].startswith("Get rich.")
+            art, start = images(bot), bot.hero.tile
+
+            line = edit(game / "rules.py", 'Figure.sheet("key.png")', 'Figure.sheet("key.png"')
+            await said(play, rf"rules.py:{line}: SyntaxError", stream=play.stderr)
+            tick = bot.replica.tick
+            async for replica in bot.ticks():
+                if replica.tick > tick + 8:
+                    break
+
+        edit(game / "rules.py", 'Figure.sheet("key.png"', 'Figure.sheet("key.png")')
+        await said(play, "reloaded", stream=play.stderr)
+        with Image.open(game / "hero.png") as sheet:
+            flipped = ImageOps.flip(sheet)
+        await asyncio.to_thread(flipped.save, game / "hero.png")
+        async with await reloaded() as bot:
+            assert images(bot) != art
+
+        tiled = json.loads((game / "map.tmj").read_text())
+        objects = [each for layer in tiled["layers"] for each in layer.get("objects", ())]
+        next(each for each in objects if "start" in each.values())["x"] += tiled["tilewidth"]
+        (game / "map.tmj").write_text(json.dumps(tiled))
+        async with await reloaded() as bot:
+            assert bot.hero.tile.x == start.x + 1
