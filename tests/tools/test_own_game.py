@@ -80,3 +80,16 @@ async def test_watch_takes_up_rules_maps_and_art_and_outlives_a_mistake(game):
         (game / "map.tmj").write_text(json.dumps(tiled))
         async with await reloaded() as bot:
             assert bot.hero.tile.x == start.x + 1
+
+
+def test_play_keeps_a_hero_only_when_a_script_names_a_store_and_a_profile(game, tmp_path):
+    def walk(*flags):
+        files = ["--trace", tmp_path / "trace", "--screenshot", tmp_path / "last.png"]
+        succeeds("play", game, "--headless", "--seconds", 1, "--size", "160x160", *files, *flags)
+        return read_trace(tmp_path / "trace")[0]["camera"]
+
+    keeping = ["--store", tmp_path / "world.db", "--profile", tmp_path / "me.json"]
+    start = walk("--exec", "input down 2", *keeping)
+
+    assert walk("--exec", "input off", *keeping)[1] > start[1]
+    assert walk("--exec", "input off") == start

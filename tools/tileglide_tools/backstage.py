@@ -57,14 +57,16 @@ class Backstage:
     def run(self, game: GamePlan) -> None:
         """Starts a game in place of any other, on the same port. Clients reconnect to it."""
         if hasattr(self, "host"):
-            self._call(self.host.close("the game is being reloaded"))
-            self._running.close()
-        server, keeper = self._running.enter_context(self._open_world(game))
-        allow_sockets(server.max_players + self._options.spare_connections)
-        self.host = host = Host(server, self._options, keeper)
-        self._options = replace(self._options, port=self._call(host.start()))
-        self._running.callback(lambda: self._call(host.close("the game is over")))
-        self._running.enter_context(_bots_playing(self._direct, self._bots))
+            with self._running:
+                self._call(self.host.close("the game is being reloaded"))
+        with ExitStack() as stack:
+            server, keeper = stack.enter_context(self._open_world(game))
+            allow_sockets(server.max_players + self._options.spare_connections)
+            self.host = host = Host(server, self._options, keeper)
+            self._options = replace(self._options, port=self._call(host.start()))
+            stack.callback(lambda: self._call(host.close("the game is over")))
+            stack.enter_context(_bots_playing(self._direct, self._bots))
+            self._running = stack.pop_all()
 
     def open_proxy(self, seed: int, wanted_port: int = 0) -> None:
         """Puts the network in front of the host, on any port if that one is taken."""

@@ -22,7 +22,7 @@ def join_command(
     outputs: OutputOptions,
 ) -> None:
     """Join a server. It sends the map and the art, so no files are needed."""
-    outputs.check()
+    outputs.check(player.profile_path, ca_file)
     address = option.server_address(url, ca_file)
     if not headless and not has_display():
         headless = True

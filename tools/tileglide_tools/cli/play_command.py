@@ -4,7 +4,7 @@ import math
 import time
 import webbrowser
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,12 +21,14 @@ from tileglide_protocol.endpoint import DEFAULT_PORT, LOOPBACK, address_text
 from tileglide_server import GamePlan, HostOptions, MapOptions, Server, WorldPlan, load_game
 from tileglide_server.content import DEFAULT_MAP
 from tileglide_server.host import unblocked_output
+from tileglide_server.host.keeper import Keeper
 from tileglide_tools.backstage import Backstage
 from tileglide_tools.cli import client_options as option
 from tileglide_tools.cli.host_options import GameArgument, HostOption, PortOption, invitation
 from tileglide_tools.cli.live import has_display, run_live
 from tileglide_tools.cli.map_options import with_map_options
 from tileglide_tools.cli.reloading import reloading
+from tileglide_tools.cli.store_options import NO_STORE, StoreOption, kept
 from tileglide_tools.cli.terminal import say, stop_requests, warn
 from tileglide_tools.errors import UsageError
 from tileglide_tools.lab.guide import Guide
@@ -60,6 +62,7 @@ def play_command(
         bool, typer.Option("--watch", help="Take up edits as they are saved.")
     ] = False,
     browser: Annotated[bool, typer.Option("--browser", help="Play in a web browser.")] = False,
+    store: StoreOption = None,
     host: HostOption = LOOPBACK,
     port: PortOption = 0,
     headless: option.HeadlessOption = False,
@@ -76,12 +79,14 @@ def play_command(
     if touring:
         seconds = _TOUR_SECONDS if seconds is None else seconds
         outputs = replace(outputs, screenshot=outputs.screenshot or _TOUR_SCREENSHOT)
-    outputs.check(source, net)
+    if store is None and (headless or touring or player.script is not None):
+        store = NO_STORE  # A scripted run gives the same result each time.
+    outputs.check(source, net, store, player.profile_path)
     chosen_net, load = load_net(net or "none"), partial(load_game, source, map_options)
     plan = load()
 
-    def open_world(plan: GamePlan) -> AbstractContextManager[tuple[Server, None]]:
-        return nullcontext((Server(plan, seed=seed or 0), None))
+    def open_world(plan: GamePlan) -> AbstractContextManager[tuple[Server, Keeper | None]]:
+        return kept(store, plan, lambda saved: Server(plan, seed=seed or 0, saved=saved))
 
     with ExitStack() as stack:
         stack.enter_context(unblocked_output(patience_s=None))  # A script's output is its result.
@@ -141,18 +146,20 @@ def _check_for_browser(
     player: option.PlayerOptions, outputs: OutputOptions, fps: int | None
 ) -> None:
     files = outputs.trace or outputs.record or outputs.screenshot or outputs.plot
+    files = files or player.profile_path
     if files or player.script is not None or fps is not None or player.chosen.keys() - {"name"}:
         raise UsageError(
-            "--browser takes --name, but not the window's other options: "
-            "scripts, prediction, --fps and output files"
+            "--browser takes --name and --credential, but not the window's other options: "
+            "scripts, prediction, --fps, --profile and output files"
         )
 
 
 def _play_in_browser(
     backstage: Backstage, player: option.PlayerOptions, seconds: float | None, *, opens: bool
 ) -> None:
-    name = f"#{urlencode(player.chosen, quote_via=quote)}" if player.chosen else ""
-    url = f"http://{address_text(backstage.proxied.host, backstage.proxied.port)}/{name}"
+    given = player.chosen | ({"credential": player.credential} if player.credential else {})
+    fragment = f"#{urlencode(given, quote_via=quote)}" if given else ""
+    url = f"http://{address_text(backstage.proxied.host, backstage.proxied.port)}/{fragment}"
     with stop_requests() as stop:
         print(f"Playing at {url} until Ctrl-C.", flush=True)
         if opens:  # Some browsers return only when they are closed.
