@@ -29,4 +29,4 @@ def spot_of(plan: WorldPlan, place: Place) -> Spot | None:
 
 
 def map_key(map_plan: MapPlan) -> str:
-    return map_plan.name
+    return map_plan.key or map_plan.name

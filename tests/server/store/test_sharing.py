@@ -84,8 +84,8 @@ async def test_chat_and_the_list_of_players_span_the_processes(pair):
             *(play(each, lambda: ann.replica.chat and bob.replica.chat) for each in (ann, bob))
         )
         assert list(ann.replica.chat) == list(bob.replica.chat) == [ChatLine("ann", "hello")]
+        everybody = [("ann", False), ("bob", True)]
         for each in (ann, bob):
-            everybody = [("ann", False), ("bob", True)]
             await play(each, lambda each=each: sorted(each.replica.players.players) == everybody)
 
 
