@@ -1,8 +1,10 @@
 """The class that every game derives from."""
 
 import inspect
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any, ClassVar
 
 from tileglide_protocol import limits
@@ -45,11 +47,13 @@ class Rules:
     """Raise it when saved data changes its form, and write `migrate_hero` or `migrate_world`."""
 
     world: World
+    _module: ClassVar[ModuleType | None] = None
     _declared: ClassVar[Declarations] = Declarations(object)
 
     def __init_subclass__(cls) -> None:
         """Checks the settings now, so that a mistake names the class's own file."""
         super().__init_subclass__()
+        cls._module = sys.modules.get(cls.__module__)  # a reload puts another under that name
         if not isinstance(cls.map, str | Path):
             raise TypeError(f"map is {cls.map!r}, not the path of a Tiled map")
         if not isinstance(cls.map_options, MapOptions):

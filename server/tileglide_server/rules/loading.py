@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import os
 import sys
 import types
 from collections.abc import Callable
@@ -40,7 +41,7 @@ def plan_game(rules: type[Rules], options: MapOptions | None = None) -> GamePlan
     path = bundled_maps().get(str(rules.map)) or file.parent / rules.map
     if not path.is_file():
         raise GameError(f"{file}: its map {str(rules.map)!r} is not in {file.parent}")
-    plan = load_world(path, _map_options(rules, options or MapOptions()))
+    plan = load_world(path, map_options_of(rules, options or MapOptions()))
     folder = _file_of(rules).parent
     code = [Path(module.__file__ or "") for module in _modules_in(folder).values()]
     return GamePlan(folder.name, rules, plan, folder, (_file_of(rules), *code, *plan.files))
@@ -68,15 +69,12 @@ def import_rules(path: Path) -> type[Rules]:
     if len(games) != 1:
         found = " and ".join(sorted(each.__name__ for each in games)) or "none"
         raise GameError(f"{file} must define one subclass of Rules, and has {found}")
-    for each in own:
-        each._module = module  # type: ignore[attr-defined]
     return games[0]
 
 
 def module_of(rules: type) -> types.ModuleType | None:
-    """Where a class was written. Games share one module name, so each class keeps its own."""
-    module: types.ModuleType | None = vars(rules).get("_module")
-    return module or sys.modules.get(rules.__module__)
+    """Where a class was written. A mixin that is no `Rules` has no record of it."""
+    return vars(rules).get("_module")
 
 
 def _file_of(rules: type) -> Path:
@@ -98,14 +96,17 @@ def _modules_in(folder: Path) -> dict[str, types.ModuleType]:
     """Those that were imported from it, and not from a virtual environment inside it."""
     found = {}
     for name, module in list(sys.modules.items()):
-        file, top = str(vars(module).get("__file__") or ""), folder / name.partition(".")[0]
-        is_there = file == f"{top}.py" or Path(file).is_relative_to(top)
-        if file.startswith(str(top)) and is_there and not name.startswith(("tileglide_", "test")):
+        file = str(getattr(module, "__dict__", {}).get("__file__") or "")
+        top = folder / name.partition(".")[0]
+        if (file == f"{top}.py" or file.startswith(f"{top}{os.sep}")) and not name.startswith(
+            "tileglide_"
+        ):
             found[name] = module
     return found
 
 
-def _map_options(rules: type[Rules], given: MapOptions) -> MapOptions:
+def map_options_of(rules: type[Rules], given: MapOptions) -> MapOptions:
+    """How the maps of some rules are read. What is `given` goes over the rules' own options."""
     usual = MapOptions()
     names = (each.name for each in dataclasses.fields(given))
     changes = {it: getattr(given, it) for it in names if getattr(given, it) != getattr(usual, it)}

@@ -7,10 +7,8 @@ import traceback
 from pathlib import Path
 
 _SERVER = Path(__file__).resolve().parents[1]
-_NOT_A_GAME = (
-    _SERVER,
-    *(Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")),
-)
+_PACKAGES = {f"tileglide_{name}" for name in ("server", "protocol", "paths", "tools")}
+_LIBRARIES = [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")]
 
 
 class GameError(Exception):
@@ -39,5 +37,5 @@ def _is_a_games(filename: str) -> bool:
     file = Path(filename).resolve()
     if file.is_relative_to(_SERVER / "games"):
         return True
-    in_tileglide = any(part.startswith("tileglide_") for part in file.parent.parts[-3:])
-    return file.is_file() and not (in_tileglide or any(map(file.is_relative_to, _NOT_A_GAME)))
+    in_tileglide = not _PACKAGES.isdisjoint(file.parts)
+    return file.is_file() and not (in_tileglide or any(map(file.is_relative_to, _LIBRARIES)))

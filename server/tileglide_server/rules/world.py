@@ -163,7 +163,7 @@ class World:
         for hero in heroes:
             if not isinstance(hero, Hero):
                 raise TypeError(f"all_or_nothing takes heroes, not {hero!r}")
-            hero._present  # noqa: B018 - it raises for a hero who has gone, and is saved no more
+            hero._check_is_here()  # one who has gone is saved no more
         live = [self._saved._values, *(hero.saved._values for hero in heroes)]
         before = copy.deepcopy(live)
         try:

@@ -8,6 +8,7 @@ Open map.tmj in Tiled to move things about. An object's class picks the @placed 
 
 from tileglide_server.rules import (
     RPG_MAKER,
+    Direction,
     Entity,
     Figure,
     Frames,
@@ -63,13 +64,14 @@ class Vault(Rules):
     @placed("vault door")
     def vault_door(self, door: Placement) -> None:
         door.blocked = True
-        door.on_push(lambda door, hero, _direction: self.unlock(door, hero))
+        door.on_push(self.unlock)
 
-    def unlock(self, door: Placement, hero: Hero) -> None:
-        if not hero.inventory["Key"]:
-            hero.notify("It is locked.")
-            return
-        hero.inventory["Key"] -= 1
+    def unlock(self, door: Placement, hero: Hero, direction: Direction) -> None:
+        if direction is Direction.EAST:  # from the inside it needs no key
+            if not hero.inventory["Key"]:
+                hero.notify("It is locked.")
+                return
+            hero.inventory["Key"] -= 1
         door.blocked = False
         door.paint("walls", None)  # rub the door off that tile layer
 
