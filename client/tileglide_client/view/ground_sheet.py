@@ -28,6 +28,8 @@ _MARGIN_SAMPLES, _WARNING_SAMPLES = 4, 2
 _BANDS = 3
 # With more patches than this, it is quicker to repaint everything.
 _MOST_PATCHES = 160
+# Two patches become one if that is no more than this many times their area.
+_WASTE = 1.3
 
 
 class _LitSheet:
@@ -92,9 +94,7 @@ class GroundSheet:
     def paint(self, patches: list[Rect], pieces: Pieces, showing: Mapping[int, int]) -> list[Rect]:
         """Repaints some world pixels without their light and fog. Returns what it did repaint."""
         area = self._unlit_area
-        patches = [patch.clip(area) for patch in patches if patch.colliderect(area)]
-        if len(patches) > _MOST_PATCHES:
-            patches = [patches[0].unionall(patches)]
+        patches = _gathered([patch.clip(area) for patch in patches if patch.colliderect(area)])
         tints, (left, top) = self._sprites.tints, area.topleft
         for patch in patches:
             self._unlit.set_clip(patch.move(-left, -top))
@@ -166,6 +166,20 @@ class GroundSheet:
         columns, rows = np.meshgrid(across, down, indexing="ij")
         xs, ys = self._lens.unproject(columns, rows, fields.depth)
         return xs - np.float32(fields.tiles.x - 0.5), ys - np.float32(fields.tiles.y - 0.5)
+
+
+def _gathered(patches: list[Rect]) -> list[Rect]:
+    """Fewer and larger patches. Each costs a search, and repaints every tile that it touches."""
+    gathered: list[Rect] = []
+    for patch in patches:
+        for at in patch.inflate(2, 2).collidelistall(gathered):
+            other, both = gathered[at], gathered[at].union(patch)
+            if both.w * both.h <= _WASTE * (other.w * other.h + patch.w * patch.h):
+                gathered[at] = both
+                break
+        else:
+            gathered.append(patch)
+    return [gathered[0].unionall(gathered)] if len(gathered) > _MOST_PATCHES else gathered
 
 
 def _step(tile_px: float) -> int:
