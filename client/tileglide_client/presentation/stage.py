@@ -12,7 +12,6 @@ from tileglide_client.presentation.sounds import Sounds
 from tileglide_client.replica import Replica
 from tileglide_client.replica.replica import Commit
 from tileglide_protocol.extensions import Speech
-from tileglide_protocol.grid import Cell, Tile
 from tileglide_protocol.limits import MAX_CACHED_TILES
 from tileglide_protocol.messages import Snapshot
 
@@ -31,11 +30,9 @@ class Stage:
         self.notice, self.notice_until = "", 0.0
         self.schedule, self.destination = Schedule(), Destination()
         self.scenery, self._places = Scenery(self.manifest), {self.place}
-        self._inherited: set[Tile] = set()  # tiles that this connection has yet to see
         if resumes and resumes._is_of(self):
             resumes.schedule.run_until(float("inf"))
             self.scenery, self._places = resumes.scenery, resumes._places
-            self._inherited = set(self.scenery.cells)
         self.sounds = Sounds(self.manifest.projection)
         self.actors = Actors(self.manifest, replica, self.scenery, self.schedule)
         self._replica = replica
@@ -45,9 +42,8 @@ class Stage:
         snapshot, tick, replica = commit.snapshot, commit.tick, self._replica
         tick_us = snapshot.header.tick_duration_us
         if commit.cells or commit.sight is not None:
-            cells = self._emptied(commit) | commit.cells if self._inherited else commit.cells
-            change = partial(self.scenery.apply, cells, commit.sight)
-            self.schedule.at(tick, change, len(cells) + len(commit.sight or ()))
+            change = partial(self.scenery.apply, commit.cells, commit.sight)
+            self.schedule.at(tick, change, len(commit.cells) + len(commit.sight or ()))
         if snapshot.place or snapshot.hero or snapshot.notice is not None:
             captions = replace(snapshot, manifest=None, tiles=(), sight=(), entities=())
             self.schedule.at(tick, partial(self._caption, captions, tick))
@@ -68,13 +64,6 @@ class Stage:
         """Whether the two show one region. A region has no name of its own, but its maps do."""
         same = other.place in self._places and self.manifest == other.manifest
         return same and len(self.scenery.cells) <= MAX_CACHED_TILES
-
-    def _emptied(self, commit: Commit) -> dict[Tile, Cell]:
-        """Remembered tiles that come into sight and are not sent: the map has been edited."""
-        self._inherited.difference_update(commit.cells)
-        emptied = self._inherited.intersection(commit.sight or ())
-        self._inherited -= emptied
-        return dict.fromkeys(emptied, Cell(0))
 
     def _caption(self, snapshot: Snapshot, tick: int) -> None:
         self.place = snapshot.place or self.place

@@ -95,6 +95,29 @@ def test_the_zoom_suits_the_tiles_and_the_window(tile_width, window, zoom):
     assert studio.view.picture.lens.zoom == zoom
 
 
+@pytest.mark.parametrize(
+    ("tile_px", "window", "zoom"),
+    [(32, (1280, 720), 1), (16, (1280, 720), 3), (32, (1920, 1080), 2), (32, (2560, 720), 3)],
+)
+def test_an_orthogonal_tile_is_shown_about_forty_pixels_wide(tile_px, window, zoom):
+    tiles = {"tile_width": tile_px, "tile_height": tile_px}
+    studio = Studio(Projection.ORTHOGONAL, size=window, zoom=None, lawn=1, **tiles)
+    studio.show()
+    assert studio.view.picture.lens.zoom == zoom
+
+
+@pytest.mark.parametrize("projection", Projection)
+def test_a_crowd_is_placed_where_each_would_be_alone(projection):
+    studio = Studio(projection, tile_width=31, tile_height=15)
+    crowd = [
+        actor((n % 3, -1), (n % 3, 0), n / 7, entity_id=9 + n, size=1 + n % 2) for n in range(8)
+    ]
+    studio.show(hero((0, 0), (1, 0), 0.3), *crowd)
+    picture = studio.view.picture
+    assert len(picture.actors) == 9
+    assert all((each.x, each.y) == picture.camera.foot_of(each.actor) for each in picture.actors)
+
+
 def test_the_wheel_stops_at_the_ends_and_comes_straight_back():
     studio, widths = Studio(size=(300, 500), zoom=2), []
     for steps in (1, -50, 1, 50):

@@ -15,23 +15,9 @@ from tests.support.frames import (
 )
 from tileglide_client.input.menu import Choice
 from tileglide_client.view import Overlay, View, theme
-from tileglide_client.view.text.lettering import Lettering
 from tileglide_protocol.messages import HeroState
 from tileglide_tools.lab import SCENES
 from tileglide_tools.link import load_net
-
-
-@pytest.fixture
-def written(monkeypatch):
-    """Every line of text that panels ask for."""
-    lines, line = [], Lettering.line
-
-    def spy(self, text, *style):
-        lines.append(text)
-        return line(self, text, *style)
-
-    monkeypatch.setattr(Lettering, "line", spy)
-    return lines
 
 
 def test_a_still_scene_is_not_redrawn_and_the_surface_is_left_alone():

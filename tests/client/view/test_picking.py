@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import pygame
 import pytest
 
 from tests.support.frames import (
@@ -15,9 +18,14 @@ from tests.support.frames import (
     square,
     where,
 )
+from tileglide_client.input import Click
+from tileglide_client.presentation.frame import HudState
+from tileglide_client.view import Overlay, View
 from tileglide_protocol.commands import Target, WalkTo
+from tileglide_protocol.extensions import GameInfo
 from tileglide_protocol.grid import Projection, Terrain, Tile
 from tileglide_protocol.records import Motion, SubLayer
+from tileglide_tools.lab import SCENES
 
 
 def test_nothing_is_picked_before_a_frame_or_outside_the_window_or_in_the_unknown():
@@ -105,3 +113,40 @@ def test_a_floor_that_has_given_way_cannot_be_clicked():
     studio.put(square(3, 1), PLANKS)
     studio.show(hero((0, 0)))
     assert studio.view.pick(*studio.pixel_of(-1, 0)) == WalkTo(Tile(-1, 0))
+
+
+def test_a_game_that_gives_clicks_their_meaning_can_have_an_item_clicked():
+    studio = Studio()
+    studio.show(actor((0, 0), sub_layer=SubLayer.ITEM), hud=HudState(GameInfo("Heist")))
+    assert studio.view.pick(*studio.pixel_of(0, 0)) == Target(BLUE + 1, 7, Tile(0, 0))
+
+
+class Tower:
+    """The hero has walked in from the village, and stands near the top of the first stairs."""
+
+    def __init__(self):
+        scene = replace(SCENES["tower"], visits=(), script="click 23 9")
+        self.simulation = scene.stage(frame_us=125_000)
+        self.view, self.surface = View(self.simulation.assets), pygame.Surface((1280, 720))
+        assert self.wait(40) == Tile(23, 9, 0)
+
+    def wait(self, ticks):
+        game = self.simulation.game
+        *_, frame = self.simulation.frames(self.simulation.server.tick + ticks)
+        self.view.draw(self.surface, frame, Overlay(game.controls.menu, game.diagnostics))
+        return frame.hero.tile
+
+
+def test_a_click_on_the_landing_climbs_the_towers_stairs():
+    tower = Tower()
+    tower.simulation.game.post(Click(tower.simulation.now_us, tower.view.pick(610, 365)))
+    assert tower.wait(12) == Tile(22, 9, 1)
+
+
+def test_no_click_on_the_towers_inner_walls_leads_outside():
+    view = Tower().view
+    # From the top of the far walls down to that of the near ones.
+    inside = [(x, y) for x in range(420, 880, 9) for y in range(296, 540, 9)]
+    inside = [(x, y) for x, y in inside if abs(x - 640) / 2 < min(y - 296, 540 - y)]
+    tiles = {view.pick(x, y).tile for x, y in inside}
+    assert len(tiles) > 10 and all(21 <= x <= 28 and 7 <= y <= 14 for x, y, _ in tiles)

@@ -1,0 +1,66 @@
+import pygame
+import pytest
+
+from tests.support.frames import BLUE, FIGURE_COLOURS, Studio, actor, count, hero, where, whole
+from tileglide_client.presentation.frame import Effect, EffectKind
+from tileglide_client.view import theme
+from tileglide_protocol.grid import Tile
+from tileglide_protocol.manifest import ClipKind
+from tileglide_protocol.records import Status
+
+ONE = actor((0, 0))
+
+
+def body_colour(*effects):
+    studio = Studio()
+    return studio.show(ONE, effects=effects).get_at(studio.pixel_of(0, 0, 0.3))[:3]
+
+
+def test_a_hit_flashes_its_victim_for_an_instant():
+    assert min(body_colour(Effect(EffectKind.DAMAGE, ONE, 0.05, 3))) > 180
+    assert body_colour(Effect(EffectKind.DAMAGE, ONE, 0.2, 3)) == FIGURE_COLOURS[BLUE]
+
+
+def test_a_wind_up_grows_hotter_and_has_a_ring():
+    early, late = (body_colour(Effect(EffectKind.WIND_UP, ONE, at))[0] for at in (0, 1))
+    assert 0 < early < late
+    assert count(Studio().show(ONE, effects=(Effect(EffectKind.WIND_UP, ONE, 0),)), theme.RED)
+
+
+@pytest.mark.parametrize(
+    ("kind", "tone"), [(EffectKind.DAMAGE, theme.GOLD), (EffectKind.SPEECH, theme.PAPER)]
+)
+def test_words_that_start_together_do_not_overprint(kind, tone):
+    studio, effect = Studio(size=(300, 400)), Effect(kind, ONE, 0.2, 88, "Hello")
+    alone, four = (
+        pygame.mask.from_threshold(studio.show(ONE, effects=(effect,) * n), tone, (9,) * 3).count()
+        for n in (1, 4)
+    )
+    assert four == 4 * alone > 0
+
+
+def test_a_figure_with_no_art_for_a_fall_lies_on_its_side():
+    lying = actor((0, 0), status=Status.FALLEN)._replace(clip=ClipKind.FALLEN)
+    assert where(Studio().show(lying), FIGURE_COLOURS[BLUE]).size == (26, 10)
+
+
+def test_the_slain_lie_where_they_fell_and_fade_and_cannot_be_clicked():
+    studio, blues = Studio(), []
+    for progress in (0.3, 0.7, 0.999):
+        surface = studio.show(effects=(Effect(EffectKind.KILL, ONE, progress),))
+        blues.append(surface.get_at(studio.pixel_of(0, 0, 0.1)).b)
+        assert not hasattr(studio.view.pick(*studio.pixel_of(0, 0, 0.1)), "entity_id")
+    assert blues[0] == 255 > blues[1] > 20 > blues[2]
+
+
+def test_the_world_dims_while_the_hero_is_down():
+    studio = Studio()
+    assert count(studio.show(hero((2, -1)), ONE), FIGURE_COLOURS[BLUE]) == whole(BLUE)
+    assert not count(studio.show(hero((2, -1), status=Status.FALLEN), ONE), FIGURE_COLOURS[BLUE])
+
+
+def test_the_destination_is_marked_on_its_tile():
+    studio = Studio()
+    studio.draw(studio.frame(hero((0, 0)), destination=Tile(-3, 1)), bare=False)
+    around = pygame.Rect(studio.pixel_of(-3, 1), (0, 0)).inflate(32, 16)
+    assert count(studio.surface.subsurface(around), theme.GOLD) > 40

@@ -1,0 +1,87 @@
+import os
+import subprocess
+import sys
+from hashlib import sha256
+
+import pygame
+import pytest
+
+from tests.support.frames import Studio
+from tests.support.sounds import wav
+from tileglide_client.assets import Assets
+from tileglide_client.presentation.frame import HudState, Sound
+from tileglide_client.view import Speaker
+from tileglide_protocol.extensions import GameInfo
+
+
+def frame_that_plays(data, volume=1, pan=0):
+    file = sha256(data).digest()
+    hud = HudState(GameInfo("", sounds=(file,)))
+    return Studio(lawn=0).frame(hud=hud, sounds=(Sound(file, volume, pan),))
+
+
+@pytest.fixture
+def play(monkeypatch):
+    """Plays a file on a device that is not heard. Returns whether it sounds, and the failures."""
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    assets = Assets()
+    speaker = Speaker(assets)
+
+    def play(data, volume=1, arrived=True):
+        if arrived:
+            assets.add(data)
+        speaker.play(frame_that_plays(data), volume)
+        return bool(pygame.mixer.get_init() and pygame.mixer.get_busy()), assets.take_failures()
+
+    yield play
+    speaker.close()
+
+
+def test_a_sound_plays_once_it_has_arrived(play):
+    assert play(wav(20), arrived=False) == (False, [])
+    assert play(wav(20)) == (True, [])
+
+
+def test_with_the_volume_at_nothing_no_device_is_opened(play):
+    assert play(wav(20), volume=0) == (False, []) and not pygame.mixer.get_init()
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [
+        (b"not a sound", "not a WAV or Ogg"),
+        (wav()[:30], "not a WAV or Ogg"),
+        (wav(seconds=100_000, rate=1), "longer than 60 s"),
+    ],
+    ids=["junk", "cut", "endless"],
+)
+def test_a_sound_that_is_no_use_is_reported_once(play, data, reason):
+    sounded, (failure,) = play(data)
+    assert not sounded and reason in failure
+    assert play(data, arrived=False) == (False, [])
+
+
+def test_a_machine_with_no_audio_device_plays_on_in_silence():
+    program = f"""from {__name__} import *
+speaker = Speaker(Assets([wav()]))
+for _ in range(2): speaker.play(frame_that_plays(wav()), 1)
+speaker.close()
+assert not pygame.mixer.get_init()"""
+    program = program.replace(__name__, "tests.client.view.test_speaker")
+    environment = os.environ | {"SDL_AUDIODRIVER": "none-at-all"}
+    subprocess.run([sys.executable, "-c", program], env=environment, check=True)
+
+
+def test_the_setting_the_distance_and_the_side_all_reach_the_device(monkeypatch, tmp_path):
+    monkeypatch.setenv("SDL_AUDIODRIVER", "disk")
+    monkeypatch.setenv("SDL_DISKAUDIOFILE", str(tmp_path / "heard"))
+    data = wav(0.05, level=0x40)
+    speaker = Speaker(Assets([data]))
+    speaker.play(frame_that_plays(data, volume=0.5, pan=0.5), 0.5)
+    while pygame.mixer.get_busy():
+        pygame.time.wait(5)
+    speaker.close()
+    samples = memoryview((tmp_path / "heard").read_bytes()).cast("h")
+    left, right = (sorted(filter(None, samples[side::2])) for side in (0, 1))
+    loudness = [side[len(side) // 2] / 0x4040 for side in (left, right)]
+    assert loudness == pytest.approx([0.125, 0.25], abs=0.02)
