@@ -252,7 +252,8 @@ def _obstacles(context: MapContext, role: LayerRole, layer: Objects) -> Iterator
             yield from _shapes(
                 context, role, thing.tile, thing.properties, context.box(thing, role)
             )
-        elif blocks(context, role, thing):
-            if not is_edge_shape(thing, outline := context.outline(thing, role)):
-                context.findings.find("collision", f"the objects of {role.layer.label}")
-                yield outline
+            continue
+        outline = context.outline(thing, role) if blocks(context, role, thing) else None
+        if outline and not is_edge_shape(thing, outline):
+            context.findings.find("collision", f"the objects of {role.layer.label}")
+            yield outline

@@ -113,6 +113,10 @@ def _local_outline(thing: TiledObject, least: Point) -> Outline:
 
 def _placed(points: list[Point], thing: TiledObject, grid: Grid, offset: Point) -> list[Point]:
     """Tiled turns an object on screen, after projecting it."""
+    if not thing.rotation:
+        dx, dy = grid.from_screen(*offset)
+        saved = (grid.from_saved(thing.x + x, thing.y + y) for x, y in points)
+        return [(x + dx, y + dy) for x, y in saved]
     left, top = grid.to_screen(*grid.from_saved(thing.x, thing.y))
     on_screen = (turned(grid.to_screen(*grid.from_saved(*p)), thing.rotation) for p in points)
     return [grid.from_screen(left + x + offset[0], top + y + offset[1]) for x, y in on_screen]

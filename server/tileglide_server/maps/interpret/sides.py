@@ -18,6 +18,10 @@ EAST, SOUTH, WEST, NORTH = 1, 2, 4, 8
 _ALL_SIDES = 0x0F
 _NO_ENTRY, BOTH_WAYS = 0x10, 0x11  # multiply a set of sides
 _SIDES = {word: 1 << side for side, words in enumerate(known.SIDE_WORDS) for word in words}
+_SIDE_NAMES = (
+    *(*known.ENTRY_SIDE_NAMES, *known.EXIT_SIDE_NAMES, "key"),
+    *(*known.WALLED_SIDE_NAMES, *known.BLOCKING_NAMES),
+)
 _SWAPS = {
     Flip.DIAGONAL: (SOUTH, EAST, NORTH, WEST),
     Flip.HORIZONTAL: (WEST, SOUTH, EAST, NORTH),
@@ -46,7 +50,7 @@ def is_edge_shape(shape: TiledObject, outline: Outline) -> bool:
 
 def shut_sides(properties: Properties) -> int | None:
     """The sides that properties shut, or None if they do not speak of sides."""
-    if not properties:
+    if not (properties.has(*_SIDE_NAMES) or any(map(_side_flag, properties.by_key))):
         return None
     entries = _listed(properties, known.ENTRY_SIDE_NAMES)
     exits = _listed(properties, known.EXIT_SIDE_NAMES)

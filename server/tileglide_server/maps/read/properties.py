@@ -136,6 +136,11 @@ class Properties(Mapping[str, Any]):
         return next(filter(None, texts), "")
 
     def _given(self, names: tuple[str, ...]) -> list[object]:
-        if not self.by_key:
+        if not self.by_key or (keys := _keys_of(names)).keys().isdisjoint(self.by_key):
             return []
-        return [self.by_key[key] for key in map(key_of, names) if key in self.by_key]
+        return [self.by_key[key] for key in keys if key in self.by_key]
+
+
+@lru_cache(maxsize=256)
+def _keys_of(names: tuple[str, ...]) -> dict[str, None]:
+    return dict.fromkeys(map(key_of, names))
