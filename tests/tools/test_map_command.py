@@ -137,3 +137,15 @@ def test_the_picture_marks_what_blocks_the_warp_and_the_start(town, tmp_path):
 )
 def test_a_picture_that_cannot_be_written_is_refused(town, name, cause):
     assert cause in refusal("map", town, "--picture", town.parent / name)
+
+
+def test_a_games_map_is_reported_as_its_rules_read_it(town):
+    (town.parent / "rules.py").write_text(
+        "from tileglide_server.rules import Rules, placed\n"
+        "class Town(Rules):\n"
+        "    map = 'town.tmx'\n"
+        "    @placed('chest')\n"
+        "    def chest(self, spot): pass\n"
+    )
+
+    assert 'left to the game\'s rules: class "chest"' in run(town.parent)

@@ -15,9 +15,13 @@ from tests.support.maps import (
     tileset,
     write_map,
 )
+from tileglide_client.game import GameOptions
 from tileglide_protocol.grid import DIRECTIONS, Cell, Tile
 from tileglide_protocol.steps import landing
+from tileglide_server import load_world
 from tileglide_server.maps import MapOptions
+from tileglide_tools.lab import Simulation
+from tileglide_tools.link import load_net
 
 NAMES = ("E", "SE", "S", "SW", "W", "NW", "N", "NE")
 MIDDLE = layer("Fence", "... .2. ...")
@@ -121,3 +125,21 @@ def test_no_collision_takes_the_walls_away(load):
     fences, options = tileset(tile(1, wall_left=True)), MapOptions(no_collision=True)
 
     assert load(floor(3, 3), MIDDLE, tilesets=[fences], options=options).regions[0].edges is None
+
+
+@pytest.mark.parametrize(
+    ("script", "end", "southmost"), [("input right 12", (2, 0), 0), ("click 4 0", (4, 0), 3)]
+)
+def test_the_server_its_paths_and_prediction_obey_a_wall(tmp_path, script, end, southmost):
+    fence = thing(3, 0, 0, 0, type="collision-line", polyline=corners((0, 0), (0, 3)))
+    path = write_map(tmp_path / "a.tmx", floor(6, 4), objects("", fence, thing(0, 0, type="start")))
+    options = GameOptions(predict=True)
+    simulation = Simulation(load_world(path), net=load_net("50-150"), options=options)
+    simulation.game.run_script(script)
+
+    heroes = [frame.hero for frame in simulation.frames(40) if frame]
+
+    assert (heroes[-1].x, heroes[-1].y) == end == simulation.player.hero.tile[:2]
+    assert max(hero.y for hero in heroes) == southmost
+    assert not any(2 < hero.x < 3 and hero.y < 3 for hero in heroes)
+    assert simulation.game.diagnostics.corrections == 0

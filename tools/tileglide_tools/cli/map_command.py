@@ -8,8 +8,11 @@ from typing import Annotated
 
 import typer
 
+from tileglide_server import load_game
 from tileglide_server.content import bundled_maps
+from tileglide_server.games import bundled_games
 from tileglide_server.maps import MapOptions, MapReport, inspect_map, overview_map
+from tileglide_server.rules.loading import RULES_FILE, map_options_of
 from tileglide_tools.cli.map_options import with_map_options
 from tileglide_tools.errors import UsageError
 from tileglide_tools.map_picture import draw_map
@@ -21,7 +24,7 @@ _WIDEST_NAME_COLUMN = 32
 @with_map_options
 def map_command(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A .tmx, .tmj or .json map, or a .world.")
+        Path, typer.Argument(metavar="FILE", help="A .tmx, .tmj or .json map, a .world, or a game.")
     ],
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
     picture: Annotated[
@@ -34,9 +37,20 @@ def map_command(
     map_options: MapOptions,
 ) -> None:
     """Say what a Tiled map holds: its layers, collision, start and warps, and what is ignored."""
-    file = bundled_maps().get(str(file), file)
+    file, map_options = _map_of(file, map_options)
     report = _draw(file, map_options, picture) if picture else inspect_map(file, map_options)
     print(json.dumps(_json_form(report)) if as_json else "\n".join(_lines(report)))
+
+
+def _map_of(file: Path, options: MapOptions) -> tuple[Path, MapOptions]:
+    """A map, or a game's first map with the options that its rules read it with."""
+    if bundled := bundled_maps().get(str(file)):
+        return bundled, options
+    is_game = (file / RULES_FILE).is_file() or file.suffix.lower() == ".py"
+    if not (is_game or str(file) in bundled_games()):
+        return file, options
+    game = load_game(str(file), options)
+    return game.plan.files[0], map_options_of(game.rules, options)
 
 
 def _draw(file: Path, options: MapOptions, picture: Path) -> MapReport:
