@@ -96,8 +96,8 @@ class Actors:
         self._effects.start(EffectKind.RETURN, identity, tick, tick_us)
 
     def drop_effects(self) -> None:
-        """Ends every effect, running or due."""
-        self._effects = Effects()
+        """Ends the effects of what has happened, running or due."""
+        self._effects.cut()
 
     def shows(self, identity: Identity, tick: float) -> bool:
         """Whether an entity has a pose at a render time that is still to be drawn."""

@@ -15,9 +15,9 @@ class Destination:
         self._tile: Tile | None = None
         self._since: float | None = None
 
-    def note(self, command: Command) -> None:
-        """Follows the player's input. A key or a target takes the place of the walk."""
-        if isinstance(command.click, WalkTo):
+    def note(self, command: Command, *, is_on_item: bool) -> None:
+        """Follows the player's input. A key or a creature takes the place of the walk."""
+        if command.click and (is_on_item or isinstance(command.click, WalkTo)):
             self._tile, self._since = command.click.tile, None
         elif command.click or command.mask & MOVEMENT:
             self._tile = None

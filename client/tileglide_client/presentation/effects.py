@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from tileglide_client.presentation.frame import Actor, Effect, EffectKind, Identity
@@ -61,6 +61,10 @@ class Effects:
             if effect.kind is kind and effect.identity == identity:
                 effect.end = min(effect.end, tick)
 
+    def cut(self) -> None:
+        """Ends the marks of what has happened. A wind-up is a state, and goes on."""
+        self._keep(lambda effect: effect.kind is EffectKind.WIND_UP)
+
     def leave_at(self, actor: Actor) -> None:
         """Lets an entity's effects finish where it ended, once it is gone."""
         for effect in self._running:
@@ -70,9 +74,12 @@ class Effects:
     def sample(self, tick: float, actors: Mapping[Identity, Actor]) -> tuple[Effect, ...]:
         """The effects to draw, oldest first. Those of an entity that was hidden go with it."""
         if any(each.end <= tick for each in self._running):
-            self._running = deque((e for e in self._running if e.end > tick), _MOST_EFFECTS)
+            self._keep(lambda effect: effect.end > tick)
         return tuple(
             Effect(e.kind, actor, min((tick - e.start) / e.length, 1), e.damage, e.text)
             for e in self._running
             if e.start <= tick and (actor := actors.get(e.identity, e.resting_place))
         )
+
+    def _keep(self, wanted: Callable[[_TimedEffect], bool]) -> None:
+        self._running = deque(filter(wanted, self._running), _MOST_EFFECTS)

@@ -15,13 +15,13 @@ from tileglide_client.presentation.frame import Frame, Identity, Snap
 from tileglide_client.presentation.stage import Stage
 from tileglide_client.replica import Replica
 from tileglide_client.replica.replica import Commit
-from tileglide_protocol.commands import Command
+from tileglide_protocol.commands import Command, Target
 from tileglide_protocol.messages import Update
-from tileglide_protocol.records import Appear, Clear, ClearReason, Climb, Status, Step
+from tileglide_protocol.records import Appear, Clear, ClearReason, Climb, Status, Step, SubLayer
 
 
 class Presentation:
-    """The drawn side of one connection. It reads the replica only during `commit`.
+    """The drawn side of one connection. Its frames never read the replica.
 
     If it `replaces` an earlier connection's, its first frame is a snap, and it keeps the chat and
     the explored map.
@@ -78,8 +78,11 @@ class Presentation:
 
     def note_command(self, command: Command) -> None:
         """Takes each command that is sent, to mark where a click leads."""
+        click = command.click
+        clicked = self._replica.entities.get(click.entity_id) if isinstance(click, Target) else None
         if self._stage:
-            self._stage.destination.note(command)
+            is_on_item = clicked is not None and clicked.look.sub_layer is SubLayer.ITEM
+            self._stage.destination.note(command, is_on_item=is_on_item)
 
     def disconnect(self) -> None:
         """Shows the last that is known, at once."""

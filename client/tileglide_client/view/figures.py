@@ -1,5 +1,6 @@
 """Places actors on screen, with what lies under and around them: shadows, glows, an outline."""
 
+from contextlib import suppress
 from operator import itemgetter
 
 import numpy as np
@@ -10,11 +11,11 @@ from tileglide_client.presentation.frame import Actor, Effect, EffectKind, Frame
 from tileglide_client.view import theme
 from tileglide_client.view.cache import Cache
 from tileglide_client.view.camera import Camera
-from tileglide_client.view.crowd import Crowd, Placed
 from tileglide_client.view.cutaway import Cutaway, nearest_tile
 from tileglide_client.view.draw_list import Blit, DrawList, Integers
 from tileglide_client.view.lens import Lens
 from tileglide_client.view.order import ActorKeys, Order, rank
+from tileglide_client.view.placed import Placed, PlacedActors
 from tileglide_client.view.shades import (
     FULL,
     HOT_WASH,
@@ -71,7 +72,7 @@ class FigurePlacer:
         self._rings = Cache(self._make_ring, art_bytes, _HALO_CACHE_BYTES)
         self._outlines = Cache(self._make_outline, art_bytes, _HALO_CACHE_BYTES)
 
-    def place(self, frame: Frame, camera: Camera, order: Order, cutaway: Cutaway) -> Crowd:
+    def place(self, frame: Frame, camera: Camera, order: Order, cutaway: Cutaway) -> PlacedActors:
         """The actors that show, back to front. It works on columns, for speed."""
         actors = frame.actors + self._dying(frame)
         identities, *place, _, _, _, looks, _, facings, clips, frames, lights = zip(
@@ -91,6 +92,7 @@ class FigurePlacer:
 
         keys = order.of_actors(xs, ys, zs, spreads)
         ranks, ids = rank(*keys[:3]), np.fromiter(map(itemgetter(0), identities), np.int64)
+        ids[len(frame.actors) :] = 0  # the ID of a body may be somebody else's by now
         sequence = np.lexsort((ids, _small(layers), keys.nearness, ranks))
         sequence = sequence[shown[sequence]]
         chosen, across, down = sequence.tolist(), across[sequence], down[sequence]
@@ -98,7 +100,8 @@ class FigurePlacer:
         glowing = self._glows_by_figure[np.fromiter(figures, np.int64)]
         shades = np.where(glowing, PLAIN, self._shades[_small(lights)])
         for identity, addition in _washes(frame).items():
-            shades[ids == identity.entity_id] += addition
+            with suppress(ValueError):  # an effect may outlast its actor
+                shades[identities.index(identity)] += addition
         subjects = [
             *zip(figures, clips, self._facings[_small(facings)].tolist(), frames, strict=True)
         ]
@@ -107,7 +110,7 @@ class FigurePlacer:
             self._sprites.tints.__getitem__, zip(subjects, shades[sequence].tolist(), strict=True)
         )
         kinds = (_small(layers) * _SIZES + _small(sizes))[sequence]
-        return Crowd(
+        return PlacedActors(
             [actors[at] for at in chosen],
             subjects,
             ActorKeys._make(column[sequence] for column in keys),
@@ -120,7 +123,7 @@ class FigurePlacer:
             glowing[sequence],
         )
 
-    def backings(self, frame: Frame, crowd: Crowd) -> tuple[DrawList, Integers]:
+    def backings(self, frame: Frame, crowd: PlacedActors) -> tuple[DrawList, Integers]:
         """What goes right behind some bodies, and the place in the crowd of each."""
         found: list[tuple[Art, int]] = []
         for kind, actor, progress, *_ in frame.effects:

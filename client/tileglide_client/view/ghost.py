@@ -6,8 +6,8 @@ map's author left under a roof.
 
 from pygame import Mask, Rect
 
-from tileglide_client.view.crowd import Placed
 from tileglide_client.view.picture import Picture
+from tileglide_client.view.placed import Placed
 
 # In a figure's pixels: the part of the hero that matters.
 _BODY = (10, 24)

@@ -8,7 +8,6 @@ from pygame import Surface
 
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.view.camera import Camera
-from tileglide_client.view.crowd import Crowd
 from tileglide_client.view.draw_list import DrawList, Integers, merged
 from tileglide_client.view.figures import FigurePlacer
 from tileglide_client.view.ghost import ghost_opacity
@@ -17,6 +16,7 @@ from tileglide_client.view.landscape import Landscape
 from tileglide_client.view.lens import Lens, Size
 from tileglide_client.view.order import rank
 from tileglide_client.view.picture import Picture
+from tileglide_client.view.placed import PlacedActors
 from tileglide_client.view.sprites import Sprites
 
 # More than a frame has actors.
@@ -76,7 +76,9 @@ class Painter:
                 surface.blit(*self._figures.ghost(hero, opacity))
         return picture
 
-    def _merge(self, frame: Frame, scenery: DrawList, ranks: Integers, crowd: Crowd) -> DrawList:
+    def _merge(
+        self, frame: Frame, scenery: DrawList, ranks: Integers, crowd: PlacedActors
+    ) -> DrawList:
         """Each actor's shadow, backing and body go together, between two pieces of scenery."""
         turns = rank(*crowd.keys[:3]) * _TURNS_A_RANK + np.arange(len(crowd.actors))
         backings, backed = self._figures.backings(frame, crowd)

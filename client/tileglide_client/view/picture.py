@@ -10,12 +10,12 @@ from pygame import Mask, Rect
 
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.view.camera import Camera
-from tileglide_client.view.crowd import Crowd, Placed
 from tileglide_client.view.draw_list import DrawList
 from tileglide_client.view.landscape import Landscape
 from tileglide_client.view.lens import Lens, Pixel
 from tileglide_client.view.order import Key
 from tileglide_client.view.pieces import TilePiece
+from tileglide_client.view.placed import Placed, PlacedActors
 from tileglide_client.view.shades import FULL
 from tileglide_client.view.sprites import Sprites
 from tileglide_protocol.commands import Target, WalkTo
@@ -37,7 +37,7 @@ class Picture:
     sprites: Sprites
     landscape: Landscape
     scenery: DrawList  # an entry for each standing piece
-    crowd: Crowd
+    crowd: PlacedActors
     smoothly: bool  # whether more frames follow soon, which can share any heavy work
 
     @property

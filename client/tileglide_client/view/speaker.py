@@ -1,7 +1,11 @@
 """Plays a frame's sounds. With no audio device it does nothing."""
 
 import io
+import os
 import struct
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import pygame
 
@@ -46,7 +50,8 @@ class Speaker:
     def _open(self) -> bool:
         if self._is_open is None:
             try:
-                pygame.mixer.init(buffer=_BUFFER_SAMPLES)
+                with _alsa_hushed():
+                    pygame.mixer.init(buffer=_BUFFER_SAMPLES)
                 pygame.mixer.set_num_channels(_CHANNELS)
                 self._is_open = True
             except pygame.error:
@@ -82,6 +87,20 @@ class Speaker:
         sound = pygame.Sound(file=io.BytesIO(data))
         self._kept_s += sound.get_length()
         return sound
+
+
+@contextmanager
+def _alsa_hushed() -> Iterator[None]:
+    """With no sound card, ALSA writes eight lines of errors straight to the terminal."""
+    if sys.platform != "linux" or sys.__stderr__ is None:
+        yield
+        return
+    with open(os.dup(2), "wb") as terminal, open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(terminal.fileno(), 2)
 
 
 def _declared_seconds(data: bytes) -> float:

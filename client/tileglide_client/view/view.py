@@ -31,7 +31,7 @@ _PATIENCE_US = 2_000_000
 # Long enough to notice a message about art that is missing.
 _TROUBLE_US = 8_000_000
 # The world takes this cast while the hero is down.
-_FALLEN_TINT = (190, 120, 125)
+_FALLEN_TINT = (150, 112, 150)
 
 
 class View:

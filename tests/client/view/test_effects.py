@@ -53,6 +53,12 @@ def test_the_slain_lie_where_they_fell_and_fade_and_cannot_be_clicked():
     assert blues[0] == 255 > blues[1] > 20 > blues[2]
 
 
+def test_the_next_holder_of_a_slain_ones_id_does_not_fade_with_it():
+    heir = actor((-2, 1))._replace(identity=ONE.identity._replace(generation=8))
+    surface = Studio().show(heir, effects=(Effect(EffectKind.KILL, ONE, 0.9),))
+    assert count(surface, FIGURE_COLOURS[BLUE]) == whole(BLUE)
+
+
 def test_the_world_dims_while_the_hero_is_down():
     studio = Studio()
     assert count(studio.show(hero((2, -1)), ONE), FIGURE_COLOURS[BLUE]) == whole(BLUE)

@@ -62,14 +62,14 @@ def test_a_sound_that_is_no_use_is_reported_once(play, data, reason):
 
 
 def test_a_machine_with_no_audio_device_plays_on_in_silence():
-    program = f"""from {__name__} import *
+    program = """from tests.client.view.test_speaker import *
 speaker = Speaker(Assets([wav()]))
 for _ in range(2): speaker.play(frame_that_plays(wav()), 1)
 speaker.close()
 assert not pygame.mixer.get_init()"""
-    program = program.replace(__name__, "tests.client.view.test_speaker")
-    environment = os.environ | {"SDL_AUDIODRIVER": "none-at-all"}
-    subprocess.run([sys.executable, "-c", program], env=environment, check=True)
+    environment = os.environ | {"SDL_AUDIODRIVER": "alsa", "AUDIODEV": "no-such-card"}
+    run = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True)
+    assert (run.returncode, run.stderr) == (0, b"")
 
 
 def test_the_setting_the_distance_and_the_side_all_reach_the_device(monkeypatch, tmp_path):

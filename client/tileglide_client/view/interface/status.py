@@ -95,7 +95,7 @@ def _width(style: Style) -> int:
 
 def _bar(style: Style, width: int, share: float, tone: theme.Tone, text: str) -> Surface:
     bar = Surface((max(width, 1), style.px(15)), pygame.SRCALPHA)
-    style.highlight(bar, bar.get_rect(), theme.WELL)
+    style.highlight(bar, bar.get_rect(), theme.SLOT)
     filled = bar.get_rect().inflate(-2, -2)
     filled.width = math.ceil(filled.width * share)
     if filled:

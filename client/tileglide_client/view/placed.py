@@ -24,7 +24,7 @@ class Placed(NamedTuple):
     shadow: Blit
 
 
-class Crowd(NamedTuple):
+class PlacedActors(NamedTuple):
     """Each field is a column, with an entry for each actor."""
 
     actors: list[Actor]
