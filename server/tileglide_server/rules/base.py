@@ -32,6 +32,8 @@ class Rules:
 
     map: str | Path = ""
     """The first Tiled map, relative to the file that names it; or a bundled map's name."""
+    more_maps: Sequence[str | Path] = ()
+    """Maps that no seam or warp leads to, which only a teleport reaches."""
     map_options: MapOptions = MapOptions()
     title: str = ""
     hero: Figure | str | Sequence[Figure | str] = ("hero", "hero_red", "hero_green", "hero_gold")
@@ -56,6 +58,8 @@ class Rules:
         cls._module = sys.modules.get(cls.__module__)  # a reload puts another under that name
         if not isinstance(cls.map, str | Path):
             raise TypeError(f"map is {cls.map!r}, not the path of a Tiled map")
+        if not isinstance(cls.more_maps, list | tuple):
+            raise TypeError(f"more_maps is {cls.more_maps!r}, not a list of paths")
         if not isinstance(cls.map_options, MapOptions):
             raise TypeError(f"map_options is {cls.map_options!r}, not a MapOptions")
         checks.label("the title", cls.title, limits.MAX_NAME_BYTES)

@@ -35,13 +35,11 @@ class GamePlan(NamedTuple):
 
 def plan_game(rules: type[Rules], options: MapOptions | None = None) -> GamePlan:
     """Reads the maps of some rules. `options` go over the rules' own."""
-    file = _file_of(next(each for each in rules.__mro__ if "map" in vars(each)))
     if not rules.map:
         raise GameError(f'{_file_of(rules)}: {rules.__name__} names no map, as in map = "town.tmj"')
-    path = bundled_maps().get(str(rules.map)) or file.parent / rules.map
-    if not path.is_file():
-        raise GameError(f"{file}: its map {str(rules.map)!r} is not in {file.parent}")
-    plan = load_world(path, map_options_of(rules, options or MapOptions()))
+    plan = load_world(
+        _map_file(rules, "map", rules.map), map_options_of(rules, options or MapOptions())
+    )
     folder = _file_of(rules).parent
     code = [Path(module.__file__ or "") for module in _modules_in(folder).values()]
     return GamePlan(folder.name, rules, plan, folder, (_file_of(rules), *code, *plan.files))
@@ -81,6 +79,14 @@ def _file_of(rules: type) -> Path:
     return Path(getattr(module_of(rules), "__file__", None) or RULES_FILE).resolve()
 
 
+def _map_file(rules: type[Rules], setting: str, name: str | Path) -> Path:
+    file = _file_of(next(each for each in rules.__mro__ if setting in vars(each)))
+    path = bundled_maps().get(str(name)) or file.parent / name
+    if not path.is_file():
+        raise GameError(f"{file}: its map {str(name)!r} is not in {file.parent}")
+    return path
+
+
 def _import_from(folder: Path) -> None:
     for earlier in (*_imported_from, folder):
         for name in _modules_in(earlier):
@@ -117,6 +123,10 @@ def map_options_of(rules: type[Rules], given: MapOptions) -> MapOptions:
         options,
         claimed=options.claimed | frozenset(rules._declared.kinds),
         named_sprites=True,
+        more_maps=(
+            *options.more_maps,
+            *(_map_file(rules, "more_maps", m) for m in rules.more_maps),
+        ),
         figure_scale=options.figure_scale or (1 if has_own_art else None),
         notation=options.notation or _blaming(rules.read_object),
         tile_notation=options.tile_notation or _blaming(rules.read_tile),

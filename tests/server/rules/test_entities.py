@@ -235,3 +235,18 @@ def test_a_bad_value_is_refused_where_it_is_written_and_changes_nothing(play, wr
 
     table.step(2)
     assert (len(table.world.entities()), wolf.status) == (2, Status(0))
+
+
+def test_a_shot_is_turned_by_what_it_meets(play):
+    table, ann = play(Rules, OPEN)
+    table.world.spawn("dummy", (3, 0))
+    ends = []
+
+    def turn(shot, _mirror):
+        shot.facing = Direction.SOUTH
+        return False
+
+    ann.hero.shoot("arrow", Direction.EAST, turn, lambda shot: ends.append(shot.tile))
+    table.step(5)
+
+    assert ends == [(3, 3, 0)]

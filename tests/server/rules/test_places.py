@@ -142,3 +142,13 @@ def test_a_hero_is_teleported_to_an_object_in_another_region(play, draw_map, tmp
     table.step()
 
     assert (ann.tile.x, ann.hud, ann.inventory) == (3, {"Map": "cellar"}, {"Lamp": 1})
+
+
+def test_a_map_that_nothing_leads_to_is_reached_by_a_teleport(play, draw_map, tmp_path):
+    class Game(Rules):
+        more_maps = [draw_map(tmp_path / "lair.tmj", "@.B")]
+
+    table, ann = play(Game)
+    ann.hero.teleport(table.world.find("B"))
+
+    assert (ann.hero.location.map, ann.tile.x) == ("lair", 2)
