@@ -22,7 +22,9 @@ from tileglide_server.world.plan import WorldPlan
 
 def load_world(name: str | Path = DEFAULT_MAP, options: MapOptions | None = None) -> WorldPlan:
     """Reads a bundled map by its name, or a Tiled map by its path. Raises `MapError`."""
-    return maps.load_world(_map_path(name), options or MapOptions())
+    plan = maps.load_world(_map_path(name), options or MapOptions())
+    is_endless = str(plan.properties.get("unlimited_arrows")).lower() in ("true", "1", "yes")
+    return replace(plan, unlimited_arrows=is_endless)
 
 
 def load_game(

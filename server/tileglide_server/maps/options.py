@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from tileglide_protocol.grid import Tile
 from tileglide_server.world.plan import MapObject, TilesetTile
@@ -39,6 +40,7 @@ class MapOptions:
     tile_notation: Callable[[TilesetTile], TilesetTile | None] | None = None
     # Makes a sprite of each tile with a class or a `name`, even if no cell uses it.
     named_sprites: bool = False
+    more_maps: tuple[Path, ...] = ()  # that no seam or warp leads to; each starts a region
 
 
 NO_OVERRIDES = MapOptions()

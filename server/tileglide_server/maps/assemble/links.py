@@ -76,10 +76,10 @@ class LinkedMaps:
         self._left_out: dict[str, str] = {}
         self._unvisited: deque[PlacedMap] = deque()
         self._found_region(self.first)
-        while self._unvisited:
-            here = self._unvisited.popleft()
-            for warp in here.loaded.places.warps:
-                self._follow(here, warp)
+        self._follow_warps()
+        for more in options.more_maps:
+            self._add_unlinked(more)
+            self._follow_warps()
 
     @property
     def maps(self) -> list[PlacedMap]:
@@ -114,6 +114,23 @@ class LinkedMaps:
                 f"{self.first.path}: the limit is {MAX_MAPS} maps, which leaves out {names}"
             )
         return tuple(map(printable, lines))
+
+    def _follow_warps(self) -> None:
+        while self._unvisited:
+            here = self._unvisited.popleft()
+            for warp in here.loaded.places.warps:
+                self._follow(here, warp)
+
+    def _add_unlinked(self, path: Path) -> None:
+        """A map that was asked for by name must be sound, like the first."""
+        loaded = self._loaded.get(identity(path))
+        if not isinstance(loaded, LoadedMap):
+            if len(self._loaded) >= MAX_MAPS:
+                raise MapError(path, f"a world may have {MAX_MAPS} maps, and this is one more")
+            loaded = self.loader.load(self.loader.finder.note(path), first=False)
+            self._loaded[identity(path)] = loaded
+        if loaded not in self._placements:
+            self._found_region(loaded)
 
     def _found_region(self, loaded: LoadedMap) -> None:
         members = [PlacedMap(loaded, len(self.regions))]

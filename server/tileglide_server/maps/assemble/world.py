@@ -45,7 +45,6 @@ def load_world(path: Path, options: MapOptions = NO_OVERRIDES) -> WorldPlan:
         start=Spot(0, first.start),
         images={key: linked.loader.images.contents[key] for key in hashes if key != MISSING_IMAGE},
         markers=markers,
-        unlimited_arrows=bool(first.context.document.properties.flag("unlimited_arrows")),
         warnings=linked.warnings,
         properties=first.context.document.properties,
         files=tuple(dict.fromkeys([first.path.resolve(), *linked.loader.finder.found])),
