@@ -1,4 +1,4 @@
-"""Runs this server and Colyseus one after the other, and prints a table in Markdown.
+"""Runs this server and Colyseus in turn, and prints a table in Markdown.
 
 It needs Node 22 on the PATH, and installs Colyseus beside its room on the first run. It exits
 with 1 if a target is missed.
@@ -10,7 +10,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from itertools import pairwise
-from statistics import fmean, quantiles
+from statistics import fmean, median, quantiles
 from typing import NamedTuple
 
 from benchmarks.server.runs import COLYSEUS, Result, Workload, run_colyseus, run_tileglide
@@ -19,8 +19,8 @@ from tileglide_protocol.limits import DEFAULT_TICK_US
 _DUEL_CLIENTS = 300
 _GROWTH_CLIENTS = (100, 500, 1000)
 _WALKING_SHARE = 0.2
-# Checking is slow, and the run with 300 has checked every client.
-_CHECKED_IN_A_CROWD = 50
+# Checking is slow, and the first run with 300 has checked every client.
+_CHECKED_LATER = 50
 # For the JIT of Node, and for both sides' caches.
 _WARM_UP_S = 10
 # "Linear": a client costs no more than this much extra in the largest crowd.
@@ -50,21 +50,38 @@ class Row(NamedTuple):
         )
 
 
-def duel(seconds: float) -> Iterator[Row]:
+def duel(seconds: float, pair_count: int) -> Iterator[Row]:
     """Both servers, with 300 clients that send no input."""
     load = Workload(_DUEL_CLIENTS, 0, _WARM_UP_S, seconds)
-    theirs, ours = run_colyseus(load, _node()), run_tileglide(load, checked=load.clients)
+    pairs = [_pair(load, number) for number in range(pair_count)]
+    ours, theirs = pairs[0]
 
     def row(measure: str, form: str, mine: float, peer: float, target: float | None) -> Row:
         against = f"Colyseus {form.format(peer)}"
         return Row(f"300 clients: {measure}", form.format(mine), against, mine / peer, target)
 
     yield row("entities in view", "{:.1f}", ours.entities_in_view, theirs.entities_in_view, None)
-    yield row("CPU a tick", "{:.1f} ms", fmean(ours.cpu_ms), fmean(theirs.cpu_ms), 1)
+    cpu_ms = [(fmean(mine.cpu_ms), fmean(peer.cpu_ms)) for mine, peer in pairs]
+    for number, (mine, peer) in enumerate(cpu_ms, 1):
+        yield row(f"CPU a tick, pair {number}", "{:.1f} ms", mine, peer, None)
+    ratio = median(mine / peer for mine, peer in cpu_ms)
+    mine, peer = map(median, zip(*cpu_ms, strict=True))
+    yield row(f"CPU a tick, median of {pair_count}", "{:.1f} ms", mine, peer, 1)._replace(
+        ratio=ratio
+    )
     yield _parts(load.clients, ours)
     rates = ours.bytes_per_second, theirs.bytes_per_second
     yield row("bytes a client a second", "{:,.0f}", *rates, 1)
     yield Row("300 clients: terrain bytes besides", f"{ours.terrain_bytes_per_second:,.0f}")
+
+
+def _pair(load: Workload, number: int) -> tuple[Result, Result]:
+    """This server's run and Colyseus's. They take turns to go first, in case the machine drifts."""
+    node, checked = _node(), _CHECKED_LATER if number else load.clients
+    if number % 2:
+        return run_tileglide(load, checked), run_colyseus(load, node)
+    theirs = run_colyseus(load, node)
+    return run_tileglide(load, checked), theirs
 
 
 def crowd(seconds: float) -> Iterator[Row]:
@@ -72,7 +89,7 @@ def crowd(seconds: float) -> Iterator[Row]:
     results: dict[int, Result] = {}
     for clients in _GROWTH_CLIENTS:
         load = Workload(clients, round(clients * _WALKING_SHARE), _WARM_UP_S, seconds)
-        results[clients] = run_tileglide(load, _CHECKED_IN_A_CROWD)
+        results[clients] = run_tileglide(load, _CHECKED_LATER)
 
     most, tick = max(results), f"a tick of {_TICK_MS:g} ms"
     for measure, samples in (
@@ -97,7 +114,7 @@ def crowd(seconds: float) -> Iterator[Row]:
 def _parts(clients: int, result: Result) -> Row:
     sums = [0, *(result.spent_ms[each] for each in ("rules", "step", "tick")), fmean(result.cpu_ms)]
     parts = " + ".join(f"{after - before:.1f}" for before, after in pairwise(sums))
-    return Row(f"{clients:,} clients: rules + disclosure + sending + input", f"{parts} ms")
+    return Row(f"{clients:,} clients: rules + interest + sending + input and saving", f"{parts} ms")
 
 
 def _node() -> str:
@@ -111,17 +128,20 @@ def _node() -> str:
 
 
 def main() -> None:
-    parts = {"duel": duel, "crowd": crowd}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=25, help="how long each run is measured")
-    parser.add_argument("--only", choices=parts)
+    parser.add_argument(
+        "--pairs", type=int, default=5, help="how many runs each side of the duel has"
+    )
+    parser.add_argument("--only", choices=("duel", "crowd"))
     arguments = parser.parse_args()
-    if arguments.seconds < 1:
-        parser.error("--seconds must be at least 1")
+    if min(arguments.seconds, arguments.pairs) < 1:
+        parser.error("--seconds and --pairs must be at least 1")
+    parts = {"duel": duel(arguments.seconds, arguments.pairs), "crowd": crowd(arguments.seconds)}
     print("| Measure | tileglide | Against | Ratio | Target |\n|---|---|---|---|---|", flush=True)
     missed = False
     for name in [arguments.only] if arguments.only else parts:
-        for row in parts[name](arguments.seconds):
+        for row in parts[name]:
             print(row, flush=True)
             missed |= row.is_missed
     sys.exit(missed)

@@ -8,17 +8,23 @@ they were sent through the real client, and check each tick.
 
 import asyncio
 import json
+import secrets
 import sys
 from collections import Counter
 from random import Random
 
 from websockets.asyncio.client import ClientConnection, connect
+from websockets.typing import Subprotocol
 
 from benchmarks.server.field_server import VIEW_RADIUS, WALKER_PREFIX
+from tileglide_client.app.clock import now_us
 from tileglide_client.connection import Connection
 from tileglide_protocol import limits
 from tileglide_protocol.commands import Command, InputFlag
-from tileglide_protocol.messages import Hello, MapStart, Report
+from tileglide_protocol.endpoint import LOGIN_SUBPROTOCOL
+from tileglide_protocol.extensions import Login
+from tileglide_protocol.messages import MapStart, Report
+from tileglide_protocol.ticks import wrap
 from tileglide_protocol.wire import decode_server, encode
 from tileglide_protocol.wire.codec import read, write
 from tileglide_protocol.wire.message_layout import RAW_SECTION, RAW_SECTIONS, SECTION_TAGS
@@ -44,8 +50,15 @@ class FieldClient:
 
     async def join(self, port: int) -> ClientConnection:
         url = f"ws://127.0.0.1:{port}"
-        socket = await connect(url, proxy=None, compression=None, ping_interval=None)
-        await socket.send(encode(Hello(self._name)))
+        socket = await connect(
+            url,
+            proxy=None,
+            compression=None,
+            ping_interval=None,
+            subprotocols=[Subprotocol(LOGIN_SUBPROTOCOL)],
+        )
+        # With a key, so that its hero is saved.
+        await socket.send(encode(Login(self._name, key=secrets.token_bytes(limits.KEY_BYTES))))
         return socket
 
     async def play(self, socket: ClientConnection) -> None:
@@ -58,9 +71,9 @@ class FieldClient:
             if self._walks:
                 if not held or self._random.random() < _TURN_CHANCE:
                     held = self._random.choice(_RUNS)
-                await socket.send(encode(Report(tick, 0, Command(number, held))))
+                await socket.send(encode(Report(tick, wrap(now_us()), Command(number, held))))
             elif tick % _ACK_TICKS == phase:
-                await socket.send(encode(Report(tick, 0)))
+                await socket.send(encode(Report(tick, wrap(now_us()))))
 
     def check(self) -> Counter[str]:
         """Commits every message, checks what the replica holds, and adds up the counted ones."""

@@ -1,4 +1,4 @@
-"""The benchmark's workload on tileglide's own host. Arguments: SIDE CREATURES
+"""The benchmark's workload on tileglide's own host. Arguments: STORE SIDE CREATURES
 
 It prints its port, then answers each line of standard input with what it has used so far.
 """
@@ -18,6 +18,7 @@ from tileglide_protocol.grid import Bounds, Tile
 from tileglide_server import GamePlan, Host, HostOptions, Kind, Server, Side, WorldPlan, load_world
 from tileglide_server.combat import Combat
 from tileglide_server.rules import Hero, Location
+from tileglide_server.store import Store, StoreKeeper, open_store
 from tileglide_server.world.body import step_duration
 from tileglide_server.world.movers import Wander
 from tileglide_server.world.plan import MapPlan, Spot
@@ -66,9 +67,10 @@ class Field(Combat):
         return self.world.at(random.randrange(side), random.randrange(side))
 
 
-def field_server(side: int, creatures: int) -> Server:
+def field_game(side: int, creatures: int) -> GamePlan:
+    """The workload."""
     plan = replace(open_field(side), properties={"side": side, "creatures": creatures})
-    return Server(GamePlan("field", Field, plan, Path(), plan.files), strict=True)
+    return GamePlan("field", Field, plan, Path(), plan.files)
 
 
 class Stopwatch:
@@ -87,15 +89,15 @@ class Stopwatch:
             "spent_ms": {name: sum(b - a for a, b, _ in each) for name, each in calls.items()},
         }
 
-    def _timed(self, name: str, method: Callable[[int], None], argument: int) -> None:
+    def _timed(self, name: str, method: Callable[..., None], *arguments: int) -> None:
         cpu_s, began_s = time.process_time(), time.perf_counter()
-        method(argument)
+        method(*arguments)
         wall_s = time.perf_counter() - began_s
         self._calls[name].append((cpu_s * 1000, time.process_time() * 1000, wall_s * 1000))
 
 
-async def main(server: Server) -> None:
-    async with Host(server, HostOptions(port=0)) as host:
+async def main(server: Server, store: Store) -> None:
+    async with Host(server, HostOptions(port=0), StoreKeeper(store, server)) as host:
         stopwatch = Stopwatch(
             tick=(host, "_run_tick"), step=(server, "step"), rules=(server.runtime, "simulate")
         )
@@ -106,5 +108,7 @@ async def main(server: Server) -> None:
 
 
 if __name__ == "__main__":
-    field = field_server(*map(int, sys.argv[1:]))
-    run_with_sockets(main(field), field.max_players)
+    game = field_game(*map(int, sys.argv[2:]))
+    with open_store(sys.argv[1], game) as opened:
+        field = Server(game, saved=opened.saved, strict=True)
+        run_with_sockets(main(field, opened), field.max_players)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 COLYSEUS = Path(__file__).with_name("colyseus")
 # 300 clients and 600 movers on 76×76 tiles put about 31 entities in a 17×17 view.
@@ -45,10 +46,12 @@ class Result:
 
 
 def run_tileglide(load: Workload, checked: int) -> Result:
-    """Measures this project's server. `checked` clients decode and check all that they get."""
+    """Measures this project's server, saving to SQLite. `checked` clients check all they get."""
     python = [sys.executable, "-m"]
     server, clients = "benchmarks.server.field_server", "benchmarks.server.field_clients"
-    return _run(load, [*python, server], [*python, clients], load.walkers, checked)
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        store = Path(folder, "field.sqlite")
+        return _run(load, [*python, server, store], [*python, clients], load.walkers, checked)
 
 
 def run_colyseus(load: Workload, node: str) -> Result:
