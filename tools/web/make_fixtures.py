@@ -6,7 +6,6 @@ Run it after a deliberate change to the render clock, to glides or to the painte
 browser client's tests then fail until it has the same change.
 """
 
-import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import accumulate
@@ -117,17 +116,8 @@ def all_runs() -> Iterator[tuple[str, Run]]:
         yield f"order_{projection.name.lower()}", run | {"expected": list(runs.order(run))}
 
 
-def text_of(run: Run) -> str:
-    """JSON with one arrival or frame a line."""
-
-    def written(value: object) -> str:
-        if not isinstance(value, list):
-            return json.dumps(value)
-        return "[\n" + ",\n".join(json.dumps(each, separators=(",", ":")) for each in value) + "\n]"
-
-    return "{\n" + ",\n".join(f'"{key}": {written(value)}' for key, value in run.items()) + "\n}\n"
-
-
 if __name__ == "__main__":
     for file_name, whole in all_runs():
-        (FOLDER / f"{file_name}.json").write_text(text_of(whole), encoding="utf-8", newline="\n")
+        (FOLDER / f"{file_name}.json").write_text(
+            runs.text_of(whole), encoding="utf-8", newline="\n"
+        )

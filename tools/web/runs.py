@@ -3,6 +3,7 @@
 protocol/fixtures/runs/README.md describes the format, and runs.js is the browser client's twin.
 """
 
+import json
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
@@ -68,6 +69,17 @@ def order(run: Run) -> Iterator[Seen]:
             "ground": " ".join(map(_name, ground)),
             "queue": " ".join(name for _, name in sorted(queue)),
         }
+
+
+def text_of(run: Run) -> str:
+    """JSON with one arrival or frame a line."""
+
+    def written(value: object) -> str:
+        if not isinstance(value, list):
+            return json.dumps(value)
+        return "[\n" + ",\n".join(json.dumps(each, separators=(",", ":")) for each in value) + "\n]"
+
+    return "{\n" + ",\n".join(f'"{key}": {written(value)}' for key, value in run.items()) + "\n}\n"
 
 
 def _name(piece: TilePiece) -> str:

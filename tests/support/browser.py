@@ -1,0 +1,104 @@
+"""A player at a real browser, and the template game on a real host."""
+
+import asyncio
+import contextlib
+import os
+from pathlib import Path
+
+import pytest
+from playwright.async_api import expect
+
+from tileglide_server import Host, HostOptions, Server, games, load_game
+from tileglide_tools.link import load_net
+from tileglide_tools.proxy import Proxy
+from web.chromium import in_game
+
+# Only a failing test ever waits this long.
+PATIENCE_S = 40
+TEMPLATE = Path(games.__file__).parent / "template"
+
+expect.set_options(timeout=PATIENCE_S * 1000)
+
+
+def need(program, what):
+    """Skips the test if a program is missing. In CI, that is a failure."""
+    if not program:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"it needs {what}")
+
+
+async def until(condition):
+    async with asyncio.timeout(PATIENCE_S):
+        while not condition():
+            await asyncio.sleep(0.02)
+
+
+@contextlib.asynccontextmanager
+async def serving(game=TEMPLATE, *, max_players=9, **options):
+    server = Server(load_game(game), max_players=max_players)
+    async with Host(server, HostOptions(port=0, **options)) as host:
+        yield host
+
+
+@contextlib.asynccontextmanager
+async def proxied(host, net):
+    """The proxy, and the page's address through it."""
+    proxy = Proxy("127.0.0.1", host.port, load_net(net))
+    port = await proxy.start()
+    try:
+        yield proxy, f"http://127.0.0.1:{port}/"
+    finally:
+        await proxy.close()
+
+
+def heroes(host):
+    return {hero.name: hero for hero in host.server.rules.world.heroes}
+
+
+class Visitor:
+    """One tab."""
+
+    @classmethod
+    async def of(cls, context):
+        self = cls()
+        context.set_default_timeout(PATIENCE_S * 1000)
+        self.page, self.errors = await context.new_page(), []
+        self.devtools = await context.new_cdp_session(self.page)
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.page.on("console", self._note)
+        return self
+
+    def _note(self, message):
+        if "Content Security Policy" in message.text:
+            self.errors.append(message.text)
+
+    async def join(self, url, name="ada"):
+        await self.page.goto(f"{url}#name={name}")
+        await self.playing()
+
+    async def playing(self):
+        await expect(self.page.locator("#gate")).to_be_hidden()
+
+    async def ask(self, expression, argument=None):
+        return await in_game(self.page, expression, argument)
+
+    async def until(self, expression, argument=None):
+        async with asyncio.timeout(PATIENCE_S):
+            while not await self.ask(expression, argument):
+                await asyncio.sleep(0.05)
+
+    async def reads(self, selector, text):
+        await expect(self.page.locator(selector)).to_contain_text(text)
+
+    async def point_of(self, x, y):
+        """Where a tile's floor is on the page."""
+        return await self.ask(
+            """view.picture.landscape.lens.pixel(...argument).map(
+                (at, axis) => (at - view.picture.camera.window[axis]) / devicePixelRatio)""",
+            [x, y],
+        )
+
+    async def touch(self, *points):
+        """Puts fingers on some points, and with none lifts them all."""
+        fingers = [{"x": x, "y": y, "id": number} for number, (x, y) in enumerate(points)]
+        kind = "touchStart" if points else "touchEnd"
+        await self.devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})

@@ -1,0 +1,212 @@
+"""Measures the browser client in Chromium, beside the Python client.
+
+    python tools/web/benchmark.py [positions] [delay] [script] [loading]
+
+docs/browser.md gives each method. The exit status is 1 if a target is missed.
+"""
+
+import asyncio
+import re
+import subprocess
+import sys
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import closing, contextmanager
+from statistics import fmean, median
+from threading import Event
+
+from playwright.async_api import Browser, Page, Request
+from pygame import Surface
+
+from benchmarks.rendering import TICKS, WARM_UP_TICKS, WINDOW, WORKLOADS, Stopwatch, add_movers
+from tileglide_client.address import Address
+from tileglide_client.app.garbage import rarely_collected
+from tileglide_client.app.loop import Loop
+from tileglide_client.app.remote import RemoteGame
+from tileglide_client.assets import Assets
+from tileglide_client.connection import Credentials
+from tileglide_client.game import Game, GameOptions, Observer
+from tileglide_client.input.events import InputEvent
+from tileglide_client.presentation.frame import Frame
+from tileglide_client.view import Overlay, View
+from tileglide_protocol.limits import DEFAULT_TICK_US
+from tileglide_server import Host, HostOptions
+from tileglide_tools.link import NAMED_NETS
+from web import chromium, runs
+from web.make_fixtures import on_network
+from web.replay import Tape, play
+
+_LOOPBACK = "127.0.0.1"
+_DELAY_S, _WARM_UP_S = 40, 15
+# A line of the report, and whether it meets its target.
+Result = tuple[str, bool]
+
+
+@contextmanager
+def _listening(*arguments: str) -> Iterator[int]:
+    """Runs a command of tileglide's, and gives the port that it names first."""
+    command, pipe = [sys.executable, "-m", "tileglide_tools", *arguments], subprocess.PIPE
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True
+    ) as process:
+        try:
+            found = process.stdout and re.search(rf"{_LOOPBACK}:(\d+)", process.stdout.readline())
+            assert found, f"{arguments[0]} did not start"
+            yield int(found[1])
+        finally:
+            process.terminate()
+
+
+async def _new_page(browser: Browser, size: tuple[int, int] = WINDOW) -> Page:
+    return await browser.new_page(viewport={"width": size[0], "height": size[1]})
+
+
+async def positions(browser: Browser) -> AsyncIterator[Result]:
+    """Every frame of 90 s on each named network, with another seed than the fixtures'."""
+    page, errors = await _new_page(browser), {}
+    await chromium.open_checkout(page)
+    for name in NAMED_NETS:
+        run = on_network(name, ticks=720, seed=2)
+        run["expected"] = list(runs.motion(run))
+        script = 'async (run) => (await import("/tools/web/runs.js")).motionError(JSON.parse(run))'
+        errors[name] = (await page.evaluate(script, runs.text_of(run)))["error"]
+    await page.close()
+    worst = max(errors.values())
+    yield f"Positions on {len(errors)} networks: at most {worst:.5f} tile apart", worst <= 0.001
+
+
+class _Lags(Observer):
+    """On each frame, the time of day less the render time. Two clients' differ as their delays do."""
+
+    def __init__(self) -> None:
+        self.by_time_ms: list[tuple[float, float]] = []
+
+    def framed(self, now_us: int, events: list[InputEvent], frame: Frame | None) -> None:
+        if frame is not None:
+            self.by_time_ms.append((time.time() * 1000, frame.time.tick))
+
+
+def _play_natively(port: int) -> list[tuple[float, float]]:
+    game, lags = Game(GameOptions("native")), _Lags()
+    game.observers.append(lags)
+    remote = RemoteGame(game, Address(_LOOPBACK, port), Assets(), print, Credentials())
+    with closing(remote):
+        Loop(remote, None, Event(), fps=60, seconds=_DELAY_S).run()
+    return lags.by_time_ms
+
+
+async def delay(browser: Browser) -> AsyncIterator[Result]:
+    """Both clients at once, through one proxy."""
+    note = """(() => { globalThis.lags = []; const note = netgraph.noteFrame.bind(netgraph);
+        netgraph.noteFrame = (frame, ...more) => { note(frame, ...more);
+            lags.push([performance.timeOrigin + frame.nowUs / 1000, frame.time.tick]); }; })()"""
+    for net in ("clean", "jitter-50"):
+        with (
+            _listening("serve", "field", "--port", "0") as direct,
+            _listening(
+                "proxy", "--listen", "0", "--to", f"{_LOOPBACK}:{direct}", "--net", net
+            ) as port,
+        ):
+            page = await _new_page(browser)
+            await page.goto(f"http://{_LOOPBACK}:{port}/#name=browser")
+            await page.wait_for_selector("#gate", state="hidden")
+            await chromium.in_game(page, note)
+            native = await asyncio.to_thread(_play_natively, port)
+            web, own_us = await chromium.in_game(page, "[lags, game.presentation.timeline.delayUs]")
+            await page.close()
+        since_ms, until_ms = native[0][0] + _WARM_UP_S * 1000, native[-1][0]
+        native_ms, web_ms = (
+            fmean(
+                at - tick * DEFAULT_TICK_US / 1000
+                for at, tick in each
+                if since_ms <= at <= until_ms
+            )
+            for each in (native, web)
+        )
+        more_ms = web_ms - native_ms
+        yield (
+            f"Delay on {net}: {own_us / 1000:.0f} ms, {more_ms:+.1f} ms from native",
+            abs(more_ms) <= 10,
+        )
+
+
+async def script(browser: Browser) -> AsyncIterator[Result]:
+    """CPU time for the same frames: the hero walks through the village among 200 movers."""
+    simulation, tape, stopwatch = WORKLOADS["village"].stage(), Tape(), Stopwatch()
+    add_movers(simulation, 200)
+    game, view, surface, native_ms = simulation.game, View(simulation.assets), Surface(WINDOW), []
+    game.observers.append(tape)
+    for method in ("receive", "frame", "outgoing"):
+        setattr(game, method, stopwatch.timing(getattr(game, method)))
+    draw, overlay = stopwatch.timing(view.draw), Overlay(game.controls.menu, game.diagnostics)
+    with rarely_collected():
+        for frame in simulation.frames(until_tick=TICKS):
+            draw(surface, frame, overlay)
+            native_ms.append(stopwatch.lap_ms())
+    warm = sum(at_us < WARM_UP_TICKS * DEFAULT_TICK_US for at_us in tape.frames_us)
+
+    page = await _new_page(browser)
+    async with Host(WORKLOADS["village"].stage().server, HostOptions(port=0)) as host:
+        await tape.load(page, host.page_urls[0])
+    await play(page, tape.frames_us[:warm])
+    tools = await page.context.new_cdp_session(page)
+    await tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+    await play(page, tape.frames_us[warm:])
+    spent = {
+        each["name"]: each["value"]
+        for each in (await tools.send("Performance.getMetrics"))["metrics"]
+    }
+    await page.close()
+    script_ms, thread_ms = (
+        spent[name] * 1000 / len(native_ms[warm:]) for name in ("ScriptDuration", "TaskDuration")
+    )
+    frame_ms = fmean(native_ms[warm:])
+    line = f"Script time: {script_ms:.1f} ms a frame, against {frame_ms:.1f} ms for a native frame"
+    yield (
+        f"{line} ({thread_ms:.1f} ms with layout, and pixels drawn with no GPU)",
+        script_ms < frame_ms,
+    )
+
+
+async def loading(browser: Browser) -> AsyncIterator[Result]:
+    """Five first visits to the village."""
+    sizes, times_ms = [], []
+    with _listening("serve", "--port", "0", "--store", "none") as port:
+        for visit in range(5):
+            page = await _new_page(browser)
+            requests: list[Request] = []
+            page.context.on("requestfinished", lambda each, seen=requests: seen.append(each))
+            await page.goto(f"http://{_LOOPBACK}:{port}/#name=visitor{visit}")
+            await page.wait_for_selector("#gate", state="hidden")
+            times_ms.append(
+                await page.evaluate('performance.getEntriesByName("first frame")[0].startTime')
+            )
+            own = [await each.sizes() for each in requests if "/assets/" not in each.url]
+            sizes.append(
+                sum(each["responseHeadersSize"] + each["responseBodySize"] for each in own)
+            )
+            await page.close()
+    yield (
+        f"Download: {max(sizes) / 1000:.0f} kB in {len(own)} files, with headers",
+        max(sizes) < 100_000,
+    )
+    line = f"First frame: {median(times_ms):.0f} ms ({min(times_ms):.0f} to {max(times_ms):.0f})"
+    yield line, median(times_ms) < 1000
+
+
+async def main(*names: str) -> int:
+    """Prints each figure."""
+    measures = {each.__name__: each for each in (positions, delay, script, loading)}
+    if unknown := set(names) - set(measures):
+        sys.exit(f"{unknown.pop()} is not one of {', '.join(measures)}")
+    missed = False
+    async with chromium.launched() as browser:
+        for name in names or measures:
+            async for line, is_met in measures[name](browser):
+                print(line if is_met else f"{line}: MISSED", flush=True)
+                missed |= not is_met
+    return missed
+
+
+if __name__ == "__main__":
+    sys.exit(asyncio.run(main(*sys.argv[1:])))
