@@ -1,9 +1,13 @@
 """How a browser gets into a game, stays in it, and is told when it cannot."""
 
 import pytest
+import trustme
 from playwright.async_api import expect
 
-from tests.support.browser import Visitor, heroes, proxied, serving, until
+from tests.server.store.coins import write_game
+from tests.server.store.hosts import hero_of, hosted
+from tests.support.browser import Visitor, heroes, need, proxied, serving, until
+from tests.support.postgres import programs, running_postgres
 from tileglide_protocol.grid import Tile
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -49,10 +53,11 @@ async def test_a_name_is_asked_once_and_a_reload_resumes_the_hero(visitor):
 
 async def test_a_cut_is_explained_and_mended_and_the_explored_map_stays(visitor):
     ada = await visitor()
-    async with serving() as host, proxied(host, "clean") as (proxy, url):
+    async with serving("field") as host, proxied(host, "clean") as (proxy, url):
         await ada.join(url)
-        heroes(host)["ada"].teleport(Tile(17, 9, 0))
-        await ada.until("view.picture.frame.hero.x === 17")
+        x, y, _ = heroes(host)["ada"].tile
+        heroes(host)["ada"].teleport(Tile(x + 15, y, 0))
+        await ada.until("view.picture.frame.hero.x === argument", x + 15)
         known = f"[{HERO_ID}, view.picture.frame.scenery.cells.size]"
         before = await ada.ask(known)
 
@@ -62,7 +67,7 @@ async def test_a_cut_is_explained_and_mended_and_the_explored_map_stays(visitor)
         proxy.resume()
         await expect(ada.page.locator("#status")).to_be_empty()
         await ada.page.keyboard.press("ArrowLeft")
-        await ada.until("view.picture.frame.hero.x === 16")
+        await ada.until("view.picture.frame.hero.x === argument", x + 14)
 
         hero_id, tiles = await ada.ask(known)
         assert hero_id == before[0]
@@ -110,3 +115,39 @@ async def test_a_full_server_and_a_second_window_each_get_a_sentence(visitor):
 
     await bob.page.get_by_role("button", name="Play").click()
     await bob.reads("role=alert", "The server cannot be reached.")
+
+
+async def test_it_plays_over_tls_under_a_path_prefix(visitor, tmp_path):
+    ada = await visitor(ignore_https_errors=True)
+    trustme.CA().issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
+        tmp_path / "pem"
+    )
+    async with serving(certificate=tmp_path / "pem", public_url="https://game.test/play/") as host:
+        await ada.join(f"https://127.0.0.1:{host.port}/play/")
+
+        assert await ada.ask("view.picture.landscape.art.images.every(Boolean)")
+
+
+async def test_a_credential_reaches_the_game_and_a_refusal_is_shown(visitor, tmp_path):
+    ada = await visitor()
+    async with hosted(write_game(tmp_path), tmp_path / "world.sqlite") as host:
+        await ada.page.goto(f"{host.page_urls[0]}#name=ada&credential=forged")
+
+        await ada.reads("role=alert", "The server did not let you in: log in on the website first.")
+        assert ada.page.url == host.page_urls[0]
+
+
+async def test_it_follows_a_hand_over_with_its_key_held(visitor, tmp_path):
+    need(programs(), "PostgreSQL: install Debian's postgresql")
+    ada, game = await visitor(), write_game(tmp_path, length=12)
+    with running_postgres() as postgres:
+        store = postgres.empty_database()
+        async with hosted(game, store) as first, hosted(game, store) as second:
+            await ada.join(first.page_urls[0])
+            await ada.page.keyboard.down("ArrowRight")
+
+            for host in (second, first, second):
+                await until(lambda host=host: (hero := hero_of(host, "ada")) and hero.tile.x > 2)
+
+            await ada.reads("#inventory", "coin×100")
+            await expect(ada.page.locator("#gate")).to_be_hidden()

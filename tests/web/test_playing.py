@@ -116,7 +116,8 @@ async def test_a_touch_screen_plays(visitor, size):
         await ada.join(host.page_urls[0])
         hero = heroes(host)["ada"]
         stick, button = [
-            await ada.page.locator(each).bounding_box() for each in ("#stick", "#buttons button")
+            await ada.page.locator(each).bounding_box()
+            for each in ("#stick", "#buttons :text('Wave')")
         ]
         assert stick["x"] + stick["width"] < button["x"] < size[0] - button["width"]
         assert await ada.ask("view.picture.camera.window.slice(2)") == [2 * side for side in size]
@@ -149,7 +150,7 @@ async def test_a_gamepad_walks_acts_and_works_the_menu(visitor):
         await ada.join(host.page_urls[0])
         await ada.ask("pad.axes = [0.1, -0.9]")
         await until(lambda: heroes(host)["ada"].tile.y == 1)
-        await ada.ask("pad.axes = [0, 0], pad.press(0)")
+        await ada.ask("pad.axes = [0, 0], pad.press(2)")  # X: A is for Use
         await ada.until(SPEAKS, "Hello!")
 
         for button in (9, 13, 0):  # Start, down, A

@@ -73,6 +73,12 @@ def _motion_runs() -> Iterator[tuple[str, Run, int]]:
         run_of("Every way to appear, leave, climb and teleport", scripts.snaps(), _stalling()),
         3,
     )
+    cautious = _stalling((0.13, 0.34))
+    yield (
+        "snaps_far_behind",
+        run_of("The same, long before they are drawn", scripts.snaps(), cautious),
+        3,
+    )
     late = _stalling((0.9, 1.5), (2.9, 3.2))
     yield "holds", run_of("Glides run on through a hold, and then wait", scripts.steps(), late), 3
     rough = _stalling((0, 0.4), (4, 4.25), (7, 7.9), (10, 11.2), (13, 16), jitter_us=40_000)

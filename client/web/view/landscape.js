@@ -1,7 +1,7 @@
 // The scenery near the window: the ground in cached chunks, and all that stands, already sorted.
 // It is looked over again only when tiles or sight change, or the window has moved some way.
 
-import { holds, Terrain, tileKey } from "../wire/grid.js";
+import { holds, SIDES, Terrain, tileKey } from "../wire/grid.js";
 import { LEVELS, scratch } from "./art.js";
 import { Fog, REMEMBERED } from "./fog.js";
 import { clamp, grown, overlaps } from "./lens.js";
@@ -213,17 +213,22 @@ export class Landscape {
     piece.opacityAim = this.cutaway.hides(piece.cell) ? 0 : 1;
     if (!isFogNew) return;
     const { x, y, depth, terrain } = piece.cell;
-    const { sight } = this.scenery;
-    /** @param {number} dx @param {number} dy */
-    const sees = (dx, dy) => sight.has(tileKey(x + dx, y + dy, depth));
-    // A wall is as clear as what lies beside it, or it would darken with the hero in its doorway.
+    // A wall is as clear as what it holds up, or a tower would have stripes; and as what lies beside
+    // it, or it would darken whenever the hero stood in its doorway.
     const isWall = terrain & Terrain.OPAQUE;
-    const isLive = sees(0, 0) || (isWall && (sees(1, 0) || sees(-1, 0) || sees(0, 1) || sees(0, -1)));
+    const isLive = this.#sees(x, y, depth) || (isWall && SIDES.some(([dx, dy]) => this.#sees(x + dx, y + dy, depth)));
     piece.clarityAim = (FAINTEST + (1 - FAINTEST) * this.fog.edgeAt(x, y)) * (isLive ? 1 : REMEMBERED);
     if (piece.clarity < 0) {
       piece.clarity = piece.clarityAim;
       piece.opacity = Math.min(piece.opacity, piece.opacityAim);
     }
+  }
+
+  /** Whether a tile or any above it is in sight. @param {number} x @param {number} y @param {number} from */
+  #sees(x, y, from) {
+    const { sight, highest } = this.scenery;
+    for (let depth = from; depth <= highest; depth++) if (sight.has(tileKey(x, y, depth))) return true;
+    return false;
   }
 
   /** @param {number} nowMs */
@@ -252,15 +257,18 @@ export class Landscape {
 
   /** @param {Rect} area */
   #paintChunk(area) {
+    const pieces = this.#ground.filter((each) => overlaps(each.box, area)).sort(byKey);
+    // Making these may need the scratch canvas too, so they come first.
+    const cutouts = pieces.map((piece) => this.art.ofSprite(piece.showing));
+    const pictures = cutouts.map((cutout) => this.art.shaded(cutout));
     const context = scratch(CHUNK_PX, CHUNK_PX);
     context.fillStyle = `rgb(${this.art.manifest.background.slice(0, 3)})`;
     context.fillRect(0, 0, CHUNK_PX, CHUNK_PX);
-    for (const piece of this.#ground.filter((each) => overlaps(each.box, area)).sort(byKey)) {
-      const cutout = this.art.ofSprite(piece.showing);
+    pieces.forEach((piece, at) => {
       const x = Math.floor((piece.x - area[0]) / this.#chunkZoom);
       const y = Math.floor((piece.y - area[1]) / this.#chunkZoom);
-      drawCutout(context, this.art.shaded(cutout), cutout, x, y, this.lens.zoom / this.#chunkZoom);
-    }
+      drawCutout(context, pictures[at], cutouts[at], x, y, this.lens.zoom / this.#chunkZoom);
+    });
     return context.canvas.transferToImageBitmap();
   }
 
