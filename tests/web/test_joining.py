@@ -5,7 +5,7 @@ import trustme
 from playwright.async_api import expect
 
 from tests.server.store.coins import write_game
-from tests.server.store.hosts import hero_of, hosted
+from tests.server.store.hosts import hero_of, hosted, login
 from tests.support.browser import Visitor, heroes, need, proxied, serving, until
 from tests.support.postgres import programs, running_postgres
 from tileglide_protocol.grid import Tile
@@ -142,11 +142,15 @@ async def test_it_follows_a_hand_over_with_its_key_held(visitor, tmp_path):
     ada, game = await visitor(), write_game(tmp_path, length=12)
     with running_postgres() as postgres:
         store = postgres.empty_database()
-        async with hosted(game, store) as first, hosted(game, store) as second:
+        async with (
+            hosted(game, store) as first,
+            hosted(game, store) as second,
+            login(first, "bob"),  # keeps the first hall there, so the next opens elsewhere
+        ):
             await ada.join(first.page_urls[0])
             await ada.page.keyboard.down("ArrowRight")
 
-            for host in (second, first, second):
+            for host in (second, first):
                 await until(lambda host=host: (hero := hero_of(host, "ada")) and hero.tile.x > 2)
 
             await ada.reads("#inventory", "coin×100")

@@ -12,13 +12,22 @@ import sys
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 from statistics import fmean, median
 from threading import Event
 
 from playwright.async_api import Browser, Page, Request
 from pygame import Surface
 
-from benchmarks.rendering import TICKS, WARM_UP_TICKS, WINDOW, WORKLOADS, Stopwatch, add_movers
+from benchmarks.rendering import (
+    TICKS,
+    WARM_UP_TICKS,
+    WINDOW,
+    WORKLOADS,
+    CpuMeter,
+    add_movers,
+    busy_rules,
+)
 from tileglide_client.address import Address
 from tileglide_client.app.garbage import rarely_collected
 from tileglide_client.app.loop import Loop
@@ -30,7 +39,8 @@ from tileglide_client.input.events import InputEvent
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.view import Overlay, View
 from tileglide_protocol.limits import DEFAULT_TICK_US
-from tileglide_server import Host, HostOptions
+from tileglide_server import GamePlan, Host, HostOptions, Server
+from tileglide_tools.lab import Simulation
 from tileglide_tools.link import NAMED_NETS
 from web import chromium, runs
 from web.make_fixtures import on_network
@@ -102,7 +112,7 @@ async def delay(browser: Browser) -> AsyncIterator[Result]:
             lags.push([performance.timeOrigin + frame.nowUs / 1000, frame.time.tick]); }; })()"""
     for net in ("clean", "jitter-50"):
         with (
-            _listening("serve", "field", "--port", "0") as direct,
+            _listening("serve", "field", "--port", "0", "--store", "none") as direct,
             _listening(
                 "proxy", "--listen", "0", "--to", f"{_LOOPBACK}:{direct}", "--net", net
             ) as port,
@@ -132,21 +142,23 @@ async def delay(browser: Browser) -> AsyncIterator[Result]:
 
 async def script(browser: Browser) -> AsyncIterator[Result]:
     """CPU time for the same frames: the hero walks through the village among 200 movers."""
-    simulation, tape, stopwatch = WORKLOADS["village"].stage(), Tape(), Stopwatch()
+    plan = GamePlan("village", busy_rules(), WORKLOADS["village"].load(), Path())
+    simulation, tape, meter = Simulation(plan), Tape(), CpuMeter()
+    simulation.before_frame += WORKLOADS["village"].hands(simulation.game, plan.plan)
     add_movers(simulation, 200)
     game, view, surface, native_ms = simulation.game, View(simulation.assets), Surface(WINDOW), []
     game.observers.append(tape)
     for method in ("receive", "frame", "outgoing"):
-        setattr(game, method, stopwatch.timing(getattr(game, method)))
-    draw, overlay = stopwatch.timing(view.draw), Overlay(game.controls.menu, game.diagnostics)
+        setattr(game, method, meter.timing(getattr(game, method)))
+    draw, overlay = meter.timing(view.draw), Overlay(game.controls.menu, game.diagnostics)
     with rarely_collected():
         for frame in simulation.frames(until_tick=TICKS):
             draw(surface, frame, overlay)
-            native_ms.append(stopwatch.lap_ms())
+            native_ms.append(meter.lap_ms())
     warm = sum(at_us < WARM_UP_TICKS * DEFAULT_TICK_US for at_us in tape.frames_us)
 
     page = await _new_page(browser)
-    async with Host(WORKLOADS["village"].stage().server, HostOptions(port=0)) as host:
+    async with Host(Server(plan), HostOptions(port=0)) as host:
         await tape.load(page, host.page_urls[0])
     await play(page, tape.frames_us[:warm])
     tools = await page.context.new_cdp_session(page)
