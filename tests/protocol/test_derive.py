@@ -22,7 +22,7 @@ from tileglide_protocol.wire.message_layout import (
     SERVER_MESSAGE,
     RawSection,
 )
-from tileglide_protocol.wire.record_layout import RECORD
+from tileglide_protocol.wire.record_layout import RECORD, TRAITS
 
 _map_starts = st.builds(MapStart, any_.u8, any_.headers, st.binary(max_size=8))
 _raw_sections = st.builds(RawSection, any_.u8, st.binary(max_size=8))
@@ -84,9 +84,7 @@ def test_writers_agree_on_numbers_that_may_not_fit(record):
 
 TRUSTED = {
     "map_start": (_map_starts, codec.encode),
-    "appear": (any_.appears(), codec.encode_record),
-    "step": (any_.steps, codec.encode_record),
-    "clear": (any_.clears, codec.encode_record),
+    "traits": (any_.traits, partial(codec.write, TRAITS)),
     "tiles": (any_.tuples_of(any_.patches(), 2), partial(codec.encode_section, "tiles")),
     "sight": (any_.tuples_of(any_.areas(), 2), partial(codec.encode_section, "sight")),
     "entities": (st.binary(max_size=8), partial(codec.frame_section, "entities")),

@@ -72,6 +72,20 @@ def trusting_writer_of(layout: Layout, tag: bytes = b"") -> Writer:
     return _WriterSource(checks=False).finish(layout, tag)
 
 
+def leading_numbers(layout: Any, name: str = "") -> Iterator[tuple[str, str]]:
+    """The name and struct format of each number that a layout starts with, as numpy takes them."""
+    while isinstance(layout, (Converted, *_TRANSPARENT)):
+        layout = layout.subcon
+    if isinstance(layout, c.FormatField):
+        # To numpy, "L" is as long as a C long.
+        yield name, layout.fmtstr.replace("L", "I")
+    elif isinstance(layout, Shaped):
+        for field, inner in layout.fields.items():
+            if not (numbers := list(leading_numbers(inner, field))):
+                return
+            yield from numbers
+
+
 class _Source:
     """A function that is being written."""
 

@@ -139,7 +139,7 @@ MAP_HEADER = shaped(
     player=TILE,
     sub_layer=choice(SubLayer),
 )
-_MAP = shaped(MapStart, continuations=U8, header=MAP_HEADER, body=c.GreedyBytes)
+MAP_START = shaped(MapStart, continuations=U8, header=MAP_HEADER, body=c.GreedyBytes)
 _CONTINUATION = shaped(
     Continuation,
     simulation_tick=U32,
@@ -148,17 +148,18 @@ _CONTINUATION = shaped(
 )
 _TRANSFER = shaped(Transfer, url=URL, ticket=c.Bytes(limits.TOKEN_BYTES))
 _ADDRESSES = shaped(Addresses, urls=Repeated(URL, limits.MAX_ADDRESSES))
-SERVER_MESSAGES = Tagged(
-    {
-        WELCOME_TAG: (Welcome, "welcome" / _WELCOME),
-        0x82: (Refusal, "refusal" / _REFUSAL),
-        MAP_TAG: (MapStart, "map" / _MAP),
-        0x84: (Continuation, "continuation" / _CONTINUATION),
-        TRANSFER_TAG: (Transfer, "transfer" / _TRANSFER),
-        0x86: (Addresses, "addresses" / _ADDRESSES),
-    }
+SERVER_MESSAGE = whole(
+    Tagged(
+        {
+            WELCOME_TAG: (Welcome, "welcome" / _WELCOME),
+            0x82: (Refusal, "refusal" / _REFUSAL),
+            MAP_TAG: (MapStart, "map" / MAP_START),
+            0x84: (Continuation, "continuation" / _CONTINUATION),
+            TRANSFER_TAG: (Transfer, "transfer" / _TRANSFER),
+            0x86: (Addresses, "addresses" / _ADDRESSES),
+        }
+    )
 )
-SERVER_MESSAGE = whole(SERVER_MESSAGES)
 
 
 class RawSection(NamedTuple):

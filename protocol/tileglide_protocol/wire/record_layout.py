@@ -50,11 +50,9 @@ from tileglide_protocol.wire.fields import (
 )
 from tileglide_protocol.wire.grid_layout import DEPTH, HEIGHT, TILE
 
-APPEAR_TAG, CLIMB_TAG, CHANGE_TAG, ACT_TAG, HIT_TAG, CLEAR_TAG = range(1, 7)
-
 # A pace is one u16: this bit, three bits of direction and twelve of duration.
-UNDER_WAY = 0x8000
-DIRECTION_SHIFT = 12
+_UNDER_WAY = 0x8000
+_DIRECTION_SHIFT = 12
 
 # Few entities differ in their traits or their pace, so the answers are worth keeping.
 TRAITS_KEPT = 8192
@@ -99,6 +97,11 @@ _ALL_TRAITS = Converted(Repeated(_TRAIT, len(_TRAIT_TAGS)), _gather_traits, _giv
 TRAITS = c.Prefixed(U8, Recurring(_ALL_TRAITS, TRAITS_KEPT))
 
 
+def pace_of(direction: Any, duration: Any, under_way: Any) -> Any:
+    """A pace from its three fields, which may be whole arrays."""
+    return under_way * _UNDER_WAY | direction << _DIRECTION_SHIFT | duration
+
+
 def _check_pace(under_way: bool, duration: int) -> None:
     at_rest = duration == 0 and not under_way
     if not (at_rest or MIN_STEP_DURATION <= duration <= MAX_STEP_DURATION):
@@ -106,16 +109,16 @@ def _check_pace(under_way: bool, duration: int) -> None:
 
 
 def _split_pace(pace: int) -> tuple[Direction, int, bool]:
-    under_way, duration = bool(pace & UNDER_WAY), pace & MAX_STEP_DURATION
+    under_way, duration = bool(pace & _UNDER_WAY), pace & MAX_STEP_DURATION
     _check_pace(under_way, duration)
-    return DIRECTIONS[pace >> DIRECTION_SHIFT & 7], duration, under_way
+    return DIRECTIONS[pace >> _DIRECTION_SHIFT & 7], duration, under_way
 
 
-@lru_cache(_PACES_KEPT)
 def _join_pace(fields: tuple[Direction, int, bool]) -> int:
     direction, duration, under_way = fields
     _check_pace(under_way, duration)
-    return under_way * UNDER_WAY | Direction(direction) << DIRECTION_SHIFT | duration
+    pace: int = pace_of(Direction(direction), duration, under_way)
+    return pace
 
 
 @lru_cache(_PACES_KEPT)
@@ -126,7 +129,6 @@ def _split_step_pace(pace: int) -> tuple[Direction, int]:
     return direction, duration
 
 
-@lru_cache(_PACES_KEPT)
 def _join_step_pace(fields: tuple[Direction, int]) -> int:
     return _join_pace((*fields, True))
 
@@ -168,12 +170,12 @@ _CLEAR = shaped(Clear, entity_id=ENTITY_ID, reason=choice(ClearReason))
 
 RECORD = Tagged(
     {
-        APPEAR_TAG: (Appear, "appear" / _APPEAR),
-        CLIMB_TAG: (Climb, "climb" / _CLIMB),
-        CHANGE_TAG: (Change, "change" / _CHANGE),
-        ACT_TAG: (Act, "act" / _ACT),
-        HIT_TAG: (Hit, "hit" / _HIT),
-        CLEAR_TAG: (Clear, "clear" / _CLEAR),
+        1: (Appear, "appear" / _APPEAR),
+        2: (Climb, "climb" / _CLIMB),
+        3: (Change, "change" / _CHANGE),
+        4: (Act, "act" / _ACT),
+        5: (Hit, "hit" / _HIT),
+        6: (Clear, "clear" / _CLEAR),
     },
     untagged=(Step, "step" / _STEP),
 )

@@ -4,29 +4,35 @@ They are derived from the same layouts as `codec`, but skip the range checks. Ea
 tuple in place of a named one.
 """
 
+from functools import cache
+
 import construct as c
 
-from tileglide_protocol.messages import MapStart
-from tileglide_protocol.records import Appear, Clear, Step
-from tileglide_protocol.wire.derive import Writer, trusting_writer_of
-from tileglide_protocol.wire.fields import Layout, Tagged
-from tileglide_protocol.wire.message_layout import SECTION_TAGS, SECTIONS, SERVER_MESSAGES, framed
-from tileglide_protocol.wire.record_layout import RECORD
+from tileglide_protocol.wire.derive import Writer, leading_numbers, trusting_writer_of
+from tileglide_protocol.wire.fields import Layout
+from tileglide_protocol.wire.message_layout import (
+    MAP_START,
+    MAP_TAG,
+    SECTION_TAGS,
+    SECTIONS,
+    framed,
+)
+from tileglide_protocol.wire.record_layout import RECORD, TRAITS
 
 
-def _one_kind(tagged: Tagged, kind: type) -> Writer:
-    tag, layout = tagged.by_kind[kind]
-    return trusting_writer_of(layout, tag)
+@cache
+def record_start(kind: type) -> tuple[bytes, list[tuple[str, str]]]:
+    """A record's tag, and its numbers up to any traits, for a writer that fills whole columns."""
+    tag, layout = RECORD.by_kind[kind]
+    return tag, list(leading_numbers(layout))
 
 
 def _section(name: str, content: Layout | None = None) -> Writer:
     return trusting_writer_of(framed(content or SECTIONS[name]), bytes([SECTION_TAGS[name]]))
 
 
-write_map_start = _one_kind(SERVER_MESSAGES, MapStart)
-write_appear = _one_kind(RECORD, Appear)
-write_step = _one_kind(RECORD, Step)
-write_clear = _one_kind(RECORD, Clear)
+write_map_start = trusting_writer_of(MAP_START, bytes([MAP_TAG]))
+write_traits = trusting_writer_of(TRAITS)
 
 # Each of these writes a whole section.
 write_tiles = _section("tiles")

@@ -9,7 +9,8 @@ A *viewer* is one connection. Its *baseline* is what it has been sent, and each 
 | `region_interest` | The order of a tick, for all the viewers of a region |
 | `sight` | The tiles that can be seen from a tile |
 | `visibility` | Which viewer sees which entity |
-| `entity_delta`, `records` | Baselines of entities, and the records that update one entity |
+| `entity_delta` | Baselines of entities |
+| `records`, `quiet` | The records that update any one entity, and the usual ones in bulk |
 | `tile_delta`, `patches`, `areas` | Baselines of tiles, and the patches that update them |
 | `screen_delta` | The HUD, dialogue, chat and the like |
 

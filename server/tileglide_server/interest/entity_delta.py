@@ -1,22 +1,18 @@
 """The entities that each viewer of a region knows, and the records that keep them up to date.
 
 The baseline is one sorted array of pairs. Merging it with the pairs that are in sight on this tick
-gives each entity's visibility to each viewer. `records` then writes each distinct case once.
-
-Nearly all entities are *quiet*: they have one part, no news and at most one step. A viewer that
-keeps a quiet entity in sight needs only that step, and that case is most of all pairs.
+gives each entity's visibility to each viewer. `quiet` writes the records of the usual cases, and
+`records` writes each other case once, however many viewers share it.
 """
 
 from collections.abc import Iterator
-from itertools import pairwise, product
-from operator import itemgetter
-from typing import NamedTuple
+from itertools import chain, pairwise, product
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tileglide_protocol.limits import MAX_ENTITIES
-from tileglide_server.interest.arrays import Integers, Mask, run_starts
+from tileglide_server.interest.arrays import Integers, run_starts
+from tileglide_server.interest.quiet import NOT_QUIET, QuietEntities, Records
 from tileglide_server.interest.records import (
     KNOWN,
     KNOWN_SHIFT,
@@ -27,24 +23,13 @@ from tileglide_server.interest.records import (
     SEEN,
     VISIBILITY_BITS,
     records_for,
-    step_record,
     stops,
 )
 from tileglide_server.interest.visibility import SLOT_SHIFT, VISIBILITY, Views, ids_of, pair, probe
 from tileglide_server.world.body import Body
-from tileglide_server.world.ground import NOWHERE
 from tileglide_server.world.region import Region
 
 _ANY_KNOWN = PARTS << KNOWN_SHIFT
-
-
-class _Motion(NamedTuple):
-    """A region's entities on one tick. All but `probes` are by ID, and end in a spare item."""
-
-    probes: Integers
-    is_quiet: Mask
-    steps: NDArray[np.object_]  # the bytes of each quiet entity's step, or none
-    origins: Integers  # the address that each quiet entity's last step was from
 
 
 class EntityDeltas:
@@ -77,46 +62,31 @@ class EntityDeltas:
 
     def build(self) -> list[bytes]:
         """This tick's records for each slot. They count as sent."""
-        motion = self._read_motion()
-        heroes = np.fromiter(self._heroes.values(), np.int64)
-        pairs = _merged(self._views.join(motion.probes), self._baseline, heroes)
-        if len(self._region.entities) > MAX_ENTITIES // 2:
-            pairs = _without_overflow(pairs)
-
-        ids = np.minimum(ids_of(pairs), len(motion.steps) - 1)
-        is_kept = (pairs & (VISIBILITY ^ OWN) == KNOWN | SEEN) & motion.is_quiet[ids]
-        records, parts = motion.steps[ids], is_kept.astype(np.int64)
-        others = (~is_kept).nonzero()[0]
-        changes = self._with_origins(pairs[others], motion.origins[ids[others]])
-        records[others], parts[others] = self._write(changes)
-
+        quiet = QuietEntities(self._region.entities, self._region.calendar.tick)
+        pairs = self._pairs(quiet)
+        rows = quiet.rows_of(ids_of(pairs))
+        is_kept = (pairs & (VISIBILITY ^ OWN) == KNOWN | SEEN) & (rows != NOT_QUIET)
+        kept, others = is_kept.nonzero()[0], (~is_kept).nonzero()[0]
+        stepping = kept[quiet.has_stepped[rows[kept]]]
+        steps, parts = quiet.steps(rows[stepping]), is_kept.astype(np.int64)
+        changes, parts[others] = self._changes(pairs[others], rows[others], quiet)
         self._baseline = (pairs & ~VISIBILITY | parts << KNOWN_SHIFT)[parts != 0]
-        bounds = pairs.searchsorted(np.arange(len(self._views) + 1) << SLOT_SHIFT)
-        pieces = records.tolist()
-        return [b"".join(pieces[start:end]) for start, end in pairwise(bounds.tolist())]
 
-    def _read_motion(self) -> _Motion:
-        quiet: list[int] = []
-        quiet_steps: list[bytes] = []
-        probes: list[int] = []
-        for entity_id, body in self._region.entities.items():
-            if body.invisible:
-                continue
-            leg, step_count = body.leg, body.steps_this_tick
-            if body.news is None and body.size == 1 and step_count < 2:
-                quiet += entity_id, body.footing.address, leg.origin.address if leg else NOWHERE
-                quiet_steps.append(step_record(body, leg) if leg and step_count else b"")
-            else:
-                probes += self._probes_of(body)
+        # Each slot has a run of the steps, and a run of the changes.
+        firsts = pairs.searchsorted(np.arange(len(self._views) + 1) << SLOT_SHIFT)
+        step_runs = pairwise((stepping.searchsorted(firsts) * steps.itemsize).tolist())
+        change_runs = pairwise(others.searchsorted(firsts).tolist())
+        step_bytes, runs = steps.tobytes(), zip(step_runs, change_runs, strict=True)
+        return [step_bytes[a:b] + b"".join(changes[c:d]) for (a, b), (c, d) in runs]
 
-        ids, addresses, quiet_origins = np.array(quiet, np.int64).reshape(-1, 3).T
-        size = ids.max(initial=0) + 2
-        is_quiet, steps = np.zeros(size, np.bool_), np.empty(size, object)
-        origins = np.full(size, NOWHERE)
-        is_quiet[ids], steps[ids] = True, np.fromiter(quiet_steps, object)
-        origins[ids] = quiet_origins
-        every_probe = np.concatenate((probe(addresses, ids, PART_BITS), np.array(probes, np.int64)))
-        return _Motion(every_probe, is_quiet, steps, origins)
+    def _pairs(self, quiet: QuietEntities) -> Integers:
+        """One for each entity that a slot sees, or knows."""
+        others = np.fromiter(chain(*map(self._probes_of, quiet.others)), np.int64)
+        probes = np.concatenate((probe(quiet.addresses, quiet.ids, PART_BITS), others))
+        heroes = np.fromiter(self._heroes.values(), np.int64)
+        pairs = _merged(self._views.join(probes), self._baseline, heroes)
+        is_crowded = len(self._region.entities) > MAX_ENTITIES // 2
+        return _without_overflow(pairs) if is_crowded else pairs
 
     def _probes_of(self, body: Body) -> Iterator[int]:
         """One for each part at each stop."""
@@ -127,14 +97,27 @@ class EntityDeltas:
                 for bit, offset in enumerate(offsets, number * PART_BITS):
                     yield probe(stop.address + offset, body.entity_id, bit)
 
-    def _with_origins(self, pairs: Integers, origins: Integers) -> Integers:
-        """Adds stop 0 to quiet newcomers. To probe it for every entity would double the join."""
-        is_new = pairs & _ANY_KNOWN == 0
-        origin_seen = is_new & self._views.see(pairs >> SLOT_SHIFT, origins)
-        return np.where(origin_seen, pairs | ORIGIN_SEEN, pairs)
-
-    def _write(self, pairs: Integers) -> tuple[NDArray[np.object_], Integers]:
+    def _changes(
+        self, pairs: Integers, rows: Integers, quiet: QuietEntities
+    ) -> tuple[list[bytes], Integers]:
         """Each pair's records, and the parts that its viewer then knows."""
+        visibilities = np.where(rows == NOT_QUIET, 0, pairs & VISIBILITY)
+        gained, lost = visibilities == SEEN, visibilities == KNOWN
+        # A quiet entity's origin is looked up only now. To probe it would double the join.
+        if (is_new := visibilities & ~OWN == SEEN).any():
+            origins = quiet.origins[rows]
+            pairs[is_new & self._views.see(pairs >> SLOT_SHIFT, origins)] |= ORIGIN_SEEN
+
+        records, parts = np.empty(len(pairs), object), gained.astype(np.int64)
+        if gained.any():
+            records[gained] = quiet.appears(rows[gained], pairs[gained] & ORIGIN_SEEN != 0)
+        if lost.any():
+            records[lost] = quiet.clears(rows[lost])
+        if (unusual := ~(gained | lost)).any():
+            records[unusual], parts[unusual] = self._case_by_case(pairs[unusual])
+        return records.tolist(), parts
+
+    def _case_by_case(self, pairs: Integers) -> tuple[Records, Integers]:
         entities, tick = self._region.entities, self._region.calendar.tick
         cases, case_of_pair = np.unique(pairs & 2**SLOT_SHIFT - 1, return_inverse=True)
         ids, visibilities = ids_of(cases).tolist(), (cases & VISIBILITY).tolist()
@@ -142,9 +125,8 @@ class EntityDeltas:
             records_for(entity_id, entities.get(entity_id), visibility, tick)
             for entity_id, visibility in zip(ids, visibilities, strict=True)
         ]
-        records = np.fromiter(map(itemgetter(0), answers), object)
-        parts = np.fromiter(map(itemgetter(1), answers), np.int64)
-        return records[case_of_pair], parts[case_of_pair]
+        records, parts = zip(*answers, strict=True)
+        return np.fromiter(records, object)[case_of_pair], np.array(parts)[case_of_pair]
 
 
 def _merged(*pieces: Integers) -> Integers:

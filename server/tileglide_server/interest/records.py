@@ -8,25 +8,24 @@ that the viewer already knows. Viewers with the same visibility are sent the sam
           own    known     stop 4        stop 1   stop 0
 """
 
-from functools import lru_cache
-
-from tileglide_protocol.grid import Direction
 from tileglide_protocol.records import (
     ANIM_SPEED_UNITS,
     FULL_HEALTH,
     Act,
+    Appear,
     Change,
+    Clear,
     ClearReason,
     Climb,
     Hit,
     Motion,
+    Record,
+    Step,
     SubLayer,
     Traits,
 )
 from tileglide_protocol.steps import SUBTICKS
 from tileglide_protocol.wire.codec import encode_record
-from tileglide_protocol.wire.record_layout import TRAITS_KEPT
-from tileglide_protocol.wire.trusted import write_appear, write_clear, write_step
 from tileglide_server.world.body import Body, Leg, News
 from tileglide_server.world.ground import Footing
 
@@ -43,9 +42,6 @@ _ACTION_ANIM_SPEED = ANIM_SPEED_UNITS // 2
 _SPIN_ANIM_SPEED = ANIM_SPEED_UNITS // 2
 _MAX_DAMAGE = 0xFFFF
 _NO_NEWS = News()
-# An enum's members are slow to look up.
-_ANCHOR, _SNAP = int(Motion.CAMERA_ANCHOR), int(Motion.SNAP)
-_OUT_OF_SIGHT, _REVOKED = ClearReason.OUT_OF_SIGHT, ClearReason.REVOKED
 
 
 def stops(body: Body, tick: int) -> tuple[Footing | None, ...]:
@@ -61,97 +57,87 @@ def records_for(entity_id: int, body: Body | None, visibility: int, tick: int) -
     """The records for a visibility, and the parts that a viewer knows after them."""
     known, seen = visibility >> KNOWN_SHIFT & PARTS, visibility >> PART_BITS & PARTS
     if body is None or (known and not seen):
-        reason = _REVOKED if body is not None and body.invisible else _OUT_OF_SIGHT
-        return write_clear((entity_id, reason)), 0
-    if seen and not known and body.news is None and body.steps_this_tick < 2:
-        return _appear(body, body.leg, visibility, tick), seen  # the usual case of the rest
-    return _follow(body, known, visibility, tick)
+        is_revoked = body is not None and body.invisible
+        reason = ClearReason.REVOKED if is_revoked else ClearReason.OUT_OF_SIGHT
+        return encode_record(Clear(entity_id, reason)), 0
+    records, parts = _follow(body, known, visibility, tick)
+    return b"".join(map(encode_record, records)), parts
 
 
-def step_record(body: Body, leg: Leg) -> bytes:
-    """A step, or a climb."""
-    step = body.entity_id, body.motion_flags, leg.direction, leg.duration
-    if leg.is_level:
-        return write_step(step)
-    return encode_record(Climb(*step, leg.destination.tile.depth, leg.destination.height))
+def traits_of(figure: int, name: str, health: int, status: int, sub_layer: SubLayer) -> Traits:
+    """For an appearance: those that are not at their defaults."""
+    return Traits(
+        figure=figure,
+        health=None if health == FULL_HEALTH else health,
+        status=status or None,
+        anim_speed=_SPIN_ANIM_SPEED if sub_layer is SubLayer.FLYING else None,
+        sub_layer=None if sub_layer is SubLayer.ACTOR else sub_layer,
+        name=name or None,
+    )
 
 
-def _follow(body: Body, known: int, visibility: int, tick: int) -> tuple[bytes, int]:
+def _follow(body: Body, known: int, visibility: int, tick: int) -> tuple[list[Record], int]:
     """Follows an entity from stop to stop, then adds its news."""
     news, steps, entity_id = body.news or _NO_NEWS, body.steps_this_tick, body.entity_id
-    records = b""
+    records: list[Record] = []
     if known and news.teleported:
-        records, known = write_clear((entity_id, _OUT_OF_SIGHT)), 0
+        records, known = [Clear(entity_id, ClearReason.OUT_OF_SIGHT)], 0
     elif known and news.act:
-        records = encode_record(Act(entity_id, *news.act, _ACTION_ANIM_SPEED))
+        records = [Act(entity_id, *news.act, _ACTION_ANIM_SPEED)]
     elif not (known or steps) and news.fate is not None:
-        return b"", 0  # It is gone before this viewer could have drawn it.
+        return [], 0  # It is gone before this viewer could have drawn it.
 
     # Only one unbroken run of stops is sent. If it comes back into sight, the next tick says so.
     seen, changed = known, bool(known and (news.changed or news.turned or news.restyled))
     for leg in body.legs() if steps else [body.leg]:
         seen = visibility >> PART_BITS & PARTS
         if known and not seen:
-            return records + write_clear((entity_id, _OUT_OF_SIGHT)), 0
+            return [*records, Clear(entity_id, ClearReason.OUT_OF_SIGHT)], 0
         if known and steps and leg:
-            records += step_record(body, leg)
+            records.append(_step(body, leg))
         elif seen and not known:
-            records += _appear(body, leg, visibility, tick)
+            records.append(_appear(body, leg, visibility, tick))
             known = seen
         visibility = visibility & OWN | (visibility & KNOWN - 1) >> PART_BITS
 
     if changed or seen != known:
-        records += _change(body, news, seen if seen != known else None)
+        records.append(_change(body, news, seen if seen != known else None))
     if seen and news.damage:
-        records += encode_record(Hit(entity_id, min(news.damage, _MAX_DAMAGE)))
+        records.append(Hit(entity_id, min(news.damage, _MAX_DAMAGE)))
     if seen and news.fate is not None:
-        return records + write_clear((entity_id, news.fate)), 0
+        return [*records, Clear(entity_id, news.fate)], 0
     return records, seen
 
 
-def _change(body: Body, news: News, parts: int | None) -> bytes:
+def _step(body: Body, leg: Leg) -> Step | Climb:
+    step, there = (body.entity_id, body.motion_flags, leg.direction, leg.duration), leg.destination
+    return Step(*step) if leg.is_level else Climb(*step, there.tile.depth, there.height)
+
+
+def _change(body: Body, news: News, parts: int | None) -> Change:
     facing = body.facing if news.turned else None
     figure, name = (body.figure, body.name) if news.restyled else (None, None)
     traits = Traits(figure, facing, body.health_percent, body.status, parts=parts, name=name)
-    return encode_record(Change(body.entity_id, body.motion_flags, traits))
+    return Change(body.entity_id, body.motion_flags, traits)
 
 
-def _appear(body: Body, leg: Leg | None, visibility: int, tick: int) -> bytes:
+def _appear(body: Body, leg: Leg | None, visibility: int, tick: int) -> Appear:
     """Shows an entity at the end of a leg, whose two stops are the visibility's first."""
-    flags, now = body.motion_flags, tick * SUBTICKS
+    flags = body.motion_flags
     if visibility & OWN:
-        flags |= _ANCHOR
+        flags |= Motion.CAMERA_ANCHOR.value
     if body.news and body.news.teleported:
-        flags |= _SNAP
-    if leg is None or leg.glide_end <= now - SUBTICKS:
-        here, facing = body.footing, None
-        glide = body.facing, 0, -SUBTICKS, False
-    else:
-        here = leg.destination
-        facing = body.facing if leg is body.leg and body.facing is not leg.direction else None
-        under_way = leg.is_level and visibility & PARTS != 0
-        glide = leg.direction, leg.duration, leg.glide_end - now, under_way
-    look = body.figure, facing, body.health_percent, body.status, body.sub_layer, body.size
-    traits = _traits(look, visibility >> PART_BITS & PARTS, body.name)
-    return write_appear(
-        (body.entity_id, body.generation, flags, here.tile, here.height, *glide, traits)
-    )
+        flags |= Motion.SNAP.value
+    traits = traits_of(body.figure, body.name, body.health_percent, body.status, body.sub_layer)
+    if body.size > 1:
+        parts = visibility >> PART_BITS & PARTS
+        traits = traits._replace(size=body.size, parts=parts if parts > 1 else None)
+    start = body.entity_id, body.generation, flags
+    if leg is None or leg.glide_end <= (tick - 1) * SUBTICKS:
+        return Appear(*start, body.tile, body.footing.height, body.facing, traits=traits)
 
-
-@lru_cache(TRAITS_KEPT)
-def _traits(
-    look: tuple[int, Direction | None, int, int, SubLayer, int], parts: int, name: str
-) -> Traits:
-    """Those that are not at their defaults."""
-    figure, facing, health, status, sub_layer, size = look
-    return Traits(
-        figure,
-        facing,
-        None if health == FULL_HEALTH else health,
-        status or None,
-        _SPIN_ANIM_SPEED if sub_layer is SubLayer.FLYING else None,
-        None if sub_layer is SubLayer.ACTOR else sub_layer,
-        size if size > 1 else None,
-        parts if parts > 1 else None,
-        name or None,
-    )
+    if leg is body.leg and body.facing is not leg.direction:
+        traits = traits._replace(facing=body.facing)
+    there, under_way = leg.destination, leg.is_level and visibility & PARTS != 0
+    glide = leg.direction, leg.duration, leg.glide_end - tick * SUBTICKS, under_way
+    return Appear(*start, there.tile, there.height, *glide, traits)

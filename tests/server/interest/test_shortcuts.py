@@ -1,5 +1,6 @@
 """Each faster way gives the same bytes as the plain one."""
 
+from collections import Counter
 from random import Random
 
 import numpy as np
@@ -33,7 +34,7 @@ def records_sent(seed):
     for _ in range(80):
         random.choice(guests).hold(random_flags(random))
         party.run()
-    return [[commit.snapshot.entities for commit in guest.commits] for guest in guests]
+    return [[Counter(each.snapshot.entities) for each in guest.commits] for guest in guests]
 
 
 @pytest.mark.parametrize("seed", range(6))
