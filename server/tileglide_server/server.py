@@ -33,7 +33,7 @@ from tileglide_server.rules import Rules
 from tileglide_server.rules.loading import GamePlan
 from tileglide_server.rules.mistakes import blame
 from tileglide_server.rules.runtime import Runtime, log
-from tileglide_server.rules.saved import LoginRefusedError
+from tileglide_server.rules.saved import Entrance, LoginRefusedError
 from tileglide_server.session import LOGIN_TIMEOUT_US, MAX_LAG_US, Farewell, Session
 from tileglide_server.world.engine import backlog_ticks
 from tileglide_server.world.player import Player
@@ -269,6 +269,8 @@ class ServerCore:
             number=arrival.number,
             entrance=arrival.entrance,
         )
+        if arrival.entrance is Entrance.WARP:
+            player.walk.land()  # so that a key that is still held does not take it straight back
         session.name = arrival.name
         self._seat(session, token, player, resumed=False)
         return player

@@ -37,9 +37,7 @@ class Directory:
         Players are kept together: the region's home comes first, then the fullest copy with a
         place left. Only then is a copy opened, on the least loaded process.
         """
-        able = [
-            each for each in self.processes.values() if each.is_responsive and each.load < each.room
-        ]
+        able = self._able()
         for each in able:
             if each.epoch == self.homes.get(region) and each.heroes[region] < capacity:
                 return each
@@ -49,8 +47,24 @@ class Directory:
             able, key=lambda each: (each.load, each.epoch != self.here, each.epoch), default=None
         )
 
+    def surplus_homes(self, capacity: int) -> list[str]:
+        """The empty regions that this process should give up, because another is far less busy.
+
+        Otherwise a process that has been restarted would stay idle until some region filled.
+        """
+        here = self.processes[self.here]
+        lead = here.load - min((each.load for each in self._able()), default=here.load)
+        if lead < max(capacity // 4, 2):
+            return []
+        own = (region for region, owner in self.homes.items() if owner == self.here)
+        return [region for region in own if not here.heroes[region]]
+
     @property
     def other_urls(self) -> list[str]:
         """Where a client could turn if this process were lost."""
         others = [each for each in self.processes.values() if each.epoch != self.here]
         return [each.url for each in others if each.is_responsive and each.room]
+
+    def _able(self) -> list[Process]:
+        processes = self.processes.values()
+        return [each for each in processes if each.is_responsive and each.load < each.room]

@@ -19,6 +19,26 @@ SILENT_S = 2.5
 # How long a hero between processes waits for its player. Clients keep trying for 30 s.
 EXPECTED_S = 40.0
 
+_OVERDUE = (
+    sa.select(heroes.c.id)
+    .where(heroes.c.expected_until <= sa.bindparam("now"))
+    .limit(5000)
+    .with_for_update(skip_locked=True)
+)
+_PROCESSES = sa.select(processes.c.epoch, processes.c.url, processes.c.room, processes.c.renewed)
+_HOMES = sa.select(homes.c.region, homes.c.owner)
+_CROWDS = (
+    sa.select(heroes.c.owner, heroes.c.map, sa.func.count())
+    .where(heroes.c.owner.is_not(None))
+    .group_by(heroes.c.owner, heroes.c.map)
+)
+_IS_GUEST = heroes.c.account.is_(None)
+_PLAYERS = (
+    sa.select(_IS_GUEST, sa.func.aggregate_strings(heroes.c.name, "\n"))
+    .where(heroes.c.owner.is_not(None), heroes.c.owner != sa.bindparam("me"))
+    .group_by(_IS_GUEST)
+)
+
 
 def end_lease(connection: sa.Connection, epoch: int, now: float) -> None:
     """Frees all that a process owns. Its players' tokens stay good for a while."""
@@ -29,22 +49,12 @@ def end_lease(connection: sa.Connection, epoch: int, now: float) -> None:
 
 def stop_expecting(connection: sa.Connection, now: float) -> None:
     """Ends the visits of players who have not come back. Nothing is kept of a guest."""
-    overdue = sa.select(heroes.c.id).where(heroes.c.expected_until <= now)
-    if ids := connection.scalars(overdue.limit(5000).with_for_update(skip_locked=True)).all():
+    if ids := connection.scalars(_OVERDUE, {"now": now}).all():
         theirs = heroes.c.id.in_(ids)
         connection.execute(heroes.delete().where(theirs, heroes.c.account.is_(None)))
         connection.execute(
             heroes.update().where(theirs).values(owner=None, token=None, expected_until=None)
         )
-
-
-_PROCESSES = sa.select(processes.c.epoch, processes.c.url, processes.c.room, processes.c.renewed)
-_HOMES = sa.select(homes.c.region, homes.c.owner)
-_CROWDS = (
-    sa.select(heroes.c.owner, heroes.c.map, sa.func.count())
-    .where(heroes.c.owner.is_not(None))
-    .group_by(heroes.c.owner, heroes.c.map)
-)
 
 
 def read_directory(connection: sa.Connection, terms: Terms, here: int, now: float) -> Directory:
@@ -65,7 +75,5 @@ def read_directory(connection: sa.Connection, terms: Terms, here: int, now: floa
 
 def read_players(connection: sa.Connection, here: int) -> list[tuple[str, bool]]:
     """Everybody on the other processes, as two long texts: a row for each would cost far more."""
-    is_guest = heroes.c.account.is_(None)
-    lists = sa.select(is_guest, sa.func.aggregate_strings(heroes.c.name, "\n"))
-    rows = connection.execute(lists.where(heroes.c.owner != here).group_by(is_guest))
+    rows = connection.execute(_PLAYERS, {"me": here})
     return sorted((name, bool(guest)) for guest, names in rows for name in names.split("\n"))

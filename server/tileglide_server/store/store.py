@@ -31,15 +31,19 @@ from tileglide_server.store.records import (
     read_data,
     write_data,
 )
-from tileglide_server.store.schema import heroes, messages, processes, world
+from tileglide_server.store.schema import heroes, homes, messages, processes, world
 from tileglide_server.store.setup import set_up
 
 _MINE = processes.c.epoch == sa.bindparam("me")
-_CHANGE_PROCESS = processes.update().where(_MINE)
 _CHANGE_HERO = heroes.update().where(
     heroes.c.id == sa.bindparam("hero"), heroes.c.owner == sa.bindparam("me")
 )
 _INBOX = sa.select(messages.c.id, messages.c.body).where(messages.c.recipient == sa.bindparam("me"))
+_TAKE_WORLD = world.update().where(world.c.holder.is_(None))
+_FREE_WORLD = world.update().where(world.c.holder == sa.bindparam("me")).values(holder=None)
+_LOCK_WORLD = sa.select(world.c.data).with_for_update()
+_EDIT_WORLD = world.update().values(edition=world.c.edition + 1)
+_EXPIRED = sa.select(processes.c.epoch).where(processes.c.renewed < sa.bindparam("before"), ~_MINE)
 _WORLD = sa.select(
     world.c.edition,
     world.c.holder,
@@ -86,6 +90,7 @@ class Store:
             .where(_MINE)
             .with_for_update(key_share=True)
         )
+        self._renew = processes.update().where(_MINE).values(renewed=self.database.now)
         self._contested: set[str] = set()
         self._edition = -1
         self._renewed = self._steady_since = 0.0
@@ -158,13 +163,15 @@ class Store:
                 self._bury_the_dead(connection, now)
                 leases.stop_expecting(connection, now)
                 directory = leases.read_directory(connection, self.terms, self.epoch, now)
+                for region in directory.surplus_homes(self.terms.region_capacity):
+                    connection.execute(homes.delete().where(homes.c.region == region))
+                    del directory.homes[region]
                 directory.players = leases.read_players(connection, self.epoch)
             if inbox := sorted(connection.execute(_INBOX, {"me": self.epoch})):
                 read = messages.c.id.in_([each.id for each in inbox])
                 connection.execute(messages.delete().where(read))
             if wants_world:
-                free = world.update().where(world.c.holder.is_(None))
-                connection.execute(free.values(holder=self.epoch))
+                connection.execute(_TAKE_WORLD, {"holder": self.epoch})
             row = connection.execute(_WORLD, {"known": self._edition}).one()
         data = None if row.data is None else read_data(row.data)
         self._edition = row.edition
@@ -182,8 +189,7 @@ class Store:
             if not 0 <= turn.now - self._renewed <= leases.SILENT_S:
                 self._steady_since = turn.now
             yield turn
-            renewal = {"renewed": self.database.now, "room": self.room, **columns}
-            connection.execute(_CHANGE_PROCESS.values(renewal), me)
+            connection.execute(self._renew, {"room": self.room, **columns, **me})
         self._renewed = turn.now
 
     def _save_heroes(self, turn: _Turn, checkpoint: Checkpoint) -> None:
@@ -213,7 +219,7 @@ class Store:
 
     def _save_world(self, connection: sa.Connection, checkpoint: Checkpoint) -> None:
         if checkpoint.world:
-            data = read_data(connection.scalars(sa.select(world.c.data).with_for_update()).one())
+            data = read_data(connection.scalars(_LOCK_WORLD).one())
             for key, (before, after) in checkpoint.world.items():
                 # Outside a transaction the first writer wins, so none undoes what it has not seen.
                 if checkpoint.releases_world or _holds(data, key, before):
@@ -225,25 +231,20 @@ class Store:
                         "lost: make it in world.transaction",
                         key,
                     )
-            edited = world.update().values(data=write_data(data), edition=world.c.edition + 1)
-            connection.execute(edited)
+            connection.execute(_EDIT_WORLD, {"data": write_data(data)})
         if checkpoint.releases_world:
-            connection.execute(
-                world.update().where(world.c.holder == self.epoch).values(holder=None)
-            )
+            connection.execute(_FREE_WORLD, {"me": self.epoch})
 
     def _bury_the_dead(self, connection: sa.Connection, now: float) -> None:
         # If this process could not renew, perhaps nobody could: the database may have been away.
         if now - self._steady_since < leases.LEASE_S:
             return
-        expired = sa.select(processes.c.epoch).where(
-            processes.c.renewed < now - leases.LEASE_S, processes.c.epoch != self.epoch
-        )
-        for epoch in connection.scalars(expired).all():
+        limits = {"before": now - leases.LEASE_S, "me": self.epoch}
+        for epoch in connection.scalars(_EXPIRED, limits).all():
             assert isinstance(self.database, PostgresDatabase), "only there are other processes"
             self.database.disconnect(connection, epoch)
-            still = expired.where(processes.c.epoch == epoch).with_for_update(skip_locked=True)
-            if connection.scalar(still):
+            still = _EXPIRED.where(processes.c.epoch == epoch).with_for_update(skip_locked=True)
+            if connection.scalar(still, limits):
                 leases.end_lease(connection, epoch, now)
                 self._wake_others(connection)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from tileglide_server.rules import LoginRefusedError, Rules, action
 
 PURSE = 100
+LENGTH = 4
 
 
 class Coins(Rules):
@@ -75,15 +76,23 @@ class Coins(Rules):
             print(time.monotonic(), hero.name, hero.saved["visits"], what, sep="\t", file=log)
 
 
-def write_game(folder, halls=3, length=4, settings=""):
-    """Holding RIGHT walks the ring for ever."""
+def walk_on(bot):
+    """Round the ring. A hero that was saved on a warp must step off it first."""
+    if bot.hero.tile.x < LENGTH - 1:
+        bot.walk_to((LENGTH - 1, 0, 0))
+    elif bot.replica.header.simulation_tick % 16 == 0:
+        bot.walk_to((0, 0, 0))
+
+
+def write_game(folder, halls=3, settings=""):
+    """Each hall ends in a warp to the start of the next."""
     from tests.support.maps import floor, objects, props, thing, write_map
 
     for hall in range(halls):
         onward = props(dest_map=f"hall{(hall + 1) % halls}.tmj", dest_x=0, dest_y=0)
-        warp = thing(length - 1, 0, type="warp", properties=onward)
+        warp = thing(LENGTH - 1, 0, type="warp", properties=onward)
         places = objects("Places", thing(0, 0, type="start"), warp)
-        write_map(folder / f"hall{hall}.tmj", floor(length, 1), places)
+        write_map(folder / f"hall{hall}.tmj", floor(LENGTH, 1), places)
     rules = Path(shutil.copy(__file__, folder / "rules.py"))
     rules.write_text(rules.read_text().replace('hall0.tmj"\n', f'hall0.tmj"\n    {settings}\n', 1))
     return folder

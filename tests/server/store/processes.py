@@ -17,11 +17,11 @@ def key_of(name):
     return hashlib.sha256(name.encode()).digest()
 
 
-async def until(condition):
+async def until(condition, every_s=0.02):
     """Asks again and again: what it waits for happens in another process or thread."""
     async with asyncio.timeout(PATIENCE_S):
         while not (found := condition()):
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(every_s)
     return found
 
 
@@ -83,7 +83,7 @@ class Regular:
     def __init__(self, name, url, act):
         self.name, self.ticks, self.longest_gap_s = name, 0, 0.0
         self._urls, self._act, self._token = [url], act, b""
-        self._heard = None
+        self.process = self._heard = None
 
     async def run(self):
         while True:
@@ -100,12 +100,12 @@ class Regular:
             ):
                 async for _ in bot.ticks():
                     silence.reschedule(loop.time() + self.SILENCE_S)
-                    url = bot.url
+                    self.process = int(bot.hud["process"])
                     self._urls = list(dict.fromkeys([*bot.addresses, *self._urls]))
                     self._note_tick()
                     self._act(bot)
         finally:
-            self._token = bot.token if bot else self._token
+            url, self._token = (bot.url, bot.token) if bot else (url, self._token)
             self._urls = [each for each in self._urls if each.rstrip("/") != url.rstrip("/")]
             self._urls.append(url)
 

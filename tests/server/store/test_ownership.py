@@ -105,6 +105,17 @@ def test_a_login_is_sent_to_its_region_until_that_is_full(pair):
     assert login(a, "cy") == Redirect("ws://b")
 
 
+def test_a_busy_process_gives_up_its_empty_regions(pair):
+    a, b = pair
+    ann = login(a, "ann")
+    a.claim([], regions=["cave"])
+    assert a.poll(survey=True).directory.homes == {"town": a.epoch, "cave": a.epoch}
+    login(a, "bob")
+    assert a.poll(survey=True).directory.homes == {"town": a.epoch}
+    a.save(Checkpoint(1, [HeroSave(ann.id, CAVE)], [Release(ann.id, b"ann")]))
+    assert resume(a, b"ann", is_leaving=True) == Redirect(b.url)
+
+
 def test_a_client_that_cannot_follow_stays(pair):
     a, b = pair
     login(a, "ann")
