@@ -1,14 +1,29 @@
 """Remakes the bundled content in place."""
 
 import argparse
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
-from art.content import FOLDER, figure_files, save, world_files
+from art.content import (
+    FOLDER,
+    File,
+    figure_files,
+    quest_figure_files,
+    quest_map_files,
+    save,
+    world_files,
+)
 from art.samples import crates_files, template_files
+from art.sounds import combat_sounds, village_sounds
 
 GAMES = FOLDER.parent / "games"
-PARTS = {
+PARTS: dict[str, tuple[Callable[[], Mapping[str, File]], Path]] = {
     "world": (world_files, FOLDER),
     "figures": (figure_files, FOLDER),
+    "sounds": (combat_sounds, FOLDER.parent / "combat" / "wav"),
+    "village-maps": (quest_map_files, GAMES / "village" / "maps"),
+    "village-figures": (quest_figure_files, GAMES / "village" / "figures"),
+    "village-sounds": (village_sounds, GAMES / "village" / "sounds"),
     "template": (template_files, GAMES / "template"),
     "crates": (crates_files, GAMES / "crates"),
 }

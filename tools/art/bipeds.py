@@ -87,12 +87,14 @@ class Biped:
         return arm + moved(held, hand)
 
 
-def _face(skin: Ramp, eyes: Ramp = Ramp.TIMBER, level: int = 0) -> Model:
+def face(skin: Ramp, eyes: Ramp = Ramp.TIMBER, level: int = 0) -> Model:
+    """A bare head with eyes."""
     pupils = [dot((3.9, 2.1 * side, z), eyes, level) for side in SIDES for z in (-0.7, 0.3)]
     return [ball((0, 0, 0), (4.7, 4.9, 4.6), skin).toned(0.5), *pupils]
 
 
-def _hair(ramp: Ramp) -> Model:
+def hair(ramp: Ramp) -> Model:
+    """Or a hood, or a helmet."""
     cap = ball((-0.5, 0, 0.7), (5.3, 5.5, 5), ramp)
     return [cap.cut((0.3, 0, -1), (3, 0, 2.2)), cap.cut((1, 0, -0.35), (-0.5, 0, 0))]
 
@@ -116,11 +118,11 @@ _QUIVER = [
 ]
 
 
-def hero(tunic: Ramp, cape: Ramp, hair: Ramp) -> Biped:
+def hero(tunic: Ramp, cape: Ramp, locks: Ramp) -> Biped:
     """A player."""
-    quiff = ball((2.6, -1.2, 4), (2.8, 2.8, 1.9), hair).toned(0.3)
+    quiff = ball((2.6, -1.2, 4), (2.8, 2.8, 1.9), locks).toned(0.3)
     return Biped(
-        head=[*_face(Ramp.SKIN), *_hair(hair), quiff],
+        head=[*face(Ramp.SKIN), *hair(locks), quiff],
         tunic=tunic,
         right_hand=_blade(11),
         worn=[ball((0, 0, 15.7), (3.8, 4.2, 1.5), cape)],
@@ -130,8 +132,8 @@ def hero(tunic: Ramp, cape: Ramp, hair: Ramp) -> Biped:
 
 VILLAGER = Biped(
     head=[
-        *_face(Ramp.SKIN),
-        *_hair(Ramp.TIMBER),
+        *face(Ramp.SKIN),
+        *hair(Ramp.TIMBER),
         *turned([cone((0, 0, 3), (0, 0, 7), 7, Ramp.STRAW, 12, 0.25)], "y", -16),
     ],
     tunic=Ramp.ROSE,
@@ -143,8 +145,8 @@ VILLAGER = Biped(
 )
 GUARD = Biped(
     head=[
-        *_face(Ramp.SKIN),
-        *_hair(Ramp.STEEL),
+        *face(Ramp.SKIN),
+        *hair(Ramp.STEEL),
         ball((-1.2, 0, 6.2), (3.8, 1.2, 2.2), Ramp.RED),
     ],
     tunic=Ramp.STEEL,
@@ -154,8 +156,8 @@ GUARD = Biped(
 )
 RUNNER = Biped(
     head=[
-        *_face(Ramp.SKIN),
-        *_hair(Ramp.RED),
+        *face(Ramp.SKIN),
+        *hair(Ramp.RED),
         cone((-2, 0, 3), (-8, 0, 8), 1.8, Ramp.PLASTER, 4).toned(1),
     ],
     tunic=Ramp.PLASTER,
@@ -165,7 +167,7 @@ RUNNER = Biped(
 GOBLIN = Biped(
     head=scaled(
         [
-            *_face(Ramp.GOBLIN, Ramp.RED, 1),
+            *face(Ramp.GOBLIN, Ramp.RED, 1),
             *_ears(Ramp.GOBLIN, 10),
             cone((3.5, 0, -1.2), (7.2, 0, -2), 1.3, Ramp.GOBLIN, 4),
             ball((-1, 0, 4.4), (3.4, 1.2, 2), Ramp.CLAY),
@@ -193,9 +195,9 @@ SKELETON = Biped(
 )
 SHAMAN = Biped(
     head=[
-        *_face(Ramp.GOBLIN, Ramp.ICE, 1),
+        *face(Ramp.GOBLIN, Ramp.ICE, 1),
         *_ears(Ramp.GOBLIN, 9),
-        *_hair(Ramp.VIOLET),
+        *hair(Ramp.VIOLET),
         cone((-0.8, 0, 3), (-4, 0, 11.5), 4.4, Ramp.VIOLET),
     ],
     tunic=Ramp.VIOLET,
@@ -250,7 +252,7 @@ def dummy(pose: Pose) -> Model:
         rod((0, 0, 0), (0, 0, 10), 1.1, Ramp.WOOD),
         ball((0, 0, 12.5), (3.2, 4.2, 5.5), Ramp.STRAW),
         *limb((0, -7.5, 15), (0, 7.5, 15), 1.3, Ramp.STRAW),
-        *moved(scaled(_face(Ramp.DIRT), 0.8), (0, 0, 21)),
+        *moved(scaled(face(Ramp.DIRT), 0.8), (0, 0, 21)),
         *(
             rod((-3.4 - i / 5, 0, 12), (3.4 + i / 5, 0, 12), radius, ramp).toned(0.6)
             for i, (radius, ramp) in enumerate(rings)

@@ -1,6 +1,7 @@
 """The cave: chambers in solid rock, whose near walls are drawn low so that they hide little."""
 
 import math
+from collections.abc import Sequence
 
 from art import nature, props
 from art.draft import Document, Draft, area
@@ -27,6 +28,19 @@ _CHAMBERS = (
 )
 
 
+def carve(draft: Draft, chambers: Sequence[tuple[float, float, float]]) -> None:
+    """Keep only some round chambers, and two tiles of rock about them."""
+    hollow = {p for p in draft.places for *at, radius in chambers if math.dist(p, at) < radius}
+    carved = {near for x, y in hollow for near in area(x - 2, y - 2, x + 2, y + 2)}
+    draft.places = [place for place in draft.places if place in carved]
+    for x, y in draft.places:
+        if (x, y) not in hollow:
+            in_front = not hollow.isdisjoint(area(x - 2, y - 2, x, y))
+            behind = not hollow.isdisjoint(area(x, y, x + 2, y + 2))
+            height_px = 22 if in_front and behind else 14 if in_front else STOREY_PX
+            draft.put(nature.crag(int(4 * chance(x, y)), height_px), (x, y))
+
+
 def _furnish(draft: Draft) -> None:
     draft.put(props.portal(), PORTAL)
     draft.put(props.torch(), (5, 10), (10, 5), (11, 14), (18, 12), (13, 18), (27, 22), (22, 7))
@@ -42,6 +56,17 @@ def _furnish(draft: Draft) -> None:
     draft.put(nature.toadstools(Ramp.ICE), (9, 11), (12, 21), (16, 13), (25, 11), layer="flowers")
 
 
+def _stage_quest(draft: Draft) -> None:
+    """Objects that only the village game reads."""
+    draft.mark("quest_place", PORTAL, name="cave portal")
+    draft.mark("quest_place", LANDING, name="cave landing")
+    draft.mark("quest_place", (24, 26), name="before the iron gate")
+    draft.mark("quest_ambush", (23, 23), foe="doorkeeper", step="doorkeeper")
+    draft.mark("quest_passage", (24, 27), name="Iron gate", ends_at="halls landing", step="gate")
+    draft.mark("quest_quiver", (9, 7))
+    draft.mark("quest_quiver", (23, 7))
+
+
 def cave_map(tilesets: Tilesets) -> Document:
     """cave.tmj."""
     draft = Draft(SIDE, SIDE, Soil.CAVE)
@@ -50,15 +75,7 @@ def cave_map(tilesets: Tilesets) -> Document:
     draft.spread(Soil.MOSS, 1.6, (5, 7))
     draft.spread(Soil.MOSS, 1.8, (26, 10))
     draft.spread(Soil.WATER, 1.9, (8.5, 23.5))
-    hollow = {p for p in draft.places for *at, radius in _CHAMBERS if math.dist(p, at) < radius}
-    carved = {near for x, y in hollow for near in area(x - 2, y - 2, x + 2, y + 2)}
-    draft.places = [place for place in draft.places if place in carved]
-    for x, y in draft.places:
-        if (x, y) not in hollow:
-            in_front = not hollow.isdisjoint(area(x - 2, y - 2, x, y))
-            behind = not hollow.isdisjoint(area(x, y, x + 2, y + 2))
-            height_px = 22 if in_front and behind else 14 if in_front else STOREY_PX
-            draft.put(nature.crag(int(4 * chance(x, y)), height_px), (x, y))
+    carve(draft, _CHAMBERS)
     _furnish(draft)
     x, y = PORTAL_LANDING
     draft.mark("warp", PORTAL, dest_map="village.tmj", dest_x=x, dest_y=y, dest_depth=0)
@@ -75,5 +92,6 @@ def cave_map(tilesets: Tilesets) -> Document:
         for place in places:
             draft.mark("monster", place, kind=kind)
     draft.mark("item", (25, 7), kind="potion")
+    _stage_quest(draft)
     draft.finish(cliffs=False)
     return draft.export(tilesets, DARKNESS, name="Cave", ambient_light=60)

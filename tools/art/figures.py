@@ -1,6 +1,6 @@
 """The roster of figures, and the atlas that holds every frame of every clip in each facing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,11 +15,11 @@ ATLAS_WIDTH = 2048
 # Lower than the map's angle, so that faces show under hair and hats.
 PORTRAIT_DEGREES = 22
 
-_WALKER = ("idle", "walk", "fallen")
-_FIGHTER = ("idle", "walk", "strike", "fallen")
-_ARCHER = ("idle", "walk", "throw", "fallen")
-_PLAYER = tuple(CLIPS)
-_THING = ("idle",)
+WALKER = ("idle", "walk", "fallen")
+FIGHTER = ("idle", "walk", "strike", "fallen")
+ARCHER = ("idle", "walk", "throw", "fallen")
+PLAYER = tuple(CLIPS)
+THING = ("idle",)
 
 
 class Role(NamedTuple):
@@ -35,28 +35,28 @@ class Role(NamedTuple):
 
 
 ROSTER = {
-    "hero": Role(bipeds.hero(Ramp.BLUE, Ramp.RED, Ramp.WOOD), _PLAYER),
-    "hero_red": Role(bipeds.hero(Ramp.RED, Ramp.PLASTER, Ramp.TIMBER), _PLAYER),
-    "hero_green": Role(bipeds.hero(Ramp.GREEN, Ramp.GOLD, Ramp.CLAY), _PLAYER),
-    "hero_gold": Role(bipeds.hero(Ramp.GOLD, Ramp.VIOLET, Ramp.STEEL), _PLAYER),
-    "villager": Role(bipeds.VILLAGER, _WALKER, 8),
-    "guard": Role(bipeds.GUARD, _ARCHER),
-    "runner": Role(bipeds.RUNNER, _WALKER),
-    "goblin": Role(bipeds.GOBLIN, _FIGHTER),
-    "skeleton": Role(bipeds.SKELETON, _ARCHER),
+    "hero": Role(bipeds.hero(Ramp.BLUE, Ramp.RED, Ramp.WOOD), PLAYER),
+    "hero_red": Role(bipeds.hero(Ramp.RED, Ramp.PLASTER, Ramp.TIMBER), PLAYER),
+    "hero_green": Role(bipeds.hero(Ramp.GREEN, Ramp.GOLD, Ramp.CLAY), PLAYER),
+    "hero_gold": Role(bipeds.hero(Ramp.GOLD, Ramp.VIOLET, Ramp.STEEL), PLAYER),
+    "villager": Role(bipeds.VILLAGER, WALKER, 8),
+    "guard": Role(bipeds.GUARD, ARCHER),
+    "runner": Role(bipeds.RUNNER, WALKER),
+    "goblin": Role(bipeds.GOBLIN, FIGHTER),
+    "skeleton": Role(bipeds.SKELETON, ARCHER),
     "shaman": Role(bipeds.SHAMAN, ("idle", "walk", "cast", "fallen")),
-    "giant": Role(bipeds.GIANT, _FIGHTER, frame=Frame(128, 112, 64, 84)),
-    "wolf": Role(creatures.wolf, _FIGHTER),
-    "ghost": Role(creatures.ghost, _FIGHTER, glow=(130, 210, 255, 70)),
-    "slime": Role(creatures.slime, _FIGHTER, 8),
-    "hare": Role(creatures.hare, _WALKER),
-    "snail": Role(creatures.snail, _WALKER, 16),
+    "giant": Role(bipeds.GIANT, FIGHTER, frame=Frame(128, 112, 64, 84)),
+    "wolf": Role(creatures.wolf, FIGHTER),
+    "ghost": Role(creatures.ghost, FIGHTER, glow=(130, 210, 255, 70)),
+    "slime": Role(creatures.slime, FIGHTER, 8),
+    "hare": Role(creatures.hare, WALKER),
+    "snail": Role(creatures.snail, WALKER, 16),
     "dummy": Role(bipeds.dummy, ("idle", "fallen")),
-    "arrow": Role(creatures.arrow, _THING, pitch=ISOMETRIC_DEGREES),
-    "bolt": Role(creatures.bolt, _THING, glow=(255, 150, 50, 150), pitch=ISOMETRIC_DEGREES),
-    "frost": Role(creatures.frost, _THING, glow=(110, 200, 255, 150), pitch=ISOMETRIC_DEGREES),
-    "spent_arrow": Role(creatures.spent_arrow, _THING, facings=1),
-    "potion": Role(creatures.potion, _THING, glow=(255, 215, 90, 80), facings=1),
+    "arrow": Role(creatures.arrow, THING, pitch=ISOMETRIC_DEGREES),
+    "bolt": Role(creatures.bolt, THING, glow=(255, 150, 50, 150), pitch=ISOMETRIC_DEGREES),
+    "frost": Role(creatures.frost, THING, glow=(110, 200, 255, 150), pitch=ISOMETRIC_DEGREES),
+    "spent_arrow": Role(creatures.spent_arrow, THING, facings=1),
+    "potion": Role(creatures.potion, THING, glow=(255, 215, 90, 80), facings=1),
 }
 
 
@@ -70,9 +70,9 @@ def _film(role: Role, clip: str) -> Pixels:
     return cells[:, :1] if (cells == cells[:, :1]).all() else cells
 
 
-def draw_figure(name: str) -> tuple[Pixels, dict[str, Any]]:
+def draw_figure(name: str, roster: Mapping[str, Role] = ROSTER) -> tuple[Pixels, dict[str, Any]]:
     """A figure's clips side by side, and its entry in figures.json as if it lay at (0, 0)."""
-    role = ROSTER[name]
+    role = roster[name]
     films = [_film(role, clip) for clip in role.clips]
     cells = np.concatenate(films, axis=1)
     ys, xs = np.nonzero(cells.any(axis=(0, 1)))

@@ -18,6 +18,7 @@ from art.tilesets import Tilesets
 WIDTH, SEAM, HEIGHT = 44, 42, 70
 START = (20, 20)
 PORTAL, PORTAL_LANDING = (25, 28), (25, 29)
+MENHIRS = ((30, 50), (33, 49), (35, 52), (29, 53), (32, 55))
 DUSK = "#1c2b2e"
 # The edge of sight then shows only in the very corners of a 1280×720 window.
 VIEW_RADIUS = 20
@@ -94,7 +95,7 @@ def _furnish(draft: Draft) -> None:
     draft.put(props.campfire(), (35, 22), (24, 62))
     draft.put(props.chest(), (26, 60))
     draft.put(props.gravestone(), (30, 28), (31, 27))
-    for seed, place in enumerate(((30, 50), (33, 49), (35, 52), (29, 53), (32, 55))):
+    for seed, place in enumerate(MENHIRS):
         draft.put(nature.menhir(seed % 3), place)
     buildings.fence(draft, area(28, 16, 28, 18) + area(29, 16, 31, 16))
     buildings.fence(draft, area(18, 34, 18, 39) + area(22, 35, 22, 39))
@@ -188,10 +189,43 @@ def _populate(draft: Draft) -> None:
     draft.mark("marker", (20, SEAM + 8), name="meadow")
 
 
+def _stage_quest(draft: Draft) -> None:
+    """Objects that only the village game reads."""
+    draft.mark("quest_person", (18, 19), name="Elder")
+    draft.mark("quest_person", (16, 36), name="Shepherd")
+    draft.mark("quest_person", (26, 9), name="Lookout", depth=2)
+    places = {
+        "village landing": [(21, 20)],
+        "meadow landing": [(20, 41)],
+        "raid": [(32, 22)],
+        "raiders' way out": [(41, 30)],
+        "stone circle": [(32, 52)],
+        # Opposite corners. A way leads from the first to the second.
+        "tower": [(21, 7), (28, 14)],
+        "tower door": [(24, 16), (25, 12)],
+        "stairs 1": [(26, 9), (22, 8)],
+        "stairs 2": [(26, 11), (22, 12)],
+        "portal ramp": [(26, 33), PORTAL],
+    }
+    for name, corners in places.items():
+        draft.mark("quest_place", *corners, name=name)
+    draft.mark("quest_ambush", (36, 23), foe="raid chief", step="chief")
+    for place, depth in (((27, 12), 0), ((26, 9), 1), ((23, 13), 1), ((24, 8), 2)):
+        draft.mark("quest_ambush", place, depth=depth, foe="restless ghost", step="ghosts")
+    for place in ((21, 47), (16, 53), (18, 63), (28, 58), (38, 54), (26, 44)):
+        draft.mark("quest_hideout", place)
+    for name, place in (("Bramble", (7, 63)), ("Clover", (28, 64)), ("Nettle", (38, 51))):
+        draft.mark("quest_sheep", place, name=name)
+    for note, place in enumerate(sorted(MENHIRS, key=lambda p: p[0] - p[1])):
+        draft.mark("quest_rune", place, note=note)
+    draft.mark("quest_quiver", (17, 24))
+    draft.mark("quest_quiver", (22, 52))
+
+
 def village_maps(tilesets: Tilesets) -> dict[str, Document]:
     """village.tmj and meadow.tmj."""
     draft = Draft(WIDTH, HEIGHT)
-    for stage in (_lay_soil, _build, _furnish, _plant, _populate):
+    for stage in (_lay_soil, _build, _furnish, _plant, _populate, _stage_quest):
         stage(draft)
     draft.finish()
     north, south = range(SEAM), range(SEAM, HEIGHT)

@@ -9,5 +9,6 @@ docs/combat.md is the reference. The names listed here are public.
 
 from tileglide_server.combat.combat import Combat
 from tileglide_server.combat.kinds import ARROW, BOLT, FROST, Kind, Missile, Side
+from tileglide_server.combat.sounds import SOUNDS
 
-__all__ = ["ARROW", "BOLT", "FROST", "Combat", "Kind", "Missile", "Side"]
+__all__ = ["ARROW", "BOLT", "FROST", "SOUNDS", "Combat", "Kind", "Missile", "Side"]

@@ -18,6 +18,7 @@ from tileglide_server.combat.kinds import (
     Side,
 )
 from tileglide_server.combat.minds import bring_to_life
+from tileglide_server.combat.sounds import SOUNDS
 from tileglide_server.rules import (
     UNLIMITED,
     ClearReason,
@@ -29,6 +30,7 @@ from tileglide_server.rules import (
     Location,
     Placement,
     Rules,
+    Sound,
     Status,
     Ticks,
     Tile,
@@ -37,6 +39,11 @@ from tileglide_server.rules import (
 )
 
 _SAVED_AS = "combat"
+_HERO_FIGURES = ("hero", "hero_red", "hero_green", "hero_gold")
+_FOOTSTEPS: dict[Figure | str, Sound] = {
+    **dict.fromkeys(_HERO_FIGURES, SOUNDS["step"]),
+    "giant": SOUNDS["stomp"],
+}
 _THROW_REPEAT_TICKS = 4
 # A second of charging makes a bolt four times as strong.
 _FULL_CHARGE_TICKS, _DAMAGE_PER_CHARGE = 8, 3
@@ -57,6 +64,7 @@ class Combat(Rules):
     bolt: Missile = BOLT
     first_arrows: int = 40
     most_arrows: int = 99
+    footsteps = _FOOTSTEPS
     _stock_art = Figure.stock("arrow")  # so that clients have it before the first shot
 
     def __init_subclass__(cls) -> None:
@@ -75,13 +83,17 @@ class Combat(Rules):
             hero.figure = kind.figure
         self._enlist(hero, kind, Side.FRIENDLY, kind.speed)
         is_endless = str(self.world.properties.get("unlimited_arrows")).lower() in ("true", "1")
-        health, arrows = hero.saved.pop(_SAVED_AS, (0, self.first_arrows))
+        health, arrows = hero.saved.get(_SAVED_AS, (0, self.first_arrows))
         hero.health = health or hero.max_health
         hero.arrows = UNLIMITED if is_endless else min(arrows, self.most_arrows)
 
     def on_leave(self, hero: Hero) -> None:
-        """Keeps its health and arrows, for its next session or the next process."""
-        hero.saved[_SAVED_AS] = [hero.health, hero.arrows or 0]
+        """Keeps its health and arrows, even if the game has set them by hand."""
+        _save(hero)
+
+    def on_door(self, door: Location, is_open: bool) -> None:
+        """Creaks."""
+        door.play(SOUNDS["door_open" if is_open else "door_shut"])
 
     def on_spawn_point(self, spot: Placement) -> None:
         """Keeps it filled with the creature or the item that it names."""
@@ -112,6 +124,10 @@ class Combat(Rules):
     def respawn_point(self, hero: Hero) -> Location:
         """Where a fallen hero rises."""
         return self.world.start
+
+    def fallen_ticks(self, hero: Hero) -> int:
+        """How long a hero that has just fallen lies there."""
+        return _HERO_FALLEN_TICKS
 
     def can_hurt(self, attacker: Entity, victim: Entity) -> bool:
         """Whether an attack would do harm, and whether a creature would make it."""
@@ -199,6 +215,8 @@ class Combat(Rules):
             return
         victim.show_hit(damage)
         victim.health -= damage
+        victim.play(SOUNDS["hit" if victim.health else "fall"])
+        _save(victim)
         if victim.health:
             return
         fighter.set_status(Status.FALLEN, True)
@@ -207,15 +225,34 @@ class Combat(Rules):
         if isinstance(victim, Hero):
             victim.frozen, victim.target = True, None
             victim.notify("You have fallen.")
-            victim.after(Ticks(_HERO_FALLEN_TICKS), self._rise, victim)
+            fighter.rising = victim.after(Ticks(self.fallen_ticks(victim)), self.rise, victim)
         else:
             victim.after(Ticks(_CREATURE_FALLEN_TICKS), victim.remove, ClearReason.DIED)
         self.on_fall(victim, attacker)
+
+    def heal(self, entity: Entity, health: int) -> None:
+        """Gives health back, unless it has fallen."""
+        if self._fighter(entity).is_standing:
+            entity.health += health
+            _save(entity)
+
+    def rise(self, hero: Hero, *, in_place: bool = False) -> None:
+        """Gets a fallen hero up now, with full health: at its respawn point, or where it lies."""
+        fighter = self._fighter(hero)
+        if not (fighter.rising and Status.FALLEN in hero.status):
+            return
+        fighter.rising.cancel()
+        hero.health, hero.frozen = hero.max_health, False
+        fighter.set_status(Status.FALLEN, False)
+        self.give_arrows(hero, max(self.first_arrows - (hero.arrows or 0), 0))
+        if not in_place:
+            hero.teleport(self.respawn_point(hero))
 
     def swing(self, attacker: Entity, direction: Direction) -> None:
         """A blow, which hurts one entity: ahead if there is one, or else beside it or underfoot."""
         fighter, here, span = self._fighter(attacker), attacker.location, range(attacker.size)
         attacker.animate(ClipKind.STRIKE, direction)
+        attacker.play(SOUNDS["swing"])
         fighter.attacks["strike"] += 1
         parts = [here.at(here.tile.x + dx, here.tile.y + dy) for dy in span for dx in span]
         swept = (Direction((direction + turn) % 8) for turn in (0, -1, 1))
@@ -240,6 +277,8 @@ class Combat(Rules):
         )
         if shot:
             shooter.animate(missile.clip, shot.facing)
+            if missile.sound:
+                shooter.play(missile.sound)
         return shot
 
     def on_shot(self, shot: Entity, victim: Entity, missile: Missile, shooter: Entity) -> bool:
@@ -259,6 +298,7 @@ class Combat(Rules):
         """Adds to a quiver, or takes from it, unless it is unlimited."""
         if hero.arrows != UNLIMITED:
             hero.arrows = min(max((hero.arrows or 0) + count, 0), self.most_arrows)
+        _save(hero)
 
     def attacks_made(self, entity: Entity) -> Counter[str]:
         """How many times it has used `strike`, `throw` and `cast`."""
@@ -297,12 +337,6 @@ class Combat(Rules):
         again = partial(self._keep_dropping, name, spot)
         self.drop(name, spot).on_remove(lambda _: self.world.after(Ticks(_RESPAWN_TICKS), again))
 
-    def _rise(self, hero: Hero) -> None:
-        hero.health, hero.frozen = hero.max_health, False
-        self._fighter(hero).set_status(Status.FALLEN, False)
-        self.give_arrows(hero, max(self.first_arrows - (hero.arrows or 0), 0))
-        hero.teleport(self.respawn_point(hero))
-
     def _has_in_range(self, hero: Hero, missile: Missile) -> bool:
         target = hero.target
         is_foe = target is not None and self.can_hurt(hero, target)
@@ -322,3 +356,9 @@ class Combat(Rules):
         if hero.heading is not None:
             return hero.heading
         return hero.direction_to(hero.target) if hero.target else hero.facing
+
+
+def _save(entity: Entity) -> None:
+    """On each change, so that a crash refills nothing."""
+    if isinstance(entity, Hero):
+        entity.saved[_SAVED_AS] = [entity.health, entity.arrows or 0]

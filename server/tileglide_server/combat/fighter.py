@@ -21,6 +21,8 @@ class Fighter:
     patrols: bool = False
     attacks: Counter[str] = field(default_factory=Counter)
     """How many of each it has made."""
+    rising: Timer | None = None
+    """What will get a fallen hero up."""
     _expiries: dict[Status, Timer] = field(default_factory=dict)
 
     @property

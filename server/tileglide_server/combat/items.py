@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tileglide_server.combat.sounds import SOUNDS
 from tileglide_server.rules import Entity, Hero, Location, Status, Ticks
 
 if TYPE_CHECKING:
@@ -43,8 +44,9 @@ class Items:
 
     def _pick_up(self, item: Entity, hero: Hero) -> None:
         item.remove()
+        item.play(SOUNDS["pick_up"])
         if item.kind == POTION:
-            hero.health += _POTION_HEALTH
+            self._combat.heal(hero, _POTION_HEALTH)
             self._combat.afflict(hero, Status.HASTED, _HASTE_TICKS)
         else:
             self._combat.give_arrows(hero, 1)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from tileglide_server.rules import ClipKind, Figure
+from tileglide_server.combat.sounds import SOUNDS
+from tileglide_server.rules import ClipKind, Figure, Sound
 
 _MOST = 0xFFFF
 _Ranges = dict[str, tuple[Any, float, float]]
@@ -58,10 +59,11 @@ class Missile:
     """Ticks."""
     clip: ClipKind = ClipKind.THROW
     """What the shooter is seen to do."""
+    sound: Sound | None = SOUNDS["shot"]
 
     def __post_init__(self) -> None:
         types = {"clip": (ClipKind, "a ClipKind"), "figure": (Figure | str, "a Figure or a name")}
-        _check(self, self.figure, _MISSILE_RANGES, **types)
+        _check(self, self.figure, _MISSILE_RANGES, sound=(Sound | None, "a Sound"), **types)
         if isinstance(self.figure, str):
             Figure.stock(self.figure)
 
@@ -69,8 +71,10 @@ class Missile:
 # Three arrows, three blows or two charged bolts fell a raider. A hero outlasts about twenty hits.
 ARROW = Missile("arrow", damage=12)
 BLUNT_ARROW = Missile("arrow", damage=6)
-BOLT = Missile("bolt", damage=8, speed=1, reach=12, clip=ClipKind.CAST)
-FROST = Missile("frost", damage=4, speed=1, reach=8, slows_for=24, clip=ClipKind.CAST)
+BOLT = Missile("bolt", damage=8, speed=1, reach=12, clip=ClipKind.CAST, sound=SOUNDS["spell"])
+FROST = Missile(
+    "frost", damage=4, speed=1, reach=8, slows_for=24, clip=ClipKind.CAST, sound=SOUNDS["spell"]
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tileglide_server.combat.fighter import Fighter
 from tileglide_server.combat.kinds import Side
+from tileglide_server.combat.sounds import SOUNDS
 from tileglide_server.rules import Direction, Entity, Status, Ticks, Tile
 
 if TYPE_CHECKING:
@@ -84,6 +85,7 @@ class _Hunter:
             if kind.wind_up_ticks:
                 entity.stop()
                 entity.facing = direction
+                entity.play(SOUNDS["wind_up"])
                 self._fighter.set_status(Status.CHARGING, True)
                 entity.after(Ticks(kind.wind_up_ticks), self._land_blow, direction)
             else:

@@ -1,0 +1,1 @@
+"""A small co-operative adventure, written on the public rules. docs/game.md describes it."""
