@@ -143,7 +143,7 @@ class Adventurer:
             self.stairs, self.climbs_until = turn, self.game.world.tick + 24
         here = [each for each in turn.entities if self.player.sees(each)]
         usable = [
-            each for each in here if each.blocks and each.name or each.kind == TALKS_TO.get(step)
+            each for each in here if (each.blocks and each.name) or each.kind == TALKS_TO.get(step)
         ]
         laggards = [s for s in self.game.flock if s.leader is hero and hero.distance(s.entity) > 6]
         if usable:

@@ -19,7 +19,8 @@ _PHASES = 3
 _WIND_UP_TICKS = 12
 _SLAM_DAMAGE, _ROCK_DAMAGE, _CHARGE_DAMAGE = 30, 18, 35
 _SLAM_REACH, _CHARGE_TILES, _DAZED_TICKS = 2, 10, 28
-_WAKES_WITHIN, _FIGHTS_WITHIN = 9, 13
+# In tiles from the arena's middle. Once he is awake, the fight takes in the whole lair.
+_WAKES_WITHIN, _FIGHTS_WITHIN = 9, 24
 _MOST_MINIONS, _MOST_ROCKS = 6, 6
 _WAR_CRIES = ("Who wakes me?", "To me, my raiders!", "I will flatten you!")
 
@@ -36,7 +37,7 @@ class King:
     def bar_for(self, hero: Hero) -> Bar | None:
         """His health, for a hero in his lair."""
         king = self._fight and self._fight.king
-        if king and king.health and hero.distance(king) <= 2 * _FIGHTS_WITHIN:
+        if king and king.health and hero.distance(self.arena) <= _FIGHTS_WITHIN:
             return Bar(king.health, king.max_health)
         return None
 
@@ -57,7 +58,12 @@ class _Fight:
         self._minions: list[Entity] = []
         self._marks: list[Entity] = []
         self.king.on_remove(lambda _: _remove_all(self._minions + self._marks))
+        self._has_won = False
+        self.king.every(0.5, self._look_for_challengers)
         self._run(self._live())
+
+    def _look_for_challengers(self) -> None:
+        self._has_won |= not self._challengers()
 
     def _run(self, script: _Script) -> None:
         if self.king.health:
@@ -76,11 +82,12 @@ class _Fight:
     def _live(self) -> _Script:
         while True:
             yield from self._wait()
-            while self._challengers():
+            self._has_won = False
+            while not self._has_won:
                 yield from self._fight_phase(self._phase)
 
     def _wait(self) -> _Script:
-        """Left alone he heals, but a phase that has been won stays won."""
+        """When all have fallen or left he heals, but a phase that has been won stays won."""
         king = self.king
         _remove_all(self._minions)
         king.health = rested = king.max_health * (_PHASES - self._phase) // _PHASES
@@ -100,7 +107,7 @@ class _Fight:
         self.king.animate(ClipKind.CAST)
         yield 10
         for attack in cycle(attacks):
-            if self._phase != phase or not (heroes := self._challengers()):
+            if self._has_won or self._phase != phase or not (heroes := self._challengers()):
                 return
             self._scale_to(len(heroes))
             yield from attack(heroes)
@@ -188,7 +195,7 @@ class _Fight:
             if (tile.tile.x + tile.tile.y) % 2:
                 rubble = self._game.world.spawn(FIGURES["rubble"], tile)
                 rubble.after(0.5, rubble.remove)
-        for hero in self._challengers(2 * _FIGHTS_WITHIN):
+        for hero in self._challengers():
             if hero.location in ground:
                 self._game.hurt(hero, damage, self.king)
 
