@@ -52,6 +52,8 @@ class Connection:
         self._hello = Hello(name, token)
         self._outbox = [encode(self._hello)]
         self._reported_us: int | None = None
+        self._active_us: int | None = None  # when it last had input, or else first reported
+        self._has_logged_in = False
         self._fault: ProtocolError | None = None
 
     @property
@@ -73,6 +75,7 @@ class Connection:
         Call it before the first `outgoing`.
         """
         self._outbox = [encode(Login(self._hello.name, self._hello.token, *credentials))]
+        self._has_logged_in = True
 
     def receive(self, data: bytes) -> Commit | None:
         """Takes one message, and returns what it committed if it completes a MAP.
@@ -112,10 +115,15 @@ class Connection:
 
     def outgoing(self, now_us: int) -> list[bytes]:
         """Removes and returns the messages to send. Call it at least once a second."""
-        if self._reported_us is None or now_us - self._reported_us >= limits.ACK_INTERVAL_US:
+        if self._reported_us is None or now_us - self._reported_us >= self._ack_interval_us(now_us):
             self._report(None, now_us)
         messages, self._outbox = self._outbox, []
         return messages
+
+    def _ack_interval_us(self, now_us: int) -> int:
+        is_away = self._active_us is not None and now_us - self._active_us > limits.AWAY_AFTER_US
+        is_allowed = self._has_logged_in  # A server that takes no logins expects one a second.
+        return limits.AWAY_ACK_INTERVAL_US if is_away and is_allowed else limits.ACK_INTERVAL_US
 
     def _take(self, message: ServerMessage) -> Commit | None:
         match message:
@@ -150,6 +158,8 @@ class Connection:
         seen = self.header.simulation_tick if self.header else self.welcome.tick - 1
         self._outbox.append(encode(Report(ticks.wrap(seen), ticks.wrap(now_us), command)))
         self._reported_us = now_us
+        if command is not None or self._active_us is None:
+            self._active_us = now_us
 
 
 def _explain(refusal: Refusal) -> str:

@@ -71,3 +71,7 @@ MAX_EDGE_WALLS = 65_536
 COMMAND_BACKLOG_US = 1_500_000
 # How often an idle client shows that it still reads.
 ACK_INTERVAL_US = 1_000_000
+# A report costs a server more than a MAP does. So a client that logged in, and has had no input for
+# this long, reports less often. By then its input clock has learnt the link.
+AWAY_AFTER_US = 8_000_000
+AWAY_ACK_INTERVAL_US = 3_000_000

@@ -86,11 +86,12 @@ class Walker:
 class Wander(Walker):
     """Strolls near a home, with rests between."""
 
-    __slots__ = ("_heading", "_home", "_radius", "_random", "_rest", "_rests_until", "_steps_left")
+    __slots__ = ("_heading", "_home", "_random", "_range", "_rest", "_rests_until", "_steps_left")
 
     def __init__(self, body: Body, home: Tile, radius: int, rest: int, random: Random) -> None:
         super().__init__(body)
-        self._home, self._radius, self._rest = home, radius, rest
+        self._home, self._rest = home, rest
+        self._range = home.x - radius, home.y - radius, home.x + radius, home.y + radius
         # Only its `random()` is promised to give the same numbers on every version of Python.
         self._random = random
         self._heading = self._steps_left = self._rests_until = 0
@@ -98,19 +99,21 @@ class Wander(Walker):
     def _walk(self, tick: int) -> bool:
         if tick < self._rests_until:
             return False
-        x, y, radius = self._home.x, self._home.y, self._radius
         if not self._steps_left:
             self._heading = int(self._random.random() * 8)
             self._steps_left = 1 + int(self._random.random() * _LONGEST_STROLL)
+        body, heading = self._body, self._heading
+        left, top, right, bottom = self._range
         for _ in DIRECTIONS:
-            there = way(self._body, self._heading)
-            if there and abs(there.tile.x - x) <= radius and abs(there.tile.y - y) <= radius:
-                self._step(self._heading, there)
+            there = way(body, heading)
+            if there and left <= there.tile.x <= right and top <= there.tile.y <= bottom:
+                body.region.step(body, DIRECTIONS[heading], there, body.step_duration)
+                self._heading = heading
                 self._steps_left -= 1
                 if not self._steps_left and self._rest:
                     self._rests_until = tick + int(self._random.random() * self._rest)
                 return True
-            self._heading = (self._heading + 3) % 8  # visits all eight, without hugging a wall
+            heading = (heading + 3) % 8  # visits all eight, without hugging a wall
         return self._step_towards(self._home, jostle=True)
 
 

@@ -112,15 +112,19 @@ class Region:
         body.steps_this_tick += 1
         body.newest_in_trail = at = (body.newest_in_trail + 2) % (2 * TRAIL_STEPS)
         body.trail[at], body.trail[at + 1] = tick, here.address
-        body.facing, occupants = direction, self._occupants
-        # Most steps are from a tile of its own to an empty one.
-        is_alone = len(occupants[here.tile]) == 1 and there.tile not in occupants
-        if is_alone and body.size == 1 and not body.blocks:
-            body.footing, occupants[there.tile] = there, occupants.pop(here.tile)
-        else:
+        body.facing = direction
+        if body.size > 1 or body.blocks:
             self._vacate(body)
             body.footing = there
             self._occupy(body)
+            return
+        # The same for one tile, in two lookups if it leaves nobody and meets nobody.
+        body.footing, occupants = there, self._occupants
+        if len(group := occupants.pop(here.tile)) > 1:
+            at = group.index(body)
+            occupants[here.tile], group = group[:at] + group[at + 1 :], (body,)
+        if (others := occupants.setdefault(there.tile, group)) is not group:
+            occupants[there.tile] = others + group
 
     def teleport(self, body: Body, region: "Region", tile: Tile) -> None:
         """Puts an entity on any tile, of this region or another. It stops whatever moved it."""

@@ -7,6 +7,7 @@ they were sent through the real client, and check each tick.
 """
 
 import asyncio
+import itertools
 import json
 import secrets
 import sys
@@ -18,14 +19,10 @@ from websockets.typing import Subprotocol
 
 from benchmarks.server.field_server import VIEW_RADIUS, WALKER_PREFIX
 from tileglide_client.app.clock import now_us
-from tileglide_client.connection import Connection
+from tileglide_client.connection import Connection, Credentials
 from tileglide_protocol import limits
 from tileglide_protocol.commands import Command, InputFlag
 from tileglide_protocol.endpoint import LOGIN_SUBPROTOCOL
-from tileglide_protocol.extensions import Login
-from tileglide_protocol.messages import MapStart, Report
-from tileglide_protocol.ticks import wrap
-from tileglide_protocol.wire import decode_server, encode
 from tileglide_protocol.wire.codec import read, write
 from tileglide_protocol.wire.message_layout import RAW_SECTION, RAW_SECTIONS, SECTION_TAGS
 from tileglide_protocol.wire.parts import MAP_START_BYTES
@@ -33,47 +30,45 @@ from tileglide_tools.bots.stroll import HEADINGS
 from tileglide_tools.many_sockets import run_with_sockets
 
 _TERRAIN = {SECTION_TAGS[name] for name in ("manifest", "place", "tiles", "sight")}
-_ACK_TICKS = limits.ACK_INTERVAL_US // limits.DEFAULT_TICK_US
 _RUNS = [int(heading | InputFlag.RUN) for heading in HEADINGS]
 _TURN_CHANCE = 1 / 3  # as often as the server's wanderers turn
 
 
 class FieldClient:
-    """Keeps what it is sent. It confirms once a second, or runs with a command on every tick."""
+    """Keeps what it is sent. It confirms as a real client does, or runs with a command a tick."""
 
     def __init__(self, number: int, *, walks: bool) -> None:
         self.messages: list[bytes] = []
         self.counted = slice(0, 0)
         self._name = f"{WALKER_PREFIX if walks else 'p'}{number}"
         self._walks = walks
+        self._connection = Connection(self._name)
+        self._connection.skims = True
+        # With a key, so that its hero is saved.
+        self._connection.log_in(Credentials(secrets.token_bytes(limits.KEY_BYTES)))
         self._random = Random(number)
 
     async def join(self, port: int) -> ClientConnection:
         url = f"ws://127.0.0.1:{port}"
-        socket = await connect(
+        return await connect(
             url,
             proxy=None,
             compression=None,
             ping_interval=None,
             subprotocols=[Subprotocol(LOGIN_SUBPROTOCOL)],
         )
-        # With a key, so that its hero is saved.
-        await socket.send(encode(Login(self._name, key=secrets.token_bytes(limits.KEY_BYTES))))
-        return socket
 
     async def play(self, socket: ClientConnection) -> None:
-        held, number, phase = 0, 0, self._random.randrange(_ACK_TICKS)
-        while True:
+        connection, held = self._connection, 0
+        for number in itertools.count(1):
+            for message in connection.outgoing(now_us()):
+                await socket.send(message)
             self.messages.append(message := await socket.recv(decode=False))
-            if not isinstance(start := decode_server(message), MapStart):
-                continue
-            tick, number = start.header.simulation_tick, number + 1
+            connection.receive(message)
             if self._walks:
                 if not held or self._random.random() < _TURN_CHANCE:
                     held = self._random.choice(_RUNS)
-                await socket.send(encode(Report(tick, wrap(now_us()), Command(number, held))))
-            elif tick % _ACK_TICKS == phase:
-                await socket.send(encode(Report(tick, wrap(now_us()))))
+                connection.send(Command(number, held), now_us())
 
     def check(self) -> Counter[str]:
         """Commits every message, checks what the replica holds, and adds up the counted ones."""
