@@ -51,6 +51,11 @@ class JitterBuffer:
         self._recovers_until_us: int | None = None
         self._last = Command(0)
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether no report waits."""
+        return not self._held
+
     def put(self, report: Report, now_us: int) -> None:
         """Takes a report that has just arrived."""
         transit_us = self._slow_us + ticks.difference(now_us - self._slow_us, report.stamp_us)

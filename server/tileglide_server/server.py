@@ -89,6 +89,7 @@ class ServerCore:
         self._broadcast = Broadcast(self.runtime)
         self._game_us = 0
         self._sessions: dict[Session, None] = {}
+        self._reporting: dict[Session, None] = {}  # those with a report or an echo under way
         self._by_token: dict[bytes, Session] = {}  # the newest session of every hero
         self._by_player: dict[Player, Session] = {}  # the same
         self._addresses = Addresses(())
@@ -152,6 +153,7 @@ class ServerCore:
             message = decode_client(data)
             if isinstance(message, Report) and session.player:
                 session.accept(message, self.tick, self._game_us, now_us)
+                self._reporting[session] = None
             elif isinstance(message, Hello | Login) and not session.name:
                 self._admit(session, message)
             elif isinstance(message, Choose) and session.player:
@@ -172,6 +174,7 @@ class ServerCore:
         if session not in self._sessions:
             return
         del self._sessions[session]
+        self._reporting.pop(session, None)
         if session.player is not None and session.viewer is not None:
             session.viewer.leave()
             session.viewer = None
@@ -193,13 +196,14 @@ class ServerCore:
         tick, duration_us, outbox = ticks.wrap(self.tick), self.tick_duration_us, self._outbox
         self._allowance.note_tick(now_us, duration_us)
         backlog = backlog_ticks(duration_us)
-        for session in self._sessions:
-            session.release_commands(backlog, now_us)
+        self._reporting = {
+            each: None for each in self._reporting if each.release_commands(backlog, now_us)
+        }
         self.runtime.simulate()
 
         viewers = [(session, session.viewer) for session in self._sessions if session.viewer]
         self._broadcast.list_players(self.listed_elsewhere, self._game_us)
-        self._broadcast.prepare(viewer for _, viewer in viewers)
+        self._broadcast.prepare([viewer for _, viewer in viewers])
         for session, viewer in viewers:
             for message in viewer.map_messages(tick, duration_us, session.echo):
                 outbox.append((session, message))

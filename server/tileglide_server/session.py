@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tileglide_protocol import ticks
+from tileglide_protocol import limits, ticks
 from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.extensions import Login
@@ -56,6 +56,7 @@ class Session:
         self.echo: Echo | None = None
         """For this tick's MAP."""
         self._awaited_tick: int | None = None
+        self._confirmed_us = game_us
         self._last_command = 0
         self._reports = JitterBuffer()
         self._messages = RateLimit(now_us)
@@ -83,9 +84,19 @@ class Session:
             self._last_command = report.command.number
         if self._awaited_tick is None or next_tick - behind >= self._awaited_tick:
             self._awaited_tick, self.deadline_us = next_tick, game_us + MAX_LAG_US
+            if self.can_follow and report.command is None:
+                # One that reports less often, being away, must outlast as long a stall as others.
+                gap_us = min(game_us - self._confirmed_us, limits.AWAY_ACK_INTERVAL_US)
+                self.deadline_us += max(gap_us - limits.ACK_INTERVAL_US, 0)
+            self._confirmed_us = game_us
         self._reports.put(report, now_us)
 
-    def release_commands(self, backlog_ticks: int, now_us: int) -> None:
-        """Hands the player the commands that are meant for this tick, and sets `echo`."""
-        if self.player is not None:
-            self.echo = self._reports.release(self.player.commands, backlog_ticks, now_us)
+    def release_commands(self, backlog_ticks: int, now_us: int) -> bool:
+        """Hands the player the commands that are meant for this tick, and sets `echo`.
+
+        Returns whether the next tick must call it too, even if no more reports come.
+        """
+        if self.player is None:
+            return False
+        self.echo = self._reports.release(self.player.commands, backlog_ticks, now_us)
+        return self.echo is not None or not self._reports.is_empty

@@ -20,7 +20,7 @@ from tileglide_protocol.wire.record_layout import TRAITS_KEPT, pace_of
 from tileglide_protocol.wire.trusted import record_start, write_traits
 from tileglide_server.interest.arrays import Integers, Mask
 from tileglide_server.interest.records import traits_of
-from tileglide_server.world.body import Body
+from tileglide_server.world.body import Body, per_cent
 from tileglide_server.world.ground import NOWHERE
 
 NOT_QUIET = -1
@@ -31,7 +31,8 @@ _COLUMNS = (
     *("direction", "duration", "glide_end", "steps", "address", "origin"),
 )
 _ROW = struct.Struct(f"{len(_COLUMNS)}q")
-_LOOK = attrgetter("figure", "name", "health_percent", "status", "sub_layer")
+_UNDER_WAY = pace_of(0, 0, under_way=True)
+_LOOK = attrgetter("figure", "name", "health", "max_health", "status", "sub_layer")
 
 
 class QuietEntities:
@@ -58,33 +59,30 @@ class QuietEntities:
 
     def steps(self, rows: Integers) -> NDArray[np.void]:
         """The record of each row for a viewer that keeps it in sight. It must have stepped."""
-        return self._write(Step, pace=self._paces | pace_of(0, 0, True)).take(rows)
+        return self._write(Step, rows, pace=self._paces | _UNDER_WAY)
 
     def clears(self, rows: Integers) -> Records:
         """The record of each row for a viewer that loses sight of it."""
-        return self._write(Clear, reason=ClearReason.OUT_OF_SIGHT).take(rows).astype(object)
+        return _whole(self._write(Clear, rows, reason=ClearReason.OUT_OF_SIGHT)).astype(object)
 
     def appears(self, rows: Integers, origin_seen: Mask) -> Records:
         """The record of each row for a viewer that gains sight of it."""
-        sudden, gliding = (
-            self._write(Appear, pace=self._paces | pace_of(0, 0, under_way)).take(rows)
-            for under_way in (False, True)
-        )
-        sudden[origin_seen] = gliding[origin_seen]
+        appears = self._write(Appear, rows, pace=self._paces)
+        appears["pace"] |= origin_seen * np.uint16(_UNDER_WAY)
         traits, wanted = np.empty(len(self.ids), object), np.bincount(rows).nonzero()[0]
         looks = map(_LOOK, map(self._bodies.__getitem__, wanted.tolist()))
         traits[wanted] = np.fromiter(map(_traits_bytes, looks), object)
-        records: Records = sudden.astype(object) + traits[rows]
+        records: Records = _whole(appears).astype(object) + traits[rows]
         return records
 
-    def _write(self, kind: type, **given: Any) -> NDArray[np.void]:
-        """Every row's record, up to any traits. A field that is not given is a column."""
+    def _write(self, kind: type, rows: Integers, **given: Any) -> NDArray[np.void]:
+        """Some rows' records, up to any traits. A field that is not given is a column."""
         tag, fields = record_start(kind)
         records = np.empty(len(self.ids), [("tag", f"S{len(tag)}"), *fields])
         records["tag"] = tag
         for name, _ in fields:
             records[name] = given[name] if name in given else self._columns[name]
-        return records.view(f"V{records.itemsize}")  # which numpy copies whole, not field by field
+        return _whole(records).take(rows).view(records.dtype)
 
     def _read(self, entities: Mapping[int, Body], now: int) -> bytes:
         table, pack, before = [], _ROW.pack, now - SUBTICKS
@@ -113,6 +111,12 @@ class QuietEntities:
         return b"".join(table)
 
 
+def _whole(records: NDArray[np.void]) -> NDArray[np.void]:
+    """Records as mere bytes, which numpy copies whole and not field by field."""
+    return records.view(f"V{records.itemsize}")
+
+
 @lru_cache(TRAITS_KEPT)
-def _traits_bytes(look: tuple[int, str, int, int, SubLayer]) -> bytes:
-    return write_traits(traits_of(*look))
+def _traits_bytes(look: tuple[int, str, int, int, int, SubLayer]) -> bytes:
+    figure, name, health, max_health, status, sub_layer = look
+    return write_traits(traits_of(figure, name, per_cent(health, max_health), status, sub_layer))

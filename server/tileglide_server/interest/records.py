@@ -139,5 +139,7 @@ def _appear(body: Body, leg: Leg | None, visibility: int, tick: int) -> Appear:
     if leg is body.leg and body.facing is not leg.direction:
         traits = traits._replace(facing=body.facing)
     there, under_way = leg.destination, leg.is_level and visibility & PARTS != 0
-    glide = leg.direction, leg.duration, leg.glide_end - tick * SUBTICKS, under_way
-    return Appear(*start, there.tile, there.height, *glide, traits)
+    glide_end = leg.glide_end - tick * SUBTICKS
+    return Appear(
+        *start, there.tile, there.height, leg.direction, leg.duration, glide_end, under_way, traits
+    )

@@ -32,6 +32,11 @@ def step_duration(speed: float) -> int:
     return max(round(SUBTICKS / max(speed, slowest)), MIN_STEP_DURATION)
 
 
+def per_cent(health: int, max_health: int) -> int:
+    """Rounded up, so that only an entity with no health left shows none."""
+    return FULL_HEALTH if health >= max_health else math.ceil(health * FULL_HEALTH / max_health)
+
+
 @dataclass(slots=True)
 class Leg:
     """A step that was taken."""
@@ -103,10 +108,8 @@ class Body:
 
     @property
     def health_percent(self) -> int:
-        """Rounded up, so that only an entity with no health left shows none."""
-        if self.health >= self.max_health:
-            return FULL_HEALTH
-        return math.ceil(self.health * FULL_HEALTH / self.max_health)
+        """As viewers are told it."""
+        return per_cent(self.health, self.max_health)
 
     def tiles(self) -> list[Tile]:
         """The tile of each of its parts, in order."""
