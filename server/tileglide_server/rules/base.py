@@ -21,6 +21,7 @@ from tileglide_server.rules.world import World
 from tileglide_server.world.plan import MapObject, TilesetTile
 
 TARGET_RANGE = 12
+_STATIC_HOOKS = ("check_login", "migrate_hero", "migrate_world", "read_object", "read_tile")
 _MOST = 2**31 - 1
 
 
@@ -42,6 +43,8 @@ class Rules:
     """The picture of each thing in an inventory, by its name."""
     footsteps: Mapping[Figure | str, Sound] = {}
     """What each step of a figure sounds like."""
+    without_actions: Sequence[str] = ()
+    """The names of inherited actions to leave out."""
     chat: bool = True
     region_capacity: int | None = None
     """The most heroes in a region before another copy of it opens."""
@@ -66,18 +69,19 @@ class Rules:
         checks.whole("saved_version", cls.saved_version, 1, _MOST)
         if cls.region_capacity is not None:
             checks.whole("region_capacity", cls.region_capacity, 1, _MOST)
-        for name in ("check_login", "migrate_hero", "migrate_world"):
+        for name in _STATIC_HOOKS:
             if inspect.isfunction(inspect.getattr_static(cls, name)):
                 raise TypeError(f"{name} runs outside the game, so it needs @staticmethod")
-            checks.hook(name, getattr(cls, name))
         if not cls._hero_figures():
             raise ValueError("hero lists no figure")
         for figure in (*cls.icons.values(), *cls.footsteps):
             as_figure(figure)
-        for name, method in inspect.getmembers(cls, inspect.isfunction):
-            if name.startswith("on_"):
-                checks.hook(name, method)
-        cls._declared = Declarations(cls)
+        for name, usual in inspect.getmembers(Rules, inspect.isfunction):
+            if name.startswith("on_") or name in _STATIC_HOOKS:
+                checks.hook(name, getattr(cls, name), *inspect.signature(usual).parameters)
+        if isinstance(cls.without_actions, str):
+            raise TypeError(f"without_actions is {cls.without_actions!r}, not a list of names")
+        cls._declared = Declarations(cls, cls.without_actions)
 
     def on_start(self) -> None:
         """Called once, after every `@placed` method and before any player joins."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from enum import Enum
 from numbers import Integral, Real
 from pathlib import Path
-from types import FrameType
+from types import FrameType, FunctionType, MethodType
 from typing import Any, TypeVar
 
 from tileglide_protocol.text import UNSAFE, plain
@@ -73,13 +73,27 @@ def prose(what: str, text: object, most_bytes: int) -> str:
     return plain(line, most_bytes - len(_ELLIPSIS.encode())) + _ELLIPSIS
 
 
-def hook(what: str, function: _Hook) -> _Hook:
-    """A function that a tick can call."""
+def hook(what: str, function: _Hook, *parameters: str) -> _Hook:
+    """A function that a tick can call, with an argument for each of these parameters."""
     if not callable(function):
         raise TypeError(f"{what} is {function!r}, not a function: pass it without calling it")
-    if inspect.iscoroutinefunction(function):
+    plain_function = function.__func__ if isinstance(function, MethodType) else function
+    if not isinstance(plain_function, FunctionType):
+        return function
+    # `inspect.signature` would say the same, but costs more than the shot or timer that asks.
+    code, given = plain_function.__code__, len(parameters) + (plain_function is not function)
+    if code.co_flags & inspect.CO_COROUTINE:
         raise TypeError(f"{what} is async, and a tick cannot wait: use world.background")
+    least = code.co_argcount - len(plain_function.__defaults__ or ())
+    if given < least or (given > code.co_argcount and not code.co_flags & inspect.CO_VARARGS):
+        has, wanted = inspect.signature(function), ", ".join(parameters)
+        raise TypeError(f"{plain_function.__name__}{has} must take ({wanted}), as {what}")
     return function
+
+
+def arguments(count: int) -> list[str]:
+    """Names for the parameters of a hook that is given a game's own arguments."""
+    return [f"argument {number + 1}" for number in range(count)]
 
 
 def file_beside(caller: FrameType, path: str | Path) -> Path:

@@ -103,7 +103,7 @@ class Entity:
     def blocks(self, blocks: bool) -> None:
         if blocks and self.size > 1:
             raise ValueError("only an entity of size 1 can block")
-        self._body.region.set_blocks(self._not_a_hero("block"), bool(blocks))
+        self._body.region.set_blocks(self._steerable("block"), bool(blocks))
 
     @property
     def max_health(self) -> int:
@@ -137,7 +137,8 @@ class Entity:
 
     @status.setter
     def status(self, status: Status) -> None:
-        self._live.set_status(int(checks.member("the status", status, Status)))
+        bits = int(checks.member("the status", status, Status))
+        self._live.set_status(checks.whole("the status", bits, 0, sum(Status)))
 
     # Where it is
 
@@ -205,7 +206,7 @@ class Entity:
 
     def step(self, direction: Direction) -> bool:
         """Takes one step now. Returns False if the way is blocked, or it is still in mid-step."""
-        body = self._not_a_hero("step")
+        body = self._steerable("step")
         there = movers.way(body, checks.member("the direction", direction, Direction))
         if there is None or not may_step(body.glide_end, body.region.calendar.tick):
             return False
@@ -214,18 +215,18 @@ class Entity:
 
     def walk_to(self, where: Where, then: Callable[[], object] | None = None) -> None:
         """Walks round what is in the way, as near as it can get, and then calls `then()`."""
-        body = self._live
+        body = self._steerable("walk")
         path = movers.path_for(body, self._tile_of(where))
         body.region.movers[body] = movers.Travel(body, path, then and self._runtime.guarded(then))
 
     def follow(self, other: Entity, distance: int = 1) -> None:
         """Heads straight for another entity whenever that is further than a distance."""
-        body, gap = self._not_a_hero("follow"), checks.whole("the distance", distance, 0, 4096)
+        body, gap = self._steerable("follow"), checks.whole("the distance", distance, 0, 4096)
         body.region.movers[body] = movers.Follow(body, other._live, gap)
 
     def wander(self, radius: int = 3, rest: float = 2, home: Where | None = None) -> None:
         """Strolls within a radius of where it is, or of `home`, resting up to `rest` seconds."""
-        body, runtime = self._not_a_hero("wander"), self._runtime
+        body, runtime = self._steerable("wander"), self._runtime
         body.region.movers[body] = movers.Wander(
             body,
             self._tile_of(self if home is None else home),
@@ -236,7 +237,7 @@ class Entity:
 
     def patrol(self, route: Iterable[Where]) -> None:
         """Walks straight from each corner to the next, round and round."""
-        body, corners = self._not_a_hero("patrol"), [self._tile_of(each) for each in route]
+        body, corners = self._steerable("patrol"), [self._tile_of(each) for each in route]
         if not corners:
             raise ValueError("the route has no corners")
         body.region.movers[body] = movers.Patrol(body, corners)
@@ -247,8 +248,9 @@ class Entity:
 
     def teleport(self, where: Where) -> None:
         """Puts it anywhere, at once, and ends any walk."""
-        there = self._runtime.locate(where, self._live.region)._inside()
-        self._body.region.teleport(self._body, there._region, there.tile)
+        body = self._steerable("be teleported")
+        there = self._runtime.locate(where, body.region, self.tile.depth)._inside(body.size)
+        body.region.teleport(body, there._region, there.tile)
 
     def remove(self, reason: ClearReason = ClearReason.GONE) -> None:
         """Takes it out of the world. That is harmless if it is gone already."""
@@ -275,7 +277,8 @@ class Entity:
         way = aim._live if isinstance(aim, Entity) else checks.member("the aim", aim, Direction)
         duration = step_duration(checks.number("speed", speed, SLOWEST, FASTEST))
         reach = checks.whole("the reach", reach, 1, 4096)
-        hits, misses = checks.hook("on_hit", on_hit), checks.hook("on_miss", on_miss or id)
+        hits = checks.hook("on_hit", on_hit, "shot", "entity")
+        misses = checks.hook("on_miss", on_miss or repr, "shot")
         body = flight.launch(self._live, runtime.catalogue.figure_number(figure), duration)
         if body is None:
             return None
@@ -329,7 +332,7 @@ class Entity:
 
     def on_push(self, hook: Callable[[Self, Hero, Direction], object]) -> Self:
         """Calls `hook(entity, hero, direction)` when it `blocks` and a hero walks into it."""
-        self._triggers().push.append(self._runtime.for_hero(hook, self))
+        self._triggers().push.append(self._runtime.for_hero(hook, self, "direction"))
         return self
 
     def on_remove(self, hook: Callable[[Self], object]) -> Self:
@@ -363,6 +366,12 @@ class Entity:
 
     def _not_a_hero(self, verb: str) -> Body:
         return self._live
+
+    def _steerable(self, verb: str) -> Body:
+        body = self._not_a_hero(verb)
+        if body in body.region.flights:
+            raise TypeError(f"a shot cannot {verb}: turn it by its facing, or shoot another")
+        return body
 
     def _tile_of(self, where: Where) -> Tile:
         there = self._runtime.locate(where, self._body.region, self.tile.depth)

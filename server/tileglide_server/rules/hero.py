@@ -12,7 +12,8 @@ from tileglide_protocol.messages import UNLIMITED_ARROWS
 from tileglide_protocol.steps import SUBTICKS
 from tileglide_server.rules import checks
 from tileglide_server.rules.entity import SLOWEST, Entity
-from tileglide_server.rules.hud import MAX_HERO_ROWS, HudValues, ItemCounts
+from tileglide_server.rules.hud import MAX_HERO_ROWS, HudValues
+from tileglide_server.rules.inventory import HeroData, ItemCounts
 from tileglide_server.rules.location import Location, Where
 from tileglide_server.rules.saved import SavedData
 from tileglide_server.rules.sounds import Sound
@@ -44,9 +45,9 @@ class Hero(Entity):
     def __init__(self, runtime: Runtime, player: Player, saved: dict[str, Any] | None) -> None:
         super().__init__(runtime, player.hero)
         self._player = player
-        self._saved = SavedData(saved)
+        self._saved = HeroData(saved, self._show_inventory)
         self._hud = HudValues(MAX_HERO_ROWS, self._show_hud)
-        self._inventory = ItemCounts(self._saved, self._show_inventory)
+        self._inventory = ItemCounts(self._saved)
         self._question: _Question | None = None
         self._asked = 0
         self._travelling = False
@@ -150,8 +151,11 @@ class Hero(Entity):
 
     def teleport(self, where: Where) -> None:
         """Puts it on any open tile, at once."""
-        player, there = self._present, self._runtime.locate(where, self._body.region)
-        if there.blocked:
+        player, there = (
+            self._present,
+            self._runtime.locate(where, self._body.region, self.tile.depth),
+        )
+        if not there._region.ground.is_open(there.tile):
             raise ValueError(f"a hero cannot stand on {there!r}")
         if there._region.index == player.region.index and not there._region.asleep:
             player.arrive(there._region, there.tile)
@@ -191,7 +195,9 @@ class Hero(Entity):
             checks.prose("the text", text, limits.MAX_DIALOGUE_BYTES),
             tuple(checks.prose("a choice", each, limits.MAX_PHRASE_BYTES) for each in choices),
         )
-        answers = [then and checks.hook(f"the choice {it!r}", then) for it, then in choices.items()]
+        answers = [
+            then and checks.hook(f"the choice {it!r}", then, "hero") for it, then in choices.items()
+        ]
         self.close_dialogue()
         in_person = isinstance(speaker, Entity)
         watch = self.every(checks.Ticks(2), self._leave_talk, self.location) if in_person else None
@@ -226,7 +232,7 @@ class Hero(Entity):
 
     def _show_inventory(self) -> None:
         screen, icons = self._player.screen, self._runtime.icons
-        items = self._inventory.items()
+        items = self._saved.checked_inventory().items()
         screen.inventory = tuple(InventoryItem(name, n, icons.get(name)) for name, n in items)
         screen.is_dirty = True
 

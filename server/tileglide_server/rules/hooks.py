@@ -1,7 +1,7 @@
 """The decorators that mark a game's methods, and the reading of those marks."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from tileglide_protocol import limits
@@ -44,7 +44,7 @@ def placed(*kinds: str) -> Callable[[_OnPlaced], _OnPlaced]:
     """Calls a method for each Tiled object of these classes, which then have no other meaning."""
     if not kinds or not all(isinstance(kind, str) and kind for kind in kinds):
         raise TypeError('@placed needs the class of some Tiled objects, as in @placed("coin")')
-    return lambda method: _marked(method, *map(_Placed, kinds))
+    return lambda method: _marked(method, ("spot",), *map(_Placed, kinds))
 
 
 def action(*, key: str, label: str = "", repeat: int = 0) -> Callable[[_OnPress], _OnPress]:
@@ -56,18 +56,18 @@ def action(*, key: str, label: str = "", repeat: int = 0) -> Callable[[_OnPress]
         raise ValueError(f"the key is {key!r}, not a digit, 'space', or a letter apart from WASD")
     checks.label("the label", label, limits.MAX_NAME_BYTES)
     mark = _Action(key.lower(), label, checks.whole("repeat", repeat, 0, 0xFFFF))
-    return lambda method: _marked(method, mark)
+    return lambda method: _marked(method, ("hero",), mark)
 
 
 def release(action_name: str) -> Callable[[_OnRelease], _OnRelease]:
     """Calls a method when an action's key comes up, with the number of ticks that it was down."""
     if not isinstance(action_name, str):
         raise TypeError('@release needs the name of an action, as in @release("cast")')
-    return lambda method: _marked(method, _Release(action_name))
+    return lambda method: _marked(method, ("hero", "held_ticks"), _Release(action_name))
 
 
-def _marked(method: _Hook, *marks: object) -> _Hook:
-    checks.hook(getattr(method, "__name__", "a hook"), method)
+def _marked(method: _Hook, parameters: tuple[str, ...], *marks: object) -> _Hook:
+    checks.hook("a hook", method, "self", *parameters)
     setattr(method, _MARKS, (*getattr(method, _MARKS, ()), *marks))
     return method
 
@@ -75,7 +75,7 @@ def _marked(method: _Hook, *marks: object) -> _Hook:
 class Declarations:
     """What a `Rules` class has marked. It names methods, so that a subclass can override them."""
 
-    def __init__(self, rules: type) -> None:
+    def __init__(self, rules: type, left_out: Collection[str] = ()) -> None:
         marks = list(_marks_of(rules))
         self.placed: dict[str, list[str]] = {}
         """By a Tiled class, without its case and punctuation."""
@@ -86,13 +86,16 @@ class Declarations:
         self.actions: list[ActionInfo] = []
         self.presses: dict[int, str] = {}
         self.repeats: dict[int, int] = {}
-        self._number_actions({name: mark for name, mark in marks if isinstance(mark, _Action)})
+        actions = {name: mark for name, mark in marks if isinstance(mark, _Action)}
+        if unknown := [name for name in left_out if name not in actions]:
+            raise ValueError(f"without_actions names {unknown[0]!r}, which is no action")
+        self._number_actions({name: mark for name, mark in actions.items() if name not in left_out})
         flags = {name: flag for flag, name in self.presses.items()}
         self.releases: dict[int, str] = {}
         for method, mark in marks:
             if isinstance(mark, _Release) and mark.action in flags:
                 self.releases[flags[mark.action]] = method
-            elif isinstance(mark, _Release) and getattr(rules, mark.action, "") is not None:
+            elif isinstance(mark, _Release) and mark.action not in left_out:
                 raise ValueError(f"{method} is the release of {mark.action!r}, which is no action")
 
     def _number_actions(self, marks: dict[str, _Action]) -> None:
@@ -119,10 +122,12 @@ class Declarations:
 
 
 def _marks_of(rules: type) -> Iterator[tuple[str, object]]:
-    """An override keeps the marks of what it overrides, unless it has its own or is None."""
+    """An override keeps the marks of what it overrides, unless it has its own."""
     marks: dict[str, tuple[object, ...]] = {}
     for base in reversed(rules.__mro__):
         for name, value in vars(base).items():
-            if value is None or hasattr(value, _MARKS):
-                marks[name] = getattr(value, _MARKS, ())
+            if name in marks and not callable(value):
+                raise TypeError(f"{name} is {value!r}: to leave an action out, use without_actions")
+            if hasattr(value, _MARKS):
+                marks[name] = getattr(value, _MARKS)
     return ((name, mark) for name, each in marks.items() for mark in each)

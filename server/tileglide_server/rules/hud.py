@@ -1,4 +1,4 @@
-"""A HUD and an inventory, as mappings: whatever is put in them is shown."""
+"""A HUD, as a mapping: whatever is put in it is shown."""
 
 from collections.abc import Callable, Iterator, MutableMapping
 from dataclasses import dataclass
@@ -7,13 +7,11 @@ from typing import Any
 from tileglide_protocol import limits
 from tileglide_protocol.extensions import HudRow
 from tileglide_server.rules import checks
-from tileglide_server.rules.saved import SavedData
 
 # The two share the wire's rows.
 MAX_WORLD_ROWS = 6
 MAX_HERO_ROWS = limits.MAX_HUD_ROWS - MAX_WORLD_ROWS
 _MOST = 2**32 - 1
-_SAVED_AS = "inventory"
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class HudValues(MutableMapping[str, Any]):
         if isinstance(value, Bar):
             row = HudRow(label, "", min(max(value.value, 0), value.maximum), value.maximum)
         elif isinstance(value, str | int | float):
-            text = f"{value:g}" if isinstance(value, float) else str(value)
+            text = f"{value:.10g}" if isinstance(value, float) else str(value)
             row = HudRow(label, checks.prose("a HUD value", text, limits.MAX_PHRASE_BYTES))
         else:
             raise TypeError(f"hud[{label!r}] is {value!r}, not a number, a text or a Bar")
@@ -67,44 +65,3 @@ class HudValues(MutableMapping[str, Any]):
 
     def __repr__(self) -> str:
         return repr(self._values)
-
-
-class ItemCounts(MutableMapping[str, int]):
-    """How many of each thing a hero carries. What it lacks counts 0. It is saved with the hero."""
-
-    def __init__(self, saved: SavedData, changed: Callable[[], object]) -> None:
-        self._saved, self._changed = saved, changed
-
-    @property
-    def _counts(self) -> dict[str, int]:
-        counts: dict[str, int] = self._saved.get(_SAVED_AS, {})
-        return counts
-
-    def __getitem__(self, name: str) -> int:
-        return self._counts.get(name, 0)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._counts
-
-    def __setitem__(self, name: str, count: int) -> None:
-        checks.label("an item's name", name, limits.MAX_NAME_BYTES)
-        counts = self._counts | {name: checks.whole(f"the count of {name!r}", count, 0, _MOST)}
-        if not count:
-            del counts[name]
-        if len(counts) > limits.MAX_INVENTORY_ITEMS:
-            most = limits.MAX_INVENTORY_ITEMS
-            raise ValueError(f"an inventory holds {most} kinds of thing, and {name!r} is one more")
-        self._saved[_SAVED_AS] = counts
-        self._changed()
-
-    def __delitem__(self, name: str) -> None:
-        self[name] = 0
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._counts)
-
-    def __len__(self) -> int:
-        return len(self._counts)
-
-    def __repr__(self) -> str:
-        return repr(self._counts)

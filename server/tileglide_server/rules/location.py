@@ -33,6 +33,8 @@ def as_tile(where: object) -> Tile:
 class Location:
     """A tile of one region. Two handles to the same tile are equal."""
 
+    __slots__ = ("_region", "_runtime", "_tile")  # so that a misspelt `blocked` is an error
+
     def __init__(self, runtime: Runtime, region: Region, tile: Tile) -> None:
         self._runtime, self._region, self._tile = runtime, region, tile
 
@@ -144,7 +146,7 @@ class Location:
 
     def on_push(self, hook: Callable[[Self, Hero, Direction], object]) -> Self:
         """Calls `hook(location, hero, direction)` when it is blocked and a hero walks into it."""
-        self._triggers().push.append(self._runtime.for_hero(hook, self))
+        self._triggers().push.append(self._runtime.for_hero(hook, self, "direction"))
         return self
 
     def guard(self, admits: Callable[[Self, Hero], bool]) -> Self:
@@ -161,14 +163,18 @@ class Location:
     def _tiles_in_region(self) -> Sequence[Tile]:
         return self._inside().tiles
 
-    def _inside(self) -> Self:
-        if self._region.ground.cell_at(self._tile) is None:
-            raise ValueError(f"{tuple(self._tile)} is outside the map {self.map}")
+    def _inside(self, size: int = 1) -> Self:
+        x, y, depth = self._tile
+        for tile in (self._tile, Tile(x + size - 1, y + size - 1, depth)):
+            if self._region.ground.cell_at(tile) is None:
+                raise ValueError(f"{tuple(tile)} is outside the map {self.map}")
         return self
 
 
 class Placement(Location):
     """An object from Tiled, in play. Its `tile` is under its middle."""
+
+    __slots__ = ("_object",)
 
     def __init__(self, runtime: Runtime, region: Region, source: MapObject) -> None:
         super().__init__(runtime, region, source.tile)

@@ -32,6 +32,7 @@ from tileglide_server.world.region import Region
 log = logging.getLogger("tileglide_server.rules")
 _Result = TypeVar("_Result")
 _MOST_WARNINGS = 200
+_EACH_TICK = ("on_tick", "on_update")
 
 
 class Runtime:
@@ -105,7 +106,7 @@ class Runtime:
         player.hero.kind = "hero"
         hero = Hero(self, player, saved)
         hero._show_hud()
-        hero._show_inventory()
+        self.call(hero._show_inventory)
         hero._travelling = entrance is not Entrance.LOGIN
         self.call(self.rules.on_join, hero)
         hero._travelling = False
@@ -122,7 +123,9 @@ class Runtime:
     def say(self, player: Player, text: str) -> None:
         """Takes a line of chat, for the next tick."""
         if self.rules.chat and text.strip():
-            self.engine.inbox.append(partial(self._chat, player.hero.handle, text.strip()))
+            self.engine.inbox.append(
+                partial(self.call, self._chat, player.hero.handle, text.strip())
+            )
 
     def choose(self, player: Player, answer: Choose) -> None:
         """Takes the answer to a dialogue, for the next tick."""
@@ -175,11 +178,9 @@ class Runtime:
         """Calls into the game. Once it has started, a mistake is logged and gives None."""
         try:
             return hook(*arguments)
-        except GameError:
-            raise
         except Exception as error:
             where = blame(error, hook) + (f" (for {about})" if about else "")
-            if self._strict:
+            if self._strict or (isinstance(error, GameError) and not self._is_started):
                 raise
             if not self._is_started:
                 raise GameError(where) from error
@@ -193,13 +194,21 @@ class Runtime:
 
     def guarded(self, hook: Callable[..., object], *arguments: object) -> Callable[[], object]:
         """A game's function, made safe for the engine to call."""
-        return partial(self.call, checks.hook("the hook", hook), *arguments)
+        return partial(
+            self.call, checks.hook("a callback", hook, *["entity"] * len(arguments)), *arguments
+        )
 
     def for_hero(
-        self, hook: Callable[..., object], owner: Location | Entity
+        self, hook: Callable[..., object], owner: Location | Entity, *parameters: str
     ) -> Callable[..., object]:
         """The same for a trigger, which is given a player. One that is gone is not called."""
-        checks.hook("the hook", hook)
+        checks.hook(
+            "a trigger",
+            hook,
+            "entity" if isinstance(owner, Entity) else "location",
+            "hero",
+            *parameters,
+        )
 
         def trigger(player: Player, *more: object) -> object:
             is_gone = isinstance(owner, Entity) and owner.gone
@@ -254,14 +263,18 @@ class Runtime:
         for kind in self._declared.kinds:
             if key_of(kind) not in map(key_of, kinds):
                 self.warn(f"@placed({kind!r}) matches no object's class{_hint(kind, kinds)}")
-        hooks = {name for name in vars(Rules) if name.startswith("on_")}
-        for name in dir(self.rules):
-            if name.startswith("on_") and name not in hooks and (hint := _hint(name, hooks, 0.85)):
-                self.warn(f"{name} is not a hook{hint}")
+        known = {name for name in vars(Rules) if not name.startswith("_")}
+        for name in sorted({*dir(type(self.rules))} - known):
+            if name in _EACH_TICK:
+                self.warn(f"{name} is not a hook: use self.world.every(Ticks(1), ...)")
+            elif not name.startswith("_") and (hint := _hint(name, known, 0.85)):
+                self.warn(f"{name} means nothing to tileglide{hint}")
 
     def _chat(self, hero: Hero, text: str) -> None:
-        if not hero.gone and (said := self.call(self.rules.on_chat, hero, text)):
-            said = checks.prose("the line", str(said), limits.MAX_TEXT_BYTES)
+        said = None if hero.gone else self.rules.on_chat(hero, text)
+        if said is not None and (
+            said := checks.prose("what on_chat returned", said, limits.MAX_TEXT_BYTES)
+        ):
             self.engine.chat.say(ChatLine(hero.name, said))
 
 

@@ -29,7 +29,9 @@ class Timer:
     ) -> None:
         self._runtime, self._owner, self._repeats = runtime, owner, repeats
         self._ticks = checks.ticks("the time", time, runtime.tick_duration_us)
-        self._hook: Callable[..., object] | None = checks.hook("the callback", hook)
+        self._hook: Callable[..., object] | None = checks.hook(
+            "a timer's callback", hook, *checks.arguments(len(arguments))
+        )
         self._arguments = arguments
         runtime.engine.calendar.after(self._ticks, self._fire)
 

@@ -101,12 +101,12 @@ class World:
         flat: bool | None = None,
     ) -> Entity:
         """Adds an entity. A `flat` one is drawn under others; by default, a still picture is."""
-        figure, there = as_figure(figure), self._runtime.locate(where, self.start._region)._inside()
+        figure, there = as_figure(figure), self._runtime.locate(where, self.start._region)
         name = checks.prose("the name", name, limits.MAX_NAME_BYTES)
         kind = checks.label("the kind", kind, limits.MAX_TEXT_BYTES) or figure.name
         checks.number("speed", speed, SLOWEST, FASTEST)
         size = checks.whole("the size", size, 1, 1 if blocks else MAX_SIZE)
-        there.at(there.tile.x + size - 1, there.tile.y + size - 1)._inside()
+        there._inside(size)
         if len(there._region.entities) >= MAX_SPAWNED:
             raise ValueError(f"a region may hold {MAX_SPAWNED} entities")
         is_flat = len(figure._art.clips) == 1 and not blocks if flat is None else flat
@@ -152,7 +152,8 @@ class World:
         mistake like any other.
         """
         checks.hook("the work", work)
-        self._runtime.chores.start(work, checks.hook("then", then), failed)
+        checks.hook("failed", failed or repr, "error")
+        self._runtime.chores.start(work, checks.hook("then", then, "result"), failed)
 
     @contextmanager
     def all_or_nothing(self, *heroes: Hero) -> Iterator[None]:
@@ -181,7 +182,7 @@ class World:
 
         It is all or nothing for the heroes among the arguments, and is left out if one has gone.
         """
-        checks.hook("the change", change)
+        checks.hook("the change", change, *checks.arguments(len(arguments)))
         heroes = [each for each in arguments if isinstance(each, Hero)]
 
         def make() -> None:

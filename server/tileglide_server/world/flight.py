@@ -171,5 +171,8 @@ class Flight:
             within_reach = other is self._target or shot.is_level_with(other.footing)
             if within_reach and other.sub_layer is not SubLayer.FLYING:
                 self._met.add(other)
+                facing = shot.facing
                 if self._hits(other):
                     shot.region.remove(shot, ClearReason.IMPACT)
+                elif shot.facing is not facing:  # it was turned, so it flies straight from here
+                    self._target, self._line = None, deque()

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import product
 
 from tileglide_protocol.grid import DIRECTIONS, Cell, Terrain, Tile
-from tileglide_protocol.steps import landing
+from tileglide_protocol.steps import landing, walkable
 from tileglide_server.world.plan import RegionPlan
 
 # About 50 MB when full, and room for the tiles that a few thousand walkers are near.
@@ -98,6 +98,10 @@ class Ground:
         """Those beside a tile, unless a game has blocked them."""
         doors = self.doors_beside.get(tile, ())
         return [door for door in doors if not self.footing(door).terrain & _BLOCKED]
+
+    def is_open(self, tile: Tile) -> bool:
+        """Whether a tile could be stood on, if no entity blocked it."""
+        return walkable(Cell(self._bare_terrain(tile)))
 
     def set_terrain(self, tile: Tile, bits: int, on: bool) -> None:
         """Sets or clears some terrain bits of a tile in the region."""

@@ -48,6 +48,7 @@ class Walk:
         self._obstacles = obstacles
         self._planned: deque[_Planned] = deque()
         self._path: deque[Tile] = deque()
+        self._halts = 0
         self._runs_path = False
         self._has_walked_path = False  # since the last command
         self._is_warping = False  # it has stepped onto a warp, and waits for its glide to end
@@ -118,11 +119,11 @@ class Walk:
         direction = direction_of(tile.x - here.tile.x, tile.y - here.tile.y)
         assert direction is not None, "each planned step leads on from the last"
         there = (here.exits or region.ground.exits(here.tile))[direction]
+        halts = self._halts
         if there is None or (region.tile_triggers and not self._obstacles.admits(tile)):
             self.halt()  # the way has closed since the step was planned, or is guarded
+        if there is None or self._halts != halts:  # a guard may also stop it, or teleport it
             return
-        if hero.footing is not here or hero.region is not region:
-            return  # a guard has put the hero elsewhere
         region.step(hero, direction, there, duration)
         self.steps += 1
 
@@ -134,6 +135,7 @@ class Walk:
 
     def halt(self) -> None:
         """Drops every step that has not been taken."""
+        self._halts += 1
         self.goal = None
         self._planned.clear()
         self._path.clear()

@@ -73,7 +73,7 @@ def test_a_script_presses_a_games_own_action_over_a_bad_link_and_no_tap_is_lost(
 
 def test_a_subclass_changes_one_action_and_removes_another(play):
     class Solo(Band):
-        drum = None
+        without_actions = ("drum",)
 
         def clap(self, hero):
             self.heard.append("snap")

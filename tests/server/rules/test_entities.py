@@ -211,6 +211,12 @@ def test_a_hidden_entity_is_neither_disclosed_nor_touched(play):
         (lambda w, e: w.spawn("wolf", (0, 0), speed=9), "speed is 9"),
         (lambda w, e: w.after(-1, print), "the time is -1"),
         (lambda w, e: w.after(1, None), "not a function"),
+        (lambda w, e: w.every(1, lambda boss: None), r"must take \(\)"),
+        (lambda w, e: e.on_touch(lambda hero: None), r"must take \(entity, hero\)"),
+        (lambda w, e: setattr(e, "status", Status(128)), "the status is 128"),
+        (lambda w, e: setattr(w.start, "blocks", True), "no attribute 'blocks'"),
+        (lambda w, e: w.heroes[0].saved.update(inventory=["sword"]), "a dict of counts"),
+        (lambda w, e: w.heroes[0].saved.update(inventory={"sword": "rusty"}), "count of 'sword'"),
         (lambda w, e: w.find("nowhere"), "no object is named"),
         (lambda w, e: e.step("east"), "not a Direction"),
         (lambda w, e: e.say(3), "not a text"),
@@ -230,7 +236,7 @@ def test_a_bad_value_is_refused_where_it_is_written_and_changes_nothing(play, wr
     table, _ = play(Rules, "@..#.")
     wolf = table.world.spawn("wolf", (1, 0))
 
-    with pytest.raises((TypeError, ValueError, LookupError), match=message):
+    with pytest.raises((TypeError, ValueError, LookupError, AttributeError), match=message):
         wrong(table.world, wolf)
 
     table.step(2)
@@ -250,3 +256,11 @@ def test_a_shot_is_turned_by_what_it_meets(play):
     table.step(5)
 
     assert ends == [(3, 3, 0)]
+
+
+@pytest.mark.parametrize("meddle", [lambda s: s.step(Direction.EAST), lambda s: s.teleport((1, 0))])
+def test_a_shot_cannot_be_steered_like_a_walker(play, meddle):
+    _, ann = play(Rules)
+
+    with pytest.raises(TypeError, match="a shot cannot"):
+        meddle(ann.hero.shoot("arrow", Direction.EAST, lambda shot, other: True))

@@ -37,13 +37,17 @@ def game(tmp_path, draw_map):
         ("class Other(Rules): ...\n", r"one subclass of Rules, and has Game and Other"),
         ("    map = 'town.tmj'\n", r"rules.py: its map 'town.tmj' is not in"),
         ("    def on_start(self):\n        self.world.spawn('x', (0, 0))\n", r"rules.py:5: ValueE"),
-        ("    def on_start(self, world): ...\n", r"rules.py:4: TypeError"),
+        ("    def on_start(self, world): ...\n", r"rules.py:2: .*on_start.* must take \(self\)"),
+        ("    @action(key='e')\n    def zap(self): ...\n", r"rules.py:4: .* take \(self, hero\)"),
         ("    def __init__(self):\n        self.worl.tick\n", r"rules.py:5: AttributeError"),
         (
             "    @placed('c')\n    def c(self, spot):\n        spot.properties['worth']\n",
             r"rules.py:6: KeyError: 'worth' \(for map.tmj.* object 2",
         ),
-        ("    def read_object(source):\n        1 / 0\n", r"rules.py:5: ZeroDivisionError"),
+        (
+            "    @staticmethod\n    def read_object(source):\n        1 / 0\n",
+            r"rules.py:6: ZeroDivisionError",
+        ),
     ],
 )
 def test_a_game_that_cannot_start_is_refused_with_its_file_and_line(game, text, message):

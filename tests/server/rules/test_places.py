@@ -120,11 +120,17 @@ def test_a_slip_in_a_class_or_a_hook_is_warned_of(play):
 
         def on_jion(self, hero): ...
 
+        def on_tick(self): ...
+
+        icon = {}
+
     table, _ = play(Game, "@......", [AREA])
 
     assert table.warnings == (
         "@placed('triger area') matches no object's class: did you mean 'Trigger Area'?",
-        "on_jion is not a hook: did you mean 'on_join'?",
+        "icon means nothing to tileglide: did you mean 'icons'?",
+        "on_jion means nothing to tileglide: did you mean 'on_join'?",
+        "on_tick is not a hook: use self.world.every(Ticks(1), ...)",
     )
 
 
@@ -152,3 +158,30 @@ def test_a_map_that_nothing_leads_to_is_reached_by_a_teleport(play, draw_map, tm
     ann.hero.teleport(table.world.find("B"))
 
     assert (ann.hero.location.map, ann.tile.x) == ("lair", 2)
+
+
+@pytest.mark.parametrize(
+    "meddle",
+    [
+        lambda hero: hero.stop(),
+        lambda hero: setattr(hero, "frozen", True),
+        lambda hero: hero.teleport(hero.location),
+    ],
+)
+def test_a_guard_that_halts_the_hero_and_admits_it_takes_no_step(play, meddle):
+    table, ann = play(Rules)
+    table.world.at(2, 0).guard(lambda _, hero: meddle(hero) or True)
+
+    ann.press("right", ticks=12)
+
+    assert ann.tile.x == 1
+
+
+def test_a_hero_can_be_put_where_an_entity_blocks(play):
+    table, ann = play(Rules)
+    rock = table.world.spawn("dummy", (3, 0), blocks=True)
+
+    ann.hero.teleport(rock)
+    ann.press("right", ticks=2)
+
+    assert ann.tile.x == 4

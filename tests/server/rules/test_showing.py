@@ -137,3 +137,14 @@ def test_a_name_that_cannot_be_seen_counts_as_none(play, name):
     table, _ = play(Rules)
 
     assert table.join(name).hero.name == "player"
+
+
+def test_clearing_the_saved_data_empties_the_inventory_on_screen_too(play):
+    table, ann = play(Rules)
+    ann.hero.inventory["Gold"] = 3
+    table.step()
+
+    ann.hero.saved.clear()
+    table.step()
+
+    assert ann.inventory == {}
