@@ -89,8 +89,9 @@ async def test_a_hidden_tab_lets_go_keeps_its_hero_and_is_current_on_return(visi
         await until(lambda: host.server.tick > hidden_on + 40)
         hero.teleport(Tile(5, 7, 0))
         await until(lambda: host.server.tick > hidden_on + 88)  # the server waits 10 s for a report
-        shown = "hide(false), new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame))"
-        await ada.ask(shown)
+        await ada.ask("hide(false)")
+        for _ in range(2):
+            await ada.ask("new Promise(requestAnimationFrame)")
 
         assert hero.tile == Tile(5, 7, 0)
         assert await ada.ask("view.picture.frame.hero.y") == 7

@@ -21,7 +21,7 @@ RUNS = sorted(path.stem for path in (FIXTURES / "runs").glob("*.json"))
 
 
 def node(*arguments, given=None):
-    need(shutil.which("node"), "Node.js 20 or later")
+    need(shutil.which("node"), "Node.js 18 or later")
     result = subprocess.run(
         ["node", *arguments],
         input=json.dumps(given),
@@ -106,7 +106,8 @@ def commands(*steps):
                 for (; this.nextUs <= nowUs; this.nextUs += 1e5) due.push(this.nextUs);
                 return due; } };
         return given
-            .flatMap((ms) => ms.length ? controls.hold(ms[0] * 1e3, ms[1], ms[2]) ?? [] : controls.poll(ms * 1e3))
+            .flatMap((ms) => ms.length ?
+                controls.hold(ms[0] * 1e3, ms[1], ms[2]) ?? [] : controls.poll(ms * 1e3))
             .map(({ held, pressed, released }) => [held, pressed, released]);"""
     return evaluated("input/controls", "Controls", body, steps)
 

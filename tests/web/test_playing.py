@@ -1,6 +1,7 @@
 """A real Chromium plays on a real server."""
 
 import asyncio
+import re
 import wave
 
 import pytest
@@ -11,6 +12,7 @@ from tileglide_client.bot import join
 from tileglide_protocol.grid import Tile
 from tileglide_server import games
 from tileglide_server.rules import Bar, Sound
+from web.chromium import ROOT, open_checkout
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -185,3 +187,18 @@ async def test_a_sound_plays_once(visitor, tmp_path):
 
     assert counts[1] == counts[0] + 1
     assert await ada.ask("played[0]") == pytest.approx(0.5, abs=0.01)
+
+
+async def test_the_manuals_example_plays_from_another_page(visitor):
+    ada = await visitor()
+    example = re.search(
+        r"```js\n(.*?)```", (ROOT / "docs/browser.md").read_text("utf-8"), re.DOTALL
+    )[1]
+    async with serving(origins=["http://127.0.0.1"]) as host:
+        await ada.page.context.grant_permissions(["local-network-access"])
+        await open_checkout(ada.page)
+        source = example.replace("./web/", "/client/web/").replace("8765", str(host.port))
+        source += "const draw = (_, x, y) => { document.title += ` ${x},${y} `; };"
+        await ada.page.add_script_tag(content=source, type="module")
+
+        await expect(ada.page).to_have_title(re.compile(" 2,2 "))

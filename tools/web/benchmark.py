@@ -48,6 +48,8 @@ from web.replay import Tape, play
 
 _LOOPBACK = "127.0.0.1"
 _DELAY_S, _WARM_UP_S = 40, 15
+# A new profile keeps Chromium itself busy for a moment, which is no part of opening a link.
+_SETTLE_S = 3
 # A line of the report, and whether it meets its target.
 Result = tuple[str, bool]
 
@@ -85,8 +87,8 @@ async def positions(browser: Browser) -> AsyncIterator[Result]:
     yield f"Positions on {len(errors)} networks: at most {worst:.5f} tile apart", worst <= 0.001
 
 
-class _Lags(Observer):
-    """On each frame, the time of day less the render time. Two clients' differ as their delays do."""
+class _RenderTimes(Observer):
+    """Notes the time of day and the render time of each frame."""
 
     def __init__(self) -> None:
         self.by_time_ms: list[tuple[float, float]] = []
@@ -97,7 +99,7 @@ class _Lags(Observer):
 
 
 def _play_natively(port: int) -> list[tuple[float, float]]:
-    game, lags = Game(GameOptions("native")), _Lags()
+    game, lags = Game(GameOptions("native")), _RenderTimes()
     game.observers.append(lags)
     remote = RemoteGame(game, Address(_LOOPBACK, port), Assets(), print, Credentials())
     with closing(remote):
@@ -183,11 +185,13 @@ async def script(browser: Browser) -> AsyncIterator[Result]:
 async def loading(browser: Browser) -> AsyncIterator[Result]:
     """Five first visits to the village."""
     sizes, times_ms = [], []
+    requests: list[Request] = []
     with _listening("serve", "--port", "0", "--store", "none") as port:
         for visit in range(5):
             page = await _new_page(browser)
-            requests: list[Request] = []
-            page.context.on("requestfinished", lambda each, seen=requests: seen.append(each))
+            await asyncio.sleep(_SETTLE_S)
+            requests.clear()
+            page.context.on("requestfinished", lambda each: requests.append(each))
             await page.goto(f"http://{_LOOPBACK}:{port}/#name=visitor{visit}")
             await page.wait_for_selector("#gate", state="hidden")
             times_ms.append(

@@ -40,15 +40,14 @@ export class Netgraph {
   /** Each with its name. */
   figures() {
     const { frames } = this;
-    const seconds = ((frames.at(-1)?.nowUs ?? 0) - frames[0]?.nowUs) / 1e6 || 1;
     const sizes = this.#arrivals.map((each) => each.size);
     return [
       ["Interpolation delay", `${((frames.at(-1)?.delayUs ?? 0) / 1000).toFixed(0)} ms`],
-      ["Packets", `${mean(sizes).toFixed(0)} B, ${(sizes.length / seconds).toFixed(1)} a second`],
+      ["Packets", `${mean(sizes).toFixed(0)} B, ${rateOf(this.#arrivals).toFixed(1)} a second`],
       ["Render entities", `${this.#entities}`],
       ["Underruns", `${this.holds}`],
       ["Snaps", `${this.snaps}`],
-      ["Frames a second", (frames.length / seconds).toFixed(0)],
+      ["Frames a second", rateOf(frames).toFixed(0)],
       ["Script time", `${(mean(frames.map((each) => each.workUs)) / 1000).toFixed(1)} ms`],
     ];
   }
@@ -88,3 +87,7 @@ function remember(recent, sample) {
 
 /** @param {number[]} values */
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / (values.length || 1);
+
+/** How many come in a second. @param {{nowUs: number}[]} recent */
+const rateOf = (recent) =>
+  recent.length > 1 ? ((recent.length - 1) * 1e6) / (recent[recent.length - 1].nowUs - recent[0].nowUs) : 0;
