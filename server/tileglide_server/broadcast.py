@@ -8,7 +8,7 @@ from tileglide_protocol.extensions import ListedPlayer, PlayerList
 from tileglide_protocol.manifest import Manifest
 from tileglide_protocol.wire.codec import encode_section
 from tileglide_server.interest.region_interest import RegionInterest
-from tileglide_server.interest.screen_delta import Billboard
+from tileglide_server.interest.screen_delta import CommonScreen
 from tileglide_server.interest.viewer import Viewer
 from tileglide_server.rules.runtime import Runtime
 from tileglide_server.world.player import Player
@@ -24,7 +24,7 @@ class Broadcast:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._engine, self._catalogue = runtime, runtime.engine, runtime.catalogue
-        self._billboard = Billboard(runtime.game_info())
+        self._common = CommonScreen(runtime.game_info())
         self._figures_sent = len(self._catalogue.figures)
         self._interests: dict[Region, RegionInterest] = {}
         self._listed = PlayerList(0)
@@ -34,7 +34,7 @@ class Broadcast:
     def new_viewer(self, player: Player) -> Viewer:
         """For a connection that has just been given a hero."""
         self._match_regions()
-        return Viewer(player, self._interests, self._billboard)
+        return Viewer(player, self._interests, self._common)
 
     def list_players(self, elsewhere: Sequence[ListedPlayer], game_us: int) -> None:
         """Brings the list of players up to date, if that is due."""
@@ -46,7 +46,7 @@ class Broadcast:
         listed = PlayerList(len(players) + len(elsewhere), names[: limits.MAX_LISTED_PLAYERS])
         if listed != self._listed:
             self._listed = listed
-            self._billboard.players_section = encode_section("players", listed)
+            self._common.players_section = encode_section("players", listed)
             self._redraw()
 
     def prepare(self, viewers: Iterable[Viewer]) -> None:
@@ -71,8 +71,8 @@ class Broadcast:
                 )
 
     def _catch_up_with_art(self) -> None:
-        if len(self._catalogue.sounds) != len(self._billboard.game.sounds):
-            self._billboard.game = self._runtime.game_info()
+        if len(self._catalogue.sounds) != len(self._common.game.sounds):
+            self._common.game = self._runtime.game_info()
             self._redraw()
         if late := self._catalogue.figures[self._figures_sent :]:
             self._figures_sent += len(late)

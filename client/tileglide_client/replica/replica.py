@@ -4,7 +4,7 @@ from collections import deque
 from typing import NamedTuple
 
 from tileglide_client.replica.entities import Entity, after
-from tileglide_client.replica.sight import NO_SIGHT, Sight
+from tileglide_client.replica.sight import NO_SIGHT, VisibleTiles
 from tileglide_protocol import limits, ticks
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.extensions import (
@@ -173,7 +173,7 @@ def _count_sprites(cells: dict[Tile, Cell], known: dict[Tile, Cell], count: int)
     return count
 
 
-def _stage_sight(areas: tuple[Area, ...], manifest: Manifest, before: Sight) -> Sight:
+def _stage_sight(areas: tuple[Area, ...], manifest: Manifest, before: VisibleTiles) -> VisibleTiles:
     for area in areas:
         _check_inside(area, manifest, "sight")
     return before.replaced_by(areas, manifest.bounds) if areas else before

@@ -10,13 +10,13 @@ from tileglide_protocol.messages import Area
 _Rows = dict[tuple[int, int], int]
 
 
-class Sight(NamedTuple):
+class VisibleTiles(NamedTuple):
     """One set of tiles, in two forms: one to look up and one to compare."""
 
     tiles: frozenset[Tile]
     rows: _Rows
 
-    def replaced_by(self, areas: Iterable[Area], bounds: Bounds) -> "Sight":
+    def replaced_by(self, areas: Iterable[Area], bounds: Bounds) -> "VisibleTiles":
         """The next sight in the same region. The areas must lie inside it."""
         end = bounds.x + bounds.width
         rows = _rows(areas, end)
@@ -25,10 +25,10 @@ class Sight(NamedTuple):
             for y, depth in rows.keys() | self.rows.keys()
             for place in _places(rows.get((y, depth), 0) ^ self.rows.get((y, depth), 0))
         }
-        return Sight(self.tiles.symmetric_difference(changed), rows)
+        return VisibleTiles(self.tiles.symmetric_difference(changed), rows)
 
 
-NO_SIGHT = Sight(frozenset(), {})
+NO_SIGHT = VisibleTiles(frozenset(), {})
 
 
 def _rows(areas: Iterable[Area], end: int) -> _Rows:

@@ -30,10 +30,10 @@ from tileglide_protocol.wire.fields import (
     Listed,
     Numerous,
     Repeated,
+    Shaped,
     Tagged,
     checked,
     optional,
-    shaped,
     text,
     within,
 )
@@ -58,49 +58,49 @@ def _contradiction(game: GameInfo) -> str | None:
     return None
 
 
-_ACTION = shaped(
+_ACTION = Shaped(
     ActionInfo,
     bit=within(U8, FIRST_ACTION_BIT, INPUT_BITS - 1),
     name=_matching(_WORD, "[a-z0-9_]+", "lower-case letters, digits and underscores"),
     label=_NAME,
     key=_WORD,
 )
-_GAME = shaped(
+_GAME = Shaped(
     GameInfo,
     title=_NAME,
     features=U8,  # unknown bits are allowed, so that a later server can offer more
     actions=Listed(within(U8, 0, limits.MAX_ACTIONS), _ACTION),
     sounds=Listed(within(U16, 0, limits.MAX_SOUNDS), SHA256),
-    footsteps=Listed(within(U16, 0, limits.MAX_FIGURES), shaped(Footstep, figure=U16, sound=U16)),
+    footsteps=Listed(within(U16, 0, limits.MAX_FIGURES), Shaped(Footstep, figure=U16, sound=U16)),
 )
-_HUD_ROW = shaped(HudRow, label=_NAME, text=_PHRASE, value=U32, maximum=U32)
-_ITEM = shaped(InventoryItem, name=_NAME, count=U32, figure=optional(int, U16))
-_DIALOGUE = shaped(
+_HUD_ROW = Shaped(HudRow, label=_NAME, text=_PHRASE, value=U32, maximum=U32)
+_ITEM = Shaped(InventoryItem, name=_NAME, count=U32, figure=optional(int, U16))
+_DIALOGUE = Shaped(
     Dialogue,
     number=U16,
     speaker=_NAME,
     text=text(limits.MAX_DIALOGUE_BYTES),
     choices=Listed(within(U8, 0, limits.MAX_CHOICES), _PHRASE),
 )
-_SOUND_CUE = shaped(SoundCue, sound=U16, volume=U8, tile=optional(Tile, TILE))
+_SOUND_CUE = Shaped(SoundCue, sound=U16, volume=U8, tile=optional(Tile, TILE))
 _CUE = Tagged(
     {
-        1: (Speech, "speech" / shaped(Speech, entity_id=ENTITY_ID, text=_TEXT)),
+        1: (Speech, "speech" / Shaped(Speech, entity_id=ENTITY_ID, text=_TEXT)),
         2: (SoundCue, "sound_cue" / _SOUND_CUE),
     }
 )
-_PLAYER = shaped(ListedPlayer, name=_NAME, is_guest=BOOL)
+_PLAYER = Shaped(ListedPlayer, name=_NAME, is_guest=BOOL)
 URL = _matching(_TEXT, r"wss?://[!-~]+", "a ws:// or wss:// URL in ASCII")
-_EDGE_WALLS = shaped(EdgeWalls, tile=TILE, mask=within(U8, 1, 0xFF))
+_EDGE_WALLS = Shaped(EdgeWalls, tile=TILE, mask=within(U8, 1, 0xFF))
 
 # By the name of the `Snapshot` attribute, in the order of their tags.
 OPTIONAL_CONTENTS: dict[str, Layout] = {
     "game": checked(_GAME, _contradiction),
-    "hud": shaped(Hud, rows=Repeated(_HUD_ROW, limits.MAX_HUD_ROWS)),
-    "inventory": shaped(Inventory, items=Repeated(_ITEM, limits.MAX_INVENTORY_ITEMS)),
+    "hud": Shaped(Hud, rows=Repeated(_HUD_ROW, limits.MAX_HUD_ROWS)),
+    "inventory": Shaped(Inventory, items=Repeated(_ITEM, limits.MAX_INVENTORY_ITEMS)),
     "dialogue": _DIALOGUE,
     "cues": Repeated(_CUE, limits.MAX_CUES),
-    "chat": Repeated(shaped(ChatLine, sender=_NAME, text=_TEXT), limits.MAX_CHAT_LINES),
-    "players": shaped(PlayerList, total=U32, players=Repeated(_PLAYER, limits.MAX_LISTED_PLAYERS)),
+    "chat": Repeated(Shaped(ChatLine, sender=_NAME, text=_TEXT), limits.MAX_CHAT_LINES),
+    "players": Shaped(PlayerList, total=U32, players=Repeated(_PLAYER, limits.MAX_LISTED_PLAYERS)),
     "edges": Repeated(Numerous(_EDGE_WALLS), limits.MAX_EDGE_WALLS),
 }

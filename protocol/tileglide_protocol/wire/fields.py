@@ -155,9 +155,6 @@ class Shaped(_Adapter):
         return {field: attrgetter(*names)(obj) for field, names in self.attributes.items()}
 
 
-shaped = Shaped
-
-
 class Tagged(_Construct):
     """A tag byte that says which kind of value follows.
 
@@ -260,9 +257,6 @@ class Whole(_Wrapper):
         value = _parse_inside(self.subcon, stream, context, path)
         _parse_inside(c.Terminated, stream, context, path)
         return value
-
-
-whole = Whole
 
 
 def _parse_inside(layout: Any, stream: IO[bytes], context: Any, path: str) -> Any:

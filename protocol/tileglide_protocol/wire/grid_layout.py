@@ -7,14 +7,14 @@ import construct as c
 from tileglide_protocol import limits
 from tileglide_protocol.grid import STOREY, Bounds, Tile
 from tileglide_protocol.messages import Area, Layer, Patch
-from tileglide_protocol.wire.fields import I8, I16, U8, U16, Listed, checked, shaped, within
+from tileglide_protocol.wire.fields import I8, I16, U8, U16, Listed, Shaped, checked, within
 
 DEPTH = within(I8, limits.MIN_DEPTH, limits.MAX_DEPTH)
 HEIGHT = within(U8, 0, STOREY - 1)
-TILE = shaped(Tile, x=I16, y=I16, depth=DEPTH)
+TILE = Shaped(Tile, x=I16, y=I16, depth=DEPTH)
 
 _REGION_SIDE = within(U16, 1, limits.MAX_REGION_SIDE)
-BOUNDS = shaped(Bounds, x=I16, y=I16, width=_REGION_SIDE, height=_REGION_SIDE)
+BOUNDS = Shaped(Bounds, x=I16, y=I16, width=_REGION_SIDE, height=_REGION_SIDE)
 
 
 def _stray_bits(area: Area) -> str | None:
@@ -34,7 +34,7 @@ def _too_high(heights: bytes) -> str | None:
 
 _AREA_SIDE = within(U8, 1, 2 * limits.MAX_VIEW_RADIUS + 1)
 AREA = checked(
-    shaped(
+    Shaped(
         Area,
         depth=DEPTH,
         x=I16,
@@ -47,12 +47,12 @@ AREA = checked(
 )
 
 _PLANE = c.Bytes(lambda patch: patch.area.population)
-_LAYER = shaped(
+_LAYER = Shaped(
     Layer,
     number=within(U8, 0, limits.MAX_LAYERS - 1),
     sprites=c.Bytes(lambda layer: 2 * layer._._.area.population),
 )
-PATCH = shaped(
+PATCH = Shaped(
     Patch,
     area=AREA,
     terrain=_PLANE,

@@ -23,33 +23,33 @@ from tileglide_protocol.wire.fields import (
     U16,
     Listed,
     Numerous,
+    Shaped,
     bits,
     checked,
     choice,
-    shaped,
     text,
     within,
 )
 from tileglide_protocol.wire.grid_layout import BOUNDS
 
 SHA256 = c.Bytes(32)
-_COLOUR = shaped(Colour, red=U8, green=U8, blue=U8, alpha=U8)
+_COLOUR = Shaped(Colour, red=U8, green=U8, blue=U8, alpha=U8)
 _SIDE = within(U16, 1, limits.MAX_SPRITE_PX)
-_SOURCE = shaped(Rect, x=U16, y=U16, width=_SIDE, height=_SIDE)
+_SOURCE = Shaped(Rect, x=U16, y=U16, width=_SIDE, height=_SIDE)
 _TILE_SIDE = within(U16, 1, limits.MAX_TILE_PX)
 
-_SPRITE = shaped(
+_SPRITE = Shaped(
     Sprite,
     image=U16,
     source=_SOURCE,
-    target=shaped(Rect, x=I16, y=I16, width=_SIDE, height=_SIDE),
+    target=Shaped(Rect, x=I16, y=I16, width=_SIDE, height=_SIDE),
     stance=choice(Stance),
     flip=bits(Flip),
     tint=_COLOUR,
-    frames=Listed(U8, shaped(AnimationFrame, sprite=U16, duration_ms=within(U16, 1, 0xFFFF))),
+    frames=Listed(U8, Shaped(AnimationFrame, sprite=U16, duration_ms=within(U16, 1, 0xFFFF))),
 )
 
-_CLIP = shaped(
+_CLIP = Shaped(
     Clip,
     kind=choice(ClipKind),
     first=_SOURCE,
@@ -57,7 +57,7 @@ _CLIP = shaped(
     facings=checked(U8, lambda count: None if count in (1, 8) else f"{count} is not 1 or 8"),
 )
 
-_FIGURE = shaped(
+_FIGURE = Shaped(
     Figure,
     name=text(limits.MAX_NAME_BYTES),
     image=U16,
@@ -83,7 +83,7 @@ def _dangling(manifest: Manifest) -> str | None:
 
 
 MANIFEST = checked(
-    shaped(
+    Shaped(
         Manifest,
         projection=choice(Projection),
         tile_width=_TILE_SIDE,
@@ -93,7 +93,7 @@ MANIFEST = checked(
         background=_COLOUR,
         bounds=BOUNDS,
         images=Listed(
-            within(U16, 0, limits.MAX_IMAGES), shaped(Image, sha256=SHA256, colour_key=_COLOUR)
+            within(U16, 0, limits.MAX_IMAGES), Shaped(Image, sha256=SHA256, colour_key=_COLOUR)
         ),
         sprites=Listed(within(U16, 0, limits.MAX_SPRITES), Numerous(_SPRITE)),
         figures=Listed(within(U16, 0, limits.MAX_FIGURES), Numerous(_FIGURE)),

@@ -34,13 +34,13 @@ from tileglide_protocol.wire.fields import (
     Layout,
     Numerous,
     Repeated,
+    Shaped,
     Tagged,
+    Whole,
     checked,
     choice,
     counted_bytes,
-    shaped,
     text,
-    whole,
     within,
 )
 from tileglide_protocol.wire.grid_layout import AREA, BOUNDS, PATCH, TILE
@@ -72,7 +72,7 @@ def _is_wide(command: Command) -> bool:
 
 def _command(flags: Layout) -> Layout:
     number = within(U32, 1, 0xFFFF_FFFF)
-    return shaped(Command, number=number, held=flags, pressed=flags, released=flags, click=_CLICK)
+    return Shaped(Command, number=number, held=flags, pressed=flags, released=flags, click=_CLICK)
 
 
 def _odd_choice(choice: int) -> str | None:
@@ -84,13 +84,13 @@ def _odd_choice(choice: int) -> str | None:
 _VERSION = checked(U16, _other_version)
 _TICK_DURATION = within(U32, limits.MIN_TICK_US, limits.MAX_TICK_US)
 
-_HELLO = shaped(
+_HELLO = Shaped(
     Hello,
     version=_VERSION,
     name=text(limits.MAX_NAME_BYTES),
     token=_secret(limits.TOKEN_BYTES),
 )
-_LOGIN = shaped(
+_LOGIN = Shaped(
     Login,
     **_HELLO.fields,
     key=_secret(limits.KEY_BYTES),
@@ -99,8 +99,8 @@ _LOGIN = shaped(
 _CLICK = Tagged(
     {
         0: NOTHING,
-        1: (WalkTo, shaped(WalkTo, tile=TILE)),
-        2: (Target, shaped(Target, entity_id=ENTITY_ID, generation=U16, tile=TILE)),
+        1: (WalkTo, Shaped(WalkTo, tile=TILE)),
+        2: (Target, Shaped(Target, entity_id=ENTITY_ID, generation=U16, tile=TILE)),
     }
 )
 _WIDE_COMMAND = checked(_command(U24), lambda it: None if _is_wide(it) else "it need not be wide")
@@ -108,21 +108,21 @@ _COMMAND = Tagged(
     {0: (None, c.Pass), 1: (False, _command(U8)), 2: (True, _WIDE_COMMAND)},
     lambda command: command and _is_wide(command),
 )
-_REPORT = shaped(Report, seen_tick=U32, stamp_us=U32, command=_COMMAND)
-_CHOOSE = shaped(Choose, dialogue=within(U16, 1, 0xFFFF), choice=checked(U8, _odd_choice))
-CLIENT_MESSAGE = whole(
+_REPORT = Shaped(Report, seen_tick=U32, stamp_us=U32, command=_COMMAND)
+_CHOOSE = Shaped(Choose, dialogue=within(U16, 1, 0xFFFF), choice=checked(U8, _odd_choice))
+CLIENT_MESSAGE = Whole(
     Tagged(
         {
             0x01: (Hello, "hello" / _HELLO),
             0x02: (Report, "report" / _REPORT),
-            0x03: (Say, "say" / shaped(Say, text=text(limits.MAX_TEXT_BYTES))),
+            0x03: (Say, "say" / Shaped(Say, text=text(limits.MAX_TEXT_BYTES))),
             0x04: (Choose, "choose" / _CHOOSE),
             0x05: (Login, "login" / _LOGIN),
         }
     )
 )
 
-_WELCOME = shaped(
+_WELCOME = Shaped(
     Welcome,
     version=_VERSION,
     tick=U32,
@@ -130,8 +130,8 @@ _WELCOME = shaped(
     token=c.Bytes(limits.TOKEN_BYTES),
     resumed=BOOL,
 )
-_REFUSAL = shaped(Refusal, version=U16, reason=text(limits.MAX_TEXT_BYTES))
-MAP_HEADER = shaped(
+_REFUSAL = Shaped(Refusal, version=U16, reason=text(limits.MAX_TEXT_BYTES))
+MAP_HEADER = Shaped(
     MapHeader,
     update=choice(Update),
     simulation_tick=U32,
@@ -139,16 +139,16 @@ MAP_HEADER = shaped(
     player=TILE,
     sub_layer=choice(SubLayer),
 )
-MAP_START = shaped(MapStart, continuations=U8, header=MAP_HEADER, body=c.GreedyBytes)
-_CONTINUATION = shaped(
+MAP_START = Shaped(MapStart, continuations=U8, header=MAP_HEADER, body=c.GreedyBytes)
+_CONTINUATION = Shaped(
     Continuation,
     simulation_tick=U32,
     part=within(U8, 1, limits.MAX_CONTINUATIONS),
     body=c.GreedyBytes,
 )
-_TRANSFER = shaped(Transfer, url=URL, ticket=c.Bytes(limits.TOKEN_BYTES))
-_ADDRESSES = shaped(Addresses, urls=Repeated(URL, limits.MAX_ADDRESSES))
-SERVER_MESSAGE = whole(
+_TRANSFER = Shaped(Transfer, url=URL, ticket=c.Bytes(limits.TOKEN_BYTES))
+_ADDRESSES = Shaped(Addresses, urls=Repeated(URL, limits.MAX_ADDRESSES))
+SERVER_MESSAGE = Whole(
     Tagged(
         {
             WELCOME_TAG: (Welcome, "welcome" / _WELCOME),
@@ -174,11 +174,11 @@ def framed(content: Layout) -> Layout:
     return c.Prefixed(U24, content)
 
 
-RAW_SECTION = shaped(RawSection, tag=U8, content=framed(c.GreedyBytes))
+RAW_SECTION = Shaped(RawSection, tag=U8, content=framed(c.GreedyBytes))
 RAW_SECTIONS = "sections" / Repeated(RAW_SECTION, 0xFF)
 
 _HERO_DURATION = within(U16, SUBTICKS, MAX_STEP_DURATION)
-_STRIDE = shaped(
+_STRIDE = Shaped(
     Stride,
     command=U32,
     tile=TILE,
@@ -191,16 +191,16 @@ _STRIDE = shaped(
 # By the name of the `Snapshot` attribute. A section's tag is its place here, from 1.
 _CONTENTS: dict[str, Layout] = {
     "manifest": MANIFEST,
-    "place": shaped(Place, name=text(limits.MAX_TEXT_BYTES), bounds=BOUNDS),
+    "place": Shaped(Place, name=text(limits.MAX_TEXT_BYTES), bounds=BOUNDS),
     "tiles": Repeated(PATCH, limits.MAX_AREAS),
     "sight": Repeated(AREA, limits.MAX_AREAS),
     "entities": Repeated(Numerous(RECORD), limits.MAX_RECORDS),
     "stride": _STRIDE,
-    "echo": shaped(Echo, stamp_us=U32, early_us=U32),
-    "hero": shaped(HeroState, arrows=U16, target_id=U32),
+    "echo": Shaped(Echo, stamp_us=U32, early_us=U32),
+    "hero": Shaped(HeroState, arrows=U16, target_id=U32),
     "notice": text(limits.MAX_TEXT_BYTES),
 }
-SECTIONS = {name: name / whole(each) for name, each in (_CONTENTS | OPTIONAL_CONTENTS).items()}
+SECTIONS = {name: name / Whole(each) for name, each in (_CONTENTS | OPTIONAL_CONTENTS).items()}
 SECTION_TAGS = {
     name: tag
     for contents, first_tag in ((_CONTENTS, 1), (OPTIONAL_CONTENTS, FIRST_OPTIONAL_SECTION))

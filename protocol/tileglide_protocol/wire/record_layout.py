@@ -39,12 +39,12 @@ from tileglide_protocol.wire.fields import (
     Layout,
     Recurring,
     Repeated,
+    Shaped,
     Spread,
     Tagged,
     bits,
     checked,
     choice,
-    shaped,
     text,
     within,
 )
@@ -141,10 +141,10 @@ def _impossible_glide(appear: Appear) -> str | None:
 
 _PACE = Spread(Converted(U16, _split_pace, _join_pace), "direction", "duration", "under_way")
 _STEP_PACE = Spread(Converted(U16, _split_step_pace, _join_step_pace), "direction", "duration")
-_STEP = shaped(Step, pace=_STEP_PACE, entity_id=ENTITY_ID, motion_flags=bits(LATER_FLAGS))
-_CLIMB = shaped(Climb, **_STEP.fields, depth=DEPTH, height=HEIGHT)
+_STEP = Shaped(Step, pace=_STEP_PACE, entity_id=ENTITY_ID, motion_flags=bits(LATER_FLAGS))
+_CLIMB = Shaped(Climb, **_STEP.fields, depth=DEPTH, height=HEIGHT)
 _APPEAR = checked(
-    shaped(
+    Shaped(
         Appear,
         entity_id=ENTITY_ID,
         generation=U16,
@@ -157,16 +157,16 @@ _APPEAR = checked(
     ),
     _impossible_glide,
 )
-_CHANGE = shaped(Change, entity_id=ENTITY_ID, motion_flags=bits(LATER_FLAGS), traits=TRAITS)
-_ACT = shaped(
+_CHANGE = Shaped(Change, entity_id=ENTITY_ID, motion_flags=bits(LATER_FLAGS), traits=TRAITS)
+_ACT = Shaped(
     Act,
     entity_id=ENTITY_ID,
     clip=choice(ClipKind),
     facing=choice(Direction),
     anim_speed=_ANIM_SPEED,
 )
-_HIT = shaped(Hit, entity_id=ENTITY_ID, damage=U16)
-_CLEAR = shaped(Clear, entity_id=ENTITY_ID, reason=choice(ClearReason))
+_HIT = Shaped(Hit, entity_id=ENTITY_ID, damage=U16)
+_CLEAR = Shaped(Clear, entity_id=ENTITY_ID, reason=choice(ClearReason))
 
 RECORD = Tagged(
     {

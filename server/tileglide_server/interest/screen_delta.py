@@ -19,7 +19,7 @@ from tileglide_server.world.player import Player
 
 
 @dataclass
-class Billboard:
+class CommonScreen:
     """What every player is told alike. Whoever changes it marks every screen as dirty."""
 
     game: GameInfo
@@ -29,8 +29,8 @@ class Billboard:
 class ScreenDelta:
     """One connection's."""
 
-    def __init__(self, player: Player, billboard: Billboard) -> None:
-        self._player, self._billboard = player, billboard
+    def __init__(self, player: Player, common: CommonScreen) -> None:
+        self._player, self._common = player, common
         self._sent_players = b""
         self._sent: dict[str, Any] = {}
 
@@ -41,7 +41,7 @@ class ScreenDelta:
 
     def sections(self, target_id: int, cues: list[Cue]) -> bytes:
         """Those of this tick, in the order of their tags."""
-        screen, game = self._player.screen, self._billboard.game
+        screen, game = self._player.screen, self._common.game
         body = self._if_changed("hero", HeroState(screen.arrows or 0, target_id))
         if not screen.is_dirty:
             return body + _listed("cues", cues[: limits.MAX_CUES])
@@ -59,8 +59,8 @@ class ScreenDelta:
         screen.sounds.clear()
         lines = min(len(screen.chat), limits.MAX_CHAT_LINES)
         body += _listed("chat", [screen.chat.popleft() for _ in range(lines)])
-        if self._sent_players is not self._billboard.players_section:
-            self._sent_players = self._billboard.players_section
+        if self._sent_players is not self._common.players_section:
+            self._sent_players = self._common.players_section
             body += self._sent_players
         screen.is_dirty = bool(screen.notices or screen.chat)
         return body

@@ -15,7 +15,7 @@ from tileglide_protocol.wire.trusted import (
     write_stride,
 )
 from tileglide_server.interest.region_interest import RegionInterest
-from tileglide_server.interest.screen_delta import Billboard, ScreenDelta
+from tileglide_server.interest.screen_delta import CommonScreen, ScreenDelta
 from tileglide_server.world.body import Body
 from tileglide_server.world.ground import Footing
 from tileglide_server.world.player import Player
@@ -29,10 +29,10 @@ class Viewer:
     """Sees through one player's hero. It starts afresh in each region."""
 
     def __init__(
-        self, player: Player, interests: Mapping[Region, RegionInterest], billboard: Billboard
+        self, player: Player, interests: Mapping[Region, RegionInterest], common: CommonScreen
     ) -> None:
         self._player = player
-        self._screen = ScreenDelta(player, billboard)
+        self._screen = ScreenDelta(player, common)
         self._interests = interests
         self._enter()
 

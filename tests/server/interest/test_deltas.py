@@ -1,10 +1,12 @@
 from tests.support.party import Party
 from tests.support.worlds import joined, lawn, patrol, region, world
+from tileglide_protocol.extensions import Speech
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.limits import MAX_ENTITIES, MAX_SERVER_MESSAGE_BYTES
 from tileglide_protocol.messages import Snapshot, Update
 from tileglide_protocol.records import Appear, Change, Clear, ClearReason, Step
 from tileglide_server.world.plan import Spawn, Spot
+from tileglide_server.world.region import PlacedCue
 
 
 def started(plan, **options):
@@ -112,6 +114,15 @@ def test_what_comes_and_goes_within_a_tick_without_a_step_is_never_disclosed():
     party.run()
 
     assert newest_records(party.me) == ()
+
+
+def test_a_cue_from_a_tile_reaches_only_those_who_see_that_tile():
+    party = started(world("@.#.."))
+    for x in (1, 3, -400, 5000):
+        party.region.cues.append(PlacedCue(Tile(x, 0), Speech(1, f"from {x}")))
+    party.run()
+
+    assert party.me.commits[-1].snapshot.cues == (Speech(1, "from 1"),)
 
 
 def test_turning_invisible_is_a_revocation_and_nothing_more_is_said_until_it_ends():

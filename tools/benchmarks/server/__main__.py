@@ -28,7 +28,7 @@ _GROWTH_MARGIN = 1.2
 _TICK_MS = DEFAULT_TICK_US / 1000
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     """One line of the table."""
 
     measure: str
@@ -50,15 +50,15 @@ class Row(NamedTuple):
         )
 
 
-def duel(seconds: float, pair_count: int) -> Iterator[Row]:
+def duel(seconds: float, pair_count: int) -> Iterator[TableRow]:
     """Both servers, with 300 clients that send no input."""
     load = Workload(_DUEL_CLIENTS, 0, _WARM_UP_S, seconds)
     pairs = [_pair(load, number) for number in range(pair_count)]
     ours, theirs = pairs[0]
 
-    def row(measure: str, form: str, mine: float, peer: float, target: float | None) -> Row:
+    def row(measure: str, form: str, mine: float, peer: float, target: float | None) -> TableRow:
         against = f"Colyseus {form.format(peer)}"
-        return Row(f"300 clients: {measure}", form.format(mine), against, mine / peer, target)
+        return TableRow(f"300 clients: {measure}", form.format(mine), against, mine / peer, target)
 
     yield row("entities in view", "{:.1f}", ours.entities_in_view, theirs.entities_in_view, None)
     cpu_ms = [(fmean(mine.cpu_ms), fmean(peer.cpu_ms)) for mine, peer in pairs]
@@ -72,7 +72,7 @@ def duel(seconds: float, pair_count: int) -> Iterator[Row]:
     yield _parts(load.clients, ours)
     rates = ours.bytes_per_second, theirs.bytes_per_second
     yield row("bytes a client a second", "{:,.0f}", *rates, 1)
-    yield Row("300 clients: terrain bytes besides", f"{ours.terrain_bytes_per_second:,.0f}")
+    yield TableRow("300 clients: terrain bytes besides", f"{ours.terrain_bytes_per_second:,.0f}")
 
 
 def _pair(load: Workload, number: int) -> tuple[Result, Result]:
@@ -84,7 +84,7 @@ def _pair(load: Workload, number: int) -> tuple[Result, Result]:
     return run_tileglide(load, checked), theirs
 
 
-def crowd(seconds: float) -> Iterator[Row]:
+def crowd(seconds: float) -> Iterator[TableRow]:
     """This server alone, at the same density, with a fifth of the clients running."""
     results: dict[int, Result] = {}
     for clients in _GROWTH_CLIENTS:
@@ -97,7 +97,9 @@ def crowd(seconds: float) -> Iterator[Row]:
         ("wall time to simulate and send", results[most].work_ms),
     ):
         p99 = quantiles(samples, n=100, method="inclusive")[-1]
-        yield Row(f"{most:,} clients: p99 of {measure}", f"{p99:.1f} ms", tick, p99 / _TICK_MS, 1)
+        yield TableRow(
+            f"{most:,} clients: p99 of {measure}", f"{p99:.1f} ms", tick, p99 / _TICK_MS, 1
+        )
 
     yield _parts(most, results[most])
 
@@ -108,13 +110,17 @@ def crowd(seconds: float) -> Iterator[Row]:
     ):
         figures = f"{' / '.join(f'{cost:.0f}' for cost in costs)} {unit}"
         growth = costs[-1] / costs[0]
-        yield Row(f"{sizes} clients: {measure}, each", figures, "the first", growth, _GROWTH_MARGIN)
+        yield TableRow(
+            f"{sizes} clients: {measure}, each", figures, "the first", growth, _GROWTH_MARGIN
+        )
 
 
-def _parts(clients: int, result: Result) -> Row:
+def _parts(clients: int, result: Result) -> TableRow:
     sums = [0, *(result.spent_ms[each] for each in ("rules", "step", "tick")), fmean(result.cpu_ms)]
     parts = " + ".join(f"{after - before:.1f}" for before, after in pairwise(sums))
-    return Row(f"{clients:,} clients: rules + interest + sending + input and saving", f"{parts} ms")
+    return TableRow(
+        f"{clients:,} clients: rules + interest + sending + input and saving", f"{parts} ms"
+    )
 
 
 def _node() -> str:

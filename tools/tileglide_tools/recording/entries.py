@@ -21,14 +21,15 @@ from tileglide_protocol.commands import ALL_FLAGS, Target, WalkTo
 from tileglide_protocol.wire import reference
 from tileglide_protocol.wire.fields import (
     BOOL,
+    NOTHING,
     U8,
     U16,
     U32,
     Converted,
+    Shaped,
     Tagged,
-    shaped,
+    Whole,
     text,
-    whole,
     within,
 )
 from tileglide_protocol.wire.grid_layout import TILE
@@ -93,7 +94,7 @@ class FrameRun(NamedTuple):
 Entry = Settings | Connected | Disconnected | Message | ImageFile | FrameRun | InputEvent
 
 _TIME = within(c.Int64sb, 0, MAX_TIME_US)
-_NOTHING = (type(None), c.Pass)
+
 # A path need not be valid Unicode.
 _PATH = Converted(
     c.Prefixed(U16, c.GreedyBytes),
@@ -102,29 +103,29 @@ _PATH = Converted(
 )
 _POSITIVE = within(c.Int64ub, 1, MAX_TIME_US)
 
-_OPTIONS = shaped(
+_OPTIONS = Shaped(
     GameOptions,
     name=text(limits.MAX_NAME_BYTES),
     input_mode=Converted(text(16), InputMode, str),
     predict=BOOL,
     max_allowance_us=within(U32, 0, LARGEST_MAX_ALLOWANCE_US),
 )
-_LAB = shaped(
+_LAB = Shaped(
     LabSettings,
     scene=_PATH,
     net=_PATH,
     seed=c.Int64sb,
     ticks=U32,
     tick_us=within(U32, limits.MIN_TICK_US, limits.MAX_TICK_US),
-    frame_us=shaped(Fraction, numerator=_POSITIVE, denominator=_POSITIVE),
+    frame_us=Shaped(Fraction, numerator=_POSITIVE, denominator=_POSITIVE),
 )
-_SETTINGS = shaped(Settings, options=_OPTIONS, lab=Tagged({0: _NOTHING, 1: (LabSettings, _LAB)}))
+_SETTINGS = Shaped(Settings, options=_OPTIONS, lab=Tagged({0: NOTHING, 1: (LabSettings, _LAB)}))
 # Like a click on the wire, but apart from it: a new protocol must not change what is stored.
 _SUBJECT = Tagged(
     {
-        0: _NOTHING,
-        1: (WalkTo, shaped(WalkTo, tile=TILE)),
-        2: (Target, shaped(Target, entity_id=ENTITY_ID, generation=U16, tile=TILE)),
+        0: NOTHING,
+        1: (WalkTo, Shaped(WalkTo, tile=TILE)),
+        2: (Target, Shaped(Target, entity_id=ENTITY_ID, generation=U16, tile=TILE)),
     }
 )
 # To the end of the entry, lowest byte first. The standard flags need only one.
@@ -137,26 +138,26 @@ _FLAGS = within(
     0,
     ALL_FLAGS,
 )
-_POINTER_MOVE = shaped(PointerMove, time_us=_TIME, x=c.Int32sb, y=c.Int32sb, subject=_SUBJECT)
+_POINTER_MOVE = Shaped(PointerMove, time_us=_TIME, x=c.Int32sb, y=c.Int32sb, subject=_SUBJECT)
 
 IMAGE_TAG, FRAME_TAG = 5, 6
-_ENTRY = whole(
+_ENTRY = Whole(
     Tagged(
         {
             1: (Settings, "settings" / _SETTINGS),
-            2: (Connected, shaped(Connected)),
-            3: (Disconnected, shaped(Disconnected)),
-            4: (Message, "message" / shaped(Message, time_us=_TIME, data=c.GreedyBytes)),
-            IMAGE_TAG: (ImageFile, shaped(ImageFile, data=c.GreedyBytes)),
-            FRAME_TAG: (FrameRun, "frame" / shaped(FrameRun, time_us=_TIME)),
+            2: (Connected, Shaped(Connected)),
+            3: (Disconnected, Shaped(Disconnected)),
+            4: (Message, "message" / Shaped(Message, time_us=_TIME, data=c.GreedyBytes)),
+            IMAGE_TAG: (ImageFile, Shaped(ImageFile, data=c.GreedyBytes)),
+            FRAME_TAG: (FrameRun, "frame" / Shaped(FrameRun, time_us=_TIME)),
             7: (
                 Button,
-                "button" / shaped(Button, time_us=_TIME, name=text(255), down=BOOL, flags=_FLAGS),
+                "button" / Shaped(Button, time_us=_TIME, name=text(255), down=BOOL, flags=_FLAGS),
             ),
             8: (PointerMove, "pointer" / _POINTER_MOVE),
-            9: (Click, "click" / shaped(Click, time_us=_TIME, subject=_SUBJECT)),
-            10: (ReleaseAll, "release" / shaped(ReleaseAll, time_us=_TIME)),
-            11: (Utterance, "line" / shaped(Utterance, time_us=_TIME, text=text(255))),
+            9: (Click, "click" / Shaped(Click, time_us=_TIME, subject=_SUBJECT)),
+            10: (ReleaseAll, "release" / Shaped(ReleaseAll, time_us=_TIME)),
+            11: (Utterance, "line" / Shaped(Utterance, time_us=_TIME, text=text(255))),
         }
     )
 )
