@@ -50,7 +50,7 @@ class Mean:
         self._marks.append((self.count, self.total))
 
 
-class Arrival(NamedTuple):
+class MapArrival(NamedTuple):
     """A whole MAP."""
 
     time_us: int
@@ -83,7 +83,7 @@ class Diagnostics:
     """Totals since the start, and the last few seconds in detail."""
 
     def __init__(self) -> None:
-        self.arrivals: deque[Arrival] = deque(maxlen=_MOST_RECENT)
+        self.arrivals: deque[MapArrival] = deque(maxlen=_MOST_RECENT)
         self.frames: deque[FrameSample] = deque(maxlen=_MOST_RECENT)
         self.map_bytes = Mean()
         """The sizes of every MAP but those that bring a new map."""
@@ -125,7 +125,7 @@ class Diagnostics:
         """After the warm-up; or all of it, if the run was no longer."""
         return self._warm if self._warm.hitched.count else self._warming
 
-    def note_map(self, arrival: Arrival, *, new_map: bool) -> None:
+    def note_map(self, arrival: MapArrival, *, new_map: bool) -> None:
         """Takes in a MAP."""
         self.arrivals.append(arrival)
         while arrival.time_us - self.arrivals[0].time_us > RECENT_US:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from tileglide_client.connection import Connection, Credentials
-from tileglide_client.diagnostics import Arrival, Diagnostics
+from tileglide_client.diagnostics import Diagnostics, MapArrival
 from tileglide_client.input import Button, InputEvent, ScriptError
 from tileglide_client.input.clock import InputClock
 from tileglide_client.input.controls import Controls, InputMode, Poll
@@ -181,7 +181,7 @@ class Game:
         self.controls.clock.observe(commit.tick, self._tick_us, commit.snapshot.echo, arrived_us)
         if self._predictor:
             self.diagnostics.corrections += self._predictor.confirm(commit)
-        arrival = Arrival(arrived_us, commit.tick, self._map_bytes, self._server_us)
+        arrival = MapArrival(arrived_us, commit.tick, self._map_bytes, self._server_us)
         self.diagnostics.note_map(arrival, new_map=header.update is Update.NEW_MAP)
         self._map_bytes = 0
 

@@ -297,6 +297,7 @@ class ServerCore:
             session.player = session.viewer = None
             session.deadline_us = self._game_us + LOGIN_TIMEOUT_US
         self.runtime.leave(player, is_travelling=is_travelling)
+        player.hero.handle.saved._is_final = True
         return session
 
     def transfer(self, session: Session, url: str, token: bytes) -> None:

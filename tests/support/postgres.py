@@ -13,9 +13,8 @@ HOW_TO_GET_IT = "PostgreSQL is not installed: apt install postgresql, or brew in
 
 def programs():
     """The folder that has initdb, or None. Debian keeps it off the PATH."""
-    found = shutil.which("initdb") or max(
-        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
-    )
+    debians = Path("/usr/lib/postgresql").glob("*/bin/initdb") if os.name == "posix" else ()
+    found = shutil.which("initdb") or max(debians, default=None)
     return found and Path(found).resolve().parent
 
 

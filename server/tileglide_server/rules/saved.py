@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, MutableMapping
 from enum import IntEnum
 from typing import Any
 
+from tileglide_server.rules.mistakes import GoneError
+
 MAX_SAVED_BYTES = 256 * 2**10
 MAX_TRANSACTIONS = 10_000
 
@@ -56,11 +58,13 @@ class SavedData(MutableMapping[str, Any]):
 
     def __init__(self, values: dict[str, Any] | None = None) -> None:
         self._values = {} if values is None else values
+        self._is_final = False
 
     def __getitem__(self, key: str) -> Any:
         return self._values[key]
 
     def __setitem__(self, key: str, value: Any) -> None:
+        self._check_is_kept()
         if not isinstance(key, str):
             raise TypeError(f"a key of saved data is {key!r}, not a text")
         try:
@@ -76,6 +80,7 @@ class SavedData(MutableMapping[str, Any]):
         self._values[key] = value
 
     def __delitem__(self, key: str) -> None:
+        self._check_is_kept()
         del self._values[key]
 
     def __iter__(self) -> Iterator[str]:
@@ -86,3 +91,8 @@ class SavedData(MutableMapping[str, Any]):
 
     def __repr__(self) -> str:
         return repr(self._values)
+
+    def _check_is_kept(self) -> None:
+        """Otherwise a trade with a hero who has just left would make or lose something."""
+        if self._is_final:
+            raise GoneError("this hero has left, so a change to its saved data would be lost")

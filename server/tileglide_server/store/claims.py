@@ -18,8 +18,8 @@ from tileglide_server.store.records import (
     Denied,
     Granted,
     Outcome,
-    Place,
     Redirect,
+    SavedPlace,
     Terms,
     digest,
     folded,
@@ -133,7 +133,7 @@ class Claims:
                 )
                 return Redirect(chosen.url)
         self._change(hero, claim, owner=self._here, expected_until=None, entrance=Entrance.RESUMED)
-        place = Place(hero.map, hero.x, hero.y, hero.depth)
+        place = SavedPlace(hero.map, hero.x, hero.y, hero.depth)
         return Granted(hero.id, hero.name, hero.account is None, place, data, entrance)
 
     def _send_to_owner(self, hero: _Hero, claim: Claim) -> Outcome:

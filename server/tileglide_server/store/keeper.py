@@ -17,6 +17,7 @@ from typing import TypeVar
 
 from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.extensions import ChatLine, ListedPlayer
+from tileglide_protocol.limits import MAX_TEXT_BYTES
 from tileglide_server.server import ServerCore
 from tileglide_server.session import Farewell
 from tileglide_server.store import leases
@@ -26,9 +27,9 @@ from tileglide_server.store.errors import LeaseLostError, StoreError, StoreMigra
 from tileglide_server.store.ledger import Baseline, Ledger
 from tileglide_server.store.logins import Logins
 from tileglide_server.store.records import write_data
+from tileglide_server.store.router import Router
 from tileglide_server.store.store import Store
-from tileglide_server.store.travel import Travel
-from tileglide_server.store.worker import StoreThread
+from tileglide_server.store.thread import StoreThread
 from tileglide_server.world.plan import Spot
 from tileglide_server.world.player import Player
 
@@ -59,7 +60,7 @@ class StoreKeeper:
         self._idle = asyncio.Event()
         self._ledger = Ledger(server.world.plan, Baseline(store.saved, store.saved_at_opening))
         self._logins = Logins(server, self._ledger, self._work.set, is_shared=self._is_shared)
-        self._travel = Travel(server, self._may_leave, self._work.set)
+        self._router = Router(server, self._may_leave, self._work.set)
         self._has_lease = self._has_news = False
         self._checkpoint_due = self._survey_due = 0.0
         self._failing_since: float | None = None
@@ -72,6 +73,8 @@ class StoreKeeper:
     async def start(self, url: str, deliver: Callable[[], None]) -> None:
         """See `host.Keeper`. Raises StoreError."""
         server, store = self._server, self._store
+        if self._is_shared and len(url.encode()) > MAX_TEXT_BYTES:
+            raise StoreError(f"the public URL of a process may have {MAX_TEXT_BYTES} bytes")
         self._thread, self._deliver = StoreThread(), deliver
         store.url, store.room = url, server.max_players
         try:
@@ -83,7 +86,7 @@ class StoreKeeper:
         if isinstance(store.database, PostgresDatabase):
             self.urls[url] = None
             server.copies.capacity = store.terms.region_capacity
-            server.world.route = self._travel.route
+            server.world.route = self._router.route
             server.world.chat.relay = self._relay
             server.runtime.transactions.take_over(self._note_news)
             wake = partial(_call_from_thread, asyncio.get_running_loop(), self._note_news)
@@ -195,7 +198,7 @@ class StoreKeeper:
 
     def _let_go(self) -> None:
         """Takes the heroes that are leaving out of the game, for the next checkpoint to release."""
-        leaving, self._travel.leaving = self._travel.leaving, {}
+        leaving, self._router.leaving = self._router.leaving, {}
         players = self._server.world.players
         for player in list(players if self._logins.is_draining else leaving):
             if player in players and (player.is_leaving or self._logins.is_draining):
@@ -210,11 +213,11 @@ class StoreKeeper:
             self._server.drop(session, Farewell(CloseCode.GOING_AWAY, "the server is restarting"))
 
     async def _settle_claims(self) -> None:
-        batch, regions = self._logins.next_batch(), set(self._travel.homeless)
+        batch, regions = self._logins.next_batch(), set(self._router.homeless)
         if batch or regions:
             claims = [each.claim for each in batch]
             outcomes = await self._transact(partial(self._store.claim, claims, regions))
-            self._travel.homeless -= regions
+            self._router.homeless -= regions
             self._logins.answer(batch, outcomes)
             self._deliver()
 
@@ -235,7 +238,7 @@ class StoreKeeper:
             self._follow(news.directory)
 
     def _follow(self, directory: Directory) -> None:
-        self._travel.follow(directory)
+        self._router.follow(directory)
         self._logins.retry()
         self._server.listed_elsewhere = [ListedPlayer(*each) for each in directory.players]
         self._server.offer_addresses(directory.other_urls)
@@ -270,14 +273,14 @@ class StoreKeeper:
             self._reminder_due = now + _REMINDER_S
             name = self._store.database.name
             log.error("cannot save to the store %s: %s; play goes on, unsaved", name, why)
-        self._travel.stay()
+        self._router.stay()
         self._logins.admit_guests()
         self._deliver()
 
     def _start_over(self) -> None:
         log.error("this process was given up for dead: it drops its unsaved changes and rejoins")
         self._has_lease, self._survey_due = False, 0.0
-        self._travel.leaving.clear()
+        self._router.leaving.clear()
         self._server.runtime.transactions.waiting.clear()
         for player in list(self._server.world.players):
             if self._ledger.has(player):

@@ -15,10 +15,10 @@ from tileglide_server.rules.saved import Entrance
 from tileglide_server.store.errors import log
 from tileglide_server.store.places import place_of
 from tileglide_server.store.records import (
-    Change,
     Checkpoint,
     Data,
     HeroSave,
+    KeyChange,
     Release,
     put,
     write_data,
@@ -39,7 +39,7 @@ class Baseline:
         self.stored = copy.deepcopy(stored)
         self._unfit: set[str] = set()
 
-    def changes(self, whose: str) -> dict[str, Change]:
+    def changes(self, whose: str) -> dict[str, KeyChange]:
         """The keys that differ."""
         live, stored = self.live, self.stored
         after: dict[str, str | None] = dict.fromkeys(stored.keys() - live.keys())
@@ -56,11 +56,11 @@ class Baseline:
                 if json.loads(text) != stored.get(key, _ABSENT):
                     after[key] = text
         return {
-            key: Change(write_data(stored[key]) if key in stored else None, text)
+            key: KeyChange(write_data(stored[key]) if key in stored else None, text)
             for key, text in after.items()
         }
 
-    def note_stored(self, changes: Mapping[str, Change]) -> None:
+    def note_stored(self, changes: Mapping[str, KeyChange]) -> None:
         for key, change in changes.items():
             put(self.stored, key, change.after)
 

@@ -1,7 +1,7 @@
 """Turns the engine's tiles into places that can be saved, and back."""
 
 from tileglide_protocol.grid import Tile
-from tileglide_server.store.records import NOWHERE, Place
+from tileglide_server.store.records import NOWHERE, SavedPlace
 from tileglide_server.world.plan import MapPlan, Spot, WorldPlan
 
 
@@ -10,15 +10,15 @@ def region_names(plan: WorldPlan) -> list[str]:
     return [min(map_key(each) for each in region.maps) for region in plan.regions]
 
 
-def place_of(plan: WorldPlan, region: int, tile: Tile) -> Place:
+def place_of(plan: WorldPlan, region: int, tile: Tile) -> SavedPlace:
     x, y, depth = tile
     for each in plan.regions[region].maps:
         if each.bounds.holds(x, y):
-            return Place(map_key(each), x - each.bounds.x, y - each.bounds.y, depth)
+            return SavedPlace(map_key(each), x - each.bounds.x, y - each.bounds.y, depth)
     return NOWHERE
 
 
-def spot_of(plan: WorldPlan, place: Place) -> Spot | None:
+def spot_of(plan: WorldPlan, place: SavedPlace) -> Spot | None:
     """None if the world has no such map any more, or the map has shrunk."""
     for index, region in enumerate(plan.regions):
         for each in region.maps:

@@ -15,7 +15,7 @@ from tileglide_server.store.errors import StoreError
 Data = dict[str, Any]
 
 
-class Place(NamedTuple):
+class SavedPlace(NamedTuple):
     """A tile, counted from its own map's corner, so that it outlasts changes to other maps."""
 
     map: str
@@ -24,7 +24,7 @@ class Place(NamedTuple):
     depth: int
 
 
-NOWHERE = Place("", 0, 0, 0)
+NOWHERE = SavedPlace("", 0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class HeroSave(NamedTuple):
     """A hero that has changed. `data` is None if it has only moved."""
 
     id: int
-    place: Place
+    place: SavedPlace
     data: str | None = None
 
 
@@ -59,7 +59,7 @@ class Release(NamedTuple):
     entrance: Entrance = Entrance.RESUMED
 
 
-class Change(NamedTuple):
+class KeyChange(NamedTuple):
     """One key of saved data, as JSON. None means that there is no such key."""
 
     before: str | None
@@ -73,7 +73,7 @@ class Checkpoint:
     number: int
     heroes: Sequence[HeroSave] = ()
     releases: Sequence[Release] = ()
-    world: Mapping[str, Change] = field(default_factory=dict)
+    world: Mapping[str, KeyChange] = field(default_factory=dict)
     releases_world: bool = False
     messages: Sequence[str] = ()
 
@@ -101,7 +101,7 @@ class Granted(NamedTuple):
     id: int | None
     name: str
     is_guest: bool
-    place: Place
+    place: SavedPlace
     data: Data
     entrance: Entrance = Entrance.LOGIN
 
@@ -125,7 +125,7 @@ class Denied(Enum):
 Outcome = Granted | Redirect | Denied
 
 
-class News(NamedTuple):
+class PollResult(NamedTuple):
     """What the other processes have done."""
 
     directory: Directory | None
@@ -158,7 +158,7 @@ def read_data(text: str) -> Data:
 
 
 def put(data: Data, key: str, text: str | None) -> None:
-    """Applies one side of a `Change`."""
+    """Applies one side of a `KeyChange`."""
     if text is None:
         data.pop(key, None)
     else:

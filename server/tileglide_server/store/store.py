@@ -23,8 +23,8 @@ from tileglide_server.store.records import (
     Checkpoint,
     Claim,
     Data,
-    News,
     Outcome,
+    PollResult,
     Terms,
     digest,
     put,
@@ -32,7 +32,7 @@ from tileglide_server.store.records import (
     write_data,
 )
 from tileglide_server.store.schema import heroes, homes, messages, processes, world
-from tileglide_server.store.setup import set_up
+from tileglide_server.store.upgrade import set_up
 
 _MINE = processes.c.epoch == sa.bindparam("me")
 _CHANGE_HERO = heroes.update().where(
@@ -155,7 +155,7 @@ class Store:
                 batch.adopt(region, self.epoch)
             return [batch.settle(claim) for claim in claims]
 
-    def poll(self, *, survey: bool, wants_world: bool = False) -> News:
+    def poll(self, *, survey: bool, wants_world: bool = False) -> PollResult:
         """Reads messages and the world's data. A `survey` also looks after the other processes."""
         with self._turn() as (connection, now, _):
             directory = None
@@ -176,7 +176,7 @@ class Store:
         data = None if row.data is None else read_data(row.data)
         self._edition = row.edition
         lines = [line for each in inbox for line in json.loads(each.body)]
-        return News(directory, lines, data, row.holder == self.epoch)
+        return PollResult(directory, lines, data, row.holder == self.epoch)
 
     @contextlib.contextmanager
     def _turn(self, **columns: int) -> Iterator[_Turn]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.server.store.coins import write_game
+from tests.server.store.coins import walk_on, write_game
 from tests.server.store.hosts import login
 from tests.server.store.processes import Regular, play, until
 from tests.support.command import refusal
@@ -64,8 +64,9 @@ def test_a_server_with_no_store_does_not_load_sqlalchemy():
 
 
 async def test_workers_behind_the_manuals_nginx_are_one_world_and_are_restarted(
-    game, shared, serve, nginx, tmp_path
+    shared, serve, nginx, tmp_path
 ):
+    game = write_game(tmp_path / "game", settings="region_capacity = 1")
     front = free_port()
     public = f"ws://127.0.0.1:{front}"
     words = "--workers", 2, "--store", shared, "--public-url", public + "/{worker}/"
@@ -82,12 +83,12 @@ async def test_workers_behind_the_manuals_nginx_are_one_world_and_are_restarted(
     folders = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
     settings = f"pid nginx.pid; events {{}} http {{ access_log off; {folders} {site} }}"
     (tmp_path / "nginx.conf").write_text(f"daemon off; master_process off; {settings}")
-    proxy = subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"])
+    proxy = subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "errors.txt"])
 
     seen = {}
 
     def act(bot):
-        bot.hold("right")
+        walk_on(bot)
         seen[int(bot.hud["process"])] = bot.url
 
     bots = [Regular(name, public, act) for name in ("ann", "bob", "cy")]

@@ -11,7 +11,7 @@ from alembic.migration import MigrationContext
 from tests.support.postgres import free_port, query
 from tileglide_server.store import schema
 from tileglide_server.store.errors import StoreError, StoreInUseError
-from tileglide_server.store.records import Change, Checkpoint, Claim, HeroSave, Place, Terms
+from tileglide_server.store.records import Checkpoint, Claim, HeroSave, KeyChange, SavedPlace, Terms
 from tileglide_server.store.store import Store
 
 TERMS = Terms({"town": "town"}, "town", 10)
@@ -23,9 +23,10 @@ def fill(location, heroes=1):
         store.join()
         claims = [Claim(b"%d" % n, [f"hero {n}"], b"key") for n in range(heroes)]
         saves = [
-            HeroSave(each.id, Place("town", 1, 2, 0), '{"gold":3}') for each in store.claim(claims)
+            HeroSave(each.id, SavedPlace("town", 1, 2, 0), '{"gold":3}')
+            for each in store.claim(claims)
         ]
-        store.save(Checkpoint(1, saves, world={"day": Change(None, "7")}))
+        store.save(Checkpoint(1, saves, world={"day": KeyChange(None, "7")}))
         store.leave()
 
 
@@ -143,7 +144,7 @@ def test_data_is_not_migrated_under_a_running_process(shared):
 def test_a_backup_of_a_running_server_opens(tmp_path):
     with Store(tmp_path / "live", TERMS) as store:
         store.join()
-        store.save(Checkpoint(1, world={"day": Change(None, "7")}))
+        store.save(Checkpoint(1, world={"day": KeyChange(None, "7")}))
         sqlite3.connect(tmp_path / "live").execute("VACUUM INTO ?", [str(tmp_path / "copy")])
         with Store(tmp_path / "copy", TERMS) as copy:
             assert copy.saved == {"day": 7}

@@ -10,21 +10,21 @@ from tileglide_server.store import leases
 from tileglide_server.store.directory import Directory, Process
 from tileglide_server.store.errors import LeaseLostError, StoreError
 from tileglide_server.store.records import (
-    Change,
     Checkpoint,
     Claim,
     Denied,
     Granted,
     HeroSave,
-    Place,
+    KeyChange,
     Redirect,
     Release,
+    SavedPlace,
     Terms,
 )
 from tileglide_server.store.store import Store
 
 TERMS = Terms({"town": "town", "inn": "town", "cave": "cave"}, "town", region_capacity=2)
-CAVE = Place("cave", 3, 4, 0)
+CAVE = SavedPlace("cave", 3, 4, 0)
 
 
 @pytest.fixture
@@ -147,7 +147,7 @@ def test_a_process_that_lost_its_lease_can_write_nothing(pair, shared):
     with pytest.raises(LeaseLostError):
         a.save(
             Checkpoint(
-                1, [HeroSave(ann.id, CAVE, '{"gold":9}')], world={"stale": Change(None, "1")}
+                1, [HeroSave(ann.id, CAVE, '{"gold":9}')], world={"stale": KeyChange(None, "1")}
             )
         )
     assert query(shared, "SELECT data FROM tileglide_heroes") == [("{}",)]
@@ -176,10 +176,10 @@ def test_a_process_frozen_within_a_transaction_is_cut_off(pair, shared):
 def test_a_checkpoint_that_is_repeated_is_written_once(pair):
     a, b = pair
     checkpoint = Checkpoint(
-        1, world={"bank": Change(None, "1")}, releases_world=True, messages=["hello"]
+        1, world={"bank": KeyChange(None, "1")}, releases_world=True, messages=["hello"]
     )
     a.save(checkpoint)
-    b.save(Checkpoint(1, world={"bank": Change("1", "2"), "day": Change(None, "7")}))
+    b.save(Checkpoint(1, world={"bank": KeyChange("1", "2"), "day": KeyChange(None, "7")}))
     a.save(checkpoint)
     news = b.poll(survey=False)
     assert (news.world, news.messages) == ({"bank": 2, "day": 7}, ["hello"])
@@ -188,8 +188,8 @@ def test_a_checkpoint_that_is_repeated_is_written_once(pair):
 
 def test_a_plain_write_undoes_nothing_that_it_has_not_seen(pair, caplog):
     a, b = pair
-    a.save(Checkpoint(1, world={"bank": Change(None, "5")}))
-    b.save(Checkpoint(1, world={"bank": Change(None, "0"), "day": Change(None, "7")}))
+    a.save(Checkpoint(1, world={"bank": KeyChange(None, "5")}))
+    b.save(Checkpoint(1, world={"bank": KeyChange(None, "0"), "day": KeyChange(None, "7")}))
     assert b.poll(survey=False).world == {"bank": 5, "day": 7}
     assert "world.saved['bank']" in caplog.text
 
@@ -198,7 +198,7 @@ def test_one_process_at_a_time_holds_the_world(pair):
     a, b = pair
     assert a.poll(survey=False, wants_world=True).holds_world
     assert not b.poll(survey=False, wants_world=True).holds_world
-    a.save(Checkpoint(1, world={"bank": Change(None, "5")}, releases_world=True))
+    a.save(Checkpoint(1, world={"bank": KeyChange(None, "5")}, releases_world=True))
     assert b.poll(survey=False, wants_world=True)[2:] == ({"bank": 5}, True)
 
 

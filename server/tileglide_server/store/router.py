@@ -11,7 +11,7 @@ from tileglide_server.world.player import Player
 from tileglide_server.world.region import Region
 
 
-class Travel:
+class Router:
     """It goes by the directory as last read, so a warp within the process waits for nothing."""
 
     def __init__(

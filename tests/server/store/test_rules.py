@@ -1,0 +1,65 @@
+"""What the rules offer for saved data, in virtual time and with no store."""
+
+import pytest
+
+from tests.server.store.coins import write_game
+from tileglide_server.rules import GoneError, Rules
+from tileglide_server.testing import Playtest
+
+
+@pytest.fixture
+def table(tmp_path):
+    return Playtest(write_game(tmp_path, settings="region_capacity = 2"))
+
+
+def test_a_change_that_fails_half_way_is_undone(table):
+    ann, bob = table.join("ann"), table.join("bob")
+    with pytest.raises(ValueError, match="coin"), table.world.all_or_nothing(ann.hero, bob.hero):
+        table.world.saved["trades"] = 1
+        bob.hero.inventory["coin"] += 101
+        ann.hero.inventory["coin"] -= 101
+    table.step()
+    assert (ann.inventory, bob.inventory) == ({"coin": 100}, {"coin": 100})
+    assert table.world.saved == {"bank": 0}
+
+
+def test_a_transaction_runs_on_the_next_tick_unless_its_hero_has_gone(table):
+    ann, bob = table.join("ann"), table.join("bob")
+    table.rules.bank(ann.hero)
+    table.rules.bank(bob.hero)
+    assert table.world.saved["bank"] == 0
+    assert bob.leave()["inventory"] == {"coin": 100}
+    table.step()
+    assert (table.world.saved["bank"], ann.inventory) == (1, {"coin": 99})
+
+
+def test_nothing_can_be_taken_from_a_hero_who_has_left(table):
+    ann = table.join("ann")
+    hero = ann.hero
+    ann.leave()
+    with pytest.raises(GoneError):
+        hero.inventory["coin"] -= 1
+
+
+def test_a_full_region_opens_a_copy_that_closes_once_it_has_stood_empty(table):
+    ann, bob, cy = (table.join(name) for name in ("ann", "bob", "cy"))
+    assert (ann.sees(bob.hero), ann.sees(cy.hero)) == (True, False)
+    regions = table._server.world.regions
+    table.step(300)
+    assert [region.index for region in regions] == [0, 1, 2, 0]
+    cy.leave()
+    table.step(250)
+    assert [region.index for region in regions] == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ({"saved_version": 0}, "saved_version"),
+        ({"region_capacity": "many"}, "region_capacity"),
+        ({"check_login": lambda self, name, credential: None}, "needs @staticmethod"),
+    ],
+)
+def test_a_bad_setting_is_refused_where_it_is_written(setting, cause):
+    with pytest.raises((TypeError, ValueError), match=cause):
+        type("Game", (Rules,), setting)
