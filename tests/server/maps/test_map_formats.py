@@ -8,7 +8,6 @@ import unicodedata
 import zlib
 
 import pytest
-import zstandard
 
 from tests.support.maps import (
     FLIP_X,
@@ -30,9 +29,10 @@ from tests.support.maps import (
 from tileglide_protocol.grid import Bounds, Projection, Tile
 from tileglide_protocol.manifest import Colour, Rect
 from tileglide_server.maps import load_world
+from tileglide_server.maps.read.tile_data import zstd
 
 CELLS = layer("Ground", [[1, 2, 0], [8, 3 | FLIP_X, 1]])
-PACKERS = {"": bytes, "zlib": zlib.compress, "gzip": gzip.compress, "zstd": zstandard.compress}
+PACKERS = {"": bytes, "zlib": zlib.compress, "gzip": gzip.compress, "zstd": zstd.compress}
 
 
 @pytest.mark.parametrize("compression", PACKERS)

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -27,6 +26,7 @@ from tests.support.maps import (
 )
 from tileglide_protocol.grid import Tile
 from tileglide_server.maps import MapError, MapOptions, inspect_map, limits, load_world
+from tileglide_server.maps.read.tile_data import zstd
 
 
 @contextmanager
@@ -140,7 +140,7 @@ FAR_APART = [{"x": x, "y": 0, "width": 1, "height": 1, "data": [1]} for x in (0,
 VAST = floor() | {"width": 4096, "height": 4096}
 BOMBS = {
     "zlib": ([packed(zlib.compress(bytes(2**24), 1), "zlib")], "unpacks to more"),
-    "zstd": ([packed(zstandard.compress(bytes(2**24)), "zstd")], "unpacks to more"),
+    "zstd": ([packed(zstd.compress(bytes(2**24)), "zstd")], "unpacks to more"),
     "size": ([floor() | {"width": 10**6, "height": 10**6}], "4,096 a side"),
     "chunks": ([{"type": "tilelayer", "chunks": FAR_APART}], "4,096 a side"),
     "cells": ([VAST] * 4, "64,000,000 cells"),

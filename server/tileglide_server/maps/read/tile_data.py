@@ -5,16 +5,20 @@ however much more the stream would give.
 """
 
 import base64
-import io
 import re
+import sys
 import zlib
 
 import numpy as np
-import zstandard
 from numpy.typing import NDArray
 
 from tileglide_server.maps.errors import quoted
 from tileglide_server.maps.read.nodes import TiledNode
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 _BYTES_PER_CELL = 4
 _LARGEST_GID = 2**32 - 1
@@ -88,8 +92,8 @@ def _decompress(layer: TiledNode, packed: bytes, most_bytes: int) -> bytes:
         if compression in ("zlib", "gzip"):
             return zlib.decompressobj(_EITHER_HEADER).decompress(packed, most_bytes)
         if compression == "zstd":
-            return zstandard.ZstdDecompressor().stream_reader(io.BytesIO(packed)).read(most_bytes)
-    except (zlib.error, zstandard.ZstdError):
+            return zstd.ZstdDecompressor().decompress(packed, most_bytes)
+    except (zlib.error, zstd.ZstdError):
         raise layer.error(f"its {compression} data is damaged") from None
     if compression:
         raise layer.error(f"unknown compression {quoted(compression)}")
