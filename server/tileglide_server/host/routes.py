@@ -60,7 +60,8 @@ class Routes:
                 f"pages from {plain(foreign[0], _LONGEST_ORIGIN_BYTES)!r} may not connect; "
                 "name that address with --public-url or --origin",
             )
-        if request.method not in ("GET", "HEAD"):
+        method = getattr(request, "method", "GET")  # websockets before 17 parses no other
+        if method not in ("GET", "HEAD"):
             response = refusal(HTTPStatus.METHOD_NOT_ALLOWED, "only GET and HEAD are served")
             response.headers["Allow"] = "GET, HEAD"
         elif is_page:
@@ -75,7 +76,7 @@ class Routes:
         response.headers["Vary"] = "Origin, Accept-Encoding" if is_page else "Origin"
         if origins and not foreign:
             response.headers["Access-Control-Allow-Origin"] = origins[0]
-        if request.method == "HEAD":
+        if method == "HEAD":
             response.body = b""
         return response
 

@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from importlib.metadata import version
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -32,6 +32,8 @@ __all__ = ["main"]
 
 _FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 128 + signal.SIGINT
 _MENDABLE = UsageError, GameError, HostError, MapError, ProfileError, ProtocolError, ScriptError
+# Click's `UsageError`, which typer has under no name that all of its versions share.
+_BadCommandLine: Any = typer.BadParameter.__base__
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.command("play")(play_command)
@@ -81,7 +83,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     except OSError as error:
         where = error.filename or ("cannot write the output" if error.errno == errno.ENOSPC else "")
         _fail(f"{where}: {error.strerror}" if where else str(error), _BAD_INPUT)
-    except typer.TyperException as error:
+    except _BadCommandLine as error:
         _fail(error.format_message(), _BAD_INPUT)
 
 
