@@ -47,7 +47,7 @@ def test_only_a_connection_that_lasted_earns_fresh_retries():
         ("ws://example.com:9/", "ws://example.com:9"),
         ("example.com", "ws://example.com:8765"),
         ("example.com:9", "ws://example.com:9"),
-        ("https://example.com/game/", "wss://example.com:443/game"),
+        ("https://example.com/game/", "wss://example.com:443/game/"),
         ("ws://[::1]:9", "ws://[::1]:9"),
     ],
 )
