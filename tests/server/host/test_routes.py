@@ -5,6 +5,7 @@ from hashlib import sha256
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from websockets.exceptions import InvalidStatus
+from websockets.http11 import Request
 
 from tests.support.hosting import TICK_US, hosting, http, metric, stream, until, websocket
 from tests.support.worlds import lawn, world
@@ -52,13 +53,18 @@ async def test_nothing_else_is_served():
     paths = ["/assets/", f"/assets/{'0' * 64}", "/assets/../pyproject.toml", "/speed?x=2", "//"]
     async with hosting() as host:
         assert {(await http(host, path))[0] for path in paths} == {404}
-        assert (await http(host, "/healthz", method="POST"))[0] == 405
 
 
-async def test_healthz_answers_get_and_head():
+async def test_healthz_answers_get():
     async with hosting() as host:
         assert (await http(host, "/healthz?probe=1"))[::2] == (200, b"ok\n")
+
+
+@pytest.mark.skipif(not hasattr(Request, "method"), reason="websockets before 17 parses only GET")
+async def test_head_is_answered_and_other_methods_are_refused():
+    async with hosting() as host:
         assert (await http(host, "/healthz", method="HEAD"))[::2] == (200, b"")
+        assert (await http(host, "/healthz", method="POST"))[0] == 405
 
 
 async def test_metrics_count_players_ticks_and_bytes():
