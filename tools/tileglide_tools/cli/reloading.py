@@ -1,5 +1,6 @@
 """`play --watch`: a changed game replaces the running one, unless it has a mistake."""
 
+import re
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -12,6 +13,8 @@ from tileglide_tools.errors import UsageError
 from tileglide_tools.watching import Watcher, watching
 
 _MISTAKES = GameError, MapError, HostError, UsageError, OSError
+# The reader only warns of a linked map or a world that it cannot read, and goes on without it.
+_UNREADABLE_MAP = re.compile(r"not followed, because of |\.world.: left out: ")
 
 
 def reloading(backstage: Backstage, load: Callable[[], GamePlan]) -> AbstractContextManager[None]:
@@ -35,8 +38,11 @@ def reloading(backstage: Backstage, load: Callable[[], GamePlan]) -> AbstractCon
 
 
 def _replace(backstage: Backstage, game: GamePlan) -> ServerCore:
-    Server(game)  # Art is read and the first hooks run here, before anything is stopped.
     last_good = backstage.host.server.game
+    for warning in game.plan.warnings:
+        if _UNREADABLE_MAP.search(warning) and warning not in last_good.plan.warnings:
+            raise GameError(warning)
+    Server(game)  # Art is read and the first hooks run here, before anything is stopped.
     try:
         backstage.run(game)
     except _MISTAKES:  # It fails only on what was saved.
