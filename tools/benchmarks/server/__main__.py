@@ -53,23 +53,25 @@ class TableRow(NamedTuple):
 def duel(seconds: float, pair_count: int) -> Iterator[TableRow]:
     """Both servers, with 300 clients that send no input."""
     load = Workload(_DUEL_CLIENTS, 0, _WARM_UP_S, seconds)
-    pairs = [_pair(load, number) for number in range(pair_count)]
-    ours, theirs = pairs[0]
 
     def row(measure: str, form: str, mine: float, peer: float, target: float | None) -> TableRow:
         against = f"Colyseus {form.format(peer)}"
         return TableRow(f"300 clients: {measure}", form.format(mine), against, mine / peer, target)
 
-    yield row("entities in view", "{:.1f}", ours.entities_in_view, theirs.entities_in_view, None)
-    cpu_ms = [(fmean(mine.cpu_ms), fmean(peer.cpu_ms)) for mine, peer in pairs]
-    for number, (mine, peer) in enumerate(cpu_ms, 1):
-        yield row(f"CPU a tick, pair {number}", "{:.1f} ms", mine, peer, None)
+    pairs, cpu_ms = [], []
+    for number in range(pair_count):
+        pairs.append(pair := _pair(load, number))
+        mine, peer = (fmean(each.cpu_ms) for each in pair)
+        cpu_ms.append((mine, peer))
+        yield row(f"CPU a tick, pair {number + 1}", "{:.1f} ms", mine, peer, None)
     ratio = median(mine / peer for mine, peer in cpu_ms)
     mine, peer = map(median, zip(*cpu_ms, strict=True))
     yield row(f"CPU a tick, median of {pair_count}", "{:.1f} ms", mine, peer, 1)._replace(
         ratio=ratio
     )
+    ours, theirs = pairs[0]
     yield _parts(load.clients, ours)
+    yield row("entities in view", "{:.1f}", ours.entities_in_view, theirs.entities_in_view, None)
     rates = ours.bytes_per_second, theirs.bytes_per_second
     yield row("bytes a client a second", "{:,.0f}", *rates, 1)
     yield TableRow("300 clients: terrain bytes besides", f"{ours.terrain_bytes_per_second:,.0f}")
