@@ -5,7 +5,7 @@ from functools import partial
 
 from tileglide_client.motion import LastStep, Pose, Registry, RenderTime, SnapReason, Transform
 from tileglide_client.presentation.effects import Effects
-from tileglide_client.presentation.flight import Flight
+from tileglide_client.presentation.flight import FlightLine
 from tileglide_client.presentation.frame import Actor, Effect, EffectKind, Identity, Snap
 from tileglide_client.presentation.puppet import Puppet
 from tileglide_client.presentation.scenery import Scenery
@@ -32,6 +32,7 @@ from tileglide_protocol.steps import SUBTICKS, joined
 
 _GLIDES = int(Motion.INTERPOLATABLE)
 _GLIDE_BITS = int(Motion.INTERPOLATABLE | Motion.SNAP)
+_MOVES = Step, Climb
 _PROJECTILE = int(Motion.PROJECTILE)
 _CHARGING, _FALLEN = int(Status.CHARGING), int(Status.FALLEN)
 _LAST_EFFECTS = {ClearReason.DIED: EffectKind.KILL, ClearReason.IMPACT: EffectKind.IMPACT}
@@ -51,7 +52,7 @@ class Actors:
         self._puppets: dict[Identity, Puppet] = {}
         self._effects = Effects()
         self._revoked: deque[Identity] = deque(maxlen=MAX_ENTITIES)
-        self._flown: dict[Flight, list[Tile]] = {}  # the steps of the commit being read
+        self._flown: dict[FlightLine, list[Tile]] = {}  # the steps of the commit being read
 
     def __len__(self) -> int:
         return len(self._registry)
@@ -60,10 +61,11 @@ class Actors:
         """Takes in a commit's records."""
         tick, tick_us = commit.tick, commit.snapshot.header.tick_duration_us
         for record, entity in commit.records:
-            identity = Identity(entity.entity_id, entity.generation)
+            identity = Identity._make(entity[:2])
+            if isinstance(record, _MOVES):  # nearly all are, and `match` is slow
+                self._step(identity, record, entity, tick)
+                continue
             match record:
-                case Step() | Climb():
-                    self._step(identity, record, entity, tick)
                 case Appear():
                     self._appear(identity, record, entity, tick)
                     self._note_status(identity, entity.look.status, tick, tick_us)
@@ -186,7 +188,7 @@ class Actors:
             self.mark_return(identity, tick, tick_us)
 
     def _fly(self, puppet: Puppet, origin: Tile, destination: Tile) -> None:
-        puppet.flight = puppet.flight or Flight(origin)
+        puppet.flight = puppet.flight or FlightLine(origin)
         self._flown.setdefault(puppet.flight, []).append(destination)
 
     def _extend_flights(self) -> None:
@@ -227,4 +229,4 @@ def is_teleport(record: Appear | Step | Climb) -> bool:
 
 
 def _transform(entity: Entity) -> Transform:
-    return Transform(*entity.tile, entity.height / STOREY, entity.look.sub_layer)
+    return Transform._make((*entity.tile, entity.height / STOREY, entity.look.sub_layer, 0))

@@ -29,7 +29,7 @@ class _Correction(NamedTuple):
     facing: Direction
 
 
-class Flight:
+class FlightLine:
     """One projectile's line, by least squares through its first tile."""
 
     def __init__(self, start: Tile) -> None:

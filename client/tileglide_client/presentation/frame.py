@@ -67,7 +67,7 @@ class Effect(NamedTuple):
     text: str = ""
 
 
-class Sound(NamedTuple):
+class HeardSound(NamedTuple):
     """A sound that starts on this frame."""
 
     file: bytes  # its SHA-256
@@ -116,7 +116,7 @@ class Frame:
     notice: str
     hud: HudState = NO_HUD
     destination: Tile | None = None  # where the player has clicked, until the hero is there
-    sounds: tuple[Sound, ...] = ()
+    sounds: tuple[HeardSound, ...] = ()
     changed: bool = True  # False if it looks just like the frame before
 
     def appearance(self) -> object:

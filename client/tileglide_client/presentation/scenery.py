@@ -41,6 +41,10 @@ class Scenery:
         if self._animated:
             self._find_animations(changed)
 
+    def cell_at(self, x: int, y: int, depth: int) -> Cell | None:
+        """A plain tuple finds the same entry as a `Tile`, and is much quicker to make."""
+        return self.cells.get((x, y, depth))  # type: ignore[call-overload, no-any-return]
+
     def changed_since(self, revision: int) -> set[Tile] | None:
         """The tiles whose content or fog changed after a revision. None if that is too long ago."""
         behind = self.revision - revision

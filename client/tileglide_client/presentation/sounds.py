@@ -9,7 +9,7 @@ import math
 from collections import deque
 from operator import attrgetter
 
-from tileglide_client.presentation.frame import Actor, Sound
+from tileglide_client.presentation.frame import Actor, HeardSound
 from tileglide_protocol.extensions import FULL_VOLUME, GameInfo, SoundCue
 from tileglide_protocol.grid import Projection, Tile
 
@@ -40,7 +40,7 @@ class Sounds:
 
     def take(
         self, tick: float, hero: Actor, game: GameInfo | None, steppers: list[Actor]
-    ) -> tuple[Sound, ...]:
+    ) -> tuple[HeardSound, ...]:
         """Removes and returns the cues, with the footsteps of those who have just begun a step."""
         if not (self._cues or (steppers and game and game.footsteps)):
             return ()
@@ -68,13 +68,15 @@ class Sounds:
         source: Tile | tuple[float, float, float] | None,
         hero: Actor,
         reach: int,
-    ) -> Sound:
+    ) -> HeardSound:
         if source is None:
-            return Sound(file, volume, 0)
+            return HeardSound(file, volume, 0)
         dx, dy, up = source[0] - hero.x, source[1] - hero.y, source[2] - hero.z
         nearness = max(1 - math.hypot(dx, dy, up * _STOREY_TILES) / reach, 0)
         across = (dx - dy) / math.sqrt(2) if self._isometric else dx
-        return Sound(file, volume * nearness**2, _MOST_PAN * min(max(across / _PAN_RANGE, -1), 1))
+        return HeardSound(
+            file, volume * nearness**2, _MOST_PAN * min(max(across / _PAN_RANGE, -1), 1)
+        )
 
 
 _VOLUME = attrgetter("volume")

@@ -26,7 +26,7 @@ from tileglide_client.view.shades import (
     shade,
     wash,
 )
-from tileglide_client.view.sprites import Art, Sprites, Subject, art_bytes
+from tileglide_client.view.sprites import Art, Sprites, Subject, art_bytes, cel_number
 from tileglide_protocol.grid import DIRECTIONS, on_screen
 from tileglide_protocol.limits import MAX_ENTITY_SIZE
 from tileglide_protocol.manifest import ClipKind, Manifest
@@ -97,27 +97,22 @@ class FigurePlacer:
         sequence = sequence[shown[sequence]]
         chosen, across, down = sequence.tolist(), across[sequence], down[sequence]
 
-        glowing = self._glows_by_figure[np.fromiter(figures, np.int64)]
+        glowing = self._glows_by_figure[numbers := np.fromiter(figures, np.int64)]
         shades = np.where(glowing, PLAIN, self._shades[_small(lights)])
         for identity, addition in _washes(frame).items():
             with suppress(ValueError):  # an effect may outlast its actor
                 shades[identities.index(identity)] += addition
-        subjects = [
-            *zip(figures, clips, self._facings[_small(facings)].tolist(), frames, strict=True)
-        ]
-        subjects = [subjects[at] for at in chosen]
-        arts = map(
-            self._sprites.tints.__getitem__, zip(subjects, shades[sequence].tolist(), strict=True)
-        )
+        cels = cel_number(numbers, _small(clips), self._facings[_small(facings)], _small(frames))
+        arts = self._sprites.figure_tints(cels[sequence], shades[sequence])
         kinds = (_small(layers) * _SIZES + _small(sizes))[sequence]
         return PlacedActors(
             [actors[at] for at in chosen],
-            subjects,
+            cels[sequence],
             ActorKeys._make(column[sequence] for column in keys),
             ids[sequence],
             across,
             down,
-            DrawList.of([*arts], across, down),
+            DrawList.of(arts, across, down),
             self._shadows.take(kinds).moved(across, down),
             zs[sequence] > order.lowest,
             glowing[sequence],
@@ -138,7 +133,7 @@ class FigurePlacer:
             frame.hero_state.target_id
             and (at := crowd.find(frame.hero_state.target_id)) is not None
         ):
-            found.append((self._outlines[crowd.subjects[at]], at))
+            found.append((self._outlines[crowd.placed(at).subject], at))
         places = np.fromiter((at for _, at in found), np.int64)
         return DrawList.of([art for art, _ in found], crowd.xs[places], crowd.ys[places]), places
 

@@ -60,7 +60,8 @@ class Painter:
         crowd = self._figures.place(frame, camera, landscape.vicinity.order, landscape.cutaway)
 
         placed_ns = perf_counter_ns()
-        queue = self._merge(frame, scenery, landscape.standing.ranks, crowd)
+        near = landscape.standing.within(camera.window)
+        queue = self._merge(frame, scenery.take(near), landscape.standing.ranks[near], crowd)
         self.timings = Timings(
             (placed_ns - started_ns) / 1e3, (perf_counter_ns() - placed_ns) / 1e3
         )

@@ -1,6 +1,5 @@
 """The actors of one frame as they are on screen, back to front."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 from tileglide_client.presentation.frame import Actor
 from tileglide_client.view.draw_list import Blit, DrawList, Integers
 from tileglide_client.view.order import ActorKeys, Key
-from tileglide_client.view.sprites import Subject
+from tileglide_client.view.sprites import Subject, cel_of
 
 
 class Placed(NamedTuple):
@@ -28,7 +27,7 @@ class PlacedActors(NamedTuple):
     """Each field is a column, with an entry for each actor."""
 
     actors: list[Actor]
-    subjects: Sequence[Subject]
+    cels: Integers  # by `cel_number`
     keys: ActorKeys
     ids: Integers
     xs: Integers  # their foot points
@@ -49,5 +48,5 @@ class PlacedActors(NamedTuple):
         key = *(column.item(at) for column in self.keys), actor.look.sub_layer, actor.identity[0]
         body, shadow = self.bodies.blit_at(at), self.shadows.blit_at(at)
         return Placed(
-            key, actor, self.subjects[at], self.xs.item(at), self.ys.item(at), body, shadow
+            key, actor, cel_of(self.cels.item(at)), self.xs.item(at), self.ys.item(at), body, shadow
         )

@@ -7,6 +7,8 @@ from pygame import Surface
 from tileglide_protocol.manifest import Colour
 
 FULL = 15
+# From the lowest up: four each of opacity, clarity and light, then a wash.
+SHADE_BITS = 17
 
 # Darkness is cool and lamplight is warm. Full light changes nothing.
 _LIGHT_RAMP = {

@@ -4,13 +4,15 @@ from itertools import pairwise
 from math import ceil, floor
 from typing import NamedTuple
 
+import numpy as np
 import pygame
+from numpy.typing import NDArray
 from pygame import Mask, Rect, Surface
 
 from tileglide_client.view.cache import Cache, surface_bytes
 from tileglide_client.view.images import Images, excerpt
 from tileglide_client.view.lens import Lens
-from tileglide_client.view.shades import multiply, shaded
+from tileglide_client.view.shades import SHADE_BITS, multiply, shaded
 from tileglide_protocol import manifest as wire
 from tileglide_protocol.limits import MAX_SPRITE_PX
 from tileglide_protocol.manifest import WHITE, ClipKind, Flip, Manifest, Stance
@@ -18,7 +20,7 @@ from tileglide_protocol.manifest import WHITE, ClipKind, Flip, Manifest, Stance
 _MIB = 2**20
 # Bundled scenes use under a tenth of these.
 _CUTOUT_CACHE_BYTES = 160 * _MIB
-_TINT_CACHE_BYTES = 160 * _MIB
+_TINT_CACHE_BYTES, _FIGURE_TINT_CACHE_BYTES = 160 * _MIB, 64 * _MIB
 _MASK_CACHE_BYTES = 16 * _MIB
 # What one frame may decode, cut and tint. Art beyond that is left out, so that a manifest of
 # thousands of huge sprites can take neither all memory nor minutes.
@@ -41,6 +43,21 @@ class Cel(NamedTuple):
 Subject = int | tuple[int, ClipKind, int, int]
 
 
+def cel_number(
+    figure: NDArray[np.int64],
+    clip: NDArray[np.int64],
+    facing: NDArray[np.int64],
+    frame: NDArray[np.int64],
+) -> NDArray[np.int64]:
+    """Cels as single numbers, which are found in a cache in a third of the time."""
+    return figure << 24 | clip << 16 | facing << 8 | frame
+
+
+def cel_of(number: int) -> Cel:
+    """The inverse of `cel_number`."""
+    return Cel(number >> 24, ClipKind(number >> 16 & 0xFF), number >> 8 & 0xFF, number & 0xFF)
+
+
 class Art(NamedTuple):
     """Pixels, and where they go relative to a foot point."""
 
@@ -61,6 +78,7 @@ class Sprites:
         self._cutouts = Cache(self._cut, art_bytes, _CUTOUT_CACHE_BYTES)
         self.tints = Cache(self._tint, art_bytes, _TINT_CACHE_BYTES)
         """Art by subject and shade."""
+        self._figure_tints = Cache(self._tint_figure, art_bytes, _FIGURE_TINT_CACHE_BYTES)
         self.masks = Cache(self._mask, _mask_bytes, _MASK_CACHE_BYTES)
         """The solid pixels of a subject."""
 
@@ -71,6 +89,10 @@ class Sprites:
     def cutout(self, subject: Subject) -> Art:
         """A subject with no tint, whose pixels may be read."""
         return self._cutouts[subject]
+
+    def figure_tints(self, cels: NDArray[np.int64], shades: NDArray[np.int64]) -> list[Art]:
+        """The art of many numbered cels, each in its shade."""
+        return [*map(self._figure_tints.__getitem__, (cels << SHADE_BITS | shades).tolist())]
 
     def icon(self, figure: int, side: int) -> Surface:
         """A figure's first frame, facing down the screen, as large as fits a square."""
@@ -97,6 +119,9 @@ class Sprites:
         if not self._afford(art_bytes(art)):
             return _NOTHING
         return Art(shaded(art.surface, key[1], self._manifest.background), art.dx, art.dy)
+
+    def _tint_figure(self, key: int) -> Art:
+        return self._tint((cel_of(key >> SHADE_BITS), key % 2**SHADE_BITS))
 
     def _mask(self, subject: Subject) -> Mask:
         return pygame.mask.from_surface(self._cutouts[subject].surface)

@@ -80,6 +80,10 @@ class Standing:
         self.ranks = np.fromiter([piece.rank for piece in self.pieces], np.int64)
         self._placed = [*map(before.get, self.pieces)]
 
+    def within(self, area: Rect) -> Integers:
+        """Which pieces may show in some world pixels."""
+        return np.fromiter(area.collidelistall(self.boxes), np.int64)
+
     def fade(self, before_us: int, now_us: int) -> None:
         """Moves the shades toward their aims, by the stages that fall between two instants."""
         first, last = before_us // _TURN_US, now_us // _TURN_US

@@ -7,13 +7,13 @@ from tests.support.screen import Screen, track
 from tests.support.worlds import lawn, world
 from tileglide_client.motion import Transform
 from tileglide_client.motion.glide import Glide
-from tileglide_client.presentation.flight import Flight
+from tileglide_client.presentation.flight import FlightLine
 from tileglide_protocol.grid import Direction, Tile
 
 
 def drawn(tiles, steps_a_tick):
     """(x, y, facing) at the start, the middle and the end of each step."""
-    flight, points = Flight(tiles[0]), []
+    flight, points = FlightLine(tiles[0]), []
     for first in range(1, len(tiles), steps_a_tick):
         flight.extend(tiles[first : first + steps_a_tick])
         for a, b in pairwise(tiles[first - 1 : first + steps_a_tick]):

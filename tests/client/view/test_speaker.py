@@ -9,7 +9,7 @@ import pytest
 from tests.support.frames import Studio
 from tests.support.sounds import wav
 from tileglide_client.assets import Assets
-from tileglide_client.presentation.frame import HudState, Sound
+from tileglide_client.presentation.frame import HeardSound, HudState
 from tileglide_client.view import Speaker
 from tileglide_protocol.extensions import GameInfo
 
@@ -17,7 +17,7 @@ from tileglide_protocol.extensions import GameInfo
 def frame_that_plays(data, volume=1, pan=0):
     file = sha256(data).digest()
     hud = HudState(GameInfo("", sounds=(file,)))
-    return Studio(lawn=0).frame(hud=hud, sounds=(Sound(file, volume, pan),))
+    return Studio(lawn=0).frame(hud=hud, sounds=(HeardSound(file, volume, pan),))
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from pygame import Font, Surface
 from tileglide_client.view import theme
 from tileglide_client.view.cache import Cache, surface_bytes
 from tileglide_client.view.text.fonts import BUILT_IN, is_scalable, open_font
-from tileglide_client.view.text.runs import Run, clusters, runs_of
+from tileglide_client.view.text.runs import TextRun, clusters, runs_of
 from tileglide_client.view.theme import Tone
 from tileglide_protocol.text import plain
 
@@ -97,14 +97,14 @@ def _with_ellipsis(line: str, size: int, room: float) -> str:
     return "".join(parts).rstrip(" ") + _ELLIPSIS
 
 
-def _shaper(run: Run, size: int) -> Font:
+def _shaper(run: TextRun, size: int) -> Font:
     font = open_font(run.font, size)
     font.set_script(run.script)
     font.set_direction(pygame.DIRECTION_RTL if run.level % 2 else pygame.DIRECTION_LTR)
     return font
 
 
-def _picture_scale(run: Run, font: Font, size: int) -> float:
+def _picture_scale(run: TextRun, font: Font, size: int) -> float:
     if run.font == BUILT_IN or is_scalable(run.font):
         return 1
     return _PICTURE_HEIGHT * open_font(BUILT_IN, size).get_height() / font.get_height()

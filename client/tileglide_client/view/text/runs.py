@@ -44,7 +44,7 @@ _CLASSES = {"L": "L", "R": "R", "AL": "R", "EN": "N", "AN": "N"}
 _IN_NUMBERS = ("CS", "ES")
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """Text in reading order, which one call can shape."""
 
     text: str
@@ -53,14 +53,14 @@ class Run(NamedTuple):
     level: int = 0  # odd if it reads from right to left
 
 
-def runs_of(text: str) -> list[Run]:
+def runs_of(text: str) -> list[TextRun]:
     """A line's runs, from left to right."""
     if text.isascii():
-        return [Run(text)]
+        return [TextRun(text)]
     parts = list(clusters(text))
     styled = zip(parts, map(_style, parts), _levels(parts), strict=True)
     runs = [
-        Run("".join(part for part, _, _ in group), font, script, level)
+        TextRun("".join(part for part, _, _ in group), font, script, level)
         for ((font, script), level), group in groupby(styled, key=lambda each: each[1:])
     ]
     return _reversed_from(1, _reversed_from(2, runs))
@@ -79,7 +79,7 @@ def clusters(text: str) -> Iterator[str]:
         yield cluster
 
 
-def _reversed_from(level: int, runs: list[Run]) -> list[Run]:
+def _reversed_from(level: int, runs: list[TextRun]) -> list[TextRun]:
     stretches = groupby(runs, key=lambda run: run.level >= level)
     return [run for turned, group in stretches for run in [*group][:: -1 if turned else 1]]
 
