@@ -47,7 +47,8 @@ class Glide:
     def __post_init__(self) -> None:
         a, b = self.origin, self.destination
         z = b.depth + b.height
-        self._line = a.x, a.y, z, b.x - a.x, b.y - a.y, z - a.depth - a.height
+        x, y = float(a.x), float(a.y)  # Python is quickest when both sides of a sum are floats
+        self._line = x, y, z, b.x - x, b.y - y, z - a.depth - a.height
         self.length = math.hypot(b.x - a.x, b.y - a.y)
 
     @classmethod

@@ -30,7 +30,16 @@ class _Span:
 class History:
     """Where one entity is at each render time that is still to be drawn."""
 
-    __slots__ = ("_busy_until", "_drawn", "_last", "_overran", "_ran_on_to", "_spans")
+    __slots__ = (
+        "_busy_until",
+        "_drawn",
+        "_last",
+        "_overran",
+        "_ran_on_to",
+        "_spans",
+        "_steady",
+        "_steady_until",
+    )
 
     def __init__(self) -> None:
         self._spans = [_Span(-math.inf, None)]
@@ -39,6 +48,9 @@ class History:
         self._drawn = -math.inf
         self._ran_on_to = -math.inf
         self._overran = False
+        # The glide that was last drawn, and how long nothing else has to be looked at.
+        self._steady: Glide | None = None
+        self._steady_until = -math.inf
 
     @property
     def transform(self) -> Transform | None:
@@ -102,9 +114,14 @@ class History:
 
     def sample(self, time: RenderTime) -> tuple[Pose | None, SnapReason | None]:
         """Uses the history up to a frame's time. Gives the pose, and why it snapped if it did."""
+        tick, steady = time.tick, self._steady
+        if steady is not None and tick < self._steady_until and not (time.held or time.jumped):
+            self._drawn = tick
+            return steady.pose_at(tick), None
+
         spans, snap = self._spans, None
         skipped_from = self.pose_at(max(self._drawn, self._ran_on_to)) if time.jumped else None
-        self._drawn = tick = time.tick
+        self._drawn, self._steady = tick, None
         if self._overran:
             self._overran, snap = False, SnapReason.BUFFER_OVERRUN
         while len(spans) > 1 and spans[1].since <= tick:
@@ -120,12 +137,14 @@ class History:
         if time.held:
             self._ran_on_to = max(self._ran_on_to, min(tick + time.held, glide.end))
         pose = glide.pose_at(tick if tick > self._ran_on_to else self._ran_on_to)
+        if tick >= self._ran_on_to:
+            self._steady, self._steady_until = glide, spans[1].since if spans[1:] else math.inf
         if skipped_from and skipped_from[:3] != pose[:3]:
             snap = snap or SnapReason.BUFFER_OVERRUN
         return pose, snap
 
     def _append(self, span: _Span) -> None:
-        self._last = span.glide or self._last
+        self._last, self._steady = span.glide or self._last, None
         span.since = max(span.since, self._spans[-1].since)
         self._spans.append(span)
         if len(self._spans) > MAX_SPANS:

@@ -1,5 +1,6 @@
 """The tiles as of the render time, which trails the replica's."""
 
+import math
 from collections import deque
 from collections.abc import Mapping
 
@@ -25,6 +26,8 @@ class Scenery:
         self._animated = {n for n, sprite in enumerate(manifest.sprites, 1) if sprite.frames}
         self._animated_on: dict[Tile, set[int]] = {}  # for the tiles in sight that have any
         self._animated_in_sight: set[int] = set()
+        self._showing: dict[int, int] = {}
+        self._showing_from_ms, self._showing_until_ms = 0, -math.inf
         self._changes: deque[frozenset[Tile]] = deque(maxlen=_REVISIONS_KEPT)
 
     def apply(self, cells: Mapping[Tile, Cell], sight: frozenset[Tile] | None) -> None:
@@ -54,7 +57,13 @@ class Scenery:
 
     def animated_sprites(self, now_us: int) -> dict[int, int]:
         """For each animated sprite in sight, the one to draw. Tiled times these in milliseconds."""
-        return {n: _showing(self._sprites[n - 1], now_us // 1000) for n in self._animated_in_sight}
+        now_ms = now_us // 1000
+        if not self._showing_from_ms <= now_ms < self._showing_until_ms:
+            due = {n: _showing(self._sprites[n - 1], now_ms) for n in self._animated_in_sight}
+            self._showing = {n: sprite for n, (sprite, _) in due.items()}
+            self._showing_from_ms = now_ms
+            self._showing_until_ms = min((until for _, until in due.values()), default=math.inf)
+        return self._showing
 
     def _find_animations(self, changed: frozenset[Tile]) -> None:
         for tile in changed:
@@ -64,12 +73,14 @@ class Scenery:
                 if number in self._animated:
                     self._animated_on.setdefault(tile, set()).add(number)
         self._animated_in_sight = set().union(*self._animated_on.values())
+        self._showing_until_ms = -math.inf
 
 
-def _showing(sprite: Sprite, now_ms: int) -> int:
+def _showing(sprite: Sprite, now_ms: int) -> tuple[int, int]:
+    """The sprite of an animation that is due, and when the next one is."""
     into_ms = now_ms % sum(frame.duration_ms for frame in sprite.frames)
     for frame in sprite.frames:
         into_ms -= frame.duration_ms
         if into_ms < 0:
             break
-    return frame.sprite
+    return frame.sprite, now_ms - into_ms
