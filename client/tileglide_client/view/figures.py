@@ -55,6 +55,24 @@ _WIND_UP_RADIUS = 16
 _WIND_UP_STAGES = 12
 
 
+class _Columns:
+    """Actors as arrays. A loop over each would cost more than drawing them does."""
+
+    def __init__(self, actors: tuple[Actor, ...]) -> None:
+        self.identities, xs, ys, zs, _, _, _, looks, _, facings, clips, frames, lights = zip(
+            *actors, strict=True
+        )
+        figures, _, _, _, layers, sizes, _, _ = zip(*looks, strict=True)
+        self.xs, self.ys, self.zs = np.fromiter(xs + ys + zs, np.float64).reshape(3, -1)
+        self.ids = np.fromiter(map(itemgetter(0), self.identities), np.int64)
+        self.figures = np.fromiter(figures, np.int64)
+        # These are all under 256, and enums convert much sooner by way of bytes.
+        small = np.frombuffer(bytes(facings + clips + frames + lights + layers + sizes), np.uint8)
+        rows = small.astype(np.int64).reshape(6, -1)
+        self.facings, self.clips, self.frames, self.lights, self.layers, self.sizes = rows
+        self.spreads = (self.sizes - 1) / 2
+
+
 class FigurePlacer:
     """The actors of one region."""
 
@@ -73,49 +91,42 @@ class FigurePlacer:
         self._outlines = Cache(self._make_outline, art_bytes, _HALO_CACHE_BYTES)
 
     def place(self, frame: Frame, camera: Camera, order: Order, cutaway: Cutaway) -> PlacedActors:
-        """The actors that show, back to front. It works on columns, for speed."""
+        """The actors that show, back to front."""
         actors = frame.actors + self._dying(frame)
-        identities, *place, _, _, _, looks, _, facings, clips, frames, lights = zip(
-            *actors, strict=True
-        )
-        figures, _, _, _, layers, sizes, _, _ = zip(*looks, strict=True)
-        xs, ys, zs = (np.fromiter(column, np.float64) for column in place)
-        spreads = (_small(sizes) - 1) / 2
-        across, down = camera.feet(xs, ys, zs, spreads)
-        room, (width, height) = self._room, camera.window.size
-        shown = (
-            (across >= -room) & (across < width + room) & (down >= -room) & (down < height + room)
-        )
-        if cutaway.columns:
-            for at in np.flatnonzero(shown & (zs > cutaway.depth)).tolist():
-                shown[at] = not cutaway.hides(*nearest_tile(actors[at]))
-
-        keys = order.of_actors(xs, ys, zs, spreads)
-        ranks, ids = rank(*keys[:3]), np.fromiter(map(itemgetter(0), identities), np.int64)
-        ids[len(frame.actors) :] = 0  # the ID of a body may be somebody else's by now
-        sequence = np.lexsort((ids, _small(layers), keys.nearness, ranks))
-        sequence = sequence[shown[sequence]]
-        chosen, across, down = sequence.tolist(), across[sequence], down[sequence]
-
-        glowing = self._glows_by_figure[numbers := np.fromiter(figures, np.int64)]
-        shades = np.where(glowing, PLAIN, self._shades[_small(lights)])
+        each = _Columns(actors)
+        each.ids[len(frame.actors) :] = 0  # the ID of a body may be somebody else's by now
+        across, down = camera.feet(each.xs, each.ys, each.zs, each.spreads)
+        keys = order.of_actors(each.xs, each.ys, each.zs, each.spreads)
+        glowing = self._glows_by_figure[each.figures]
+        shades = np.where(glowing, PLAIN, self._shades[each.lights])
         for identity, addition in _washes(frame).items():
             with suppress(ValueError):  # an effect may outlast its actor
-                shades[identities.index(identity)] += addition
-        cels = cel_number(numbers, _small(clips), self._facings[_small(facings)], _small(frames))
-        arts = self._sprites.figure_tints(cels[sequence], shades[sequence])
-        kinds = (_small(layers) * _SIZES + _small(sizes))[sequence]
+                shades[each.identities.index(identity)] += addition
+
+        width, height = camera.window.size
+        shown = abs(across - width // 2) < width // 2 + self._room
+        shown &= abs(down - height // 2) < height // 2 + self._room
+        if cutaway.columns:
+            for at in np.flatnonzero(shown & (each.zs > cutaway.depth)).tolist():
+                shown[at] = not cutaway.hides(*nearest_tile(actors[at]))
+        chosen = np.lexsort((each.ids, each.layers, keys.nearness, rank(*keys[:3])))
+        chosen = chosen[shown[chosen]]
+
+        across, down = across[chosen], down[chosen]
+        cels = cel_number(each.figures, each.clips, self._facings[each.facings], each.frames)[
+            chosen
+        ]
         return PlacedActors(
-            [actors[at] for at in chosen],
-            cels[sequence],
-            ActorKeys._make(column[sequence] for column in keys),
-            ids[sequence],
+            [actors[at] for at in chosen.tolist()],
+            cels,
+            ActorKeys._make(column[chosen] for column in keys),
+            each.ids[chosen],
             across,
             down,
-            DrawList.of(arts, across, down),
-            self._shadows.take(kinds).moved(across, down),
-            zs[sequence] > order.lowest,
-            glowing[sequence],
+            DrawList.of(self._sprites.figure_tints(cels, shades[chosen]), across, down),
+            self._shadows.take((each.layers * _SIZES + each.sizes)[chosen]).moved(across, down),
+            each.zs[chosen] > order.lowest,
+            glowing[chosen],
         )
 
     def backings(self, frame: Frame, crowd: PlacedActors) -> tuple[DrawList, Integers]:
@@ -192,11 +203,6 @@ class FigurePlacer:
             [(shape, (x * width, y * width)) for x, y in ((0, 1), (2, 1), (1, 0), (1, 2))]
         )
         return Art(surface, art.dx - width, art.dy - width)
-
-
-def _small(column: tuple[int, ...]) -> Integers:
-    """An array of numbers under 256. By way of bytes, enums convert much sooner."""
-    return np.frombuffer(bytes(column), np.uint8).astype(np.int64)
 
 
 def _washes(frame: Frame) -> dict[Identity, int]:

@@ -6,12 +6,14 @@ the next ground sheet, which then fades in. A short frame that has read a MAP, o
 is busy enough and does none.
 """
 
+import math
 from collections.abc import Iterator, Mapping
 
 from pygame import Rect
 
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.view.cutaway import Cutaway, cutaway, nearest_tile
+from tileglide_client.view.draw_list import DrawList
 from tileglide_client.view.fog import Fields
 from tileglide_client.view.ground_sheet import GroundSheet
 from tileglide_client.view.lens import Lens, Size
@@ -25,7 +27,9 @@ _CHORE_US = 8_333
 # However busy frames are, no more than these in a row do nothing.
 _MOST_WAITS = 2
 # The size of a chore that takes in tiles, and of one that paints them.
-_TILES_A_CHORE, _PATCHES_A_CHORE = 200, 60
+_TILES_A_CHORE, _PATCHES_A_CHORE = 120, 60
+# The standing scenery that a frame may tint for each chore that it has time for: two large trees.
+_TINT_BYTES_A_CHORE = 200_000
 
 
 class Landscape:
@@ -41,6 +45,7 @@ class Landscape:
         self.busy = False
         """Whether the last frame did much, so that other work had better wait for the next."""
         self._frame, self._window = frame, Rect()
+        self._tint_allowance_bytes = math.inf
         self._laid_us = self._now_us = frame.now_us - FADE_US
         self._showing: Mapping[int, int] = {}
         self._revision = self._waits = 0
@@ -84,6 +89,12 @@ class Landscape:
             before_us = self._laid_us = frame.now_us - FADE_US
             self.progress = 1
         self.standing.fade(before_us, frame.now_us)
+        allowance_bytes = 0 if self._waits else turns * _TINT_BYTES_A_CHORE
+        self._tint_allowance_bytes = allowance_bytes if smoothly else math.inf
+
+    def standing_list(self) -> DrawList:
+        """The standing scenery of the frame that was followed, in world pixels."""
+        return self.standing.draw_list(self._frame.animated_sprites, self._tint_allowance_bytes)
 
     def _do_chores(self, turns: int) -> None:
         for _ in range(turns):

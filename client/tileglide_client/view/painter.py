@@ -56,7 +56,7 @@ class Painter:
             self._window = surface.size
         landscape, camera = self._landscape, Camera(self.lens, surface.size, frame)
         landscape.follow(frame, camera.window, smoothly=smoothly)
-        scenery = landscape.standing.draw_list(frame.animated_sprites).moved(*camera.shift)
+        scenery = landscape.standing_list().moved(*camera.shift)
         crowd = self._figures.place(frame, camera, landscape.vicinity.order, landscape.cutaway)
 
         placed_ns = perf_counter_ns()

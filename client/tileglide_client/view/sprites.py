@@ -82,6 +82,11 @@ class Sprites:
         self.masks = Cache(self._mask, _mask_bytes, _MASK_CACHE_BYTES)
         """The solid pixels of a subject."""
 
+    @property
+    def spent_bytes(self) -> int:
+        """How much art this frame has prepared."""
+        return self._spent_bytes
+
     def begin_frame(self) -> None:
         """Renews the budget."""
         self._spent_bytes = 0

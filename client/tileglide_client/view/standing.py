@@ -40,12 +40,13 @@ class Standing:
         self._placed: list[Art | None] = []  # in world pixels
         self._showing: Mapping[int, int] = {}
         self._list: DrawList | None = None
-        self._stale: set[int] = set()
+        self._stale: dict[TilePiece, None] = {}  # whose art is out of date, oldest first
+        self._places: dict[TilePiece, int] = {}
 
     @property
     def settled(self) -> bool:
         """Whether every piece has reached its shade."""
-        return not self._fading
+        return not (self._fading or self._stale)
 
     def arrange(self, pieces: list[TilePiece], fields: Fields, cutaway: Cutaway) -> None:
         """Aims each piece at its new shade."""
@@ -54,10 +55,8 @@ class Standing:
         seen, glimpsed = fields.seen.tolist(), fields.glimpsed.tolist()
         left, top, width, height = fields.tiles
         roof, roofless, landings = cutaway
-        for at in self._stale:
-            self._placed[at] = None
         before = dict(zip(self.pieces, self._placed, strict=True))
-        self.pieces, self._fading, self._stale, self._list = [], [], set(), None
+        self.pieces, self._fading, self._list = [], [], None
         for piece in pieces:
             x, y, depth = piece.tile
             if not (0 <= x - left < width and 0 <= y - top < height):
@@ -78,6 +77,7 @@ class Standing:
         self.keys = [piece.key for piece in self.pieces]
         self.boxes = [piece.box for piece in self.pieces]
         self.ranks = np.fromiter([piece.rank for piece in self.pieces], np.int64)
+        self._places = {piece: at for at, piece in enumerate(self.pieces)}
         self._placed = [*map(before.get, self.pieces)]
 
     def within(self, area: Rect) -> Integers:
@@ -99,24 +99,28 @@ class Standing:
             if most := strides[piece.tile.x % _TURNS]:
                 piece.clarity += min(max(clarity - piece.clarity, -most), most)
                 piece.opacity += min(max(opacity - piece.opacity, -most), most)
-                self._stale.add(at)
+                self._stale[piece] = None
             if piece.clarity != clarity or piece.opacity != opacity:
                 self._fading.append((at, clarity, opacity))
 
-    def draw_list(self, showing: Mapping[int, int]) -> DrawList:
-        """An entry for each piece, in world pixels."""
+    def draw_list(self, showing: Mapping[int, int], allowance_bytes: float) -> DrawList:
+        """An entry for each piece, in world pixels.
+
+        Once the frame has tinted its allowance, the rest keep the art that they had a while longer.
+        """
         if showing != self._showing:
             turned = {sprite for sprite, _ in showing.items() ^ self._showing.items()}
-            self._stale.update(at for at, each in enumerate(self.pieces) if each.sprite in turned)
+            self._stale |= {each: None for each in self.pieces if each.sprite in turned}
             self._showing = showing
         if self._list is None:
             placed = zip(self._placed, self.pieces, strict=True)
             arts = [art or self._place(piece) for art, piece in placed]
             self._placed, self._list = [*arts], DrawList.of(arts)
         surfaces, lefts, tops = self._list
-        for at in self._stale:
-            surfaces[at], lefts[at], tops[at] = self._placed[at] = self._place(self.pieces[at])
-        self._stale.clear()
+        while self._stale and self._sprites.spent_bytes < allowance_bytes:
+            del self._stale[piece := next(iter(self._stale))]
+            if (at := self._places.get(piece)) is not None:
+                surfaces[at], lefts[at], tops[at] = self._placed[at] = self._place(piece)
         return self._list
 
     def _place(self, piece: TilePiece) -> Art:

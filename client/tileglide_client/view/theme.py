@@ -20,12 +20,11 @@ TARGET = (255, 110, 84)
 WELL, SLOT, RAISED = (8, 8, 18), (40, 40, 62), (66, 66, 94)
 
 _FAINT_PANEL = (16, 16, 30, 130)
-_PANEL = (16, 16, 30, 240)
-_RIM = (250, 242, 222, 44)
+_PANEL, _RIM = (18, 18, 32), (62, 60, 70)
 
 
 def panel(width: int, height: int, *, rim: Tone | None = None, faint: bool = False) -> Surface:
-    """A dark, slightly clear card."""
+    """A dark card. The world shows through a `faint` one."""
     surface = Surface((max(width, 1), max(height, 1)), pygame.SRCALPHA)
     pygame.draw.rect(
         surface, _FAINT_PANEL if faint else _PANEL, surface.get_rect(), border_radius=6

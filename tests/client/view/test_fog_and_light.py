@@ -145,3 +145,16 @@ def test_a_wall_out_of_sight_is_as_clear_as_the_floor_beside_it():
     assert count(studio.show(), TILE_COLOURS[WALL])
     studio.scenery.apply({}, studio.scenery.sight - set(square(1)))
     assert not count(studio.show(), TILE_COLOURS[WALL])
+
+
+@pytest.mark.parametrize("fps", [30, 60, 144])
+def test_a_running_hero_never_outruns_the_ground_so_no_frame_has_to_redo_it_whole(fps):
+    simulation = replace(SCENES["field"], script="input right+run 12").stage(frame_us=10**6 // fps)
+    overlay = Overlay(simulation.game.controls.menu, simulation.game.diagnostics, bare=True)
+    view, surface, areas = View(simulation.assets, 2), pygame.Surface((320, 200)), []
+    for frame in simulation.frames(until_tick=14):
+        view.draw(surface, frame, overlay)
+        if picture := view.picture:
+            assert not areas or areas[-1].contains(picture.camera.window)
+            areas.append(picture.landscape.ground.area)
+    assert areas[-1].x - areas[0].x > 500

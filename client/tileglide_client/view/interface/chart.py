@@ -37,6 +37,7 @@ _FALLEN = int(Status.FALLEN)
 @dataclass(slots=True)
 class _Drawn:
     checked_us: int  # when it was last known to be right
+    edition: int
     state: object
     actors: object
     terrain: Surface
@@ -59,19 +60,19 @@ class Chart:
         self._revision: int | None = None
         self._owed: set[tuple[int, int]] = set()  # columns that have changed
         self._edition = 0
+        self._is_behind = False
         self._depth = frame.hero.destination.depth
         self._drawn: dict[bool, _Drawn] = {}
 
     @property
     def settled(self) -> bool:
         """Whether every change that it knows of is on it."""
-        return not self._owed
+        return not (self._owed or self._is_behind)
 
     def minimap(self, picture: Picture, size: Size, scale: float) -> Surface:
         """The tiles around the hero."""
         if kept := self._kept(picture, size, whole=False):
             return kept
-        self._follow(picture)
         hero = picture.frame.hero.tile
         return self._view(picture, size, (hero.x, hero.y), _MINIMAP_TILE_PX * scale, whole=False)
 
@@ -79,7 +80,6 @@ class Chart:
         """Every tile seen so far."""
         if kept := self._kept(picture, size, whole=True):
             return kept
-        self._follow(picture)
         seen = (self._seen or self._bounds).inflate(4, 4)
         if self._isometric:
             tile_px = min(2 * size[0], 4 * size[1]) / (seen.width + seen.height)
@@ -88,16 +88,23 @@ class Chart:
         return self._view(picture, size, seen.center, min(tile_px, _LARGEST_TILE_PX), whole=True)
 
     def _kept(self, picture: Picture, size: Size, *, whole: bool) -> Surface | None:
-        """The last one drawn, to wait for a quiet frame with, but not for long."""
-        drawn = self._drawn.get(whole)
-        if drawn is None or drawn.surface.size != size or not picture.landscape.busy:
+        """The last one drawn, if this frame has had enough to do and it is not too old."""
+        drawn, edition = self._drawn.get(whole), self._edition
+        is_recent = drawn and picture.frame.now_us - drawn.checked_us < _LONGEST_WAIT_US
+        if drawn is None or drawn.surface.size != size or not (picture.smoothly and is_recent):
+            self._follow(picture)
             return None
-        return drawn.surface if picture.frame.now_us - drawn.checked_us < _LONGEST_WAIT_US else None
+        if not picture.landscape.busy:
+            self._follow(picture)
+            if self._edition == edition:
+                return None
+        self._is_behind = drawn.edition != self._edition
+        return drawn.surface
 
     def _view(
         self, picture: Picture, size: Size, centre: tuple[int, int], tile_px: float, *, whole: bool
     ) -> Surface:
-        frame = picture.frame
+        frame, self._is_behind = picture.frame, False
         actors = frame.tick, len(frame.actors), frame.hero.tile  # dots are on committed tiles
         state = size, centre, tile_px, self._edition
         drawn = self._drawn.get(whole)
@@ -130,7 +137,7 @@ class Chart:
             else:
                 points = [(left + x * tile_px, top + y * tile_px) for x, y in offsets]
             surface.fblits(zip(repeat(dot), points))
-        self._drawn[whole] = _Drawn(frame.now_us, state, actors, terrain, surface)
+        self._drawn[whole] = _Drawn(frame.now_us, self._edition, state, actors, terrain, surface)
         return surface
 
     def _terrain(self, size: Size, centre: tuple[int, int], tile_px: float) -> Surface:

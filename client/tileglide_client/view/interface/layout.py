@@ -99,6 +99,9 @@ class Interface:
     def _maps(self, room: Rect, picture: Picture, overlay: Overlay) -> _Maps:
         """The minimap and the region map, if they show. Each is a new surface when it changes."""
         style, minimap, region_map = self._style, None, None
+        if overlay.bare and not overlay.shows(Choice.REGION_MAP):
+            self._chart = None
+            return None, None
         if self._chart is None or self._chart.scenery is not picture.frame.scenery:
             self._chart = Chart(picture.frame)
         if not overlay.bare:
@@ -255,6 +258,8 @@ class Interface:
         kept, key = self._kept.get(slot), (self._style.scale, values)
         if kept is None or kept[0] != key:
             kept = self._kept[slot] = key, make(self._style, *values)
+            if kept[1].surface.get_at(kept[1].surface.get_rect().center).a == 255:
+                kept[1].surface.set_alpha(255, pygame.RLEACCEL)  # copied, not blended
         return kept[1]
 
     def _place(self, card: Card, **anchor: Pixel) -> Rect:
