@@ -239,7 +239,7 @@ def main() -> int:
                 misses.append(f"{workload}, {movers} movers: p99 over {MOST_P99_TIMES_BARE} times")
         if fmean(runs[200].frame_ms) > 10 * fmean(runs[20].frame_ms):
             misses.append(f"{workload}: ten times the movers cost over ten times as much")
-    Console().print(table, *misses or ["Every target is met."], sep="\n")
+    Console(width=100).print(table, *misses or ["Every target is met."], sep="\n")
     return bool(misses)
 
 

@@ -129,8 +129,10 @@ class FigurePlacer:
             glowing[chosen],
         )
 
-    def backings(self, frame: Frame, crowd: PlacedActors) -> tuple[DrawList, Integers]:
-        """What goes right behind some bodies, and the place in the crowd of each."""
+    def backings(
+        self, frame: Frame, crowd: PlacedActors, turns: Integers
+    ) -> list[tuple[DrawList, Integers]]:
+        """What goes right behind some bodies, if anything, each with the turn of its body."""
         found: list[tuple[Art, int]] = []
         for kind, actor, progress, *_ in frame.effects:
             if (
@@ -138,15 +140,17 @@ class FigurePlacer:
                 and (at := crowd.find(actor.identity.entity_id)) is not None
             ):
                 found.append((self._rings[actor.look.size, round(progress * _WIND_UP_STAGES)], at))
-        for at in np.flatnonzero(crowd.glowing).tolist():
+        for at in crowd.glowing.nonzero()[0].tolist():
             found.append((self._glows[crowd.actors[at].look.figure], at))
         if (
             frame.hero_state.target_id
             and (at := crowd.find(frame.hero_state.target_id)) is not None
         ):
             found.append((self._outlines[crowd.placed(at).subject], at))
-        places = np.fromiter((at for _, at in found), np.int64)
-        return DrawList.of([art for art, _ in found], crowd.xs[places], crowd.ys[places]), places
+        if not found:
+            return []
+        arts, places = [art for art, _ in found], [at for _, at in found]
+        return [(DrawList.of(arts, crowd.xs[places], crowd.ys[places]), turns[places])]
 
     def ghost(self, placed: Placed, opacity: int) -> Blit:
         """An actor's body, seen through something. In its own colours it would seem in front."""

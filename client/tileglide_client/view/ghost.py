@@ -7,7 +7,6 @@ map's author left under a roof.
 from pygame import Mask, Rect
 
 from tileglide_client.view.picture import Picture
-from tileglide_client.view.placed import Placed
 
 # In a figure's pixels: the part of the hero that matters.
 _BODY = (10, 24)
@@ -18,13 +17,13 @@ _TOLERATED, _LOST = 0.5, 0.75
 _OPACITY = 10
 
 
-def ghost_opacity(hero: Placed, picture: Picture) -> int:
+def ghost_opacity(hero_at: int, picture: Picture) -> int:
     """It depends on the hero's position alone, so it comes and goes as smoothly as that moves."""
     zoom = min(picture.lens.figure_zoom, _LARGEST_ZOOM)
     body = Rect((0, 0), [max(round(side * zoom), 1) for side in _BODY])
-    body.midbottom = hero.x, hero.y
+    body.midbottom = picture.crowd.xs.item(hero_at), picture.crowd.ys.item(hero_at)
     hidden = Mask(body.size)
-    for _, mask, (left, top) in picture.covering(body, hero.key):
+    for _, mask, (left, top) in picture.covering(body, picture.crowd.key_at(hero_at)):
         hidden.draw(mask, (left - body.x, top - body.y))
     share = hidden.count() / (body.width * body.height)
     return round(_OPACITY * min(max((share - _TOLERATED) / (_LOST - _TOLERATED), 0), 1))

@@ -60,8 +60,7 @@ class Painter:
         crowd = self._figures.place(frame, camera, landscape.vicinity.order, landscape.cutaway)
 
         placed_ns = perf_counter_ns()
-        near = landscape.standing.within(camera.window)
-        queue = self._merge(frame, scenery.take(near), landscape.standing.ranks[near], crowd)
+        queue = self._merge(frame, scenery, landscape.standing.ranks, crowd)
         self.timings = Timings(
             (placed_ns - started_ns) / 1e3, (perf_counter_ns() - placed_ns) / 1e3
         )
@@ -71,10 +70,9 @@ class Painter:
         )
         landscape.ground.draw(surface, camera.shift, landscape.progress)
         surface.fblits(queue.blits())
-        if (at := crowd.find(frame.hero.identity.entity_id)) is not None:
-            hero = crowd.placed(at)
-            if opacity := ghost_opacity(hero, picture):
-                surface.blit(*self._figures.ghost(hero, opacity))
+        at = crowd.find(frame.hero.identity.entity_id)
+        if at is not None and (opacity := ghost_opacity(at, picture)):
+            surface.blit(*self._figures.ghost(crowd.placed(at), opacity))
         return picture
 
     def _merge(
@@ -82,11 +80,11 @@ class Painter:
     ) -> DrawList:
         """Each actor's shadow, backing and body go together, between two pieces of scenery."""
         turns = rank(*crowd.keys[:3]) * _TURNS_A_RANK + np.arange(len(crowd.actors))
-        backings, backed = self._figures.backings(frame, crowd)
+        backings = self._figures.backings(frame, crowd, turns)
         # Shadows on the ground go first, so that none falls on a wall or on other feet.
         return merged(
             (scenery, ranks * _TURNS_A_RANK),
             (crowd.shadows, np.where(crowd.raised, turns, _FIRST_TURN)),
-            (backings, turns[backed]),
+            *backings,
             (crowd.bodies, turns),
         )

@@ -49,8 +49,9 @@ class Picture:
         """The solid scenery in some of the window that is drawn after a key, front first."""
         standing, showing = self.landscape.standing, self.frame.animated_sprites
         first = bisect_left(standing.keys, key)
-        for at in reversed(area.move(self.camera.window.topleft).collidelistall(standing.boxes)):
-            if at >= first and (piece := standing.pieces[at]).opacity > FULL // 2:
+        touching = area.move(self.camera.window.topleft).collidelistall(standing.boxes[first:])
+        for at in (first + later for later in reversed(touching)):
+            if (piece := standing.pieces[at]).opacity > FULL // 2:
                 mask = self.sprites.masks[showing.get(piece.sprite, piece.sprite)]
                 yield piece, mask, self.scenery.blit_at(at)[1]
 

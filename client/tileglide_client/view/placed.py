@@ -39,13 +39,17 @@ class PlacedActors(NamedTuple):
 
     def find(self, entity_id: int) -> int | None:
         """An entity's place in the columns, if it shows."""
-        places = np.flatnonzero(self.ids == entity_id)
-        return int(places[0]) if len(places) else None
+        ids: list[int] = self.ids.tolist()
+        return ids.index(entity_id) if entity_id in ids else None
+
+    def key_at(self, at: int) -> Key:
+        """One actor's place in the painter's order."""
+        actor = self.actors[at]
+        return *(column.item(at) for column in self.keys), actor.look.sub_layer, actor.identity[0]
 
     def placed(self, at: int) -> Placed:
         """One actor's entries."""
-        actor = self.actors[at]
-        key = *(column.item(at) for column in self.keys), actor.look.sub_layer, actor.identity[0]
+        actor, key = self.actors[at], self.key_at(at)
         body, shadow = self.bodies.blit_at(at), self.shadows.blit_at(at)
         return Placed(
             key, actor, cel_of(self.cels.item(at)), self.xs.item(at), self.ys.item(at), body, shadow

@@ -80,10 +80,6 @@ class Standing:
         self._places = {piece: at for at, piece in enumerate(self.pieces)}
         self._placed = [*map(before.get, self.pieces)]
 
-    def within(self, area: Rect) -> Integers:
-        """Which pieces may show in some world pixels."""
-        return np.fromiter(area.collidelistall(self.boxes), np.int64)
-
     def fade(self, before_us: int, now_us: int) -> None:
         """Moves the shades toward their aims, by the stages that fall between two instants."""
         first, last = before_us // _TURN_US, now_us // _TURN_US
