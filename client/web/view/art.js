@@ -93,7 +93,7 @@ export class Art {
   #tints = new Cache((bitmap) => bitmap);
   #made = 0;
 
-  /** @param {Manifest} manifest @param {(ImageBitmap | null)[]} images */
+  /** @param {Manifest} manifest @param {(ImageData | null)[]} images */
   constructor(manifest, images) {
     this.manifest = manifest;
     this.images = images;
@@ -159,12 +159,16 @@ export class Art {
     const sheet = this.images[image];
     if (!sheet || x + width > sheet.width || y + height > sheet.height) return null;
     const [across, down] = flip & Flip.DIAGONAL ? [height, width] : [width, height];
-    const context = scratch(across, down);
-    if (flip & Flip.HORIZONTAL) context.transform(-1, 0, 0, 1, across, 0);
-    if (flip & Flip.VERTICAL) context.transform(1, 0, 0, -1, 0, down);
-    if (flip & Flip.DIAGONAL) context.transform(0, 1, 1, 0, 0, 0);
-    context.drawImage(sheet, x, y, width, height, 0, 0, width, height);
-    const pixels = context.getImageData(0, 0, across, down);
+    const pixels = new ImageData(across, down);
+    const [from, to] = [new Uint32Array(sheet.data.buffer), new Uint32Array(pixels.data.buffer)];
+    for (let row = 0; row < down; row++) {
+      const v = flip & Flip.VERTICAL ? down - 1 - row : row;
+      for (let column = 0; column < across; column++) {
+        const u = flip & Flip.HORIZONTAL ? across - 1 - column : column;
+        const at = flip & Flip.DIAGONAL ? (y + u) * sheet.width + x + v : (y + v) * sheet.width + x + u;
+        to[row * across + column] = from[at];
+      }
+    }
     const [{ data }, key] = [pixels, this.manifest.images[image].colour_key];
     for (let at = 0; key[3] && at < data.length; at += 4) {
       if (data[at] === key[0] && data[at + 1] === key[1] && data[at + 2] === key[2]) data[at + 3] = 0;
