@@ -1,6 +1,5 @@
 // Fetches a game's images and sounds, by their hashes.
 
-import { scratch } from "../view/art.js";
 import { toHex } from "../wire/fields.js";
 
 /** @import { Manifest } from "../wire/manifest.js" */
@@ -15,12 +14,12 @@ export async function download(sha256) {
 
 /** One region's images. Those that are missing or broken stay null, and are drawn as placeholders. */
 export class Gallery {
-  /** It is replaced once, when all have come. @type {(ImageData | null)[]} */
+  /** It is replaced once, when all have come. @type {(ImageBitmap | null)[]} */
   images = [];
   done = 0;
   failed = 0;
   startedMs = performance.now();
-  /** @type {Map<string, Promise<ImageData | null>>} */
+  /** @type {Map<string, Promise<ImageBitmap | null>>} */
   #wanted = new Map();
 
   /** @param {Manifest} manifest @param {Gallery | null} before whose images are used again */
@@ -53,12 +52,7 @@ async function decoded(sha256) {
   try {
     // A colour key needs the file's own colours.
     const image = await createImageBitmap(await download(sha256), { colorSpaceConversion: "none" });
-    const { width, height } = image;
-    if (width * height > MAX_IMAGE_PIXELS) return null;
-    const context = scratch(width, height);
-    context.drawImage(image, 0, 0);
-    image.close();
-    return context.getImageData(0, 0, width, height);
+    return image.width * image.height <= MAX_IMAGE_PIXELS ? image : null;
   } catch {
     return null;
   }

@@ -146,7 +146,7 @@ function runFrame(frameMs) {
   if (!frame || !gallery) return;
   draw(frame, gallery);
   speaker.volume = menu.volume.valueAsNumber ** 2; // ears hear ratios
-  speaker.play(frame);
+  if (gate.hidden) speaker.play(frame); // no sound is fetched ahead of the first picture
   netgraph.noteFrame(frame, game.presentation?.timeline.delayUs ?? 0, nowUs() - framedUs);
 }
 

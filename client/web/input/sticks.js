@@ -87,11 +87,18 @@ export function holdByTouch(target, controls, flagsOf) {
     event.preventDefault(); // the focus stays where it is
     target.setPointerCapture(event.pointerId);
     set(event, true);
+    // The page hears of the end even if the element has been replaced by then.
+    const ended = new AbortController();
+    /** @param {PointerEvent} end */
+    const onEnd = (end) => {
+      if (end.pointerId !== event.pointerId) return;
+      ended.abort();
+      set(end, false);
+    };
+    addEventListener("pointerup", onEnd, { signal: ended.signal });
+    addEventListener("pointercancel", onEnd, { signal: ended.signal });
   };
   target.onpointermove = (event) => target.hasPointerCapture(event.pointerId) && set(event, true);
-  for (const type of /** @type {const} */ (["pointerup", "pointercancel", "lostpointercapture"])) {
-    target.addEventListener(type, (event) => set(event, false));
-  }
 }
 
 /** Makes an element a stick, whose knob follows the thumb.

@@ -93,7 +93,7 @@ export class Art {
   #tints = new Cache((bitmap) => bitmap);
   #made = 0;
 
-  /** @param {Manifest} manifest @param {(ImageData | null)[]} images */
+  /** @param {Manifest} manifest @param {(ImageBitmap | null)[]} images */
   constructor(manifest, images) {
     this.manifest = manifest;
     this.images = images;
@@ -160,7 +160,7 @@ export class Art {
     if (!sheet || x + width > sheet.width || y + height > sheet.height) return null;
     const [across, down] = flip & Flip.DIAGONAL ? [height, width] : [width, height];
     const pixels = new ImageData(across, down);
-    const [from, to] = [new Uint32Array(sheet.data.buffer), new Uint32Array(pixels.data.buffer)];
+    const [from, to] = [pixelsOf(sheet), new Uint32Array(pixels.data.buffer)];
     for (let row = 0; row < down; row++) {
       const v = flip & Flip.VERTICAL ? down - 1 - row : row;
       for (let column = 0; column < across; column++) {
@@ -217,6 +217,20 @@ export function isSolid({ pixels, box }, x, y) {
   if (u < 0 || v < 0 || u >= 1 || v >= 1) return false;
   const at = Math.floor(v * pixels.height) * pixels.width + Math.floor(u * pixels.width);
   return pixels.data[4 * at + 3] > 127;
+}
+
+/** @type {WeakMap<ImageBitmap, Uint32Array>} */
+const sheets = new WeakMap();
+
+/** An image is read once, and only when some of it is to be drawn. @param {ImageBitmap} image */
+function pixelsOf(image) {
+  let pixels = sheets.get(image);
+  if (pixels) return pixels;
+  const context = scratch(image.width, image.height);
+  context.drawImage(image, 0, 0);
+  pixels = new Uint32Array(context.getImageData(0, 0, image.width, image.height).data.buffer);
+  sheets.set(image, pixels);
+  return pixels;
 }
 
 /** @param {ImageData} source @param {number[]} times @param {number[]} plus */

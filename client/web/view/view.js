@@ -49,7 +49,7 @@ export class View {
   }
 
   /** Covers the canvas, unless the picture is as the last. Returns which.
-   * @param {Frame} frame @param {(ImageData | null)[]} images those of the frame's manifest
+   * @param {Frame} frame @param {(ImageBitmap | null)[]} images those of the frame's manifest
    * @param {Overlay} overlay */
   draw(frame, images, overlay) {
     const context = this.#context;
@@ -75,7 +75,7 @@ export class View {
     return true;
   }
 
-  /** @param {Frame} frame @param {(ImageData | null)[]} images @param {Overlay} overlay */
+  /** @param {Frame} frame @param {(ImageBitmap | null)[]} images @param {Overlay} overlay */
   #landscapeFor(frame, images, { zoomSteps, pixelRatio }) {
     const { width, height } = this.#context.canvas;
     const { zooms, suited } = zoomsFor(frame.manifest, width, height, pixelRatio);
