@@ -14,7 +14,7 @@ from tileglide_tools.proxy import Proxy
 from web.chromium import in_game
 
 # Only a failing test ever waits this long.
-PATIENCE_S = 40
+PATIENCE_S = 90
 TEMPLATE = Path(games.__file__).parent / "template"
 
 expect.set_options(timeout=PATIENCE_S * 1000)

@@ -1,11 +1,14 @@
 """How a browser gets into a game, stays in it, and is told when it cannot."""
 
+import asyncio
+
 import pytest
 import trustme
 from playwright.async_api import expect
 
 from tests.server.store.coins import write_game
 from tests.server.store.hosts import hero_of, hosted, login
+from tests.server.store.processes import play
 from tests.support.browser import Visitor, heroes, need, proxied, serving, until
 from tests.support.postgres import programs, running_postgres
 from tileglide_protocol.grid import Tile
@@ -140,19 +143,26 @@ async def test_a_credential_reaches_the_game_and_a_refusal_is_shown(visitor, tmp
 
 async def test_it_follows_a_hand_over_with_its_key_held(visitor, tmp_path):
     need(programs(), "PostgreSQL: install Debian's postgresql")
-    ada, game = await visitor(), write_game(tmp_path, length=12)
+    ada, game = await visitor(), write_game(tmp_path)
     with running_postgres() as postgres:
         store = postgres.empty_database()
         async with (
             hosted(game, store) as first,
             hosted(game, store) as second,
-            login(first, "bob"),  # keeps the first hall there, so the next opens elsewhere
+            login(first, "bob") as bob,  # keeps the first hall there, so the next opens elsewhere
         ):
+            idling = asyncio.create_task(play(bob, lambda: False))
             await ada.join(first.page_urls[0])
+            await ada.until("netgraph.frames.length > 9")  # past the slow first frames
             await ada.page.keyboard.down("ArrowRight")
 
-            for host in (second, first):
-                await until(lambda host=host: (hero := hero_of(host, "ada")) and hero.tile.x > 2)
+            await until(lambda: (hero := hero_of(second, "ada")) and hero.tile.x > 0)
 
+            await second.close()  # which hands its players back
+            await until(lambda: hero_of(first, "ada"))
+            hero_of(first, "ada").hud["Back"] = "on the first"
+
+            await ada.reads("#values", "on the first")
+            idling.cancel()
             await ada.reads("#inventory", "coin×100")
             await expect(ada.page.locator("#gate")).to_be_hidden()

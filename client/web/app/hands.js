@@ -2,6 +2,7 @@
 
 import { Gamepads, steerByTouch, timeOf } from "../input/sticks.js";
 import { DISMISS } from "../wire/extensions.js";
+import { MOVEMENT } from "../wire/messages.js";
 import { element, moveFocus } from "./dom.js";
 
 /** @import { Controls } from "../input/controls.js" */
@@ -77,7 +78,8 @@ export class Hands {
     const isOnButton = document.activeElement instanceof HTMLButtonElement;
     if ((isOnButton && /Tab|Enter$|Space/.test(code)) || (code === "Tab" && shiftKey)) return false;
     const flag = this.menu.bindings.flagOf(code);
-    if (repeat) return flag !== 0 || code === "Tab";
+    // A direction that is still down after a freeze or the menu walks again.
+    if (repeat && !(flag & MOVEMENT)) return flag !== 0 || code === "Tab";
     if (flag) this.controls.hold(timeOf(event), code, flag);
     else if (code === "Escape") this.#offer("menu");
     else if (code.endsWith("Enter")) this.talk.openChat();
