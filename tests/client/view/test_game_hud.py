@@ -21,6 +21,7 @@ from tileglide_protocol.extensions import (
 )
 from tileglide_protocol.manifest import MISSING_IMAGE, Image
 from tileglide_protocol.messages import UNLIMITED_ARROWS, HeroState
+from tileglide_protocol.records import Status
 
 SMALL, USUAL = (640, 360), (1280, 720)
 GAME = GameInfo("Heist", Feature.CHAT, (ActionInfo(8, "dash", "Dash", "q"),))
@@ -55,7 +56,7 @@ def test_endless_arrows_are_not_a_number(written):
 def test_values_things_chat_and_players_are_written(written):
     hud = HudState(
         GAME,
-        (HudRow("Gold", "12"), HudRow("Air", "3 / 4", 3, 4)),
+        (HudRow("Gold", "12"), HudRow("Air", "", 3, 4)),
         (InventoryItem("Gem", 7, PINK), InventoryItem("Rope")),
         chat=(ChatLine("", "Old"), ChatLine("Ann", "Hi")),
         fresh_lines=1,
@@ -66,6 +67,13 @@ def test_values_things_chat_and_players_are_written(written):
     assert words <= {*written} and "Old" not in written
     assert count(studio.surface, FIGURE_COLOURS[PINK])
     assert shown(hud, chat="typ").view.typing_rect and {"Old", "typ"} <= {*written}
+
+
+def test_a_fall_is_announced_once(written):
+    studio = Studio(size=SMALL)
+    down = hero((0, 0), status=Status.FALLEN)
+    studio.draw(studio.frame(down, notice="You have fallen."), bare=False)
+    assert [line for line in written if "fallen" in line] == ["You have fallen"]
 
 
 def test_every_button_can_be_clicked():

@@ -45,6 +45,7 @@ _LARGEST_REGION_MAP = (960, 540)
 _LEAST_WINDOW = (160, 120)
 # Messages go between the top cards if they have this much width there, and under them if not.
 _LEAST_BANNER = 280
+_FALLEN = "You have fallen"
 _CHAT_WIDTH, _CHAT_ROWS, _COMPACT_CHAT_ROWS = 400, 6, 3
 
 
@@ -217,13 +218,15 @@ class Interface:
         warning = f"Interpolation is off{key and f': press {key}'}"
         is_rough = frame is not None and not overlay.shows(Choice.INTERPOLATION)
         is_down = frame is not None and frame.hero.look.status & Status.FALLEN
+        notice = frame.notice if frame else ""
+        notice = "" if is_down and notice.rstrip(".") == _FALLEN else notice
         messages = {
             "caption": (overlay.caption, LARGE + 2, theme.PAPER),
             "warning": (warning if is_rough else "", LARGE, theme.RED),
             "connection": (overlay.status, LARGE, theme.GOLD),
             "trouble": (trouble, TEXT, theme.RED),
-            "fall": ("You have fallen" if is_down else "", LARGE + 6, theme.RED),
-            "notice": (frame.notice if frame else "", TEXT + 2, theme.PAPER),
+            "fall": (_FALLEN if is_down else "", LARGE + 6, theme.RED),
+            "notice": (notice, TEXT + 2, theme.PAPER),
         }
         top = room.top
         for slot, message in messages.items():

@@ -32,7 +32,14 @@ def status_rows(frame: Frame) -> tuple[HudRow, ...]:
     if Feature.ARROWS in features:
         arrows = frame.hero_state.arrows
         rows.append(HudRow("Arrows", "Unlimited" if arrows == UNLIMITED_ARROWS else f"{arrows}"))
-    return *rows, *frame.hud.rows
+    return *rows, *map(_counted, frame.hud.rows)
+
+
+def _counted(row: HudRow) -> HudRow:
+    """A bar with no text of its own shows its numbers."""
+    if row.text or not row.maximum:
+        return row
+    return row._replace(text=f"{_short(row.value)} / {_short(row.maximum)}")
 
 
 def status_card(style: Style, rows: Sequence[HudRow], tallest: int) -> Card:
