@@ -65,8 +65,11 @@ class Window:
             # Frames are drawn in memory, which X can share. SDL would send each through OpenGL:
             # no gain with a GPU, and dearer than the frame without. Wayland and macOS need it.
             os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
-        self._window = pygame.Window("tileglide", size, resizable=True)
-        self._surface = self._window.get_surface()
+        try:
+            self._window = pygame.Window("tileglide", size, resizable=True)
+            self._surface = self._window.get_surface()
+        except pygame.error as error:
+            raise OSError(f"cannot open a window: {error}") from None
         self.is_closed = False
         self.last_event_us = 0
         self._game, self._menu, self._profile = game, game.controls.menu, profile

@@ -1,5 +1,6 @@
 import gc
 import weakref
+from unittest.mock import Mock
 
 import pygame
 import pytest
@@ -7,6 +8,9 @@ import pytest
 from tests.support.table import Table, key, post, tap, type_line
 from tests.support.worlds import lawn, world
 from tileglide_client.app.garbage import rarely_collected
+from tileglide_client.app.window import Window
+from tileglide_client.assets import Assets
+from tileglide_client.game import Game, GameOptions
 
 SIZE = (320, 240)
 START = (10, 10)
@@ -149,6 +153,13 @@ def test_a_new_display_surface_is_drawn_on_at_once(table, size):
 
     assert table.window.show(frame)
     assert surface(table).get_at((size[0] - 1, size[1] - 1)) != pygame.Color("magenta")
+
+
+def test_a_window_that_the_system_refuses_is_a_plain_error(monkeypatch):
+    monkeypatch.setattr(pygame, "Window", Mock(side_effect=pygame.error("no desktop")))
+
+    with pytest.raises(OSError, match="cannot open a window: no desktop"):
+        Window(Game(GameOptions()), Assets(), (320, 240), zoom=None)
 
 
 def test_the_close_button_closes(table):
