@@ -1,5 +1,6 @@
 """Plays a frame's sounds. With no audio device it does nothing."""
 
+import ctypes
 import io
 import os
 import struct
@@ -48,6 +49,8 @@ class Speaker:
         self._is_open = False
 
     def _open(self) -> bool:
+        if self._is_open is None and _windows_has_no_device():
+            self._is_open = False
         if self._is_open is None:
             try:
                 with _alsa_hushed():
@@ -87,6 +90,13 @@ class Speaker:
         sound = pygame.Sound(file=io.BytesIO(data))
         self._kept_s += sound.get_length()
         return sound
+
+
+def _windows_has_no_device() -> bool:
+    """SDL would wait 8 s there for one to be plugged in, and every thread would wait with it."""
+    if sys.platform == "win32" and "SDL_AUDIODRIVER" not in os.environ:
+        return not ctypes.windll.winmm.waveOutGetNumDevs()
+    return False
 
 
 @contextmanager

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from hashlib import sha256
+from unittest.mock import Mock
 
 import pygame
 import pytest
@@ -70,6 +71,16 @@ assert not pygame.mixer.get_init()"""
     environment = os.environ | {"SDL_AUDIODRIVER": "alsa", "AUDIODEV": "no-such-card"}
     run = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True)
     assert (run.returncode, run.stderr) == (0, b"")
+
+
+def test_windows_with_no_audio_device_is_not_left_waiting_for_one(play, monkeypatch):
+    with monkeypatch.context() as windows:
+        windows.setattr("sys.platform", "win32")
+        windows.setattr("ctypes.windll", Mock(**{"winmm.waveOutGetNumDevs": int}), raising=False)
+        windows.delenv("SDL_AUDIODRIVER")
+        windows.setattr(pygame.mixer, "init", Mock(side_effect=AssertionError("it waits 8 s")))
+
+        assert play(wav(20)) == (False, [])
 
 
 def test_the_setting_the_distance_and_the_side_all_reach_the_device(monkeypatch, tmp_path):
