@@ -63,14 +63,16 @@ class Guide:
 
     def _by_stairs(self, hero: Hero, depth: int) -> Location | None:
         """The end of a flight to make for, if any. A flight's steps count as the floor below it."""
-        here = hero.tile
+        here, storey = hero.tile, hero.tile.depth
         for floor, flight in enumerate(self._stairs):
             (foot_x, foot_y, _), (head_x, head_y, _) = flight.route
             foot, head = flight.at(foot_x, foot_y, floor), flight.at(head_x, head_y, floor + 1)
             is_in_line = _holds(flight, here)
-            if here.depth == floor < depth:
-                return head if is_in_line else foot
-            if here.depth == floor and is_in_line and head_x < here.x < foot_x:
+            if storey == floor < depth:
+                if not (is_in_line and here.depth == floor and here.x == head_x + 1):
+                    return head if is_in_line else foot
+                storey += 1  # the top step is as good as the floor above
+            elif here.depth == floor and is_in_line and head_x < here.x < foot_x:
                 return foot
         if here.depth > depth:
             flight = self._stairs[here.depth - 1]
