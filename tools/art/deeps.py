@@ -71,7 +71,6 @@ def halls_map(tilesets: Tilesets) -> Document:
     for hall, (puzzle, (x, y, radius)) in enumerate(zip(_PUZZLES, _HALLS, strict=True), 1):
         draft.spread(Soil.COBBLE, radius - 1.6, (x, y))
         draft.put(props.torch(), *_around(x, y, radius - 1, 75, 160, 205, 255, 345))
-        draft.put(nature.crystals(Ramp.VIOLET), *_around(x, y, radius - 1, 105, 280))
         draft.mark("quest_place", (x, y), name=f"hall {hall}")
         for letter, place in _cells(puzzle, x, y):
             if letter == "M":

@@ -197,7 +197,7 @@ def _stage_quest(draft: Draft) -> None:
     places = {
         "village landing": [(21, 20)],
         "meadow landing": [(20, 41)],
-        "raid": [(32, 22)],
+        "raid": [(29, 22)],
         "raiders' way out": [(41, 30)],
         "stone circle": [(32, 52)],
         # Opposite corners. A way leads from the first to the second.

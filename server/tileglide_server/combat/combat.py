@@ -83,8 +83,11 @@ class Combat(Rules):
             hero.figure = kind.figure
         self._enlist(hero, kind, Side.FRIENDLY, kind.speed)
         is_endless = str(self.world.properties.get("unlimited_arrows")).lower() in ("true", "1")
-        health, arrows = hero.saved.get(_SAVED_AS, (0, self.first_arrows))
-        hero.health = health or hero.max_health
+        match hero.saved.get(_SAVED_AS):
+            case [int(health), int(arrows)] if min(health, arrows) >= 0:
+                hero.health = min(health, hero.max_health) or hero.max_health
+            case _:
+                arrows = self.first_arrows
         hero.arrows = UNLIMITED if is_endless else min(arrows, self.most_arrows)
 
     def on_leave(self, hero: Hero) -> None:
@@ -113,9 +116,13 @@ class Combat(Rules):
         """A first click selects a foe, and each further one attacks it."""
         if entity is not hero.target or not self.can_hurt(hero, entity):
             super().on_click(hero, entity)
-        elif not hero.touches(entity) and hero.arrows and self._has_in_range(hero, self.arrow):
+            return
+        may_strike = "strike" not in self.without_actions
+        may_throw = "throw" not in self.without_actions and hero.arrows
+        is_for_blade = may_strike and hero.touches(entity)
+        if may_throw and not is_for_blade and self._has_in_range(hero, self.arrow):
             self.throw(hero)
-        else:
+        elif may_strike:
             hero.walk_to(entity, partial(self.strike, hero))
 
     def on_fall(self, victim: Entity, attacker: Entity | None) -> None:
@@ -208,17 +215,18 @@ class Combat(Rules):
             raise ValueError(f"no item is named {item!r}: there are {' and '.join(Items.NAMES)}")
         return self._items.drop(item, where)
 
-    def hurt(self, victim: Entity, damage: int, attacker: Entity | None = None) -> None:
+    def hurt(self, victim: Entity, damage: float, attacker: Entity | None = None) -> None:
         """Takes health. With none left, the victim falls. Override it for armour."""
         fighter = self._fighter(victim)
         if not fighter.is_standing:
             return
-        victim.show_hit(damage)
-        victim.health -= damage
+        victim.show_hit(round(damage))
+        victim.health -= round(damage)
         victim.play(SOUNDS["hit" if victim.health else "fall"])
         _save(victim)
         if victim.health:
             return
+        fighter.is_fallen = True
         fighter.set_status(Status.FALLEN, True)
         fighter.set_status(Status.CHARGING, False)
         victim.stop()
@@ -239,10 +247,10 @@ class Combat(Rules):
     def rise(self, hero: Hero, *, in_place: bool = False) -> None:
         """Gets a fallen hero up now, with full health: at its respawn point, or where it lies."""
         fighter = self._fighter(hero)
-        if not (fighter.rising and Status.FALLEN in hero.status):
+        if not (fighter.rising and fighter.is_fallen):
             return
         fighter.rising.cancel()
-        hero.health, hero.frozen = hero.max_health, False
+        hero.health, hero.frozen, fighter.is_fallen = hero.max_health, False, False
         fighter.set_status(Status.FALLEN, False)
         self.give_arrows(hero, max(self.first_arrows - (hero.arrows or 0), 0))
         if not in_place:
@@ -324,7 +332,7 @@ class Combat(Rules):
 
     def _enlist(self, entity: Entity, kind: Kind, side: Side, speed: float) -> Fighter:
         entity.max_health, entity.speed = kind.health, speed
-        self._fighters[entity] = fighter = Fighter(entity, kind, side, speed)
+        self._fighters[entity] = fighter = Fighter(entity, kind, side)
         entity.on_remove(
             lambda gone: self.world.after(Ticks(_REMEMBERED_TICKS), self._forget, gone)
         )

@@ -36,7 +36,7 @@ def test_a_hero_alone_finishes_by_keyboard_and_the_raids_stop(table):
     ann = table.join("ann")
     assert table.warnings == ()
     assert "talk to the Elder" in ann.hud["Goal"]
-    assert ann.hud["Way"] == "Up and left"
+    assert ann.hud["Way"] == "Straight up"
     assert ann.dialogue is None
 
     seconds = finish(table, [Adventurer(table.rules, ann, Keyboard)])
@@ -73,13 +73,14 @@ def test_progress_comes_back_on_a_fresh_server(table):
     assert (again.hero.health, again.hero.arrows) == (health, arrows)
 
 
-@pytest.mark.parametrize("step", [step.name for step in STEPS[:-1]])
-def test_the_way_is_shown_on_every_step_from_every_map(table, step):
-    ann = join_at(table, "ann", step)
+def test_the_way_is_shown_on_every_step_from_every_map(table):
+    ann = table.join("ann")
     for place in ("cave landing", "halls landing", "lair landing", "meadow landing"):
         ann.hero.teleport(table.world.find(place))
-        table.step(4)
-        assert ann.hud["Way"]
+        for step in STEPS[:-1]:
+            ann.hero.saved["step"] = step.name
+            table.step(4)
+            assert (ann.hud["Goal"], bool(ann.hud["Way"])) == (step.goal, True)
 
 
 def test_the_guards_win_nobody_any_credit(table):
@@ -138,6 +139,13 @@ def test_after_a_wrong_rune_the_stones_sing_again_and_number_their_notes(table):
     assert ann.hud["Songs"].value == 1
 
 
+def test_space_beside_a_sheep_is_still_the_sword(table):
+    ann = join_at(table, "ann", "sheep", "Clover")
+    ann.press("action")
+
+    assert table.rules.attacks_made(ann.hero)["strike"] == 1
+
+
 def test_a_fallen_hero_rises_at_the_maps_landing_after_a_count(table):
     ann = join_at(table, "ann", "mirrors", "hall 1")
     table.rules.hurt(ann.hero, 999)
@@ -156,7 +164,7 @@ def test_a_friend_helps_a_fallen_hero_up_where_it_lies(table):
     table.step(4 * SECOND)
     assert Status.FALLEN in ann.hero.status
 
-    bob.walk_to(ann.hero)
+    bob.walk_to(19, 13)
     table.step(12 * SECOND)
 
     assert ann.notices[-1] == "bob helps you up."
@@ -187,15 +195,16 @@ def test_the_king_hurts_only_on_ground_that_he_has_marked_for_over_a_second(tabl
     assert ann.hero.health >= health
 
 
-def test_a_fall_costs_only_the_phase_that_was_being_fought(table):
+def test_a_fall_costs_little_and_softens_the_next_try(table):
     ann = join_at(table, "ann", "king", "arena")
     (king,) = table.world.entities("king")
     king.health = king.max_health // 2
     table.rules.hurt(ann.hero, 999)
     table.step(15 * SECOND)
+    table.rules.hurt(ann.hero, 40)
 
-    assert king.health == king.max_health * 2 // 3
-    assert ann.hero.health == 100
+    assert king.health == king.max_health * 55 // 100
+    assert ann.hero.health == 70
 
 
 def test_the_raiders_return_for_a_newcomer_and_leave_with_it(table):

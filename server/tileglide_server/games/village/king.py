@@ -15,8 +15,10 @@ _Script = Iterator[int]
 # Each friend adds less than a hero's worth, so company always helps.
 _HEALTH, _HEALTH_FOR_A_FRIEND, _MOST_FRIENDS = 2100, 1200, 20
 _PHASES = 3
+# The share of his health that he regains after a victory. It is small, so that every try counts.
+_RECOVERY = 0.05
 # Time to see the mark on a bad link, and then to walk three tiles.
-_WIND_UP_TICKS = 12
+_WIND_UP_TICKS = 14
 _SLAM_DAMAGE, _ROCK_DAMAGE, _CHARGE_DAMAGE = 30, 18, 35
 _SLAM_REACH, _CHARGE_TILES, _DAZED_TICKS = 2, 10, 28
 # In tiles from the arena's middle. Once he is awake, the fight takes in the whole lair.
@@ -33,6 +35,11 @@ class King:
         self._game = game
         self._fight: _Fight | None = None
         game.world.every(0.5, self._watch)
+
+    @property
+    def place(self) -> Entity | Location:
+        """Where to look for him."""
+        return self._fight.king if self._fight and not self._fight.king.gone else self.arena
 
     def bar_for(self, hero: Hero) -> Bar | None:
         """His health, for a hero in his lair."""
@@ -87,10 +94,11 @@ class _Fight:
                 yield from self._fight_phase(self._phase)
 
     def _wait(self) -> _Script:
-        """When all have fallen or left he heals, but a phase that has been won stays won."""
+        """When all have fallen or left he heals a little, but a phase that has been won stays won."""
         king = self.king
         _remove_all(self._minions)
-        king.health = rested = king.max_health * (_PHASES - self._phase) // _PHASES
+        phase_began_at = king.max_health * (_PHASES - self._phase) // _PHASES
+        king.health = rested = min(king.health + int(king.max_health * _RECOVERY), phase_began_at)
         king.walk_to(self._arena)
         while not self._challengers(_FIGHTS_WITHIN if king.health < rested else _WAKES_WITHIN):
             yield 4

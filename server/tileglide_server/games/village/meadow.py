@@ -74,7 +74,8 @@ class Sheep:
         self._game, self._pasture = game, spot
         self._shepherd = game.world.find("Shepherd")
         self._is_home = self._has_drawn_wolves = False
-        self.entity.on_use(lambda _, hero: self._bleat())
+        # With an `on_use` it would take Space from a hero who is fighting off wolves beside it.
+        self.entity.on_touch(lambda _, hero: self._bleat())
         self.entity.wander(1)
         self.entity.every(0.5, self._think)
 

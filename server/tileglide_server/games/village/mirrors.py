@@ -35,6 +35,7 @@ class Hall:
         elif kind == "brazier":
             self._braziers.add(part)
         else:
+            part.name = "Crystal"
             self._crystal = part.on_use(lambda _, hero: hero.notify(self._hint))
 
     @property

@@ -143,7 +143,7 @@ def credit(heroes: Iterable[Hero], name: str, deed: str = "") -> None:
         if len(deeds(hero)) < step.deeds:
             hero.hear(SOUNDS["progress"])
             continue
-        hero.saved.update(step=STEPS[_NUMBERS[name] + 1].name, deeds=[])
+        hero.saved.update(step=STEPS[_NUMBERS[name] + 1].name, deeds=[], setbacks=0)
         if step.gives:
             hero.inventory[step.gives] = 1
         if step.takes:
@@ -155,5 +155,5 @@ def credit(heroes: Iterable[Hero], name: str, deed: str = "") -> None:
 
 def start_again(hero: Hero) -> None:
     """Forgets a hero's story."""
-    hero.saved.update(step=STEPS[0].name, deeds=[], seconds=0, falls=0)
+    hero.saved.update(step=STEPS[0].name, deeds=[], setbacks=0, seconds=0, falls=0)
     hero.inventory.clear()

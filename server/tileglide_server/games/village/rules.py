@@ -21,6 +21,8 @@ _FALLEN_ALONE, _FALLEN_IN_COMPANY, _HELPING_TAKES = 3, 12, 2
 _REST_HEALS_AFTER, _HEALING_A_SECOND = 6, 6
 _ARROWS_IN_A_QUIVER, _ARROWS_FROM_A_FOE, _QUIVER_RETURNS = 25, 3, 15
 _COAT_LETS_THROUGH, _EMBER_BURNS = 0.75, 1.5
+# Each fall softens blows until the goal is reached, so that no player and no link is too slow.
+_SETBACK_LETS_THROUGH, _MOST_SETBACKS = 0.75, 4
 
 
 class Village(Combat):
@@ -139,11 +141,11 @@ class Village(Combat):
         ]
         if ambushes or halls:
             return [*ambushes, *halls][0]
-        if step == "thief":
-            return self.thief.place
+        if step in ("thief", "king"):
+            return self.thief.place if step == "thief" else self.king.place
         if step == "sheep":
             return next_in_flock(self.flock, hero) or self.places["shepherd"]
-        renamed = {"stones": "stone circle", "gate": "iron gate", "king": "arena", "horn": "elder"}
+        renamed = {"stones": "stone circle", "gate": "iron gate", "horn": "elder"}
         return self.places[renamed.get(step, step)]
 
     def show_goal(self, hero: Hero) -> None:
@@ -210,6 +212,12 @@ class Village(Combat):
         self.take_aim(hero)
         super().finish_cast(hero, held_ticks)
 
+    def on_click(self, hero: Hero, entity: Entity) -> None:
+        """The first click on a foe attacks too: in a crowd, most clicks are first ones."""
+        if self.can_hurt(hero, entity) and hero.distance(entity) <= self.arrow.reach:
+            hero.target = entity
+        super().on_click(hero, entity)
+
     def take_aim(self, hero: Hero) -> None:
         """A keyboard cannot select a foe, so a shot with no target picks the nearest."""
         target, reach = hero.target, self.arrow.reach
@@ -225,17 +233,19 @@ class Village(Combat):
             missile = replace(missile, damage=round(missile.damage * _EMBER_BURNS))
         return super().on_shot(shot, victim, missile, shooter)
 
-    def hurt(self, victim: Entity, damage: int, attacker: Entity | None = None) -> None:
+    def hurt(self, victim: Entity, damage: float, attacker: Entity | None = None) -> None:
         if isinstance(victim, Hero):
             victim.data["hurt_on"] = self.world.tick
-            damage = round(damage * _COAT_LETS_THROUGH) if victim.inventory["Wool coat"] else damage
+            damage *= _SETBACK_LETS_THROUGH ** min(victim.saved.get("setbacks", 0), _MOST_SETBACKS)
+            damage *= _COAT_LETS_THROUGH if victim.inventory["Wool coat"] else 1
         elif isinstance(attacker, Hero):
             victim.data["was_fought"] = True
         super().hurt(victim, 2 * damage if victim.data.get("is_dazed") else damage, attacker)
 
     def on_fall(self, victim: Entity, attacker: Entity | None) -> None:
         if isinstance(victim, Hero):
-            victim.saved["falls"] = victim.saved.get("falls", 0) + 1
+            for count in ("falls", "setbacks"):
+                victim.saved[count] = victim.saved.get(count, 0) + 1
             for friend in self.friends_of(victim):
                 friend.notify(f"{victim.name} has fallen. Stand beside them to help them up.")
             return

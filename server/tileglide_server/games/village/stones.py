@@ -7,7 +7,7 @@ from tileglide_server.rules import Entity, Hero, Placement, Timer
 
 _FIRST_SONG_NOTES = 3
 # In seconds. A note is long enough to follow by eye, with the sound off.
-_NOTE, _LIT, _PATIENCE = 1, 0.75, 20
+_NOTE, _LIT, _PATIENCE = 1, 0.75, 12
 _WITHIN_CIRCLE, _WITHIN_EARSHOT = 4, 8
 
 
@@ -61,6 +61,11 @@ class Circle:
     def _await_answer(self) -> None:
         self._answered = 0
         self._tell(f"Now touch those {len(self._song)} runes, in the same order.")
+        self._wait_for_a_touch()
+
+    def _wait_for_a_touch(self) -> None:
+        if self._patience:
+            self._patience.cancel()
         self._patience = self._game.world.after(_PATIENCE, self._end_turn)
 
     def _light(self, rune: Entity) -> None:
@@ -75,6 +80,7 @@ class Circle:
         elif rune is self._song[self._answered]:
             self._light(rune)
             self._answered += 1
+            self._wait_for_a_touch()
             if self._answered == len(self._song):
                 self._tell("The stones are pleased.")
                 quest.credit(self._pupils(_WITHIN_EARSHOT), "stones")
