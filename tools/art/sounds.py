@@ -37,7 +37,7 @@ def _faded(samples: Floats) -> Floats:
 def tone(seconds: float, start: float, end: float = 0, timbre: Timbre = PURE) -> Floats:
     """A note, which slides if it is given an `end`."""
     phase = np.cumsum(np.geomspace(start, end or start, len(_times(seconds)))) * 2 * np.pi / RATE
-    return np.sum([strength * np.sin(multiple * phase) for multiple, strength in timbre], axis=0)
+    return np.asarray(sum(strength * np.sin(multiple * phase) for multiple, strength in timbre))
 
 
 def hiss(seconds: float, low: float, high: float) -> Floats:

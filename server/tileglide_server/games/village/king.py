@@ -94,7 +94,7 @@ class _Fight:
                 yield from self._fight_phase(self._phase)
 
     def _wait(self) -> _Script:
-        """When all have fallen or left he heals a little, but a phase that has been won stays won."""
+        """When all have fallen or left he heals a little, but never regains a phase."""
         king = self.king
         _remove_all(self._minions)
         phase_began_at = king.max_health * (_PHASES - self._phase) // _PHASES
