@@ -9,7 +9,7 @@ import os
 import re
 import secrets
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -76,6 +76,12 @@ class Profile:
         with self._editing() as content:
             key = content["server_keys"].setdefault(server, secrets.token_hex(KEY_BYTES))
         return bytes.fromhex(key)
+
+    def share_key(self, key: bytes, servers: Iterable[str]) -> None:
+        """Files a key under more addresses of its world, unless they have one of their own."""
+        with self._editing() as content:
+            for server in servers:
+                content["server_keys"].setdefault(server, key.hex())
 
     def save(self, preferences: Preferences) -> None:
         """Stores the settings that differ from those it was opened or last saved with."""

@@ -5,6 +5,7 @@ from tileglide_client.connection import Credentials
 from tileglide_client.game import Game
 from tileglide_tools.cli import client_options as option
 from tileglide_tools.cli.live import has_display, run_live
+from tileglide_tools.cli.server_keys import SiblingNames, key_name
 from tileglide_tools.cli.terminal import say
 from tileglide_tools.outputs import OutputOptions
 
@@ -28,17 +29,21 @@ def join_command(
         headless = True
         say("there is no display, so this client runs without a window")
     profile = player.open_profile(headless=headless)
-    # A path's last slash makes no other server.
-    key = profile.key_for(address.url.rstrip("/")) if profile else b""
+    key = profile.key_for(key_name(address)) if profile else b""
     game = Game(player.game)
     game.run_script(player.script or "")
-    run_live(
-        game,
-        address,
-        outputs,
-        profile=profile,
-        credentials=Credentials(key, player.credential),
-        headless=headless,
-        fps=fps,
-        seconds=seconds,
-    )
+    game.observers.append(siblings := SiblingNames(address))
+    try:
+        run_live(
+            game,
+            address,
+            outputs,
+            profile=profile,
+            credentials=Credentials(key, player.credential),
+            headless=headless,
+            fps=fps,
+            seconds=seconds,
+        )
+    finally:
+        if profile and siblings.names:
+            profile.share_key(key, siblings.names)
