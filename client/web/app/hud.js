@@ -36,7 +36,7 @@ const showValues = onChange(
     element("values").replaceChildren(
       ...rows.flatMap(({ label, text, value, maximum }, at) => {
         const tone = at === 0 && features & Feature.HEALTH ? healthTone(value) : undefined;
-        const shown = maximum ? bar(label, value, maximum, tone) : text;
+        const shown = maximum ? bar(label, value, maximum, tone, text) : text;
         return [
           make("dt", {}, label),
           make("dd", { dir: "auto", className: !maximum && text.length > SHORT_TEXT ? "long" : "" }, shown),
@@ -136,10 +136,10 @@ function icon(art, number) {
 }
 
 /** @param {string} label @param {number} value @param {number} maximum
- * @param {string} [tone] that of the hero's health, which shows no figures */
-function bar(label, value, maximum, tone) {
+ * @param {string | undefined} tone that of the hero's health, which shows no figures @param {string} text */
+function bar(label, value, maximum, tone, text) {
   const range = { ariaValueNow: `${Math.min(value, maximum)}`, ariaValueMax: `${maximum}` };
-  const meter = make("div", { role: "meter", ariaLabel: label, ...range }, tone ? "" : `${value} / ${maximum}`);
+  const meter = make("div", { role: "meter", ariaLabel: label, ...range }, tone ? "" : text || `${value} / ${maximum}`);
   meter.style.setProperty("--share", `${(100 * value) / maximum}%`);
   meter.style.setProperty("--tone", tone ?? `${Tone.ICE}90`);
   return meter;

@@ -18,6 +18,7 @@ const DRIFT = 250e-6;
 const PADDING_US = 2000;
 const FEW_SAMPLES = 8;
 const OUTAGE_US = 2_500_000;
+const BUNCHED = 0.75;
 const MOST_SAMPLES = 256;
 
 /** @typedef {{serverUs: number, offsetUs: number, trusted: boolean}} Sample */
@@ -83,7 +84,7 @@ export class JitterEstimate {
     const last = this.#recent.at(-1);
     if (!last) return false;
     const laterUs = offsetUs - last.offsetUs;
-    const isBunched = laterUs < Math.floor((-(serverUs - last.serverUs) * 3) / 4);
+    const isBunched = laterUs < -(serverUs - last.serverUs) * BUNCHED;
     this.#isDraining = laterUs > OUTAGE_US || (this.#isDraining && isBunched);
     return this.#isDraining;
   }
