@@ -69,7 +69,7 @@ class Replica:
         return self._sight.tiles
 
     def figure_of(self, entity: Entity) -> str:
-        """The name of an entity's figure, such as "goblin"."""
+        """The name of an entity's figure."""
         assert self.manifest is not None, "entities come with a manifest"
         return self.manifest.figures[entity.look.figure].name
 
