@@ -16,11 +16,11 @@ from tileglide_server.store.records import (
     NOWHERE,
     Claim,
     Denied,
+    GameSettings,
     Granted,
     Outcome,
     Redirect,
     SavedPlace,
-    Terms,
     digest,
     folded,
     read_data,
@@ -43,9 +43,15 @@ class Claims:
     """The claims of one transaction. Making one twice does no harm."""
 
     def __init__(
-        self, connection: sa.Connection, terms: Terms, here: int, now: float, *, is_shared: bool
+        self,
+        connection: sa.Connection,
+        settings: GameSettings,
+        here: int,
+        now: float,
+        *,
+        is_shared: bool,
     ) -> None:
-        self._connection, self._terms = connection, terms
+        self._connection, self._terms = connection, settings
         self._here, self._now, self._is_shared = here, now, is_shared
 
     def settle(self, claim: Claim) -> Outcome:

@@ -4,6 +4,7 @@ Everything that differs between the two databases is here.
 """
 
 import contextlib
+import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -19,6 +20,7 @@ from tileglide_server.store.errors import StoreError, StoreInUseError
 
 # Longer, and the wait for one lock would eat into the lease.
 _LOCK_WAIT_S = 1
+_EXPECTED_URL = "expected a store such as postgresql://user@host:5432/name"
 _CHANNEL = "tileglide"
 _SETUP_LOCK = int.from_bytes(b"tileglid")
 _POSTGRES_SETTINGS = (
@@ -51,6 +53,7 @@ class Database:
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sa.Connection]:
         """Raises StoreError. If that is at the commit, the commit may still have happened."""
+        self.check_exists()
         try:
             with self._engine.begin() as connection:
                 yield connection
@@ -72,6 +75,18 @@ class Database:
     def close(self) -> None:
         self._engine.dispose()
 
+    def check_exists(self) -> None:
+        """Raises StoreError if what is written would go nowhere."""
+
+    def listen(self, wake: Callable[[], None], stop: Event) -> None:
+        """Calls `wake` for each `wake_others` of any process, until `stop`. Some may be missed."""
+
+    def wake_others(self, connection: sa.Connection) -> None:
+        """Takes effect at the commit."""
+
+    def disconnect(self, connection: sa.Connection, epoch: int) -> None:
+        """Frees the locks of a process that froze in the middle of a statement."""
+
     def _exclude_others(self, connection: sa.Connection) -> None:
         pass
 
@@ -87,6 +102,7 @@ class SqliteDatabase(Database):
             connect_args={"timeout": _LOCK_WAIT_S, "isolation_level": None},
         )
         super().__init__(engine, str(path))
+        self._path, self._inode = path.absolute(), 0
         sa.event.listen(engine, "connect", self._prepare)
         # Left to itself, Python's driver begins late, and not at all for a change of schema.
         sa.event.listen(engine, "begin", lambda each: each.exec_driver_sql("BEGIN IMMEDIATE"))
@@ -95,9 +111,14 @@ class SqliteDatabase(Database):
         try:
             if path.is_dir():
                 raise StoreError("it is a folder")
+            if not path.parent.is_dir():
+                raise StoreError(f"there is no folder {path.parent}")
             if path.exists():
                 _examine(path)
             self._lock.acquire()
+            if not path.exists():
+                path.touch()
+            self._inode = path.stat().st_ino
         except Timeout:
             raise StoreInUseError(
                 "another server is using it, and only a postgresql:// store can be shared"
@@ -108,6 +129,13 @@ class SqliteDatabase(Database):
     def close(self) -> None:
         super().close()
         self._lock.release()
+
+    def check_exists(self) -> None:
+        # SQLite would go on writing to a file that has no name any more.
+        with contextlib.suppress(OSError):
+            if self._path.stat().st_ino == self._inode:
+                return
+        raise StoreError("its file has been deleted, moved or replaced")
 
     @staticmethod
     def _prepare(connection: sqlite3.Connection, _: object) -> None:
@@ -128,6 +156,8 @@ class PostgresDatabase(Database):
             engine = sa.create_engine(given)
         except ImportError:
             raise StoreError("it needs a driver: pip install 'tileglide[postgres]'") from None
+        except ArgumentError:
+            raise StoreError("its host or port is not valid") from None
         super().__init__(engine, shown(url))
 
         @sa.event.listens_for(engine, "connect")
@@ -136,7 +166,6 @@ class PostgresDatabase(Database):
             connection.commit()
 
     def listen(self, wake: Callable[[], None], stop: Event) -> None:
-        """Calls `wake` for each `wake_others` of any process, until `stop`. Some may be missed."""
         import psycopg
 
         while not stop.is_set():
@@ -153,13 +182,10 @@ class PostgresDatabase(Database):
                             wake()
             stop.wait(1)
 
-    @staticmethod
-    def wake_others(connection: sa.Connection) -> None:
+    def wake_others(self, connection: sa.Connection) -> None:
         connection.exec_driver_sql(f"NOTIFY {_CHANNEL}")
 
-    @staticmethod
-    def disconnect(connection: sa.Connection, epoch: int) -> None:
-        """Frees the locks of a process that froze in the middle of a statement."""
+    def disconnect(self, connection: sa.Connection, epoch: int) -> None:
         connection.exec_driver_sql(
             "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
             f" WHERE application_name = 'tileglide {epoch:d}'"
@@ -175,15 +201,22 @@ class PostgresDatabase(Database):
 
 def read_location(location: str | Path) -> sa.URL | Path:
     """A PostgreSQL URL or a file's path. Raises StoreError."""
+    if isinstance(location, str) and re.match(
+        r"\s*(host|hostaddr|port|dbname|user|password|service)\s*=", location
+    ):
+        raise StoreError(_EXPECTED_URL)
     if isinstance(location, Path) or "://" not in location:
         return Path(location).expanduser()
     scheme = location.strip().partition("://")[0].lower()
     if scheme.partition("+")[0] not in ("postgresql", "postgres"):
         raise StoreError(f"a store is a file's path or a postgresql:// URL, not {scheme!r}")
     try:
-        return sa.make_url(location.strip())
+        url = sa.make_url(location.strip())
     except (ArgumentError, ValueError):
-        raise StoreError("expected a store such as postgresql://user@host:5432/name") from None
+        raise StoreError(_EXPECTED_URL) from None
+    if "@" in f"{url.host}{url.database}":  # It would be shown, with a part of the password.
+        raise StoreError("in a store's password, write @ as %40 and / as %2F")
+    return url
 
 
 def shown(location: sa.URL | Path) -> str:
@@ -196,7 +229,13 @@ def _examine(path: Path) -> None:
     uri = f"{path.resolve().as_uri()}?mode=ro"
     engine = sa.create_engine("sqlite://", creator=lambda: sqlite3.connect(uri, uri=True))
     with contextlib.closing(Database(engine, "")) as reader, reader.transaction() as connection:
-        if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+        try:
+            verdict = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()
+        except DBAPIError as error:
+            if getattr(error.orig, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_CORRUPT:
+                raise
+            verdict = None
+        if verdict != "ok":
             raise StoreError("it is damaged; restore it from a backup")
         if not _revision(connection) and sa.inspect(connection).get_table_names():
             raise StoreError("it is another program's database")

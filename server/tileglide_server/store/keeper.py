@@ -21,7 +21,6 @@ from tileglide_protocol.limits import MAX_TEXT_BYTES
 from tileglide_server.server import ServerCore
 from tileglide_server.session import Farewell
 from tileglide_server.store import leases
-from tileglide_server.store.database import PostgresDatabase
 from tileglide_server.store.directory import Directory
 from tileglide_server.store.errors import LeaseLostError, StoreError, StoreMigratedError, log
 from tileglide_server.store.ledger import Baseline, Ledger
@@ -62,10 +61,10 @@ class StoreKeeper:
         self._logins = Logins(server, self._ledger, self._work.set, is_shared=self._is_shared)
         self._router = Router(server, self._may_leave, self._work.set)
         self._has_lease = self._has_news = False
-        self._checkpoint_due = self._survey_due = 0.0
+        self._checkpoint_due = self._heartbeat_due = 0.0
         self._failing_since: float | None = None
         self._reminder_due = 0.0
-        self._surveys_with_a_twin = 0
+        self._heartbeats_with_same_url = 0
         self._stop_listening = Event()
         self._thread: StoreThread
         self._deliver: Callable[[], None]
@@ -82,10 +81,11 @@ class StoreKeeper:
         except StoreError as error:
             self._thread.stop()
             raise StoreError(f"cannot use the store {store.database.name}: {error}") from None
+        log.info("saving to %s (heroes so far: %d)", store.database.name, store.heroes_at_opening)
         self._has_lease, server.gate = True, self._logins
-        if isinstance(store.database, PostgresDatabase):
+        if self._is_shared:
             self.urls[url] = None
-            server.copies.capacity = store.terms.region_capacity
+            server.copies.capacity = store.settings.region_capacity
             server.world.route = self._router.route
             server.world.chat.relay = self._relay
             server.runtime.transactions.take_over(self._note_news)
@@ -113,7 +113,7 @@ class StoreKeeper:
         """Hands every player over to another process, if there is one."""
         if self._is_shared:
             self._store.room, self._logins.is_draining = 0, True
-            self._checkpoint_due = self._survey_due = 0.0
+            self._checkpoint_due = self._heartbeat_due = 0.0
             self._idle.clear()
             self._work.set()
             with contextlib.suppress(TimeoutError):
@@ -145,10 +145,11 @@ class StoreKeeper:
         ledger, store = self._ledger, self._store
         for _ in range(2):  # one that was under way, and the last
             if ledger.unsaved is None:
-                ledger.close_checkpoint(with_walkers=True)
+                ledger.close_checkpoint(with_walkers=True, is_last=True)
             if ledger.unsaved is not None:
                 await self._thread.run(partial(store.save, ledger.unsaved))
                 ledger.confirm()
+        store.database.check_exists()
         self._has_lease = False
         with contextlib.suppress(StoreError, LeaseLostError):  # It would end by itself.
             await self._thread.run(store.leave)
@@ -159,7 +160,7 @@ class StoreKeeper:
             self._has_lease = True
         await self._save()
         await self._settle_claims()
-        if self._is_shared and (self._has_news or time.monotonic() >= self._survey_due):
+        if self._is_shared and (self._has_news or time.monotonic() >= self._heartbeat_due):
             await self._read_news()
 
     async def _rest(self) -> None:
@@ -168,7 +169,7 @@ class StoreKeeper:
             return
         if logins.is_draining and not self._server.heroes:
             self._idle.set()
-        due = min(self._checkpoint_due, self._survey_due if self._is_shared else math.inf)
+        due = min(self._checkpoint_due, self._heartbeat_due if self._is_shared else math.inf)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(due - time.monotonic()):
                 await self._work.wait()
@@ -213,18 +214,20 @@ class StoreKeeper:
             self._server.drop(session, Farewell(CloseCode.GOING_AWAY, "the server is restarting"))
 
     async def _settle_claims(self) -> None:
-        batch, regions = self._logins.next_batch(), set(self._router.homeless)
+        batch, regions = self._logins.next_batch(), set(self._router.unowned)
         if batch or regions:
             claims = [each.claim for each in batch]
             outcomes = await self._transact(partial(self._store.claim, claims, regions))
-            self._router.homeless -= regions
+            self._router.unowned -= regions
             self._logins.answer(batch, outcomes)
             self._deliver()
 
     async def _read_news(self) -> None:
         transactions, now = self._server.runtime.transactions, time.monotonic()
-        survey, self._has_news = now >= self._survey_due, False
-        poll = partial(self._store.poll, survey=survey, wants_world=bool(transactions.waiting))
+        heartbeat, self._has_news = now >= self._heartbeat_due, False
+        poll = partial(
+            self._store.poll, heartbeat=heartbeat, wants_world=bool(transactions.waiting)
+        )
         news = await self._transact(poll)
         for message in news.messages:
             self._server.world.chat.post(ChatLine(*json.loads(message)))
@@ -234,7 +237,9 @@ class StoreKeeper:
             self._ledger.holds_world = True
             transactions.run()
         if news.directory:
-            self._survey_due = now + (RETRY_S if self._logins.has_postponed else leases.RENEWAL_S)
+            self._heartbeat_due = now + (
+                RETRY_S if self._logins.has_postponed else leases.RENEWAL_S
+            )
             self._follow(news.directory)
 
     def _follow(self, directory: Directory) -> None:
@@ -244,9 +249,9 @@ class StoreKeeper:
         self._server.offer_addresses(directory.other_urls)
         urls = [each.url for each in directory.processes.values()]
         self.urls = dict.fromkeys([*urls, *self.urls][:_MOST_URLS])
-        has_twin = urls.count(self._store.url) > 1
-        self._surveys_with_a_twin = self._surveys_with_a_twin + 1 if has_twin else 0
-        if self._surveys_with_a_twin == 6 * leases.LEASE_S / leases.RENEWAL_S:
+        has_same_url = urls.count(self._store.url) > 1
+        self._heartbeats_with_same_url = self._heartbeats_with_same_url + 1 if has_same_url else 0
+        if self._heartbeats_with_same_url == 6 * leases.LEASE_S / leases.RENEWAL_S:
             log.warning(
                 "another process is also at %s: each needs its own --public-url", self._store.url
             )
@@ -279,7 +284,7 @@ class StoreKeeper:
 
     def _start_over(self) -> None:
         log.error("this process was given up for dead: it drops its unsaved changes and rejoins")
-        self._has_lease, self._survey_due = False, 0.0
+        self._has_lease, self._heartbeat_due = False, 0.0
         self._router.leaving.clear()
         self._server.runtime.transactions.waiting.clear()
         for player in list(self._server.world.players):

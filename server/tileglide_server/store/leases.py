@@ -8,7 +8,7 @@ never half of a trade.
 import sqlalchemy as sa
 
 from tileglide_server.store.directory import Directory, Process
-from tileglide_server.store.records import Terms
+from tileglide_server.store.records import GameSettings
 from tileglide_server.store.schema import heroes, homes, processes
 
 RENEWAL_S = 1.0
@@ -57,7 +57,9 @@ def stop_expecting(connection: sa.Connection, now: float) -> None:
         )
 
 
-def read_directory(connection: sa.Connection, terms: Terms, here: int, now: float) -> Directory:
+def read_directory(
+    connection: sa.Connection, settings: GameSettings, here: int, now: float
+) -> Directory:
     """All but the players' names."""
     found = {
         epoch: Process(epoch, url, room, epoch == here or now - renewed < SILENT_S)
@@ -69,7 +71,7 @@ def read_directory(connection: sa.Connection, terms: Terms, here: int, now: floa
             each.is_responsive = False
     for owner, map_name, count in connection.execute(_CROWDS):
         if owner in found:
-            found[owner].heroes[terms.region_of(map_name)] += count
+            found[owner].heroes[settings.region_of(map_name)] += count
     return Directory(here, found, dict(connection.execute(_HOMES).all()))
 
 

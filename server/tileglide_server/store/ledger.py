@@ -4,15 +4,14 @@ Nothing is marked as it changes. Between two ticks, each hero is compared with w
 which costs a tick nothing and also sees changes deep within a list.
 """
 
-import copy
 import json
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tileglide_protocol.grid import Tile
-from tileglide_server.rules.saved import Entrance
-from tileglide_server.store.errors import log
+from tileglide_server.rules.saved import MAX_SAVED_BYTES, Entrance
+from tileglide_server.store.errors import log, warn_of_lost_change
 from tileglide_server.store.places import place_of
 from tileglide_server.store.records import (
     Checkpoint,
@@ -36,50 +35,64 @@ class Baseline:
 
     def __init__(self, live: Data, stored: Data) -> None:
         self.live = live
-        self.stored = copy.deepcopy(stored)
-        self._unfit: set[str] = set()
+        self._warned: set[str] = set()
+        self._set_stored(stored)
 
-    def changes(self, whose: str) -> dict[str, KeyChange]:
-        """The keys that differ."""
-        live, stored = self.live, self.stored
-        after: dict[str, str | None] = dict.fromkeys(stored.keys() - live.keys())
+    def changes(self, whose: str, *, by_text: bool = False) -> dict[str, KeyChange]:
+        """The keys that differ. Only `by_text`, which is slower, tells 1 from 1.0 and True."""
+        live, stored, texts = self.live, self.stored, self._texts
+        changes = {key: KeyChange(texts[key], None) for key in stored.keys() - live.keys()}
         for key, value in live.items():
-            if value == stored.get(key, _ABSENT):
+            if not by_text and value == stored.get(key, _ABSENT):
                 continue
             try:
-                text = write_data(value)
+                if len(text := write_data(value)) > MAX_SAVED_BYTES:
+                    raise ValueError(f"it has {len(text)} bytes, and may have {MAX_SAVED_BYTES}")
             except (TypeError, ValueError, RecursionError) as error:
-                if key not in self._unfit:
-                    self._unfit.add(key)
+                if self._is_first_warning(key):
                     log.error("saved[%r] of %s keeps its last good value: %s", key, whose, error)
             else:
-                if json.loads(text) != stored.get(key, _ABSENT):
-                    after[key] = text
-        return {
-            key: KeyChange(write_data(stored[key]) if key in stored else None, text)
-            for key, text in after.items()
-        }
+                if text != texts.get(key):
+                    changes[key] = KeyChange(texts.get(key), text)
+        return changes
 
     def note_stored(self, changes: Mapping[str, KeyChange]) -> None:
-        for key, change in changes.items():
-            put(self.stored, key, change.after)
+        for key, (_, text) in changes.items():
+            put(self.stored, key, text)
+            if text is None:
+                self._texts.pop(key, None)
+            else:
+                self._texts[key] = text
+
+    def stored_text(self) -> str:
+        """The whole as JSON, with no key encoded again."""
+        return "{" + ",".join(f"{write_data(key)}:{it}" for key, it in self._texts.items()) + "}"
 
     def merge(self, stored: Data) -> None:
-        """Takes in another process's changes, but for keys with an unsaved change of our own."""
-        for key in stored.keys() | self.stored.keys():
-            before = self.stored.get(key, _ABSENT)
-            if before != stored.get(key, _ABSENT) and before == self.live.get(key, _ABSENT):
-                if key in stored:
-                    self.live[key] = copy.deepcopy(stored[key])
-                else:
-                    del self.live[key]
-        self.stored = stored
+        """Takes in other processes' changes. They were saved first, so they win over our own."""
+        before, texts_before = self.stored, self._texts
+        self._set_stored(stored)
+        for key in stored.keys() | before.keys():
+            if (text := self._texts.get(key)) != texts_before.get(key):
+                unchanged = before.get(key, _ABSENT), stored.get(key, _ABSENT)
+                if self.live.get(key, _ABSENT) not in unchanged and self._is_first_warning(key):
+                    warn_of_lost_change(key)
+                put(self.live, key, text)
 
     def reset(self, stored: Data) -> None:
         """Drops every unsaved change."""
         self.live.clear()
-        self.live.update(copy.deepcopy(stored))
-        self.stored = stored
+        self.live.update(stored)
+        self._set_stored(stored)
+
+    def _set_stored(self, stored: Data) -> None:
+        self._texts = {key: write_data(value) for key, value in stored.items()}
+        self.stored = {key: json.loads(text) for key, text in self._texts.items()}
+
+    def _is_first_warning(self, key: str) -> bool:
+        is_first = key not in self._warned
+        self._warned.add(key)
+        return is_first
 
 
 @dataclass(slots=True)
@@ -129,7 +142,7 @@ class Ledger:
         if entry := self._entries.pop(player, None):
             del self._players[entry.id]
             region, tile = bound_for or (player.region.index, player.hero.tile)
-            self._last_saves.append(self._save(entry, player, region, tile))
+            self._last_saves.append(self._save(entry, player, region, tile, by_text=True))
             entrance = Entrance.WARP if bound_for else Entrance.RESUMED
             self._releases[entry.id] = Release(entry.id, token, entrance)
 
@@ -137,10 +150,12 @@ class Ledger:
         """Gives up a hero as it is in the store."""
         self._releases[hero_id] = Release(hero_id, token, entrance)
 
-    def close_checkpoint(self, *, with_walkers: bool) -> None:
+    def close_checkpoint(self, *, with_walkers: bool, is_last: bool = False) -> None:
         """Sets `unsaved`, if anything has changed. Heroes that have only moved can be left out."""
         saves = self._last_saves
-        for player, entry in self._entries.items():
+        # Chat alone is no reason to look at everybody's data.
+        with_data = with_walkers or self._releases or self.holds_world
+        for player, entry in self._entries.items() if with_data else ():
             body, data = player.hero, entry.data
             region, tile = body.region.index, body.footing.tile
             has_moved = with_walkers and (tile != entry.tile or region != entry.region)
@@ -151,7 +166,7 @@ class Ledger:
             self._count,
             saves,
             list(self._releases.values()),
-            self.world.changes("the world") if self.world.live != self.world.stored else {},
+            self.world.changes("the world", by_text=is_last) if with_data else {},
             self.holds_world,
             list(self.messages),
         )
@@ -169,10 +184,14 @@ class Ledger:
         """The lease is lost, so none of it may be written."""
         self.unsaved, self._last_saves, self._releases, self.holds_world = None, [], {}, False
 
-    def _save(self, entry: _Entry, player: Player, region: int, tile: Tile) -> HeroSave:
+    def _save(
+        self, entry: _Entry, player: Player, region: int, tile: Tile, *, by_text: bool = False
+    ) -> HeroSave:
         entry.region, entry.tile = region, tile
         data, text = entry.data, None
-        if data.live != data.stored and (changes := data.changes(repr(player.hero.name))):
+        if (by_text or data.live != data.stored) and (
+            changes := data.changes(repr(player.hero.name), by_text=by_text)
+        ):
             data.note_stored(changes)
-            text = write_data(data.stored)
+            text = data.stored_text()
         return HeroSave(entry.id, place_of(self._plan, region, tile), text)

@@ -148,7 +148,10 @@ class Logins:
         if why is Denied.NOT_YET:
             self._postponed.append(request)
         elif why is Denied.NAME_TAKEN:
-            taken = f"the name {session.name!r} belongs to another player; choose another"
+            taken = (
+                f"the name {session.name!r} belongs to another player; if it is yours, "
+                "join at the address and on the device that you used before"
+            )
             server.refuse(session, Farewell(CloseCode.POLICY, taken))
         elif why is Denied.DAMAGED:
             server.refuse(session, Farewell(CloseCode.POLICY, "this hero's saved data is damaged"))

@@ -28,7 +28,7 @@ NOWHERE = SavedPlace("", 0, 0, 0)
 
 
 @dataclass(frozen=True)
-class Terms:
+class GameSettings:
     """What the store must know of a game."""
 
     regions: Mapping[str, str]
@@ -38,6 +38,7 @@ class Terms:
     saved_version: int = 1
     migrate_hero: Callable[[Data, int], None] = lambda data, version: None
     migrate_world: Callable[[Data, int], None] = lambda data, version: None
+    name: str = ""
 
     def region_of(self, map_name: str) -> str:
         return self.regions.get(map_name, self.start_region)

@@ -19,7 +19,7 @@ class Router:
     ) -> None:
         self.leaving: dict[Player, Spot] = {}
         """Heroes that stand still until the keeper hands them over, and where they are going."""
-        self.homeless: set[str] = set()
+        self.unowned: set[str] = set()
         """Regions that heroes have entered here, and that no process is the home of."""
         self._server, self._may_leave, self._wake = server, may_leave, wake
         self._names = region_names(server.world.plan)
@@ -39,7 +39,7 @@ class Router:
                 return None
         if directory and name not in directory.homes:
             directory.homes[name] = directory.here
-            self.homeless.add(name)
+            self.unowned.add(name)
             self._wake()
         return copies.with_room(to.region)
 
@@ -58,4 +58,4 @@ class Router:
             region = engine.copy_of(index)
             region.asleep = region not in visited and directory.homes.get(name) != directory.here
             if region in visited and name not in directory.homes:
-                self.homeless.add(name)
+                self.unowned.add(name)

@@ -15,7 +15,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = 1
+REVISION = 2
 VERSION_TABLE = "tileglide_version"
 
 _ID = BigInteger().with_variant(Integer, "sqlite")
@@ -71,6 +71,7 @@ world = Table(
     Column("data", Text, nullable=False),
     Column("edition", BigInteger, nullable=False),  # counts the changes to `data`
     Column("holder", _ID, ForeignKey(processes.c.epoch, ondelete="SET NULL")),
+    Column("game", Text),
 )
 
 messages = Table(

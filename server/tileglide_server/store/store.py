@@ -18,21 +18,26 @@ from tileglide_server.store.database import (
     read_location,
     shown,
 )
-from tileglide_server.store.errors import LeaseLostError, StoreError, StoreMigratedError, log
+from tileglide_server.store.errors import (
+    LeaseLostError,
+    StoreError,
+    StoreMigratedError,
+    warn_of_lost_change,
+)
 from tileglide_server.store.records import (
     Checkpoint,
     Claim,
     Data,
+    GameSettings,
     Outcome,
     PollResult,
-    Terms,
     digest,
     put,
     read_data,
     write_data,
 )
 from tileglide_server.store.schema import heroes, homes, messages, processes, world
-from tileglide_server.store.upgrade import set_up
+from tileglide_server.store.upgrade import count_heroes, set_up
 
 _MINE = processes.c.epoch == sa.bindparam("me")
 _CHANGE_HERO = heroes.update().where(
@@ -51,7 +56,7 @@ _WORLD = sa.select(
 )
 
 
-class _Turn(NamedTuple):
+class _Fenced(NamedTuple):
     """A transaction that holds this process's row."""
 
     connection: sa.Connection
@@ -66,20 +71,21 @@ class Store:
     those after `join` raise LeaseLostError once this process has been given up for dead.
     """
 
-    def __init__(self, location: str | Path, terms: Terms) -> None:
+    def __init__(self, location: str | Path, settings: GameSettings) -> None:
         where = read_location(location)
-        self.terms = terms
+        self.settings = settings
         self.epoch = 0
         self.url = ""
         self.room = 0
-        """The most heroes that this process takes. The others learn of it with the next turn."""
+        """The most heroes that this process takes, as its next transaction will publish."""
         with contextlib.ExitStack() as undo:
             try:
                 self.database: Database = (
                     SqliteDatabase(where) if isinstance(where, Path) else PostgresDatabase(where)
                 )
                 undo.callback(self.database.close)
-                self.saved_at_opening = set_up(self.database, terms)
+                self.saved_at_opening = set_up(self.database, settings)
+                self.heroes_at_opening = count_heroes(self.database)
             except StoreError as error:
                 raise type(error)(f"cannot use the store {shown(where)}: {error}") from None
             undo.pop_all()
@@ -105,7 +111,7 @@ class Store:
         """Takes a lease under a new epoch, and returns the world's data."""
         with self.database.transaction() as connection:
             row = connection.execute(world.select().with_for_update(read=True)).one()
-            if row.saved_version != self.terms.saved_version:
+            if row.saved_version != self.settings.saved_version:
                 raise StoreMigratedError(f"the store now has saved_version {row.saved_version}")
             now = connection.scalars(sa.select(self.database.now)).one()
             added = connection.execute(
@@ -118,52 +124,52 @@ class Store:
 
     def renew(self) -> None:
         """Renews the lease, as every other transaction also does."""
-        with self._turn():
+        with self._fenced():
             pass
 
     def leave(self) -> None:
         """Ends the lease, so that nobody has to wait for it."""
-        with self._turn() as turn:
-            leases.end_lease(turn.connection, self.epoch, turn.now)
-            self._wake_others(turn.connection)
+        with self._fenced() as fenced:
+            leases.end_lease(fenced.connection, self.epoch, fenced.now)
+            self.database.wake_others(fenced.connection)
 
     def save(self, checkpoint: Checkpoint) -> None:
         """Writes a checkpoint, unless it has been written."""
-        with self._turn(checkpoint=checkpoint.number) as turn:
-            if turn.checkpoint >= checkpoint.number:
+        with self._fenced(checkpoint=checkpoint.number) as fenced:
+            if fenced.checkpoint >= checkpoint.number:
                 return
             # Heroes first: those statements are the long ones, and lock only what is ours.
-            self._save_heroes(turn, checkpoint)
+            self._save_heroes(fenced, checkpoint)
             if checkpoint.world or checkpoint.releases_world:
-                self._save_world(turn.connection, checkpoint)
+                self._save_world(fenced.connection, checkpoint)
             if checkpoint.messages:
                 others = sa.select(processes.c.epoch, sa.literal(write_data(checkpoint.messages)))
                 others = others.where(processes.c.epoch != self.epoch)
-                turn.connection.execute(
+                fenced.connection.execute(
                     messages.insert().from_select(["recipient", "body"], others)
                 )
             if checkpoint.messages or checkpoint.releases_world:
-                self._wake_others(turn.connection)
+                self.database.wake_others(fenced.connection)
 
     def claim(self, claims: Sequence[Claim], regions: Collection[str] = ()) -> list[Outcome]:
         """Settles claims to heroes, and becomes the home of those `regions` that have none."""
-        with self._turn() as (connection, now, _):
+        with self._fenced() as (connection, now, _):
             batch = Claims(
-                connection, self.terms, self.epoch, now, is_shared=self.database.is_shared
+                connection, self.settings, self.epoch, now, is_shared=self.database.is_shared
             )
             for region in regions:
                 batch.adopt(region, self.epoch)
             return [batch.settle(claim) for claim in claims]
 
-    def poll(self, *, survey: bool, wants_world: bool = False) -> PollResult:
-        """Reads messages and the world's data. A `survey` also looks after the other processes."""
-        with self._turn() as (connection, now, _):
+    def poll(self, *, heartbeat: bool, wants_world: bool = False) -> PollResult:
+        """Reads messages and the world's data. A `heartbeat` also looks after the leases."""
+        with self._fenced() as (connection, now, _):
             directory = None
-            if survey:
-                self._bury_the_dead(connection, now)
+            if heartbeat:
+                self._end_expired_leases(connection, now)
                 leases.stop_expecting(connection, now)
-                directory = leases.read_directory(connection, self.terms, self.epoch, now)
-                for region in directory.surplus_homes(self.terms.region_capacity):
+                directory = leases.read_directory(connection, self.settings, self.epoch, now)
+                for region in directory.surplus_homes(self.settings.region_capacity):
                     connection.execute(homes.delete().where(homes.c.region == region))
                     del directory.homes[region]
                 directory.players = leases.read_players(connection, self.epoch)
@@ -179,20 +185,20 @@ class Store:
         return PollResult(directory, lines, data, row.holder == self.epoch)
 
     @contextlib.contextmanager
-    def _turn(self, **columns: int) -> Iterator[_Turn]:
+    def _fenced(self, **columns: int) -> Iterator[_Fenced]:
         """Every transaction proves that the lease still stands, and renews it."""
         me = {"me": self.epoch}
         with self.database.transaction() as connection:
             if (row := connection.execute(self._lock_row, me).first()) is None:
                 raise LeaseLostError
-            turn = _Turn(connection, *row[:2])
-            if not 0 <= turn.now - self._renewed <= leases.SILENT_S:
-                self._steady_since = turn.now
-            yield turn
+            fenced = _Fenced(connection, *row[:2])
+            if not 0 <= fenced.now - self._renewed <= leases.SILENT_S:
+                self._steady_since = fenced.now
+            yield fenced
             connection.execute(self._renew, {"room": self.room, **columns, **me})
-        self._renewed = turn.now
+        self._renewed = fenced.now
 
-    def _save_heroes(self, turn: _Turn, checkpoint: Checkpoint) -> None:
+    def _save_heroes(self, fenced: _Fenced, checkpoint: Checkpoint) -> None:
         moved: list[dict[str, Any]] = []
         changed: list[dict[str, Any]] = []
         me = self.epoch
@@ -209,13 +215,13 @@ class Store:
                 "owner": None,
                 "entrance": entrance,
                 "token": token and digest(token),
-                "expected_until": turn.now + (leases.EXPECTED_S if token else 0),
+                "expected_until": fenced.now + (leases.EXPECTED_S if token else 0),
             }
             for hero, token, entrance in checkpoint.releases
         ]
         for rows in (moved, changed, released):
             if rows:
-                turn.connection.execute(_CHANGE_HERO, rows)
+                fenced.connection.execute(_CHANGE_HERO, rows)
 
     def _save_world(self, connection: sa.Connection, checkpoint: Checkpoint) -> None:
         if checkpoint.world:
@@ -226,31 +232,22 @@ class Store:
                     put(data, key, after)
                 elif not _holds(data, key, after) and key not in self._contested:
                     self._contested.add(key)
-                    log.warning(
-                        "two processes changed world.saved[%r] at once, and this one's change is "
-                        "lost: make it in world.transaction",
-                        key,
-                    )
+                    warn_of_lost_change(key)
             connection.execute(_EDIT_WORLD, {"data": write_data(data)})
         if checkpoint.releases_world:
             connection.execute(_FREE_WORLD, {"me": self.epoch})
 
-    def _bury_the_dead(self, connection: sa.Connection, now: float) -> None:
+    def _end_expired_leases(self, connection: sa.Connection, now: float) -> None:
         # If this process could not renew, perhaps nobody could: the database may have been away.
         if now - self._steady_since < leases.LEASE_S:
             return
         limits = {"before": now - leases.LEASE_S, "me": self.epoch}
         for epoch in connection.scalars(_EXPIRED, limits).all():
-            assert isinstance(self.database, PostgresDatabase), "only there are other processes"
             self.database.disconnect(connection, epoch)
             still = _EXPIRED.where(processes.c.epoch == epoch).with_for_update(skip_locked=True)
             if connection.scalar(still, limits):
                 leases.end_lease(connection, epoch, now)
-                self._wake_others(connection)
-
-    def _wake_others(self, connection: sa.Connection) -> None:
-        if isinstance(self.database, PostgresDatabase):
-            self.database.wake_others(connection)
+                self.database.wake_others(connection)
 
 
 def _holds(data: Data, key: str, text: str | None) -> bool:

@@ -6,35 +6,47 @@ import sqlalchemy as sa
 
 from tileglide_server.store import leases
 from tileglide_server.store.database import Database
-from tileglide_server.store.errors import StoreError
-from tileglide_server.store.records import NOWHERE, Data, Terms, read_data, write_data
+from tileglide_server.store.errors import StoreError, log
+from tileglide_server.store.records import NOWHERE, Data, GameSettings, read_data, write_data
 from tileglide_server.store.schema import heroes, processes, world
 
 _HEROES_AT_A_TIME = 1000
 
 
-def set_up(database: Database, terms: Terms) -> Data:
+def set_up(database: Database, settings: GameSettings) -> Data:
     """Migrates the tables and the game's own data, and returns the world's."""
     with database.setting_up() as connection:
         row = connection.execute(world.select().with_for_update()).first()
         if row is None:
-            first = {"id": 1, "saved_version": terms.saved_version, "data": "{}", "edition": 0}
-            connection.execute(world.insert().values(first))
+            first = {"id": 1, "saved_version": settings.saved_version, "data": "{}", "edition": 0}
+            connection.execute(world.insert().values(game=settings.name, **first))
             return {}
-        if row.saved_version > terms.saved_version:
+        if row.saved_version > settings.saved_version:
             raise StoreError(
                 f"it is from a newer version of the game: its saved_version is "
-                f"{row.saved_version}, and the rules have {terms.saved_version}"
+                f"{row.saved_version}, and the rules have {settings.saved_version}"
             )
-        is_old = row.saved_version < terms.saved_version
+        if row.game != settings.name:
+            if row.game is not None:
+                log.warning(
+                    "the store %s was last used by another game, %r", database.name, row.game
+                )
+            connection.execute(world.update().values(game=settings.name))
+        is_old = row.saved_version < settings.saved_version
         if is_old or not database.is_shared:
             _end_all_leases(connection, database)
         if not is_old:
             return read_data(row.data)
-        _migrate_heroes(connection, terms, row.saved_version)
-        text = _migrated(row.data, terms.migrate_world, row.saved_version)
-        connection.execute(world.update().values(saved_version=terms.saved_version, data=text))
+        _migrate_heroes(connection, settings, row.saved_version)
+        text = _migrated(row.data, settings.migrate_world, row.saved_version)
+        connection.execute(world.update().values(saved_version=settings.saved_version, data=text))
         return read_data(text)
+
+
+def count_heroes(database: Database) -> int:
+    """Those that are kept, and so no guests."""
+    with database.transaction() as connection:
+        return connection.scalars(sa.select(sa.func.count(heroes.c.account))).one()
 
 
 def _end_all_leases(connection: sa.Connection, database: Database) -> None:
@@ -47,16 +59,21 @@ def _end_all_leases(connection: sa.Connection, database: Database) -> None:
         leases.end_lease(connection, each.epoch, now)
 
 
-def _migrate_heroes(connection: sa.Connection, terms: Terms, version: int) -> None:
-    played = sa.select(heroes.c.id, heroes.c.data).where(heroes.c.map != NOWHERE.map)
+def _migrate_heroes(connection: sa.Connection, settings: GameSettings, version: int) -> None:
+    played = sa.select(heroes.c.id, heroes.c.name, heroes.c.data).where(heroes.c.map != NOWHERE.map)
     change = heroes.update().where(heroes.c.id == sa.bindparam("hero"))
     page, last = played.order_by(heroes.c.id).limit(_HEROES_AT_A_TIME), 0
     while rows := connection.execute(page.where(heroes.c.id > last)).all():
-        migrated = [
-            {"hero": hero, "data": _migrated(text, terms.migrate_hero, version)}
-            for hero, text in rows
-        ]
-        connection.execute(change, migrated)
+        migrated = []
+        for hero, name, text in rows:
+            try:
+                migrated.append(
+                    {"hero": hero, "data": _migrated(text, settings.migrate_hero, version)}
+                )
+            except StoreError:
+                log.error("the data of the hero %r is damaged, so it is not migrated", name)
+        if migrated:
+            connection.execute(change, migrated)
         last = rows[-1].id
 
 

@@ -11,14 +11,21 @@ from alembic.migration import MigrationContext
 from tests.support.postgres import free_port, query
 from tileglide_server.store import schema
 from tileglide_server.store.errors import StoreError, StoreInUseError
-from tileglide_server.store.records import Checkpoint, Claim, HeroSave, KeyChange, SavedPlace, Terms
+from tileglide_server.store.records import (
+    Checkpoint,
+    Claim,
+    GameSettings,
+    HeroSave,
+    KeyChange,
+    SavedPlace,
+)
 from tileglide_server.store.store import Store
 
-TERMS = Terms({"town": "town"}, "town", 10)
+SETTINGS = GameSettings({"town": "town"}, "town", 10)
 
 
 def fill(location, heroes=1):
-    with Store(location, TERMS) as store:
+    with Store(location, SETTINGS) as store:
         store.room = heroes
         store.join()
         claims = [Claim(b"%d" % n, [f"hero {n}"], b"key") for n in range(heroes)]
@@ -31,7 +38,7 @@ def fill(location, heroes=1):
 
 
 def test_the_migrations_make_the_tables_of_the_schema(location):
-    with Store(location, TERMS) as store, store.database.transaction() as connection:
+    with Store(location, SETTINGS) as store, store.database.transaction() as connection:
         options = {"version_table": schema.VERSION_TABLE}
         context = MigrationContext.configure(connection, opts=options)
         assert context.get_current_revision() == str(schema.REVISION)
@@ -59,7 +66,7 @@ def foreign(path):
         (newer, "newer tileglide"),
         (scribbled, "damaged|malformed"),
         (foreign, "another program's"),
-        (lambda path: path.write_bytes(path.read_bytes()[:10_000]), "damaged|malformed"),
+        (lambda path: path.write_bytes(path.read_bytes()[:10_000]), "restore it from a backup"),
         (lambda path: path.write_text("my notes\n" * 99), "not a database"),
         (lambda path: query(path, "DROP TABLE tileglide_homes"), "tileglide_homes is missing"),
         (lambda path: query(path, "UPDATE tileglide_world SET data = '[1'"), "damaged"),
@@ -71,7 +78,7 @@ def test_a_file_that_is_newer_or_damaged_is_refused_untouched(tmp_path, spoil, c
     spoil(path)
     before = path.read_bytes()
     with pytest.raises(StoreError, match=cause):
-        Store(path, TERMS)
+        Store(path, SETTINGS)
     assert path.read_bytes() == before
 
 
@@ -79,13 +86,13 @@ def test_a_newer_postgresql_store_is_refused(shared):
     fill(shared)
     newer(shared)
     with pytest.raises(StoreError, match="newer tileglide"):
-        Store(shared, TERMS)
+        Store(shared, SETTINGS)
 
 
 def test_a_file_has_one_server_at_a_time(tmp_path):
-    with Store(tmp_path / "a", TERMS), pytest.raises(StoreInUseError, match="another server"):
-        Store(tmp_path / "a", TERMS)
-    with Store(tmp_path / "a", TERMS) as store:
+    with Store(tmp_path / "a", SETTINGS), pytest.raises(StoreInUseError, match="another server"):
+        Store(tmp_path / "a", SETTINGS)
+    with Store(tmp_path / "a", SETTINGS) as store:
         assert store.saved == {}
 
 
@@ -96,11 +103,15 @@ def test_a_file_has_one_server_at_a_time(tmp_path):
         ("postgresql://me:secret@127.0.0.1:port/db", "such as postgresql://"),
         ("postgres://me:secret@127.0.0.1:{port}/db?password=secret", "refused"),
         ("{folder}", "is a folder"),
+        ("{folder}/missing/world.sqlite", "there is no folder"),
+        ("host=127.0.0.1 password=secret", "such as postgresql://"),
+        ("postgresql://me:p@secret@127.0.0.1:{port}/db", "%40"),
+        ("postgresql://me:secret@/db?host=127.0.0.1&port=x", "port is not valid"),
     ],
 )
 def test_a_bad_location_is_named_without_its_password(tmp_path, location, cause):
     with pytest.raises(StoreError, match=cause) as caught:
-        Store(location.format(port=free_port(), folder=tmp_path), TERMS)
+        Store(location.format(port=free_port(), folder=tmp_path), SETTINGS)
     assert "secret" not in str(caught.value)
     assert "\n" not in str(caught.value)
 
@@ -112,7 +123,7 @@ def to_silver(data, version):
 def test_a_game_migrates_its_own_data_once(location):
     fill(location, heroes=2)
     second = replace(
-        TERMS,
+        SETTINGS,
         saved_version=2,
         migrate_hero=to_silver,
         migrate_world=lambda data, _: data.update(day=data["day"] + 1),
@@ -126,7 +137,7 @@ def test_a_game_migrates_its_own_data_once(location):
 
 def test_a_migration_that_fails_changes_nothing(location):
     fill(location)
-    broken = replace(TERMS, saved_version=2, migrate_hero=to_silver, migrate_world=to_silver)
+    broken = replace(SETTINGS, saved_version=2, migrate_hero=to_silver, migrate_world=to_silver)
     with pytest.raises(KeyError):
         Store(location, broken)
     assert query(location, "SELECT data FROM tileglide_heroes") == [('{"gold":3}',)]
@@ -134,17 +145,37 @@ def test_a_migration_that_fails_changes_nothing(location):
 
 
 def test_data_is_not_migrated_under_a_running_process(shared):
-    with Store(shared, TERMS) as old:
+    with Store(shared, SETTINGS) as old:
         old.url = "ws://old"
         old.join()
         with pytest.raises(StoreError, match="first stop every process: ws://old"):
-            Store(shared, replace(TERMS, saved_version=2))
+            Store(shared, replace(SETTINGS, saved_version=2))
 
 
 def test_a_backup_of_a_running_server_opens(tmp_path):
-    with Store(tmp_path / "live", TERMS) as store:
+    with Store(tmp_path / "live", SETTINGS) as store:
         store.join()
         store.save(Checkpoint(1, world={"day": KeyChange(None, "7")}))
         sqlite3.connect(tmp_path / "live").execute("VACUUM INTO ?", [str(tmp_path / "copy")])
-        with Store(tmp_path / "copy", TERMS) as copy:
+        with Store(tmp_path / "copy", SETTINGS) as copy:
             assert copy.saved == {"day": 7}
+
+
+def test_a_damaged_hero_is_named_and_holds_up_no_migration(location, caplog):
+    fill(location, heroes=2)
+    query(location, "UPDATE tileglide_heroes SET data = 'oops' WHERE name = 'hero 0'")
+    with Store(location, replace(SETTINGS, saved_version=2, migrate_hero=to_silver)):
+        texts = query(location, "SELECT data FROM tileglide_heroes ORDER BY name")
+    assert texts == [("oops",), ('{"silver":31}',)]
+    assert "'hero 0' is damaged" in caplog.text
+
+
+def test_an_older_schema_is_migrated_and_another_game_is_noticed(location, caplog):
+    fill(location)
+    query(location, "ALTER TABLE tileglide_world DROP COLUMN game")
+    query(location, "UPDATE tileglide_version SET version_num = '1'")
+    for name in ("heist", "village"):
+        assert caplog.text == ""
+        with Store(location, replace(SETTINGS, name=name)) as store:
+            assert (store.saved, store.heroes_at_opening) == ({"day": 7}, 1)
+    assert "another game, 'heist'" in caplog.text

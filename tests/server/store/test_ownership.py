@@ -13,17 +13,17 @@ from tileglide_server.store.records import (
     Checkpoint,
     Claim,
     Denied,
+    GameSettings,
     Granted,
     HeroSave,
     KeyChange,
     Redirect,
     Release,
     SavedPlace,
-    Terms,
 )
 from tileglide_server.store.store import Store
 
-TERMS = Terms({"town": "town", "inn": "town", "cave": "cave"}, "town", region_capacity=2)
+SETTINGS = GameSettings({"town": "town", "inn": "town", "cave": "cave"}, "town", region_capacity=2)
 CAVE = SavedPlace("cave", 3, 4, 0)
 
 
@@ -32,7 +32,7 @@ def start():
     with contextlib.ExitStack() as stores:
 
         def start(location, url="ws://a"):
-            store = stores.enter_context(Store(location, TERMS))
+            store = stores.enter_context(Store(location, SETTINGS))
             store.url, store.room = url, 100
             store.join()
             return store
@@ -58,10 +58,10 @@ def fall_silent(shared, store, seconds):
     query(shared, f"UPDATE tileglide_processes SET renewed = renewed - {seconds} {where}")
 
 
-def survey_after_a_steady_lease(store):
+def heartbeat_after_a_steady_lease(store):
     store._steady_since -= leases.LEASE_S
     store._renewed = query(store.database.name, "SELECT extract(epoch FROM now())::float8")[0][0]
-    return store.poll(survey=True)
+    return store.poll(heartbeat=True)
 
 
 def test_a_hero_is_found_again_by_its_name_and_key(start, location):
@@ -95,7 +95,7 @@ def test_a_hand_over_carries_the_hero_to_the_least_loaded_process(pair):
     a.save(Checkpoint(1, [HeroSave(ann.id, CAVE, '{"gold":3}')], [Release(ann.id, b"ann")]))
     assert resume(a, b"ann", is_leaving=True) == Redirect("ws://b")
     assert resume(b, b"ann")[:5] == (ann.id, "ann", False, CAVE, {"gold": 3})
-    assert a.poll(survey=True).directory.players == [("ann", False)]
+    assert a.poll(heartbeat=True).directory.players == [("ann", False)]
 
 
 def test_a_login_is_sent_to_its_region_until_that_is_full(pair):
@@ -109,9 +109,9 @@ def test_a_busy_process_gives_up_its_empty_regions(pair):
     a, b = pair
     ann = login(a, "ann")
     a.claim([], regions=["cave"])
-    assert a.poll(survey=True).directory.homes == {"town": a.epoch, "cave": a.epoch}
+    assert a.poll(heartbeat=True).directory.homes == {"town": a.epoch, "cave": a.epoch}
     login(a, "bob")
-    assert a.poll(survey=True).directory.homes == {"town": a.epoch}
+    assert a.poll(heartbeat=True).directory.homes == {"town": a.epoch}
     a.save(Checkpoint(1, [HeroSave(ann.id, CAVE)], [Release(ann.id, b"ann")]))
     assert resume(a, b"ann", is_leaving=True) == Redirect(b.url)
 
@@ -133,7 +133,7 @@ def test_a_second_login_is_sent_to_the_owner_with_a_new_token(pair):
 def test_a_guest_leaves_no_row(pair, shared):
     a, _ = pair
     a.save(Checkpoint(1, releases=[Release(login(a, "ann", None).id)]))
-    a.poll(survey=True)
+    a.poll(heartbeat=True)
     assert query(shared, "SELECT count(*) FROM tileglide_heroes") == [(0,)]
 
 
@@ -142,7 +142,7 @@ def test_a_process_that_lost_its_lease_can_write_nothing(pair, shared):
     ann = login(a, "ann")
     fall_silent(shared, a, leases.LEASE_S)
     assert resume(b, b"ann") is Denied.NOT_YET
-    survey_after_a_steady_lease(b)
+    heartbeat_after_a_steady_lease(b)
     assert resume(b, b"ann").id == ann.id
     with pytest.raises(LeaseLostError):
         a.save(
@@ -159,17 +159,17 @@ def test_after_an_outage_owners_get_time_to_renew(pair, shared):
     fall_silent(shared, a, 60)
     b._renewed -= 60
     b._steady_since -= 600
-    assert a.epoch in b.poll(survey=True).directory.processes
+    assert a.epoch in b.poll(heartbeat=True).directory.processes
 
 
 def test_a_process_frozen_within_a_transaction_is_cut_off(pair, shared):
     a, b = pair
-    a.poll(survey=False)
+    a.poll(heartbeat=False)
     fall_silent(shared, a, leases.LEASE_S)
-    with pytest.raises(StoreError), a._turn() as turn:
-        turn.connection.exec_driver_sql("SET idle_in_transaction_session_timeout = 0")
+    with pytest.raises(StoreError), a._fenced() as fenced:
+        fenced.connection.exec_driver_sql("SET idle_in_transaction_session_timeout = 0")
         assert any(
-            a.epoch not in survey_after_a_steady_lease(b).directory.processes for _ in range(200)
+            a.epoch not in heartbeat_after_a_steady_lease(b).directory.processes for _ in range(200)
         )
 
 
@@ -181,25 +181,25 @@ def test_a_checkpoint_that_is_repeated_is_written_once(pair):
     a.save(checkpoint)
     b.save(Checkpoint(1, world={"bank": KeyChange("1", "2"), "day": KeyChange(None, "7")}))
     a.save(checkpoint)
-    news = b.poll(survey=False)
+    news = b.poll(heartbeat=False)
     assert (news.world, news.messages) == ({"bank": 2, "day": 7}, ["hello"])
-    assert b.poll(survey=False)[1:3] == ([], None)
+    assert b.poll(heartbeat=False)[1:3] == ([], None)
 
 
 def test_a_plain_write_undoes_nothing_that_it_has_not_seen(pair, caplog):
     a, b = pair
     a.save(Checkpoint(1, world={"bank": KeyChange(None, "5")}))
     b.save(Checkpoint(1, world={"bank": KeyChange(None, "0"), "day": KeyChange(None, "7")}))
-    assert b.poll(survey=False).world == {"bank": 5, "day": 7}
+    assert b.poll(heartbeat=False).world == {"bank": 5, "day": 7}
     assert "world.saved['bank']" in caplog.text
 
 
 def test_one_process_at_a_time_holds_the_world(pair):
     a, b = pair
-    assert a.poll(survey=False, wants_world=True).holds_world
-    assert not b.poll(survey=False, wants_world=True).holds_world
+    assert a.poll(heartbeat=False, wants_world=True).holds_world
+    assert not b.poll(heartbeat=False, wants_world=True).holds_world
     a.save(Checkpoint(1, world={"bank": KeyChange(None, "5")}, releases_world=True))
-    assert b.poll(survey=False, wants_world=True)[2:] == ({"bank": 5}, True)
+    assert b.poll(heartbeat=False, wants_world=True)[2:] == ({"bank": 5}, True)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import sqlite3
+import sys
 
 import pytest
 
@@ -14,7 +15,9 @@ from tests.support.postgres import query
 from tileglide_client.bot import ConnectionLostError, RefusedError
 from tileglide_protocol.closing import CloseCode
 from tileglide_server import GameError, load_game
+from tileglide_server.rules.saved import MAX_SAVED_BYTES
 from tileglide_server.store import StoreError, keeper, open_store
+from tileglide_server.store.ledger import Baseline
 
 
 @pytest.fixture
@@ -185,3 +188,25 @@ async def test_a_mistake_in_a_migration_names_its_line(game, file):
     migration = "saved_version = 2; migrate_hero = staticmethod(lambda saved, _: saved['gold'])"
     with pytest.raises(GameError, match=r"rules.py:\d+: KeyError: 'gold'; the store is unchanged"):
         open_store(file, load_game(write_game(game, settings=migration)))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not delete a file that is open")
+async def test_a_file_that_is_deleted_under_the_server_is_reported(game, file, monkeypatch):
+    monkeypatch.setattr(keeper, "CLOSING_S", 1)
+    with pytest.raises(StoreError, match="has been deleted"):
+        async with hosted(game, file):
+            file.unlink()
+
+
+def test_a_change_that_another_process_saved_first_wins_with_a_warning(caplog):
+    world = Baseline({"king": "bob", "day": 2}, {"king": "nobody", "day": 1})
+    world.merge({"king": "ann", "day": 1})
+    assert world.live == {"king": "ann", "day": 2}
+    assert world.changes("the world") == {"day": ("1", "2")}
+    assert "world.saved['king']" in caplog.text
+
+
+def test_a_list_cannot_outgrow_the_limit_and_true_is_not_1(caplog):
+    hero = Baseline({"bag": ["x" * MAX_SAVED_BYTES], "won": True}, {"bag": [], "won": 1})
+    assert hero.changes("ann", by_text=True) == {"won": ("1", "true")}
+    assert "saved['bag'] of ann keeps its last good value" in caplog.text
