@@ -63,7 +63,7 @@ async def test_two_players_see_each_other_glide_and_shoot_through_a_jittery_prox
 
 async def test_the_art_comes_from_the_server():
     async with hosted() as (host, _, port), Client(port) as client:
-        await client.until(lambda frame: not client.assets.lacking(frame.manifest))
+        await client.until(lambda _: all(map(client.assets.get, host.server.images)))
 
         assert all(client.assets.get(name) == data for name, data in host.server.images.items())
 
