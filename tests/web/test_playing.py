@@ -202,3 +202,18 @@ async def test_the_manuals_example_plays_from_another_page(visitor):
         await ada.page.add_script_tag(content=source, type="module")
 
         await expect(ada.page).to_have_title(re.compile(" 2,2 "))
+
+
+async def test_a_click_on_the_minimap_leaves_the_keys_with_the_hero(visitor):
+    ada = await visitor()
+    async with serving() as host:
+        await ada.join(host.page_urls[0])
+        await ada.page.click("#open-map")
+        await expect(ada.page.locator("#region")).to_be_visible()
+        await ada.page.keyboard.press("Escape")
+        await expect(ada.page.locator("#region")).to_be_hidden()
+
+        await ada.page.keyboard.press("Enter")
+        await ada.page.keyboard.insert_text("李" * 100)
+
+        await expect(ada.page.locator("#line")).to_have_value("李" * 85)  # 255 bytes

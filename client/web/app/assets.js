@@ -13,7 +13,7 @@ export async function download(sha256) {
 }
 
 /** One region's images. Those that are missing or broken stay null, and are drawn as placeholders. */
-export class Gallery {
+export class RegionImages {
   /** It is replaced once, when all have come. @type {(ImageBitmap | null)[]} */
   images = [];
   done = 0;
@@ -22,7 +22,7 @@ export class Gallery {
   /** @type {Map<string, Promise<ImageBitmap | null>>} */
   #wanted = new Map();
 
-  /** @param {Manifest} manifest @param {Gallery | null} before whose images are used again */
+  /** @param {Manifest} manifest @param {RegionImages | null} before whose images are used again */
   constructor(manifest, before) {
     this.manifest = manifest;
     const all = manifest.images.map(async ({ sha256 }) => {

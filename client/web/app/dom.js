@@ -35,3 +35,11 @@ export function moveFocus(container, by) {
   const at = all.findIndex((each) => each.matches(":focus"));
   all.at(at < 0 ? 0 : (at + by) % all.length)?.focus();
 }
+
+/** Lets a field take no more than the wire will carry. @param {HTMLInputElement} field @param {number} most */
+export function limitBytes(field, most) {
+  field.oninput = () => {
+    const { read } = new TextEncoder().encodeInto(field.value, new Uint8Array(most));
+    if (read < field.value.length) field.value = field.value.slice(0, read);
+  };
+}

@@ -6,13 +6,13 @@ import { Pointer } from "../input/pointer.js";
 import { clamp } from "../view/lens.js";
 import { Netgraph } from "../view/netgraph.js";
 import { View } from "../view/view.js";
-import { Gallery } from "./assets.js";
-import { element, onChange } from "./dom.js";
-import { Hands } from "./hands.js";
+import { RegionImages } from "./assets.js";
+import { element, limitBytes, onChange } from "./dom.js";
 import { showHud, showNotice, showStatus } from "./hud.js";
 import { Menu } from "./menu.js";
 import { Profile } from "./profile.js";
 import { nowUs, Remote } from "./remote.js";
+import { InputRouter } from "./router.js";
 import { Speaker } from "./speaker.js";
 import { Talk } from "./talk.js";
 
@@ -39,14 +39,14 @@ const { settings } = profile;
 const bindings = new Bindings(settings);
 const menu = new Menu(settings, bindings, game.controls);
 const talk = new Talk(game);
-const hands = new Hands(game.controls, menu, talk);
+const router = new InputRouter(game.controls, menu, talk);
 const speaker = new Speaker();
 const latest = () => view.picture;
 const pointer = new Pointer(canvas, game.controls, latest, zoomBy);
 export const remote = new Remote(game, profile, { committed, stopped: showGate });
 
-/** @type {Gallery | null} */
-let gallery = null;
+/** @type {RegionImages | null} */
+let regionImages = null;
 let zoomSteps = Number(settings.get("zoom")) || 0;
 let framedUs = 0;
 let hasYielded = false;
@@ -89,12 +89,12 @@ const offer = onChange(
 function committed({ snapshot, manifest, tick }, arrivedUs, size) {
   talk.take(snapshot);
   if (snapshot.manifest || snapshot.game) offer(JSON.stringify(snapshot.game?.actions), snapshot.game?.features);
-  if (manifest !== gallery?.manifest) {
-    const loading = new Gallery(manifest, gallery);
+  if (manifest !== regionImages?.manifest) {
+    const loading = new RegionImages(manifest, regionImages);
     loading.loaded.then(
       () => loading.failed && showNotice(`${loading.failed} of the game's images could not be loaded.`),
     );
-    gallery = loading;
+    regionImages = loading;
   }
   netgraph.noteMap(arrivedUs, size, tick, snapshot.header.tick_duration_us);
   // With no frames, MAPs keep the game going: the hero stays, and the picture is current on return.
@@ -112,7 +112,7 @@ function advance(frameUs) {
   return frame;
 }
 
-/** @param {Frame} frame @param {Gallery} art */
+/** @param {Frame} frame @param {RegionImages} art */
 function draw(frame, art) {
   const isJoining = !gate.hidden && remote.state === "playing";
   if (art.isLoading && performance.now() - art.startedMs < (isJoining ? FIRST_PATIENCE_MS : PATIENCE_MS)) {
@@ -138,13 +138,13 @@ function runFrame(frameMs) {
   hasYielded = !hasYielded && nowUs() - framedUs > STALL_US && remote.isMapDue;
   framedUs = nowUs();
   if (hasYielded) return remote.flush();
-  hands.poll(framedUs);
+  router.poll(framedUs);
   pointer.follow(framedUs);
   const frame = advance(Math.round(frameMs * 1000));
   const warning = menu.interpolation.checked ? "" : "Interpolation is off.";
-  showStatus(remote.status || (gallery?.isLoading && gate.hidden ? "Loading art…" : warning));
-  if (!frame || !gallery) return;
-  draw(frame, gallery);
+  showStatus(remote.status || (regionImages?.isLoading && gate.hidden ? "Loading art…" : warning));
+  if (!frame || !regionImages) return;
+  draw(frame, regionImages);
   speaker.volume = menu.volume.valueAsNumber ** 2; // ears hear ratios
   if (gate.hidden) speaker.play(frame); // no sound is fetched ahead of the first picture
   netgraph.noteFrame(frame, game.presentation?.timeline.delayUs ?? 0, nowUs() - framedUs);
@@ -157,13 +157,14 @@ const resizer = new ResizeObserver(([{ contentRect, devicePixelContentBoxSize }]
   // An emulated screen reports the real one's pixels.
   const isExact = exact && Math.abs(exact.inlineSize - width) <= 1;
   view.resize(isExact ? exact.inlineSize : width, isExact ? exact.blockSize : height);
-  if (view.picture && gallery && gate.hidden) draw(view.picture.frame, gallery);
+  if (view.picture && regionImages && gate.hidden) draw(view.picture.frame, regionImages);
 });
 resizer.observe(
   canvas,
   "devicePixelContentBoxSize" in ResizeObserverEntry.prototype ? { box: "device-pixel-content-box" } : {},
 );
 
+limitBytes(name, 48);
 form.onsubmit = (event) => {
   event.preventDefault();
   profile.name = name.value.trim();

@@ -63,6 +63,20 @@ export class Menu {
     return id !== undefined;
   }
 
+  /** Closes the map and the list of players, and returns whether either was open. */
+  closePanels() {
+    const open = ["show-region", "show-players"]
+      .map((id) => element(id, HTMLInputElement))
+      .filter((box) => box.checked);
+    for (const box of open) box.click();
+    return open.length > 0;
+  }
+
+  openKeys() {
+    element("keys", HTMLDetailsElement).open = true;
+    this.dialog.showModal();
+  }
+
   /** Takes a key for the control that waits for one, and returns whether one did.
    * @param {string} code */
   rebind(code) {
@@ -82,11 +96,15 @@ export class Menu {
     const legend = (control) => bindings.legendOf(control.code);
     const rows = controls.map((control) => {
       const key = make("kbd", {}, legend(control));
-      const onclick = () => {
-        this.#rebinding = control;
-        key.textContent = "Press a key";
+      const button = make("button", { id: `bind-${control.name}`, className: "row" }, control.label, key);
+      button.onclick = () => {
+        button.focus(); // not every browser does that for a click
+        [this.#rebinding, key.textContent] = [control, "Press a key"];
       };
-      return make("button", { id: `bind-${control.name}`, className: "row", onclick }, control.label, key);
+      button.onblur = () => {
+        [this.#rebinding, key.textContent] = [null, legend(control)];
+      };
+      return button;
     });
     element("bindings").replaceChildren(...rows);
     /** @param {string} key @param {string} label */

@@ -8,7 +8,7 @@ const KEY_BYTES = 32;
 const PREFIX = `tileglide.1 ${new URL(".", location.href).pathname} `;
 
 /** A place to keep text. Where the browser forbids storage, it lasts as long as the page. */
-class Shelf {
+class TextStorage {
   /** @type {Map<string, string>} */
   #copies = new Map();
 
@@ -38,25 +38,32 @@ class Shelf {
 }
 
 export class Profile {
-  settings = new Shelf("localStorage");
-  #tab = new Shelf("sessionStorage");
+  settings = new TextStorage("localStorage");
+  #tab = new TextStorage("sessionStorage");
 
-  /** Takes `#name=` and `#credential=` from the address, and then out of it. */
+  /** Takes `#name=` and `#credential=` from the address, for this tab alone, and then out of it. */
   constructor() {
     const given = new URLSearchParams(location.hash.slice(1));
-    this.name = given.get("name") ?? this.name;
+    if (given.has("name")) this.#rename(given.get("name") ?? "");
     this.#tab.set("credential", given.get("credential") ?? this.credential);
     if (location.hash) history.replaceState(null, "", location.pathname + location.search);
   }
 
   get name() {
-    return this.settings.get("name");
+    return this.#tab.get("name") || this.settings.get("name");
   }
 
   set name(name) {
+    const isNew = name !== this.name;
+    this.#rename(name);
+    if (isNew) this.settings.set("name", name);
+  }
+
+  /** @param {string} name */
+  #rename(name) {
     // A token would resume the hero of the old name.
     if (name !== this.name) this.token = new Uint8Array();
-    this.settings.set("name", name);
+    this.#tab.set("name", name);
   }
 
   get credential() {

@@ -42,6 +42,8 @@ export class Remote {
   #waitMs = FIRST_WAIT_MS;
   #timer = 0;
   #mapBytes = 0;
+  /** Whether the server said that it was stopping. The failures after that tell nothing new. */
+  #hasStopped = false;
 
   /** @param {Game} game @param {Profile} profile
    * @param {{committed: (commit: Commit, arrivedUs: number, size: number) => void,
@@ -60,7 +62,7 @@ export class Remote {
       return performance.now() - this.#heardMs > this.#tickMs + OVERDUE_MS ? "Waiting for the server…" : "";
     }
     const isLost = this.#hasPlayed && this.#failingSinceMs !== null && this.state !== "stopped";
-    return isLost ? "The connection was lost. Reconnecting…" : "";
+    return isLost ? `${this.#hasStopped ? "The server has stopped" : "The connection was lost"}. Reconnecting…` : "";
   }
 
   /** Whether it is over a tick since the last message was read. */
@@ -69,7 +71,7 @@ export class Remote {
   }
 
   start() {
-    [this.#hasPlayed, this.#failingSinceMs] = [false, null];
+    [this.#hasPlayed, this.#hasStopped, this.#failingSinceMs] = [false, false, null];
     this.#dial();
   }
 
@@ -133,11 +135,12 @@ export class Remote {
     else if (message.type === "transfer") {
       this.profile.token = message.ticket;
       this.#learn([message.url, ...this.#urls]);
-      this.#dial();
+      if (this.#urls[0] === message.url) this.#dial();
+      else this.#stop("The server sent you on to an address without TLS, where your key would not be safe.");
     }
     if (!commit) return;
     if (this.state !== "playing") this.#playingSinceMs = performance.now();
-    [this.state, this.#hasPlayed] = ["playing", true];
+    [this.state, this.#hasPlayed, this.#hasStopped] = ["playing", true, false];
     if (performance.now() - this.#playingSinceMs >= HEALTHY_MS) this.#failingSinceMs = null;
     this.#tickMs = commit.snapshot.header.tick_duration_us / 1000;
     this.listener.committed(commit, arrivedUs, this.#mapBytes);
@@ -157,9 +160,10 @@ export class Remote {
 
   /** @param {{code: number, reason: string}} closed */
   #closed({ code, reason }) {
+    this.#hasStopped ||= code === Close.GOING_AWAY;
     if (code === Close.REPLACED) this.#stop("Your hero is being played in another window.");
     else if (code === Close.FULL) this.#lose("The server is busy. Try again in a while.", true);
-    else if (code === Close.GOING_AWAY) this.#lose("The server has stopped.");
+    else if (this.#hasStopped) this.#lose("The server has stopped.");
     else if (reason) this.#lose(`The server closed the connection: ${reason}.`);
     else if (this.#hasPlayed || this.#urls.length > 1) this.#lose("The connection to the server was lost.");
     else this.#explainFirstFailure();

@@ -1,7 +1,7 @@
 // Chat, dialogue and the list of players.
 
 import { DISMISS, Feature } from "../wire/extensions.js";
-import { element, make, onChange } from "./dom.js";
+import { element, limitBytes, make, onChange } from "./dom.js";
 
 /** @import { Game } from "../game.js" */
 /** @import { Held } from "../replica/replica.js" */
@@ -23,10 +23,12 @@ export class Talk {
     element("say").onsubmit = (event) => {
       event.preventDefault();
       const text = this.#line.value.trim();
+      if (text && !game.connection?.replica.held.game) return; // it stays until the connection is back
       if (text) game.connection?.send({ type: "say", text });
       this.#line.value = "";
       element("world").focus();
     };
+    limitBytes(this.#line, 255);
     this.#line.onblur = () => this.#setTyping(false);
     element("open-chat").onclick = () => this.openChat();
     element("dismiss").onclick = () => this.answer(DISMISS);

@@ -13,7 +13,7 @@ import { element, moveFocus } from "./dom.js";
 /** @type {Record<string, PadWord>} */
 const KEY_WORDS = { ArrowUp: "up", ArrowDown: "down", Escape: "back" };
 
-export class Hands {
+export class InputRouter {
   #world = element("world");
   #gate = element("gate");
   #line = element("line");
@@ -34,6 +34,10 @@ export class Hands {
     addEventListener("pointerdown", ({ pointerType }) => this.#showTouch(pointerType === "touch"));
     this.#showTouch(matchMedia("(pointer: coarse)").matches);
     this.#learnLayout();
+    // A button that kept the focus after a click would take Space and Enter from the hero.
+    element("overlay").onmousedown = (event) => {
+      if (event.target instanceof Element && event.target.closest("button")) event.preventDefault();
+    };
   }
 
   get #isPlaying() {
@@ -81,7 +85,8 @@ export class Hands {
     // A direction that is still down after a freeze or the menu walks again.
     if (repeat && !(flag & MOVEMENT)) return flag !== 0 || code === "Tab";
     if (flag) this.controls.hold(timeOf(event), code, flag);
-    else if (code === "Escape") this.#offer("menu");
+    else if (code === "Escape") this.menu.closePanels() || this.#offer("menu");
+    else if (code === "KeyH") this.menu.openKeys();
     else if (code.endsWith("Enter")) this.talk.openChat();
     else return this.menu.flip(code);
     if (flag) this.#showTouch(false);
