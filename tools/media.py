@@ -63,7 +63,7 @@ def make_clip(name: str, clip: Clip) -> None:
     with tempfile.TemporaryDirectory() as folder:
         recording = Path(folder, "run.tgr")
         with (
-            listening("serve", "--port", 0) as server,
+            listening("serve", "--port", 0, "--store", "none") as server,
             listening("proxy", "--listen", 0, "--to", server, "--net", clip.net) as proxy,
         ):
             run = "--headless", "--seconds", WARM_UP_S + clip.seconds, "--record", recording
