@@ -214,7 +214,7 @@ def _stage_quest(draft: Draft) -> None:
         draft.mark("quest_ambush", place, depth=depth, foe="restless ghost", step="ghosts")
     for place in ((21, 47), (16, 53), (18, 63), (28, 58), (38, 54), (26, 44)):
         draft.mark("quest_hideout", place)
-    for name, place in (("Bramble", (7, 63)), ("Clover", (28, 64)), ("Nettle", (38, 51))):
+    for name, place in (("Bramble", (12, 63)), ("Clover", (24, 61)), ("Nettle", (36, 54))):
         draft.mark("quest_sheep", place, name=name)
     for note, place in enumerate(sorted(MENHIRS, key=lambda p: p[0] - p[1])):
         draft.mark("quest_rune", place, note=note)

@@ -146,6 +146,15 @@ def test_space_beside_a_sheep_is_still_the_sword(table):
     assert table.rules.attacks_made(ann.hero)["strike"] == 1
 
 
+def test_a_friend_who_stands_about_cannot_keep_a_sheep(table):
+    idler = join_at(table, "idler", "sheep", "Clover")
+    idler.hero.max_health = 9999
+    ann = join_at(table, "ann", "sheep", "meadow landing", deeds=["Bramble", "Nettle"])
+    assert idler.notices[-1] == "Clover follows you."
+
+    play_until(table, [Adventurer(table.rules, ann)], lambda: "Wool coat" in ann.inventory, 1)
+
+
 def test_a_fallen_hero_rises_at_the_maps_landing_after_a_count(table):
     ann = join_at(table, "ann", "mirrors", "hall 1")
     table.rules.hurt(ann.hero, 999)

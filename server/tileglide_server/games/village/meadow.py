@@ -10,6 +10,7 @@ _TAUNTS = ("Too slow!", "Finders keepers!", "Can't catch me!", "Over here!")
 # In tiles: a thief bolts before a sword can reach him, but well within a bow's reach.
 _TOO_CLOSE = 4
 _SHEEP_JOINS, _SHEEP_STRAYS, _SHEEP_IS_HOME = 2, 12, 3
+_SHEEP_WAITS_TICKS = 40
 
 
 class Thief:
@@ -72,6 +73,7 @@ class Sheep:
         self.entity = game.world.spawn(FIGURES["sheep"], spot, name=spot.name, speed=0.33)
         self.leader: Hero | None = None
         self._game, self._pasture = game, spot
+        self._walked_on = 0
         self._shepherd = game.world.find("Shepherd")
         self._is_home = self._has_drawn_wolves = False
         # With an `on_use` it would take Space from a hero who is fighting off wolves beside it.
@@ -92,12 +94,20 @@ class Sheep:
             self._bleat()
             sheep.wander(2, home=self._shepherd)
             quest.credit(filter(is_outdoors, seekers), "sheep", sheep.name)
+        elif seekers and (finder := self._finder()):
+            self.leader, self._walked_on = finder, world.tick
+            finder.notify(f"{sheep.name} follows you.")
+            self._bleat()
         elif self.leader:
             self._follow(self.leader)
-        elif seekers and (finders := quest.heroes_near(world, sheep, _SHEEP_JOINS)):
-            self.leader = finders[0]
-            self.leader.notify(f"{sheep.name} follows you.")
-            self._bleat()
+
+    def _finder(self) -> Hero | None:
+        """A new leader. One that stands about loses the sheep to a friend, who may need it."""
+        world = self._game.world
+        if self.leader and world.tick < self._walked_on + _SHEEP_WAITS_TICKS:
+            return None
+        near = quest.heroes_near(world, self.entity, _SHEEP_JOINS)
+        return next((hero for hero in near if hero is not self.leader), None)
 
     def _follow(self, leader: Hero) -> None:
         sheep = self.entity
@@ -110,6 +120,7 @@ class Sheep:
             sheep.walk_to(self._shepherd)
         elif sheep.distance(leader) > 1:
             sheep.walk_to(leader)
+            self._walked_on = self._game.world.tick
         else:
             sheep.stop()
         if not self._has_drawn_wolves and sheep.distance(self._pasture) > 8:
@@ -130,6 +141,9 @@ class Sheep:
 
 
 def next_in_flock(flock: list[Sheep], hero: Hero) -> Entity | None:
-    """The nearest sheep that a hero needs and nobody leads."""
-    lost = (s.entity for s in flock if not s.leader and quest.needs(hero, "sheep", s.entity.name))
+    """The nearest sheep that a hero needs: a lost one, or else a friend's, unless it leads some."""
+    needed = [sheep for sheep in flock if quest.needs(hero, "sheep", sheep.entity.name)]
+    lost = [sheep.entity for sheep in needed if not sheep.leader]
+    if not (lost or any(sheep.leader is hero for sheep in needed)):
+        lost = [sheep.entity for sheep in needed]
     return min(lost, key=hero.distance, default=None)
