@@ -22,7 +22,9 @@ def limited(most=2, **options):
 
 async def arrive(stack, host, address):
     headers = {"X-Forwarded-For": address}
-    client = await stack.enter_async_context(websocket(host, additional_headers=headers))
+    # With a full queue, an older websockets stops reading, and `close` waits for its timeout.
+    connecting = websocket(host, additional_headers=headers, max_queue=None)
+    client = await stack.enter_async_context(connecting)
     with contextlib.suppress(Exception):  # A refusal does not wait for the hello.
         await client.send(encode(Hello("ann")))
     return client, decode_server(await client.recv())
