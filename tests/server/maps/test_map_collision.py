@@ -37,8 +37,21 @@ def test_a_layer_in_a_group_called_collision_blocks(load):
     assert ground_plan(load(floor(2, 1), group("Collision", layer("Water", ".2")))) == ".#"
 
 
-def test_a_layer_called_no_collision_does_not_block(load):
-    assert ground_plan(load(floor(2, 1), layer("No collision", ".2"))) == ".."
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("No collision", "ohne Kollision", "keineKollision", "sans collision", "sin colisión"),
+        *("sem colisão", "senza collisioni", "geen botsing", "brak kolizja", "bez kolize"),
+        *("Без коллизии", "无碰撞", "无 碰撞", "当たり判定_なし", "충돌 없음"),
+    ],
+)
+def test_a_layer_called_no_collision_does_not_block(load, name):
+    assert ground_plan(load(floor(2, 1), layer(name, ".2"))) == ".."
+
+
+@pytest.mark.parametrize("name", ["Not walkable", "nicht begehbar", "Collision NE"])
+def test_what_only_looks_like_no_collision_blocks(load, name):
+    assert ground_plan(load(floor(2, 1), layer(name, ".2"))) == ".#"
 
 
 @pytest.mark.parametrize(

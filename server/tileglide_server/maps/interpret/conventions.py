@@ -26,6 +26,7 @@ SOLID_WORDS = _table(
     "barrier barriers boundaries obstruction obstructions impassable impassible unpassable "
     "nonpassable notpassable unwalkable nonwalkable notwalkable obstaculos obstáculos bloqueo "
     "bloqueado bloqueio barreras barreiras ostacoli hindernis hindernisse obstakels przeszkody "
+    "nichtbegehbar unbegehbar nocaminable notransitable intransitable "
     "препятствия 障碍 障碍物 障害物 장애물"
 )
 # Layers of plain shapes that block. A tile layer is only art, unless the map has no other.
@@ -39,8 +40,12 @@ WALKABLE_WORDS = _table(
 MASK_WORDS = _table("mask masks walkmask navmesh marker markers")
 # Cocos2d's layer of marks, whose tiles block unless their properties give another meaning.
 META_WORDS = _table("meta")
-# "No collision" means the opposite.
-NEGATING_WORDS = _table("no non not without")
+# "No collision" means the opposite. Czech's "ne" is left out, since it is also north-east.
+NEGATING_WORDS = _table(
+    "no non not without sans pas aucune sin ninguna sem não nao nenhuma senza nessuna "
+    "ohne kein keine nicht zonder geen niet bez brak nie žádná žádné без нет не "
+    "无 無 非 不 没有 沒有 なし 無し ない 없음 없는 비"
+)
 # Properties of a tile, an object or a layer: true blocks, and false blocks.
 BLOCKING_NAMES = _table(
     "collides collide collision collidable collider solid issolid blocked isblocked block blocks "
