@@ -1,7 +1,7 @@
 """The timeline and the registry behind two calls, for a server that sends whole positions."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence, Sized
+from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
 from numbers import Integral
 from typing import Any, Generic
 
@@ -56,6 +56,8 @@ class Glider(Generic[Key]):
         entity another length. Those in `teleported` snap, however short their move. An older tick
         raises StaleTickError and a bad argument ValueError, and neither changes anything.
         """
+        if isinstance(teleported, str | bytes) or not isinstance(teleported or (), Iterable):
+            raise ValueError(f"teleported must be a collection of keys, such as [{teleported!r}]")
         durations, teleported = step_ticks or {}, set(teleported or ())
         if not (isinstance(positions, Mapping) and isinstance(durations, Mapping)):
             raise ValueError("positions and step_ticks must be mappings, such as dicts")

@@ -46,7 +46,9 @@ class History:
         self._last: Glide | None = None
         self._busy_until = -math.inf
         self._drawn = -math.inf
+        # The time up to which the current glide was drawn during a hold, ahead of the render time.
         self._ran_on_to = -math.inf
+        # Whether a full queue has dropped a span, which the next frame reports as a snap.
         self._overran = False
         # The glide that was last drawn, and how long nothing else has to be looked at.
         self._steady: Glide | None = None

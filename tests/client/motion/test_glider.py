@@ -103,6 +103,15 @@ def test_a_bad_tick_or_time_is_refused_and_spoils_nothing(tick, arrived_us):
     assert glider.sample(2_000_000)["a"].x == 2
 
 
+@pytest.mark.parametrize("key", ["wolf", b"wolf", 7])
+def test_one_key_is_no_collection_of_teleported_keys(key):
+    glider = after({key: (0, 0)})
+
+    with pytest.raises(ValueError, match="teleported must be a collection"):
+        glider.commit(1, {key: (1, 0)}, 125_000, teleported=key)
+    glider.commit(1, {key: (1, 0)}, 125_000, teleported=[key])
+
+
 def test_the_first_snapshot_shows_at_once():
     assert drawn(after({"a": (3, 4)}), 0) == {"a": (3, 4)}
 
