@@ -33,7 +33,7 @@ PHRASES = [
 
 def check(content: bytes) -> None:
     try:
-        recording = parse_recording(content)
+        recording = parse_recording(content).delays_us
     except NetError as error:
         assert str(error).isprintable()
         return

@@ -9,7 +9,7 @@ ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 
 def delays_ms(content):
     content = content.encode() if isinstance(content, str) else content
-    return [None if delay is None else delay / 1000 for delay in parse_recording(content)]
+    return [None if us is None else us / 1000 for us in parse_recording(content).delays_us]
 
 
 class TestDelayLists:
@@ -23,7 +23,7 @@ class TestDelayLists:
         assert delays_ms("\x1b[1;32m20\x1b[0m\n") == [20]
 
     def test_a_delay_is_rounded_up_to_a_microsecond_with_no_float_error(self):
-        assert parse_recording(b"0.0001\n1.001\n64.1\n") == (1, 1001, 64_100)
+        assert parse_recording(b"0.0001\n1.001\n64.1\n").delays_us == (1, 1001, 64_100)
 
     @pytest.mark.parametrize(
         ("line", "message"),

@@ -16,7 +16,7 @@ from tileglide_server.content import DEFAULT_MAP, bundled_maps
 from tileglide_server.games import bundled_games
 from tileglide_tools.cli import client_options as option
 from tileglide_tools.cli.map_options import with_map_options
-from tileglide_tools.cli.terminal import print_log, progress, stop_requests, warn
+from tileglide_tools.cli.terminal import print_log, progress, say, stop_requests, warn
 from tileglide_tools.errors import UsageError
 from tileglide_tools.lab import SCENES, Simulation
 from tileglide_tools.lab.simulation import DEFAULT_FRAME_US
@@ -134,7 +134,7 @@ def _stage(
         or Path(name).exists()
     ):
         raise UsageError(f"no scene or map is named {name!r}: the scenes are {', '.join(SCENES)}")
-    scene, net = SCENES.get(name), load_net(settings.net)
+    scene, net = SCENES.get(name), load_net(settings.net, report=say)
     plan = scene.load(map_options) if scene else load_game(name, map_options)
     simulation = Simulation(
         plan,

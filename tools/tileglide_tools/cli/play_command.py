@@ -82,7 +82,8 @@ def play_command(
     if store is None and (headless or touring or player.script is not None):
         store = NO_STORE  # A scripted run gives the same result each time.
     outputs.check(source, net, store, player.profile_path)
-    chosen_net, load = load_net(net or "none"), partial(load_game, source, map_options)
+    chosen_net = load_net(net or "none", report=say)
+    load = partial(load_game, source, map_options)
     plan = load()
 
     def open_world(plan: GamePlan) -> AbstractContextManager[tuple[Server, Keeper | None]]:

@@ -10,7 +10,7 @@ import typer
 
 from tileglide_protocol.endpoint import LOOPBACK, address_text
 from tileglide_server.host import unblocked_output
-from tileglide_tools.cli.terminal import stop_requests
+from tileglide_tools.cli.terminal import say, stop_requests
 from tileglide_tools.errors import UsageError
 from tileglide_tools.link import NAMED_NETS, Net, NetError, load_net
 from tileglide_tools.link.conditions import quoted
@@ -55,13 +55,14 @@ def proxy_command(
 ) -> None:
     """Put a bad network in front of any TCP service. Type 'help' to change it as it runs."""
     target = _read_target(to)
+    chosen = load_net(net, report=say)
     chosen = _with_flags(
-        load_net(net), latency=latency, jitter=jitter, tail=tail, stall=stall, loss=loss, rate=rate
+        chosen, latency=latency, jitter=jitter, tail=tail, stall=stall, loss=loss, rate=rate
     )
     chosen = Net(
         chosen.name,
-        down=chosen.down if down is None else load_net(down, chosen).down,
-        up=chosen.up if up is None else load_net(up, chosen).up,
+        down=chosen.down if down is None else load_net(down, chosen, say).down,
+        up=chosen.up if up is None else load_net(up, chosen, say).up,
     )
     allow_sockets(2 * MAX_CONNECTIONS)
     age_us = _read_age(cut_after)

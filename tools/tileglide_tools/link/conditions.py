@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import median_low
+from typing import NamedTuple
 
 from tileglide_tools.errors import UsageError
 
@@ -15,6 +16,14 @@ QUOTED_CHARACTERS = 60
 
 Recording = tuple[int | None, ...]
 """One-way delays in microseconds, one for each slot of time. None marks a slot that was lost."""
+
+
+class Measurements(NamedTuple):
+    """What a file holds."""
+
+    delays_us: Recording
+    are_round_trips: bool
+    """Whether the file's own numbers are twice these."""
 
 
 class NetError(UsageError):

@@ -10,14 +10,18 @@ import re
 from collections import Counter
 from decimal import Decimal
 from itertools import pairwise
-from typing import NamedTuple
+from statistics import median_low
 
-from tileglide_tools.link.conditions import MAX_DELAY_US, NetError, Recording, quoted
+from tileglide_tools.link.conditions import MAX_DELAY_US, Measurements
+from tileglide_tools.link.list_rows import ListRow, is_delay, number_in
+from tileglide_tools.link.table_losses import (
+    is_about_losses,
+    lost_rows,
+    refuse_mixed_hosts,
+    with_gaps,
+)
 
-_DELAY = re.compile(r"\+?((?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,2})?)\s*(?:ms)?", re.I)
 _MAYBE_THOUSANDS = re.compile(r"\+?[1-9][0-9]{0,2}([,.])[0-9]{3}\s*(?:ms)?", re.I)
-# No delay needs more characters than this, and a short text is quick to match.
-_MAX_DELAY_CHARACTERS = 40
 # A title, a date, a note and the names of the columns.
 _MAX_TITLE_ROWS = 6
 # Fewer rows than this may count up by chance.
@@ -26,67 +30,73 @@ _MAX_COLUMNS = 256
 
 _VALUE_NOT_TITLE = re.compile(r'"?(?:[-+.\d]\S*|nan|inf|null|none|n/?a|lost|time(?:d )?out)$', re.I)
 _TOTALS = re.compile(r"(?:(?:grand |sub)?totals?|sum|average|avg|mean|median|min|max):?", re.I)
-_ROUND_TRIP_TITLE = re.compile(r"rtt|round.?trip|response.?time", re.I)
+# These match titles as `_plain_title` gives them.
+_DELAY_TITLE = re.compile(r"dela[iy]|laten[cz]|verzögerung|retardo|atraso")
+_RTT_TITLE = re.compile(r"rtt(?!i)|round ?trip|(?:response|reply) ?time|antwortzeit")
+_PING_TITLE = re.compile(r"\b(?:[fh]?ping(?:s|ms|time|zeit)?|icmp|пинг)\b")
+_ONE_WAY_TITLE = re.compile(r"one ?way|half|rtt 2$")
+_CLOCK_TITLE = re.compile(r"(?:time ?(?:stamp)?|elapsed|t)(?: m?s)?")
 # The first that any title matches picks the column.
-_DELAY_TITLES = (
-    re.compile(r"dela[iy]|laten[cz]|verzögerung|retardo|atraso", re.I),
-    _ROUND_TRIP_TITLE,
-    re.compile(r"^(?:ms|lag)$", re.I),
-)
+_DELAY_TITLES = (_DELAY_TITLE, _RTT_TITLE, re.compile(r"^(?:ms|lag)$"), _PING_TITLE)
 _UNITS_US = {
-    re.compile(r"(?<![a-z])(?:[uµμ]s|usec|microseconds)\W*$", re.I): 1,
-    re.compile(r"(?:[_(\[]s|(?<![a-z-])(?:secs?|seconds))\W*$", re.I): 1_000_000,
+    re.compile(r"\bmilli ?sec(?:ond)?s?$"): Decimal(1000),
+    re.compile(r"\b(?:[uμ]s(?:ecs?)?|micro ?sec(?:ond)?s?)$"): Decimal(1),
+    re.compile(r"\b(?:ns(?:ecs?)?|nano ?sec(?:ond)?s?)$"): Decimal("0.001"),
+    re.compile(r"(?: s|\bsec(?:ond)?s?)$"): Decimal(1_000_000),
 }
+# No round trip takes 0 ms on a link that usually takes this long each way.
+_FAR_US = 2500
 
 
-class ListRow(NamedTuple):
-    """A line that is neither blank nor a comment."""
-
-    number: int
-    text: str
-    cells: list[str]
-
-    def cell(self, column: int) -> str:
-        """A cell, which is empty past the row's end."""
-        return self.cells[column] if column < len(self.cells) else ""
-
-    def error(self, cause: str) -> NetError:
-        """An error that names this line."""
-        return NetError(f"line {self.number} is {quoted(self.text)}{cause}")
-
-
-def is_delay(text: str) -> bool:
-    """Whether a text is one number, with or without its unit."""
-    return _number(text) is not None
-
-
-def read_delays_us(entries: list[tuple[int, str]]) -> Recording:
+def read_delays(entries: list[tuple[int, str]]) -> Measurements:
     """The delays on some numbered lines. Empty if none of the lines holds a number."""
     separator = _separator([text for _, text in entries])
     rows = [ListRow(number, text, _split(text, separator)) for number, text in entries]
     rows = [row for row in rows if row.cells]
     if not any(is_delay(cell) for row in rows for cell in row.cells):
-        return ()
+        return Measurements((), False)
     titles, rows = _without_titles(rows)
     if separator == "," and len(titles) < 2 and _commas_are_decimal(rows):
         rows = [row._replace(cells=[",".join(row.cells)]) for row in rows]
+    titles = list(map(_plain_title, titles))
     column = _delay_column(titles, rows)
     title = titles[column] if column < len(titles) else ""
-    unit_us = Decimal(next((us for unit, us in _UNITS_US.items() if unit.search(title)), 1000))
-    # PowerShell's Export-Csv gives each ping a status, and a lost one a time of 0.
-    status = next((i for i, name in enumerate(titles) if name == "Status"), None)
-    if status is not None and not any(row.cell(status) == "Success" for row in rows):
-        status = None
-    if status is not None or _ROUND_TRIP_TITLE.search(title):
-        unit_us /= 2
-    if unit_us < 500_000:
-        _refuse_thousands(rows, column)
-    return tuple(
-        _delay_us(row, row.cell(column), unit_us)
-        if status is None or row.cell(status) == "Success"
-        else None
-        for row in rows
+    lost = lost_rows(titles, rows, column)
+    delivered = [row for row in rows if row.number not in lost]
+    if not delivered:
+        raise rows[0].error(", a loss, and so is every other row")
+    refuse_mixed_hosts(titles, delivered, column)
+    are_round_trips = _are_round_trips(title, titles, rows)
+    unit_us = next((us for unit, us in _UNITS_US.items() if unit.search(title)), Decimal(1000))
+    if unit_us < 1_000_000:
+        _refuse_thousands(delivered, column)
+    unit_us /= 2 if are_round_trips else 1
+    delays_us = {row.number: _delay_us(row, row.cell(column), unit_us) for row in delivered}
+    if are_round_trips and not lost and median_low(delays_us.values()) >= _FAR_US:
+        for row in (row for row in rows if delays_us[row.number] == 0):
+            raise row.error(", where 0 may mean a loss; add a column called lost, with 1 for each")
+    in_order = with_gaps(titles, rows, column)
+    return Measurements(
+        tuple(row and delays_us.get(row.number) for row in in_order), are_round_trips
     )
+
+
+def _plain_title(title: str) -> str:
+    """Lower-case words, so that `PingMs`, `ping_ms` and `Ping (ms)` are one title."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", title).replace("%", " percent ")
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
+def _are_round_trips(title: str, titles: list[str], rows: list[ListRow]) -> bool:
+    if _ONE_WAY_TITLE.search(title):
+        return False
+    if _RTT_TITLE.search(title) or _PING_TITLE.search(title):
+        return True
+    if _DELAY_TITLE.search(title):
+        # PowerShell's Export-Csv calls a round trip Latency, beside a Status of Success.
+        statuses = (row.cell(titles.index("status")).lower() for row in rows)
+        return "latency" in title and "status" in titles and "success" in statuses
+    return any(map(_PING_TITLE.search, titles))  # such as icmp_seq,time
 
 
 def _separator(texts: list[str]) -> str:
@@ -131,6 +141,12 @@ def _without_titles(rows: list[ListRow]) -> tuple[list[str], list[ListRow]]:
     usual = Counter(shape(row) for row in rows if any(shape(row))).most_common(1)[0][0]
     last_plain_title = max(r.number * (not any(shape(r))) for r in rows[:_MAX_TITLE_ROWS])
     count = next((i for i, row in enumerate(rows[:_MAX_TITLE_ROWS]) if not is_title(row)), 0)
+    # Below the names of the columns, a row with no number is a loss, and no further title.
+    for i, row in reversed(list(enumerate(rows[:count]))):
+        names = [_plain_title(cell) for cell in row.cells]
+        if len(names) >= len(usual) > 1 and any(p.search(n) for p in _DELAY_TITLES for n in names):
+            count = i + 1
+            break
     titles = rows[count - 1].cells if count else []
     body = [
         row
@@ -162,15 +178,21 @@ def _commas_are_decimal(rows: list[ListRow]) -> bool:
 
 
 def _steps(rows: list[ListRow], column: int) -> list[Decimal]:
-    numbers = [number for row in rows if (number := _number(row.cell(column))) is not None]
+    numbers = [number for row in rows if (number := number_in(row.cell(column))) is not None]
     return [later - earlier for earlier, later in pairwise(numbers)]
 
 
 def _delay_column(titles: list[str], rows: list[ListRow]) -> int:
     counts = Counter(i for row in rows for i, cell in enumerate(row.cells) if is_delay(cell))
     numeric = sorted(i for i, count in counts.items() if 2 * count > max(counts.values()))
+    numeric = [i for i in numeric if i >= len(titles) or not is_about_losses(titles[i])] or numeric
     for pattern in _DELAY_TITLES if len(titles) > 1 else ():
-        if named := [i for i, title in enumerate(titles) if pattern.search(title)]:
+        named = [i for i, title in enumerate(titles) if pattern.search(title)]
+        if pattern is _PING_TITLE and len(numeric) > 1:
+            # It may as well number the pings.
+            named = [i for i in named if i in counts and min(_steps(rows, i), default=0) <= 0]
+            named = [i for i in named if not is_about_losses(titles[i])]
+        if named:
             numeric = [i for i in named if i in counts] or named[:1]
             break
     if len(numeric) > 1:
@@ -191,6 +213,12 @@ def _delay_column(titles: list[str], rows: list[ListRow]) -> int:
     is_index = len(rows) >= _SURE_COUNT and set(_steps(rows, column)) == {1}
     if column == 0 and has_next and is_index and rows[0].cell(0) in ("0", "1"):
         raise rows[0].error(", an index with no delay beside it")
+    if column < len(titles) and _CLOCK_TITLE.fullmatch(titles[column]):
+        climbs = _steps(rows, column)
+        if len(climbs) >= 2 * _SURE_COUNT and min(climbs) > 0:
+            raise rows[0].error(
+                ", and its times only climb, as a clock does; call the delays delay"
+            )
     return column
 
 
@@ -203,13 +231,8 @@ def _refuse_thousands(rows: list[ListRow], column: int) -> None:
             raise row.error(f", where the {mark} may mark thousands; use only decimal points")
 
 
-def _number(text: str) -> Decimal | None:
-    match = _DELAY.fullmatch(text) if len(text) <= _MAX_DELAY_CHARACTERS else None
-    return Decimal(match[1].replace(",", ".")) if match else None
-
-
 def _delay_us(row: ListRow, text: str, unit_us: Decimal) -> int:
-    if (number := _number(text)) is None:
+    if (number := number_in(text)) is None:
         raise row.error("; expected one delay in milliseconds, 0 or more, or a # comment")
     # Rounded up, so that nothing arrives sooner than the file says.
     delay_us = math.ceil(number * unit_us)

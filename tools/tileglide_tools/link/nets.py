@@ -9,7 +9,7 @@ Settings apply from left to right. Down is from the server to the client.
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,8 +57,13 @@ class Net:
         )
 
 
-def load_net(spec: str, current: Net | None = None) -> Net:
-    """Read a NET, or raise `NetError`. One that has only settings changes `current`, if given."""
+def load_net(
+    spec: str, current: Net | None = None, report: Callable[[str], None] = lambda _: None
+) -> Net:
+    """Read a NET, or raise `NetError`. One that has only settings changes `current`, if given.
+
+    `report` gets a line about each file that is read, and any warning.
+    """
     spec = spec.strip()
     if not spec.strip(", "):
         raise NetError(f"the network is empty: give a file or one of {', '.join(NAMED_NETS)}")
@@ -69,20 +74,20 @@ def load_net(spec: str, current: Net | None = None) -> Net:
     settings = [setting.strip(", ") for setting in settings if setting]
     if base or current is None:
         name = ",".join(filter(None, [Path(base).name, *settings]))
-        directions = dict.fromkeys(_DIRECTIONS, _load_base(base or "none"))
+        directions = dict.fromkeys(_DIRECTIONS, _load_base(base or "none", report))
     else:
         name = "custom"
         directions = {"down": current.down, "up": current.up}
     for setting in settings:
-        _apply(setting, directions)
+        _apply(setting, directions, report)
     return Net("".join(c if c.isprintable() else "?" for c in name), **directions)
 
 
-def _apply(setting: str, directions: dict[str, Conditions]) -> None:
+def _apply(setting: str, directions: dict[str, Conditions], report: Callable[[str], None]) -> None:
     key, _, value = (part.strip() for part in setting.partition("="))
     key = key.lower()
     if key in _DIRECTIONS:
-        directions[key] = _load_base(value)
+        directions[key] = _load_base(value, report)
         return
     prefix, _, rest = key.partition(".")
     key, chosen = (rest, (prefix,)) if prefix in _DIRECTIONS else (key, _DIRECTIONS)
@@ -90,7 +95,7 @@ def _apply(setting: str, directions: dict[str, Conditions]) -> None:
         directions[direction] = with_setting(directions[direction], key, value)
 
 
-def _load_base(base: str) -> Conditions:
+def _load_base(base: str, report: Callable[[str], None]) -> Conditions:
     if base.lower() in _NAMED:
         return _NAMED[base.lower()]
     path = os.path.expanduser(base) if base.isprintable() else base  # noqa: PTH111
@@ -99,4 +104,4 @@ def _load_base(base: str) -> Conditions:
             f"no network or file named {quoted(base)}: give a .delays file, a ping log, "
             f"settings such as latency=40,jitter=20, or one of {', '.join(NAMED_NETS)}"
         )
-    return Conditions(recording=read_recording(Path(path)))
+    return Conditions(recording=read_recording(Path(path), report))

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from tileglide_tools.link.conditions import NetError, quoted
+from tileglide_tools.link.conditions import NetError
+from tileglide_tools.link.hosts import refuse_two_hosts
 from tileglide_tools.link.ping_lines import NUMBER, RoundTrips, microseconds, round_trip_us
 
 # ICMP counts probes in 16 bits.
@@ -69,10 +70,10 @@ def read_numbered(lines: list[str]) -> RoundTrips:
 
 def _fping_runs(lines: list[str]) -> list[PingRun]:
     runs = [PingRun(True, 0)]
-    hosts: dict[str, None] = {}
+    hosts = []
     for number, line in enumerate(lines, start=1):
         if "], " in line and (match := _FPING.search(line)):
-            hosts[quoted(match["host"])] = None
+            hosts.append(match["host"])
             trip_us = microseconds(match["ms"]) if match["ms"] else None
             runs[-1].probes.append(
                 Probe(number, int(match["number"]), trip_us, bool(match["twice"]))
@@ -80,9 +81,7 @@ def _fping_runs(lines: list[str]) -> list[PingRun]:
         elif totals := _FPING_TOTALS.search(line):
             runs[-1].totals = [int(totals[1]), int(totals[2])]
             runs.append(PingRun(True, 0))
-    if len(hosts) > 1:
-        first, second, *_ = hosts
-        raise NetError(f"it mixes pings to {first} and {second}; keep the lines of one host")
+    refuse_two_hosts(hosts)
     return runs if hosts else []
 
 

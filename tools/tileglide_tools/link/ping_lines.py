@@ -24,11 +24,13 @@ _REPLY_TIMES = (
     # With a unit in an unknown script, the time is the field beside the TTL.
     re.compile(rf"{_TIME}[^\s\d=.,]+\s+ttl=", re.I),
     re.compile(rf"ttl=[0-9]+\s[^=<]{{1,30}}{_TIME}[^\x00-\x7f\s]", re.I),
+    # psping gives its time no name.
+    re.compile(rf"(?:Reply from|Connecting to) [^=]*(?P<sign>:) (?P<ms>{NUMBER}) ?ms\b"),
 )
 
 
 def round_trip_us(line: str) -> int | None:
-    """The time in a reply, which follows `=` or `<`. None for any other line."""
+    """The time in a reply, or None for any other line."""
     for pattern in _REPLY_TIMES:
         if match := pattern.search(line):
             # All that "time<1ms" says is that it lies between 0 and 1.

@@ -1,17 +1,15 @@
-"""Round trips from Windows: its `ping`, in any language, and PowerShell's `Test-Connection`.
+"""Round trips from Windows: its `ping`, in any language, `psping` and `Test-Connection`.
 
 Windows numbers nothing. Between its heading and its summary, `ping` prints one sentence for each
 probe that fails.
 """
 
-import ipaddress
 import re
 
 from tileglide_tools.link.conditions import NetError
+from tileglide_tools.link.hosts import IPV4, address_in, refuse_two_hosts
 from tileglide_tools.link.ping_lines import RoundTrips, microseconds, round_trip_us, spellings
 
-_IPV4 = re.compile(r"(?<![0-9])[0-9]{1,3}(?:\.[0-9]{1,3}){3}")
-_MAYBE_IPV6 = re.compile(r"[0-9a-f:]{3,}", re.I)
 _TOTAL = re.compile(r"=\s([0-9]{1,9})")
 _FULL_STOPS = (".", *spellings("\N{IDEOGRAPHIC FULL STOP}", "gbk", "cp932", "big5"))
 _COLONS = (":", *spellings("\N{FULLWIDTH COLON}", "gbk", "cp932", "big5"))
@@ -37,6 +35,7 @@ def read_test_connection(lines: list[str]) -> RoundTrips:
     if not (is_7 or any(map(_TITLES_5.search, lines))):
         return []
     trips_us: RoundTrips = []
+    hosts = []
     for number, line in enumerate(lines, start=1):
         if _ERROR.search(line):
             trips_us.append(None)
@@ -44,10 +43,13 @@ def read_test_connection(lines: list[str]) -> RoundTrips:
             # A narrow window cuts the status short.
             answered = row[1] != "*" and "Success".startswith(row[2].rstrip(".…"))
             trips_us.append(microseconds(row[1]) if answered else None)
+            hosts.append(address_in(line) if answered else "")
         elif not is_7 and (row := _ROW_5.search(line)):
             trips_us.append(microseconds(row[1]))
+            hosts.append(address_in(line))
         elif is_7 and "Success" in line and number < len(lines):
             raise NetError(f"line {number} is a reply whose columns are not Test-Connection's own")
+    refuse_two_hosts(hosts)
     return trips_us
 
 
@@ -57,13 +59,13 @@ def read_windows_ping(lines: list[str]) -> RoundTrips:
     probing, start = False, 0
     for number, line in enumerate(lines, start=1):
         trip_us = round_trip_us(line)
-        if trip_us is not None and (_has_address(line) or "ttl=" in line.lower()):
+        if trip_us is not None and (address_in(line) or "ttl=" in line.lower()):
             trips_us.append(trip_us)
             probing = True
             continue
         line = _without_final_stamp(line)
         if line.endswith(_COLONS):
-            probing = _has_address(line)
+            probing = bool(address_in(line)) or "(warmup " in line  # psping's second heading
         elif totals := _TOTAL.findall(line):
             _check_totals(number, list(map(int, totals)), trips_us[start:])
             probing, start = False, len(trips_us)
@@ -94,7 +96,7 @@ def _without_final_stamp(line: str) -> str:
     for end in reversed(ends):
         stamp = line[end:]
         is_stamp = len(stamp) <= _MOST_STAMP_CHARACTERS and _CLOCK.search(stamp)
-        if is_stamp and _is_worded(line[:end]) and "=" not in stamp and not _IPV4.search(stamp):
+        if is_stamp and _is_worded(line[:end]) and "=" not in stamp and not IPV4.search(stamp):
             return line[:end]
     return line
 
@@ -102,15 +104,3 @@ def _without_final_stamp(line: str) -> str:
 def _is_worded(text: str) -> bool:
     letters = "".join(c for c in text if c.isalpha() or not c.isascii())
     return len(letters.encode(errors="replace")) >= _LEAST_SENTENCE_BYTES
-
-
-def _has_address(line: str) -> bool:
-    return bool(_IPV4.search(line)) or any(map(_is_ipv6, _MAYBE_IPV6.findall(line)))
-
-
-def _is_ipv6(text: str) -> bool:
-    try:
-        ipaddress.IPv6Address(text.removesuffix(":"))
-    except ValueError:
-        return False
-    return True

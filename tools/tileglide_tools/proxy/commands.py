@@ -51,8 +51,10 @@ class Commands:
                 return ""
             case _:
                 # On a thread, so that reading a long log makes no delivery late.
-                self._proxy.set_net(await asyncio.to_thread(load_net, line, self._proxy.net))
-                return net_line(self._proxy.net)
+                notes: list[str] = []
+                net = await asyncio.to_thread(load_net, line, self._proxy.net, notes.append)
+                self._proxy.set_net(net)
+                return "\n".join([*notes, net_line(net)])
 
     def _pause(self, duration: str | None = None) -> str:
         try:
