@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 Value = TypeVar("Value")
 
 
-class History(Generic[Value]):
+class TickHistory(Generic[Value]):
     """It is never empty: however long a gap is, the value from before the gap is kept."""
 
     def __init__(self, tick: int, value: Value) -> None:

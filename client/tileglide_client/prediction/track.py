@@ -2,7 +2,7 @@
 
 from typing import Generic, Protocol, TypeVar
 
-from tileglide_client.prediction.history import History
+from tileglide_client.prediction.history import TickHistory
 
 State = TypeVar("State")
 Input = TypeVar("Input")
@@ -32,8 +32,8 @@ class Track(Generic[State, Input]):
         self.node = node
         self.joined_tick = tick
         self.needs_input = needs_input
-        self.states = History(tick, node.state)
-        self.inputs = History(tick, node.input)
+        self.states = TickHistory(tick, node.state)
+        self.inputs = TickHistory(tick, node.input)
         self.confirmed_ticks: set[int] = set()
         self.simulated_ticks: set[int] = set()
         self.waiting_ticks: set[int] = set()
