@@ -24,7 +24,8 @@ import pytest
 
 from tests.support.worlds import lawn, patrol, world
 from tileglide_client.bot import join
-from tileglide_server import Host, HostOptions, Server
+from tileglide_server import Host, HostOptions, Server, rules
+from tileglide_server.games import write_template
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -41,7 +42,27 @@ GIVEN = {
         "HostOptions": HostOptions,
         "server": Server(world(lawn(5))),
     },
+    "maps.md": lambda: given_a_map(),
+    "saves.md": lambda: given_a_game(),
+    "scaling.md": lambda: given_a_game(),
 }
+
+
+def given_a_map():
+    cells = '<layer name="Walls" width="2" height="1"><data encoding="csv">0,1</data></layer>'
+    floor = cells.replace("Walls", "Floor").replace("0,1", "1,1")
+    size = 'tilewidth="16" tileheight="16"'
+    tileset = f'<tileset firstgid="1" name="t" {size} tilecount="1" columns="1"/>'
+    text = (
+        f'<map orientation="orthogonal" width="2" height="1" {size}>{tileset}{floor}{cells}</map>'
+    )
+    Path("my-map.tmx").write_text(text)
+    return {}
+
+
+def given_a_game():
+    write_template(Path("my_game"))
+    return {name: getattr(rules, name) for name in rules.__all__}
 
 
 def example(name, run_name=None):
