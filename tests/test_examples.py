@@ -52,7 +52,8 @@ def given_a_map():
     cells = '<layer name="Walls" width="2" height="1"><data encoding="csv">0,1</data></layer>'
     floor = cells.replace("Walls", "Floor").replace("0,1", "1,1")
     size = 'tilewidth="16" tileheight="16"'
-    tileset = f'<tileset firstgid="1" name="t" {size} tilecount="1" columns="1"/>'
+    image = '<image source="t.png" width="16" height="16"/>'
+    tileset = f'<tileset firstgid="1" name="t" {size} tilecount="1" columns="1">{image}</tileset>'
     text = (
         f'<map orientation="orthogonal" width="2" height="1" {size}>{tileset}{floor}{cells}</map>'
     )

@@ -19,7 +19,7 @@ MEDIA = Path(__file__).resolve().parents[1] / "docs" / "media"
 WARM_UP_S = 5
 
 
-class Clip(NamedTuple):
+class Reel(NamedTuple):
     net: str
     script: str
     seconds: float
@@ -30,9 +30,9 @@ class Clip(NamedTuple):
 # Scrolling changes every pixel, which a GIF pays dearly for, so the hero mostly stands and shoots.
 TO_THE_GATE = "input seq 2:right+down+run:5/8:down+run:1/12:right+down:1/44:throw:80"
 CLIPS = {
-    "headline": Clip("jitter-50", TO_THE_GATE, 5, "960x360", 2),
+    "headline": Reel("jitter-50", TO_THE_GATE, 5, "960x360", 2),
     **{
-        net: Clip(net, TO_THE_GATE, 3, "720x260", 2) for net in ("clean", "jitter-50", "jitter-150")
+        net: Reel(net, TO_THE_GATE, 3, "720x260", 2) for net in ("clean", "jitter-50", "jitter-150")
     },
 }
 
@@ -59,7 +59,7 @@ def listening(*words: object) -> Iterator[str]:
             process.communicate()
 
 
-def make_clip(name: str, clip: Clip) -> None:
+def make_clip(name: str, clip: Reel) -> None:
     with tempfile.TemporaryDirectory() as folder:
         recording = Path(folder, "run.tgr")
         with (

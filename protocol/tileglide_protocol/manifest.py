@@ -106,7 +106,7 @@ class Clip:
 
 
 @dataclass(frozen=True, slots=True)
-class Figure:
+class FigureArt:
     """The art of one kind of entity."""
 
     name: str
@@ -132,4 +132,4 @@ class Manifest:
     bounds: Bounds
     images: tuple[Image, ...]
     sprites: tuple[Sprite, ...]
-    figures: tuple[Figure, ...]
+    figures: tuple[FigureArt, ...]

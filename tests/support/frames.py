@@ -23,7 +23,7 @@ from tileglide_protocol.manifest import (
     Clip,
     ClipKind,
     Colour,
-    Figure,
+    FigureArt,
     Image,
     Manifest,
     Rect,
@@ -43,7 +43,7 @@ TILE_COLOURS = {
     STEP: (90, 60, 30),
     CANOPY: (0, 80, 80),
 }
-# Figure numbers. Each is a plain box whose feet reach two pixels beyond its foot point.
+# FigureArt numbers. Each is a plain box whose feet reach two pixels beyond its foot point.
 HERO, BLUE, PINK, GIANT = range(4)
 FIGURE_COLOURS = {HERO: (255, 255, 0), BLUE: (0, 0, 255), PINK: (255, 0, 255), GIANT: (0, 255, 255)}
 FIGURE_SIZES = {HERO: (10, 26), BLUE: (10, 26), PINK: (10, 26), GIANT: (36, 56)}
@@ -72,7 +72,7 @@ def flat_art(projection):
         cell = Rect(240 + 40 * number, 0, width, height)
         sheet.fill(FIGURE_COLOURS[number], cell)
         clips = (Clip(ClipKind.IDLE, cell, 1, 1),)
-        figures.append(Figure("box", 0, width // 2, height - 2, height - 2, 4, CLEAR, clips))
+        figures.append(FigureArt("box", 0, width // 2, height - 2, height - 2, 4, CLEAR, clips))
     image = png(sheet)
     images, bounds = (Image(sha256(image).digest()),), Bounds(-500, -500, 1000, 1000)
     art = images, tuple(sprites), tuple(figures)

@@ -11,7 +11,7 @@ from tileglide_protocol.manifest import (
     Clip,
     ClipKind,
     Colour,
-    Figure,
+    FigureArt,
     Image,
     Manifest,
     Rect,
@@ -190,7 +190,9 @@ manifests = st.builds(
     tuples_of(st.builds(Image, exactly(32), _colours), 3, least=2),
     tuples_of(_sprites, 3),
     tuples_of(
-        st.builds(Figure, names, _image_indexes, i16, i16, _pixels, _counts, _colours, _clip_sets),
+        st.builds(
+            FigureArt, names, _image_indexes, i16, i16, _pixels, _counts, _colours, _clip_sets
+        ),
         2,
     ),
 )

@@ -9,7 +9,7 @@ import numpy as np
 from art.noise import Floats
 from art.palette import CLEAR, Ramp, shade
 from art.pieces import CANVAS, STOREY_PX, Piece, animated, block
-from art.raycast import MAP_LENS, Exposure, Frame
+from art.raycast import MAP_LENS, Exposure, Viewport
 from art.solids import Model, Paint, ball, box, cone, moved, rod, turned
 from art.textures import Painted, boards, courses, gable, half_timbered, masonry, mottled, shingles
 
@@ -235,7 +235,7 @@ def roof(width: int, height: int, cover: Ramp) -> dict[tuple[int, int], Piece]:
     """A gabled roof, drawn whole and then shared out among the tiles that lie under its pixels."""
     model = moved(_roof_model(16 * width, 8 * height, cover), (-8, 8 * height - 8, 0))
     span = width + height
-    frame = Frame(16 * span + CANVAS.width, 8 * span + CANVAS.height, 16 * height + 32, 76)
+    frame = Viewport(16 * span + CANVAS.width, 8 * span + CANVAS.height, 16 * height + 32, 76)
     exposure = Exposure(model, MAP_LENS, frame)
     exposure.add_sun_shadows()
     pixels = exposure.develop(outline=False)

@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass, field
 
 from art.palette import Ramp
-from art.poses import Pose
+from art.poses import Posture
 from art.solids import Model, ball, box, cone, dot, limb, moved, rod, scaled, turned
 from art.textures import mottled
 
@@ -32,7 +32,7 @@ class Biped:
     girth: float = 1
     size: float = 1
 
-    def __call__(self, pose: Pose) -> Model:
+    def __call__(self, pose: Posture) -> Model:
         """The figure in a pose."""
         upper = [*self._trunk(pose), *self._arm(pose, 1), *self._arm(pose, -1)]
         upper = turned(upper, "z", pose.twist) + moved(self.head, (0.4, 0, HEAD))
@@ -43,7 +43,7 @@ class Biped:
             body = moved(turned(body, "y", -pose.topple), (11 * fall, 0, 3 * fall))
         return scaled(body, self.size)
 
-    def _trunk(self, pose: Pose) -> Model:
+    def _trunk(self, pose: Posture) -> Model:
         girth = self.girth
         trunk = [
             ball((0, 0, 12), (3.1 * girth, 3.9 * girth, 4.4), self.tunic),
@@ -59,7 +59,7 @@ class Biped:
             trunk += turned(hanging, "y", min(flutter, 30) * (not pose.topple), (-2, 0, 15.5))
         return trunk
 
-    def _leg(self, pose: Pose, side: int) -> Model:
+    def _leg(self, pose: Posture, side: int) -> Model:
         x, y = 4.4 * pose.stride * side, 2 * side * max(self.girth, 1)
         z = 1.3 + 2.6 * max(pose.step * side, 0) + 1.2 * max(-pose.stride * side, 0)
         return [
@@ -67,7 +67,7 @@ class Biped:
             ball((x + 0.7, y, z), (2.4, 1.6 * self.girth, 1.6), self.legs).toned(0.5),
         ]
 
-    def _arm(self, pose: Pose, side: int) -> Model:
+    def _arm(self, pose: Posture, side: int) -> Model:
         angle = math.radians(pose.right_arm if side > 0 else pose.left_arm)
         y = side * (3.9 * self.girth + 0.3)
         hand = (5.6 * math.sin(angle), y + side * 0.9, SHOULDER - 5.6 * math.cos(angle))
@@ -245,7 +245,7 @@ GIANT = Biped(
 )
 
 
-def dummy(pose: Pose) -> Model:
+def dummy(pose: Posture) -> Model:
     """A straw target on a pole."""
     rings = ((3.8, Ramp.RED), (2.6, Ramp.PLASTER), (1.3, Ramp.RED))
     model = [

@@ -4,23 +4,23 @@ import math
 
 from art.bipeds import SIDES
 from art.palette import Ramp
-from art.poses import Pose
+from art.poses import Posture
 from art.solids import Model, ball, box, cone, dot, limb, moved, rod, scaled, turned
 
 # Projectiles are drawn with their foot on the ground, so their art flies at chest height.
 FLIGHT = (0, 0, 14)
 
 
-def _wave(pose: Pose, lag: float = 0) -> float:
+def _wave(pose: Posture, lag: float = 0) -> float:
     return math.sin(math.tau * (pose.phase - lag))
 
 
-def _keeled(model: Model, pose: Pose) -> Model:
+def _keeled(model: Model, pose: Posture) -> Model:
     fall = pose.topple / 90
     return moved(turned(model, "x", pose.topple), (0, 6 * fall, 3 * fall))
 
 
-def wolf(pose: Pose) -> Model:
+def wolf(pose: Posture) -> Model:
     """Gallops, and lunges to strike."""
     fur, running = Ramp.STEEL, bool(pose.step)
     head = [
@@ -48,7 +48,7 @@ def wolf(pose: Pose) -> Model:
     return _keeled(moved(body, (0 if running else 3 * pose.stride, 0, 0)), pose)
 
 
-def hare(pose: Pose) -> Model:
+def hare(pose: Posture) -> Model:
     """Hops once in each walk cycle."""
     fur, hop = Ramp.DIRT, math.sin(math.pi * pose.phase) * bool(pose.step)
     model = [
@@ -68,7 +68,7 @@ def hare(pose: Pose) -> Model:
     return _keeled(moved(model, (0, 0, 4 * hop)), pose)
 
 
-def snail(pose: Pose) -> Model:
+def snail(pose: Posture) -> Model:
     """Stretches and gathers."""
     reach = 4.6 + 0.9 * _wave(pose)
     model = [
@@ -84,7 +84,7 @@ def snail(pose: Pose) -> Model:
     return _keeled(model, pose)
 
 
-def slime(pose: Pose) -> Model:
+def slime(pose: Posture) -> Model:
     """Wobbles, bounces, and falls as a puddle."""
     moving = bool(pose.step or pose.stride) and not pose.topple
     tall = 1 + (0.22 if moving else 0.09) * _wave(pose) - 0.7 * pose.topple / 90
@@ -98,7 +98,7 @@ def slime(pose: Pose) -> Model:
     return moved(scaled(model, (wide, wide, tall)), (lunge, 0, 3 * max(_wave(pose), 0) * moving))
 
 
-def ghost(pose: Pose) -> Model:
+def ghost(pose: Posture) -> Model:
     """Floats, trailing its hem."""
     sheet = Ramp.ICE
     model = [
@@ -128,17 +128,17 @@ def _arrow(roll: float) -> Model:
     ]
 
 
-def arrow(pose: Pose) -> Model:
+def arrow(pose: Posture) -> Model:
     """Spins on its shaft."""
     return moved(_arrow(20 + 180 * pose.phase), FLIGHT)
 
 
-def spent_arrow(_: Pose) -> Model:
+def spent_arrow(_: Posture) -> Model:
     """Stuck in the ground."""
     return moved(turned(_arrow(90), "y", 58), (-2, 0, 6))
 
 
-def _comet(pose: Pose, ramp: Ramp) -> Model:
+def _comet(pose: Posture, ramp: Ramp) -> Model:
     tail = [
         ball((-2.6 * i, 0.4 * i * _wave(pose, i / 4), 0.4 * i * _wave(pose, i / 3)), size, ramp)
         for i, size in enumerate((3.4, 2.8, 2.1, 1.5, 1))
@@ -146,12 +146,12 @@ def _comet(pose: Pose, ramp: Ramp) -> Model:
     return [part.glowing(0.7 - 0.5 * i) for i, part in enumerate(tail)]
 
 
-def bolt(pose: Pose) -> Model:
+def bolt(pose: Posture) -> Model:
     """A ball of fire."""
     return moved(_comet(pose, Ramp.FIRE), FLIGHT)
 
 
-def frost(pose: Pose) -> Model:
+def frost(pose: Posture) -> Model:
     """A whirling star of ice."""
     spikes = [
         spike
@@ -163,7 +163,7 @@ def frost(pose: Pose) -> Model:
     return moved(scaled(_comet(pose, Ramp.ICE), 0.85) + spikes, FLIGHT)
 
 
-def potion(pose: Pose) -> Model:
+def potion(pose: Posture) -> Model:
     """A flask that bobs."""
     flask = [
         ball((0, 0, 4.5), 3.8, Ramp.GOLD).toned(0.5),

@@ -7,8 +7,8 @@ import numpy as np
 
 from art import bipeds, creatures
 from art.palette import Pixels, Ramp
-from art.poses import CLIPS, Pose
-from art.raycast import ISOMETRIC_DEGREES, Exposure, Frame, lens
+from art.poses import CLIPS, Posture
+from art.raycast import ISOMETRIC_DEGREES, Exposure, Viewport, lens
 from art.solids import Model
 
 ATLAS_WIDTH = 2048
@@ -25,13 +25,13 @@ THING = ("idle",)
 class Role(NamedTuple):
     """How to draw one figure."""
 
-    model: Callable[[Pose], Model]
+    model: Callable[[Posture], Model]
     clips: tuple[str, ...]
     frames_per_tile: int = 4
     glow: tuple[int, int, int, int] | None = None
     facings: int = 8
     pitch: float = PORTRAIT_DEGREES
-    frame: Frame = Frame(64, 60, 32, 44)
+    frame: Viewport = Viewport(64, 60, 32, 44)
 
 
 ROSTER = {
@@ -45,7 +45,7 @@ ROSTER = {
     "goblin": Role(bipeds.GOBLIN, FIGHTER),
     "skeleton": Role(bipeds.SKELETON, ARCHER),
     "shaman": Role(bipeds.SHAMAN, ("idle", "walk", "cast", "fallen")),
-    "giant": Role(bipeds.GIANT, FIGHTER, frame=Frame(128, 112, 64, 84)),
+    "giant": Role(bipeds.GIANT, FIGHTER, frame=Viewport(128, 112, 64, 84)),
     "wolf": Role(creatures.wolf, FIGHTER),
     "ghost": Role(creatures.ghost, FIGHTER, glow=(130, 210, 255, 70)),
     "slime": Role(creatures.slime, FIGHTER, 8),

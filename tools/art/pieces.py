@@ -7,14 +7,14 @@ from functools import cache
 import numpy as np
 
 from art.palette import Pixels
-from art.raycast import MAP_LENS, Exposure, Frame
+from art.raycast import MAP_LENS, Exposure, Viewport
 from art.solids import Model
 
 Properties = Mapping[str, bool | int | float | str]
 
 STOREY_PX = 32
-DIAMOND = Frame(32, 16, 16, 8)
-CANVAS = Frame(64, 104, 32, 76)
+DIAMOND = Viewport(32, 16, 16, 8)
+CANVAS = Viewport(64, 104, 32, 76)
 ANIMATION_FRAMES = 4
 
 
@@ -23,7 +23,7 @@ class Piece:
     """One tile."""
 
     frames: Pixels  # indexed [frame, y, x]
-    frame: Frame = CANVAS
+    frame: Viewport = CANVAS
     properties: Properties = field(default_factory=dict)
     caster: Model = field(default_factory=list)  # throws its shadow
     opened: "Piece | None" = None  # what a door shows while open

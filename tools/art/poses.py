@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 
-class Pose(NamedTuple):
+class Posture(NamedTuple):
     """Angles are in degrees, and an arm at 90 points straight ahead."""
 
     stride: float = 0  # the right foot, from -1 behind to 1 ahead
@@ -21,9 +21,9 @@ class Pose(NamedTuple):
     phase: float = 0  # through the clip, from 0 to 1
 
 
-def _walking(phase: float) -> Pose:
+def _walking(phase: float) -> Posture:
     swing, lift = math.sin(math.tau * phase), math.cos(math.tau * phase)
-    return Pose(
+    return Posture(
         stride=swing,
         step=lift,
         bob=1.1 * abs(lift) - 0.5,
@@ -37,28 +37,28 @@ def _walking(phase: float) -> Pose:
 
 
 CLIPS = {
-    "idle": [Pose(bob=bob, phase=i / 4) for i, bob in enumerate((0, 0, -1.05, -1.05))],
+    "idle": [Posture(bob=bob, phase=i / 4) for i, bob in enumerate((0, 0, -1.05, -1.05))],
     "walk": [_walking(i / 8) for i in range(8)],
     "strike": [
-        Pose(stride=-0.4, lean=-10, twist=30, right_arm=150, wrist=-45),
-        Pose(stride=0.6, lean=10, twist=-5, right_arm=115, wrist=45, phase=0.25),
-        Pose(stride=1, bob=-1, lean=20, twist=-30, right_arm=80, wrist=85, phase=0.5),
-        Pose(stride=0.5, lean=8, twist=-15, right_arm=40, wrist=85, phase=0.75),
+        Posture(stride=-0.4, lean=-10, twist=30, right_arm=150, wrist=-45),
+        Posture(stride=0.6, lean=10, twist=-5, right_arm=115, wrist=45, phase=0.25),
+        Posture(stride=1, bob=-1, lean=20, twist=-30, right_arm=80, wrist=85, phase=0.5),
+        Posture(stride=0.5, lean=8, twist=-15, right_arm=40, wrist=85, phase=0.75),
     ],
     "throw": [
-        Pose(
+        Posture(
             stride=-0.6, twist=30, left_arm=90, right_arm=arm, lean=lean, archery=True, phase=i / 4
         )
         for i, (arm, lean) in enumerate(((80, -2), (20, -7), (-30, 3), (10, 0)))
     ],
     "cast": [
-        Pose(lean=-6, right_arm=70, left_arm=70, wrist=0, spark=1.5),
-        Pose(bob=1, lean=-10, right_arm=125, left_arm=125, wrist=-10, spark=2.6, phase=0.25),
-        Pose(stride=0.7, lean=14, right_arm=95, left_arm=100, wrist=35, spark=3.3, phase=0.5),
-        Pose(stride=0.4, lean=6, right_arm=55, left_arm=60, wrist=25, spark=1.1, phase=0.75),
+        Posture(lean=-6, right_arm=70, left_arm=70, wrist=0, spark=1.5),
+        Posture(bob=1, lean=-10, right_arm=125, left_arm=125, wrist=-10, spark=2.6, phase=0.25),
+        Posture(stride=0.7, lean=14, right_arm=95, left_arm=100, wrist=35, spark=3.3, phase=0.5),
+        Posture(stride=0.4, lean=6, right_arm=55, left_arm=60, wrist=25, spark=1.1, phase=0.75),
     ],
     "fallen": [
-        Pose(topple=topple, right_arm=arm, left_arm=arm, stride=0.4, wrist=0)
+        Posture(topple=topple, right_arm=arm, left_arm=arm, stride=0.4, wrist=0)
         for topple, arm in ((18, 50), (50, 80), (82, 40), (88, 5))
     ],
 }

@@ -8,14 +8,14 @@ from art import bipeds
 from art.bipeds import SIDES, Biped, face, hair
 from art.figures import FIGHTER, THING, WALKER, Role
 from art.palette import Ramp
-from art.poses import Pose
-from art.raycast import ISOMETRIC_DEGREES, Frame
+from art.poses import Posture
+from art.raycast import ISOMETRIC_DEGREES, Viewport
 from art.solids import Model, ball, box, cone, dot, limb, moved, rod, scaled, turned
 from art.textures import mottled
 
-_Modeller = Callable[[Pose], Model]
+_Modeller = Callable[[Posture], Model]
 _STAFF = [rod((0, 0, -8), (0, 0, 14), 0.8, Ramp.WOOD)]
-_TALL = Frame(96, 128, 48, 104)
+_TALL = Viewport(96, 128, 48, 104)
 
 ELDER = Biped(
     head=[
@@ -59,11 +59,11 @@ _CROWN = [
 KING = replace(bipeds.GIANT, head=[*bipeds.GIANT.head, *_CROWN], cape=Ramp.RED, size=2.5)
 
 
-def _wave(pose: Pose) -> float:
+def _wave(pose: Posture) -> float:
     return math.sin(math.tau * pose.phase)
 
 
-def sheep(pose: Pose) -> Model:
+def sheep(pose: Posture) -> Model:
     """A cloud on four legs."""
     tufts = ((-3.5, 0, 9), (0, 1.5, 10), (0, -1.5, 10), (3, 0, 9.5), (-1, 0, 7.5))
     body = [
@@ -124,13 +124,13 @@ def _crystal(ramp: Ramp, shift: float) -> _Modeller:
     return lambda pose: _plinth(5) + _bobbing(_gem(ramp, 5.5, shift), 7)(pose)
 
 
-def lamp(pose: Pose) -> Model:
+def lamp(pose: Posture) -> Model:
     """A brass barrel with fire in its mouth."""
     barrel = cone((7, 0, 13), (-6, 0, 13), 5, Ramp.GOLD, 10, 0.6)
     return [*_plinth(9), barrel, ball((7.5, 0, 13), 3 + _wave(pose) / 2, Ramp.FIRE).glowing(0.6)]
 
 
-def pane(_: Pose) -> Model:
+def pane(_: Posture) -> Model:
     """A looking-glass on a pivot. It lies along the way that it faces."""
     return [
         *_plinth(5),
@@ -140,7 +140,7 @@ def pane(_: Pose) -> Model:
 
 
 def _brazier(is_lit: bool) -> _Modeller:
-    def model(pose: Pose) -> Model:
+    def model(pose: Posture) -> Model:
         bowl = [
             cone((0, 0, 8), (0, 0, 2), 6, Ramp.CLAY, taper=0.4),
             rod((0, 0, 8), (0, 0, 8.3), 4.6, Ramp.ROCK).toned(-2),
@@ -153,7 +153,7 @@ def _brazier(is_lit: bool) -> _Modeller:
 
 
 def _gate(ramp: Ramp, is_barred: bool) -> _Modeller:
-    def model(pose: Pose) -> Model:
+    def model(pose: Posture) -> Model:
         stone = mottled(Ramp.STONE)
         arch = [box((x - 3, -3, 0), (x + 3, 3, 33), stone) for x in (-13, 13)]
         arch.append(box((-18, -3.5, 33), (18, 3.5, 39), stone).toned(0.5))
@@ -165,20 +165,20 @@ def _gate(ramp: Ramp, is_barred: bool) -> _Modeller:
     return model
 
 
-def warning(pose: Pose) -> Model:
+def warning(pose: Posture) -> Model:
     """A patch of floor that is about to be struck."""
     half = 9 + _wave(pose)
     return turned([box((-half, -half, 0), (half, half, 0.2), Ramp.RED).glowing(-0.6)], "z", 45)
 
 
-def rubble(pose: Pose) -> Model:
+def rubble(pose: Posture) -> Model:
     """What a blow throws up."""
     spikes = ((-4, -2, 4, 15), (5, 1, 3.4, 10), (-1, 5, 3, 7))
     return [cone((x, y, 0), (1.4 * x, y, z), r, Ramp.STONE, 5) for x, y, r, z in spikes]
 
 
 def _firework(ramp: Ramp) -> _Modeller:
-    def model(pose: Pose) -> Model:
+    def model(pose: Posture) -> Model:
         return [
             ball(
                 (reach * math.cos(t), 0, 72 + reach * math.sin(t) - 8 * pose.phase), size, ramp
@@ -200,9 +200,9 @@ CAST = {
     "elder": Role(ELDER, ("idle", "walk", "cast")),
     "shepherd": Role(SHEPHERD, ("idle", "walk", "cast")),
     "reveller": Role(bipeds.VILLAGER, ("idle", "walk", "cast")),
-    "chief": Role(CHIEF, FIGHTER, frame=Frame(96, 88, 48, 64)),
+    "chief": Role(CHIEF, FIGHTER, frame=Viewport(96, 88, 48, 64)),
     "thief": Role(THIEF, WALKER),
-    "king": Role(KING, (*FIGHTER, "cast"), frame=Frame(160, 136, 80, 104)),
+    "king": Role(KING, (*FIGHTER, "cast"), frame=Viewport(160, 136, 80, 104)),
     "sheep": Role(sheep, ("idle", "walk")),
     "key": _thing(_bobbing(KEY), _GOLDEN),
     "horn": _thing(_bobbing(HORN), _GOLDEN),

@@ -39,7 +39,7 @@ MAP_LENS = lens(45) @ np.diag([2**0.5, 2**0.5, 2 / 3**0.5])
 _LIGHT = lens(45) @ np.array([-0.22, 0.55, 0.8])
 
 
-class Frame(NamedTuple):
+class Viewport(NamedTuple):
     """A picture's size, and the pixel corner on which the model's origin falls."""
 
     width: int
@@ -99,7 +99,7 @@ def _beside(values: NDArray[np.generic]) -> list[NDArray[np.generic]]:
 class Exposure:
     """What each pixel's ray met first."""
 
-    def __init__(self, model: Model, view: Floats, frame: Frame) -> None:
+    def __init__(self, model: Model, view: Floats, frame: Viewport) -> None:
         self._model, self._view, self._frame = model, view, frame
         self._unview = np.linalg.inv(view)
         self._x, self._y = frame.grid()

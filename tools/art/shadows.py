@@ -11,11 +11,11 @@ import numpy as np
 from art.ground import INSIDE
 from art.palette import SHADOW
 from art.pieces import DIAMOND, STOREY_PX, Piece
-from art.raycast import Frame, Mask, shaded
+from art.raycast import Mask, Viewport, shaded
 from art.solids import Model
 
 # Large enough for the shadow of a whole roof, and for that of any single tile.
-_ROOF_REACH, _TILE_REACH = Frame(352, 176, 96, 40), Frame(160, 64, 32, 32)
+_ROOF_REACH, _TILE_REACH = Viewport(352, 176, 96, 40), Viewport(160, 64, 32, 32)
 # A tile with fewer shaded pixels than this is not worth a sprite.
 LEAST_PIXELS = 5
 ANKLE_PX = 3
@@ -27,7 +27,7 @@ def _feet(piece: Piece) -> Model:
 
 
 @cache
-def _shadow(piece: Piece, depth: int) -> tuple[Frame, Mask]:
+def _shadow(piece: Piece, depth: int) -> tuple[Viewport, Mask]:
     frame = _TILE_REACH if piece.properties.get("floor", True) else _ROOF_REACH
     x, y = frame.grid()
     floor = np.stack([y + x / 2, y - x / 2, np.full(x.shape, -depth * STOREY_PX)])
@@ -48,7 +48,7 @@ def cast_shadows(
     span = width + height
     screen = np.zeros((8 * span + 2 * margin, 16 * span + 2 * margin), dtype=np.bool_)
 
-    def window(x: int, y: int, frame: Frame) -> Mask:
+    def window(x: int, y: int, frame: Viewport) -> Mask:
         left = margin + 16 * (height + x - y) - frame.origin_x
         top = margin + 8 * (x + y) - frame.origin_y
         return screen[top : top + frame.height, left : left + frame.width]

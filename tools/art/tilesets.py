@@ -10,7 +10,7 @@ import numpy as np
 
 from art.palette import Pixels
 from art.pieces import CANVAS, DIAMOND, Piece, Properties
-from art.raycast import Frame
+from art.raycast import Viewport
 
 SHEET_WIDTH = 1024
 _TYPES = {bool: "bool", int: "int", float: "float", str: "string"}
@@ -27,7 +27,7 @@ def tiled_properties(properties: Properties) -> list[dict[str, Any]]:
 class Sheet:
     """One tileset."""
 
-    def __init__(self, name: str, cell: Frame, first_gid: int) -> None:
+    def __init__(self, name: str, cell: Viewport, first_gid: int) -> None:
         self.name, self.cell, self.first_gid = name, cell, first_gid
         self._pictures: list[Pixels] = []
         self._tiles: list[dict[str, Any]] = []
@@ -103,7 +103,7 @@ class Tilesets:
         # First numbers leave each sheet room to grow.
         self.sheets = (
             Sheet("ground", DIAMOND, 1001),
-            Sheet("tiles", Frame(32, 48, 16, 40), 1),
+            Sheet("tiles", Viewport(32, 48, 16, 40), 1),
             Sheet("large", CANVAS, 501),
         )
         self._gids: dict[Piece, int] = {}

@@ -11,7 +11,7 @@ from tileglide_protocol.manifest import (
     MISSING_IMAGE,
     Clip,
     ClipKind,
-    Figure,
+    FigureArt,
     Image,
     Manifest,
     Rect,
@@ -92,7 +92,7 @@ class Script:
 
     def _opened(self, snapshot: Snapshot) -> Snapshot:
         sprites = tuple(Sprite(0, _CELL, Rect(-8, -8, 16, 16), stance) for stance in _STANCES)
-        figure = Figure("pawn", 0, 8, 15, 14, 4, CLEAR, (Clip(ClipKind.IDLE, _CELL, 1, 1),))
+        figure = FigureArt("pawn", 0, 8, 15, 14, 4, CLEAR, (Clip(ClipKind.IDLE, _CELL, 1, 1),))
         art = (Image(MISSING_IMAGE),), sprites, (figure,)
         manifest = Manifest(self.projection, 32, 16, 32, 1, CLEAR, _BOUNDS, *art)
         patches = tuple(

@@ -9,7 +9,7 @@ from tileglide_protocol.manifest import (
     Clip,
     ClipKind,
     Colour,
-    Figure,
+    FigureArt,
     Flip,
     Image,
     Manifest,
@@ -58,7 +58,7 @@ _CLIP = Shaped(
 )
 
 _FIGURE = Shaped(
-    Figure,
+    FigureArt,
     name=text(limits.MAX_NAME_BYTES),
     image=U16,
     foot_x=I16,
@@ -71,7 +71,7 @@ _FIGURE = Shaped(
 
 
 def _dangling(manifest: Manifest) -> str | None:
-    users: tuple[Sprite | Figure, ...] = manifest.sprites + manifest.figures
+    users: tuple[Sprite | FigureArt, ...] = manifest.sprites + manifest.figures
     if any(user.image >= len(manifest.images) for user in users):
         return "a sprite or a figure names an image that is not listed"
     frames = (frame for sprite in manifest.sprites for frame in sprite.frames)

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tileglide_protocol.manifest import CLEAR, Clip, ClipKind, Colour, Figure, Rect
+from tileglide_protocol.manifest import CLEAR, Clip, ClipKind, Colour, FigureArt, Rect
 
 __all__ = ["DEFAULT_MAP", "FigureAtlas", "bundled_figures", "bundled_maps"]
 
@@ -19,7 +19,7 @@ class FigureAtlas:
     """The stock figures, and the one image that they share."""
 
     image: bytes
-    figures: tuple[Figure, ...]
+    figures: tuple[FigureArt, ...]
 
 
 def bundled_maps() -> dict[str, Path]:
@@ -36,7 +36,7 @@ def bundled_figures() -> FigureAtlas:
     )
 
 
-def _figure(entry: dict[str, Any]) -> Figure:
+def _figure(entry: dict[str, Any]) -> FigureArt:
     foot_x, foot_y = entry["foot"]
     clips = tuple(
         Clip(ClipKind[name.upper()], Rect(*clip["first"]), clip["frames"], clip["facings"])
@@ -44,4 +44,4 @@ def _figure(entry: dict[str, Any]) -> Figure:
     )
     glow = Colour(*entry.get("glow", CLEAR))
     sizes = entry["stature_px"], entry["frames_per_tile"]
-    return Figure(entry["name"], 0, foot_x, foot_y, *sizes, glow, clips)
+    return FigureArt(entry["name"], 0, foot_x, foot_y, *sizes, glow, clips)

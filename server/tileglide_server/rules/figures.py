@@ -26,7 +26,7 @@ _TILES_A_CYCLE = 2
 class Figure:
     """The art of an entity. Make one with `sheet` or `stock`."""
 
-    _art: manifest.Figure
+    _art: manifest.FigureArt
     _sha256: bytes
     _image: bytes = field(compare=False, repr=False)
     _file: Path | None = field(compare=False)
@@ -123,5 +123,5 @@ def _cut(
     halo = Colour(*(checks.whole("a part of the glow", each, 0, 255) for each in glow or CLEAR))
     name = checks.prose("the name", name, limits.MAX_NAME_BYTES)
     per_tile = max(walk // _TILES_A_CYCLE, 1)
-    art = manifest.Figure(name, 0, x, y, max(y - top, 0), per_tile, halo, clips)
+    art = manifest.FigureArt(name, 0, x, y, max(y - top, 0), per_tile, halo, clips)
     return Figure(art, sha256(png).digest(), png, file)

@@ -22,13 +22,14 @@ class RefusedTargetError(Exception):
     """The message is for the player, and gives away nothing that it cannot see."""
 
 
-def clicked_body(claim: Target, hero: Body, knowledge: Knowledge, since_tick: int) -> Body:
-    """The entity that a click is on. It may have left the claimed tile after `since_tick`."""
+def clicked_body(claim: Target, hero: Body, knowledge: Knowledge, since_tick: int) -> Body | None:
+    """The standing entity that a click is on. It may have left the claimed tile after `since_tick`."""
     body = hero.region.entities.get(claim.entity_id)
     if body is None or body.generation != claim.generation or not knowledge.knows(body):
         raise RefusedTargetError("That target is not in sight.")
-    is_down = body.is_gone or body.status & Status.FALLEN
-    if body is hero or body.sub_layer is SubLayer.FLYING or is_down:
+    if body.is_gone or body.status & Status.FALLEN:
+        return None  # whoever fights by clicking sends one too many, and need not be told
+    if body is hero or body.sub_layer is SubLayer.FLYING:
         raise RefusedTargetError("That cannot be a target.")
     ground, tile = hero.region.ground, claim.tile
     just_left = ground.cell_at(tile) and body.has_left(ground.address(*tile), since_tick)

@@ -194,6 +194,8 @@ class Player:
             except RefusedTargetError as refusal:
                 self.screen.notify(str(refusal))
                 return
+            if body is None:
+                return
             if (triggers := body.triggers) and (triggers.use or triggers.push):
                 self.approach(body, lambda: self.contacts.use(triggers, body.tile))
             else:

@@ -21,7 +21,7 @@ def is_outdoors(hero: Hero) -> bool:
     return not _LEVELS[hero.location.map]
 
 
-class Guide:
+class Signpost:
     """It knows the maps' few narrow ways. Between them the ground is open."""
 
     def __init__(self, world: World) -> None:

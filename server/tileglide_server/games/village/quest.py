@@ -14,7 +14,7 @@ from tileglide_server.rules import Entity, Hero, Location, World
 SHARING_RANGE = 20
 
 
-class Step(NamedTuple):
+class QuestStep(NamedTuple):
     """One goal."""
 
     name: str
@@ -30,39 +30,39 @@ class Step(NamedTuple):
 
 
 STEPS = (
-    Step(
+    QuestStep(
         "elder",
         "Save the village from the raiders. First, talk to the Elder in the square.",
         "To the gate!",
     ),
-    Step(
+    QuestStep(
         "raid",
         "Help the guards: fell 10 raiders. Click on a foe to attack, or use Sword, Bow and Fire.",
         "Their chief is coming!",
         deeds=10,
         counted="Raiders",
     ),
-    Step(
+    QuestStep(
         "chief",
-        "Defeat the raid chief. Step away when he winds up a blow.",
+        "Defeat the raid chief. QuestStep away when he winds up a blow.",
         "The chief is down, yet more raiders come. The lookout may know why.",
     ),
-    Step(
+    QuestStep(
         "ghosts",
         "Ghosts have trapped the lookout. Clear every floor of the tower.",
         "The tower is quiet.",
         deeds=4,
         counted="Ghosts",
     ),
-    Step("lookout", "Talk to the Lookout on top of the tower.", "After that thief!"),
-    Step(
+    QuestStep("lookout", "Talk to the Lookout on top of the tower.", "After that thief!"),
+    QuestStep(
         "thief",
         "Catch the thief in the meadow, and take the key. He is quick: shoot him.",
         "You have the iron key. The shepherd knows what else you will need.",
         gives="Iron key",
     ),
-    Step("shepherd", "Talk to the Shepherd by the meadow road.", "Three sheep are lost."),
-    Step(
+    QuestStep("shepherd", "Talk to the Shepherd by the meadow road.", "Three sheep are lost."),
+    QuestStep(
         "sheep",
         "Find the lost sheep and lead them to the Shepherd. They are slow: stay near.",
         "The shepherd gives you a wool coat. It softens every blow.",
@@ -70,7 +70,7 @@ STEPS = (
         counted="Sheep",
         gives="Wool coat",
     ),
-    Step(
+    QuestStep(
         "stones",
         "Stand in the stone circle. Watch the runes light up, then touch them in that order.",
         "The stones give you their ember. Your Fire now burns hotter.",
@@ -78,37 +78,37 @@ STEPS = (
         counted="Songs",
         gives="Ember",
     ),
-    Step(
+    QuestStep(
         "doorkeeper",
         "Take the portal to the cave, and defeat the doorkeeper at its far end.",
         "The way to the iron gate is clear.",
     ),
-    Step("gate", "Unlock the iron gate.", "The key turns.", takes="Iron key"),
-    Step(
+    QuestStep("gate", "Unlock the iron gate.", "The key turns.", takes="Iron key"),
+    QuestStep(
         "mirrors",
         "Wake the crystals. Turn the panes until the bolt meets the great mirror and comes back.",
         "The king's gate is open.",
         deeds=3,
         counted="Crystals",
     ),
-    Step(
+    QuestStep(
         "king",
         "Defeat the Giant King. Keep off the red ground!",
         "The Giant King has fallen, and his war horn is yours!",
         gives="War horn",
     ),
-    Step(
+    QuestStep(
         "horn",
         "Take the golden archway home, and bring the horn to the Elder.",
         "The village is saved!",
         takes="War horn",
     ),
-    Step("peace", "You have saved the village! Stay and help a friend, or ask the Elder.", ""),
+    QuestStep("peace", "You have saved the village! Stay and help a friend, or ask the Elder.", ""),
 )
 _NUMBERS = {step.name: number for number, step in enumerate(STEPS)}
 
 
-def step_of(hero: Hero) -> Step:
+def step_of(hero: Hero) -> QuestStep:
     """What it is to do now."""
     return STEPS[_NUMBERS.get(hero.saved.get("step", ""), 0)]
 

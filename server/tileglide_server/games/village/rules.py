@@ -6,7 +6,7 @@ from tileglide_server.combat import BOLT, Combat, Missile
 from tileglide_server.games.village import quest
 from tileglide_server.games.village.assets import FIGURES, SOUNDS
 from tileglide_server.games.village.foes import KINDS, Ambush, Raid, keep_resident, nearest_foe
-from tileglide_server.games.village.guide import Guide
+from tileglide_server.games.village.guide import Signpost
 from tileglide_server.games.village.king import King
 from tileglide_server.games.village.meadow import Sheep, Thief, next_in_flock
 from tileglide_server.games.village.mirrors import Hall
@@ -41,7 +41,7 @@ class Village(Combat):
     footsteps = {**Combat.footsteps, FIGURES["king"]: Combat.footsteps["giant"]}
 
     def __init__(self) -> None:
-        self.guide = Guide(self.world)
+        self.guide = Signpost(self.world)
         self.raid = Raid(self)
         self.people = People(self.world, self.raid)
         self.ambushes: list[Ambush] = []
