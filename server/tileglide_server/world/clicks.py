@@ -23,7 +23,7 @@ class RefusedTargetError(Exception):
 
 
 def clicked_body(claim: Target, hero: Body, knowledge: Knowledge, since_tick: int) -> Body | None:
-    """The standing entity that a click is on. It may have left the claimed tile after `since_tick`."""
+    """The entity that is clicked, if it stands. It may have left its tile after `since_tick`."""
     body = hero.region.entities.get(claim.entity_id)
     if body is None or body.generation != claim.generation or not knowledge.knows(body):
         raise RefusedTargetError("That target is not in sight.")

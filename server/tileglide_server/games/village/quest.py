@@ -44,7 +44,7 @@ STEPS = (
     ),
     QuestStep(
         "chief",
-        "Defeat the raid chief. QuestStep away when he winds up a blow.",
+        "Defeat the raid chief. Step away when he winds up a blow.",
         "The chief is down, yet more raiders come. The lookout may know why.",
     ),
     QuestStep(
