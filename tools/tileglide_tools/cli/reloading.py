@@ -33,8 +33,9 @@ def reloading(backstage: Backstage, load: Callable[[], GamePlan]) -> AbstractCon
 
     server = backstage.host.server
     folder = server.game.source if server.game.source.is_dir() else server.game.source.parent
+    watcher = Watcher(server.files, folder, reload)  # first, or a prompt edit would be missed
     say(f"watching {folder} for changes")
-    return watching(Watcher(server.files, folder, reload))
+    return watching(watcher)
 
 
 def _replace(backstage: Backstage, game: GamePlan) -> ServerCore:
