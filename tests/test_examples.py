@@ -19,6 +19,7 @@ import time
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -63,7 +64,7 @@ def given_a_map():
 
 def given_a_game():
     write_template(Path("my_game"))
-    return {name: getattr(rules, name) for name in rules.__all__}
+    return {"Any": Any} | {name: getattr(rules, name) for name in rules.__all__}
 
 
 def example(name, run_name=None):

@@ -154,6 +154,7 @@ async def test_it_follows_a_hand_over_with_its_key_held(visitor, tmp_path):
             idling = asyncio.create_task(play(bob, lambda: False))
             await ada.join(first.page_urls[0])
             await ada.until("netgraph.frames.length > 9")  # past the slow first frames
+            await until(lambda: bob.addresses)  # so the first process knows of the second
             await ada.page.keyboard.down("ArrowRight")
 
             await until(lambda: (hero := hero_of(second, "ada")) and hero.tile.x > 0)
