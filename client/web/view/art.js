@@ -161,12 +161,13 @@ export class Art {
     const [across, down] = flip & Flip.DIAGONAL ? [height, width] : [width, height];
     const pixels = new ImageData(across, down);
     const [from, to] = [pixelsOf(sheet), new Uint32Array(pixels.data.buffer)];
+    // A bitmap's width is a call into the browser, which is far too slow for each pixel.
+    const [stride, isMirrored] = [sheet.width, flip & Flip.HORIZONTAL];
+    const [uStep, vStep] = flip & Flip.DIAGONAL ? [stride, 1] : [1, stride];
     for (let row = 0; row < down; row++) {
-      const v = flip & Flip.VERTICAL ? down - 1 - row : row;
+      const start = y * stride + x + (flip & Flip.VERTICAL ? down - 1 - row : row) * vStep;
       for (let column = 0; column < across; column++) {
-        const u = flip & Flip.HORIZONTAL ? across - 1 - column : column;
-        const at = flip & Flip.DIAGONAL ? (y + u) * sheet.width + x + v : (y + v) * sheet.width + x + u;
-        to[row * across + column] = from[at];
+        to[row * across + column] = from[start + (isMirrored ? across - 1 - column : column) * uStep];
       }
     }
     const [{ data }, key] = [pixels, this.manifest.images[image].colour_key];
