@@ -19,6 +19,8 @@ _CLOCK = re.compile(r"\d[:.]\d\d[:.]\d\d|\d:\d\d|\d{10}|\d{4}-\d\d-\d\d")
 # "Friday, Dec." is no sentence, though a clock follows it. The shortest has 12 bytes of letters.
 _LEAST_SENTENCE_BYTES = 10
 _MOST_STAMP_CHARACTERS = 60
+# tcping prints how long it waited, in the shape of a reply.
+_GAVE_UP = re.compile(r"no response|timed out", re.I)
 
 # PowerShell 7: ping, source, address, latency, buffer size and status.
 _TITLES_7 = re.compile(r"Ping Source Address Latency")
@@ -60,7 +62,7 @@ def read_windows_ping(lines: list[str]) -> RoundTrips:
     for number, line in enumerate(lines, start=1):
         trip_us = round_trip_us(line)
         if trip_us is not None and (address_in(line) or "ttl=" in line.lower()):
-            trips_us.append(trip_us)
+            trips_us.append(None if _GAVE_UP.search(line) else trip_us)
             probing = True
             continue
         line = _without_final_stamp(line)
