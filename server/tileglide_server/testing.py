@@ -26,7 +26,7 @@ from tileglide_protocol.extensions import (
     Speech,
     flags_by_name,
 )
-from tileglide_protocol.grid import Terrain, Tile
+from tileglide_protocol.grid import Tile
 from tileglide_protocol.messages import (
     ClientMessage,
     Continuation,
@@ -241,10 +241,7 @@ class TestPlayer:
         def exits(tile: Tile) -> Iterator[Tile]:
             return (there.tile for there in ground.exits(tile) if there)
 
-        def is_warp(tile: Tile) -> bool:
-            return bool(ground.footing(tile).terrain & Terrain.WARP)
-
-        return list(path_to_click(exits, is_warp, self.tile, goal, budget=100_000).tiles)
+        return list(path_to_click(exits, ground.is_warp, self.tile, goal, budget=100_000).tiles)
 
     def _send(self, message: ClientMessage) -> None:
         self._table._server.receive(self._session, encode(message), self._table._now_us)

@@ -12,6 +12,7 @@ from tileglide_server.world.plan import RegionPlan
 # About 50 MB when full, and room for the tiles that a few thousand walkers are near.
 _TILES_KEPT = 65_536
 _OPAQUE, _BLOCKED = int(Terrain.OPAQUE), int(Terrain.BLOCKED)
+_WARP = int(Terrain.WARP)
 # A shot can enter the tile of an entity that blocks, and so hit it.
 _OCCUPIED = int(Terrain.BLOCKED | Terrain.LOW)
 NOWHERE = -1  # the address of no tile
@@ -81,6 +82,10 @@ class Ground:
             landings = (landing(self.cell_at, tile, direction) for direction in DIRECTIONS)
             footing.exits = tuple(there and self.footing(there) for there in landings)
         return footing.exits
+
+    def is_warp(self, tile: Tile) -> bool:
+        """Whether a hero who steps onto a tile is taken elsewhere."""
+        return bool(self.footing(tile).terrain & _WARP)
 
     def terrain_now(self, tile: Tile) -> int:
         """A tile's terrain bits, allowing for an open door. 0 outside the region."""

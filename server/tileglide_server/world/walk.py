@@ -98,10 +98,7 @@ class Walk:
         def exits(tile: Tile) -> Iterator[Tile]:
             return (there.tile for there in ground.exits(tile) if there and has_seen(there.tile))
 
-        def is_warp(tile: Tile) -> bool:
-            return bool(ground.footing(tile).terrain & _WARP)
-
-        path = path_to_click(exits, is_warp, self.stride.tile, goal)
+        path = path_to_click(exits, ground.is_warp, self.stride.tile, goal)
         self._path = deque(path.tiles)
         return path.searched
 
