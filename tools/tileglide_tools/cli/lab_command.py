@@ -19,7 +19,7 @@ from tileglide_tools.cli.map_options import with_map_options
 from tileglide_tools.cli.terminal import print_log, progress, say, stop_requests, warn
 from tileglide_tools.errors import UsageError
 from tileglide_tools.lab import SCENES, Simulation
-from tileglide_tools.lab.simulation import DEFAULT_FRAME_US
+from tileglide_tools.lab.linked import DEFAULT_FRAME_US
 from tileglide_tools.lab.state import server_state
 from tileglide_tools.link import load_net
 from tileglide_tools.outputs import OutputOptions, open_outputs, summary

@@ -5,10 +5,12 @@
     for frame in simulation.frames(until_tick=40):
         ...  # None until the first MAP has arrived; `simulation.assets` has the images
 
-`SCENES[name].stage()` gives a simulation that plays itself.
+`SCENES[name].stage()` gives a simulation that plays itself. `LinkedClient` is one player on a link
+of its own, for a loop that runs several.
 """
 
+from tileglide_tools.lab.linked import LinkedClient
 from tileglide_tools.lab.scenes import SCENES, Scene
 from tileglide_tools.lab.simulation import Simulation
 
-__all__ = ["SCENES", "Scene", "Simulation"]
+__all__ = ["SCENES", "LinkedClient", "Scene", "Simulation"]
