@@ -131,7 +131,7 @@ def _actions(actions: Sequence[ActionInfo]) -> tuple[Control, ...]:
         Control(
             f"action:{name}", label, 1 << bit, key, _STOCK_PAD_BUTTONS.get(bit) or next(spare, "")
         )
-        for bit, name, label, key in actions
+        for bit, name, label, key, *_ in actions
     )
 
 
