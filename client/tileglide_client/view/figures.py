@@ -62,7 +62,8 @@ class _Columns:
         self.identities, xs, ys, zs, _, _, _, looks, _, facings, clips, frames, lights = zip(
             *actors, strict=True
         )
-        figures, _, _, _, layers, sizes, _, _ = zip(*looks, strict=True)
+        traits = dict(zip(looks[0]._fields, zip(*looks, strict=True), strict=True))
+        figures, layers, sizes = traits["figure"], traits["sub_layer"], traits["size"]
         self.xs, self.ys, self.zs = np.fromiter(xs + ys + zs, np.float64).reshape(3, -1)
         self.ids = np.fromiter(map(itemgetter(0), self.identities), np.int64)
         self.figures = np.fromiter(figures, np.int64)
