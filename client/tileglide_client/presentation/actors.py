@@ -215,7 +215,9 @@ class Actors:
             self._puppets = {k: v for k, v in self._puppets.items() if k in self._registry}
 
     def _sloped(self, origin: Tile, entity: Entity) -> bool:
-        """Whether disclosed stairs or a ramp lead from a tile to where an entity now stands."""
+        """Whether a move may glide to another height: by disclosed stairs, or through the air."""
+        if entity.motion_flags & _PROJECTILE:
+            return True
         here, there = self._replica.cells.get(origin), self._replica.cells.get(entity.tile)
         if here is None or there is None or there.height != entity.height:
             return False

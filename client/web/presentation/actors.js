@@ -161,9 +161,10 @@ export class Actors {
     if (ended & Status.FALLEN) this.effects.start("return", puppet.identity, tick);
   }
 
-  /** Whether disclosed stairs or a ramp lead to where an entity now stands.
+  /** Whether a move may glide to another height: by disclosed stairs, or through the air.
    * @param {Puppet} puppet @param {Entity} entity */
   #isSloped(puppet, entity) {
+    if (entity.motion_flags & Motion.PROJECTILE) return true;
     const [here, there] = [this.#cellAt(puppet.committedTile), this.#cellAt(entity.tile)];
     if (!here || !there || there.height !== entity.height) return false;
     return (here.depth !== there.depth || here.height !== there.height) && areJoined(here, there);

@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.support.screen import Screen, track
+from tests.support.screen import Screen, snaps, track
 from tests.support.worlds import lawn, world
 from tileglide_client.motion import Transform
 from tileglide_client.motion.glide import Glide
@@ -61,3 +61,19 @@ def test_an_aimed_arrow_flies_straight_and_keeps_its_facing():
     tiles = [*dict.fromkeys(arrow.destination[:2] for arrow in flight)]
     assert swerving(tiles) > 150 and swerving([(each.x, each.y) for each in flight]) < 60
     assert {arrow.facing for arrow in flight[len(flight) // 2 :]} == {Direction.EAST}
+
+
+@pytest.mark.parametrize(("row", "x"), [("@.12====", 7), ("@..=====", 7), ("===3..@", 0)])
+def test_a_shot_glides_across_changes_of_height_until_it_hits(row, x):
+    screen = Screen(world(row))
+    screen.party.rules.spawn("dummy", (x, 0))
+    screen.run(1)
+    screen.me.target(next(each for each in screen.me.replica.entities.values() if not each.is_hero))
+    screen.run(2)
+
+    frames = screen.run(1, "throw") + screen.run(8)
+
+    flight = [arrow for _, arrow in track(frames, "arrow")]
+    assert len({arrow.z for arrow in flight}) > 1
+    assert all(a.x != b.x for a, b in pairwise(flight))
+    assert snaps(frames) == []
