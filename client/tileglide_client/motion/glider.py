@@ -1,6 +1,7 @@
 """The timeline and the registry behind two calls, for a server that sends whole positions."""
 
 import math
+from collections import OrderedDict
 from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
 from numbers import Integral
 from typing import Any, Generic
@@ -38,6 +39,7 @@ class Glider(Generic[Key]):
         self.registry: Registry[Key] = Registry(reach=reach)
         self._reach = reach
         self._present: dict[Key, Transform] = {}
+        self._left_out: OrderedDict[Key, bool] = OrderedDict()  # oldest first
 
     def commit(
         self,
@@ -76,14 +78,17 @@ class Glider(Generic[Key]):
         lost = gap if 0 < gap <= MOST_LOST else 0
         for key in self._present.keys() - transforms.keys():
             self.registry.retire(key, tick)
+            self._left_out[key] = True
         for key, where in transforms.items():
             if key not in self._present:
-                self.registry.appear(key, where, tick)
+                self.registry.appear(key, where, tick, is_back=self._left_out.pop(key, False))
             elif key in teleported:
                 self.registry.move(key, where, tick, teleported=True)
             else:
                 self._move(key, where, tick, durations.get(key, 1.0), lost)
         self._present = transforms
+        while len(self._left_out) > DEFAULT_CAPACITY:
+            self._left_out.popitem(last=False)
 
     def sample(self, now_us: int) -> dict[Key, Pose]:
         """Where to draw each entity on a frame at `now_us`."""

@@ -70,10 +70,10 @@ class History:
         """Whether nothing is left to draw."""
         return len(self._spans) == 1 and self._spans[0].glide is None
 
-    def appear(self, glide: Glide, since: float, busy_until: float) -> None:
-        """Shows the entity from `since`, owing nothing to where it was before."""
+    def appear(self, glide: Glide, since: float, busy_until: float, *, is_back: bool) -> None:
+        """Shows the entity from `since`, with no glide from where it was before."""
         self._busy_until = busy_until
-        self._append(_Span(since, glide, SnapReason.VISIBILITY if self._last else None))
+        self._append(_Span(since, glide, SnapReason.VISIBILITY if is_back else None))
 
     def move(
         self, there: Transform, tick: int, duration: float, snap: SnapReason | None, lost: int = 0

@@ -58,8 +58,13 @@ class Registry(Generic[Key]):
         *,
         teleported: bool = False,
         sloped: bool = False,
+        is_back: bool = False,
     ) -> None:
-        """Shows an entity on its tile from `tick`, or on its last step if that has an origin."""
+        """Shows an entity on its tile from `tick`, or on its last step if that has an origin.
+
+        It is a `VISIBILITY` snap if the entity is still being drawn from before it was retired.
+        Pass `is_back` to report that snap however long ago the entity went.
+        """
         history = self._histories.get(key)
         if history is not None and history.retired_on == tick:
             history.reprieve()
@@ -69,15 +74,17 @@ class Registry(Generic[Key]):
             self.move(key, where, tick, duration, teleported=teleported, sloped=sloped)
             return
 
+        is_back |= history is not None
         if history is None:
             self._make_room()
             history = self._histories[key] = History()
         if last_step is None or last_step.origin is None:
-            history.appear(Glide.at_rest(where), tick, last_step.end if last_step else -math.inf)
+            busy_until = last_step.end if last_step else -math.inf
+            history.appear(Glide.at_rest(where), tick, busy_until, is_back=is_back)
         else:
             start = last_step.end - last_step.duration
             glide = Glide(last_step.origin, where, start, last_step.end)
-            history.appear(glide, max(start, tick - 1), last_step.end)
+            history.appear(glide, max(start, tick - 1), last_step.end, is_back=is_back)
 
     def move(
         self,

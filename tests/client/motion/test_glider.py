@@ -224,3 +224,16 @@ def test_a_change_of_storey_snaps_and_so_does_a_z_out_of_reach(end):
     assert glider.sample(152 * MS)["a"][:3] == (0, 0, 0)
     assert glider.sample(202 * MS)["a"][:3] == end
     assert glider.registry.snaps == {"a": SnapReason.INCOMPATIBLE_DEPTH}
+
+
+@pytest.mark.parametrize("ticks_away", [1, 2, 30])
+def test_an_entity_that_returns_snaps_however_long_it_was_left_out(ticks_away):
+    glider, snaps = Glider(100 * MS), []
+    for tick in range(40):
+        is_away = 4 <= tick < 4 + ticks_away
+        glider.commit(tick, {} if is_away else {"a": (0, 0)}, tick * 100 * MS)
+        for frame in range(4):
+            glider.sample((tick * 100 + frame * 25) * MS)
+            snaps += glider.registry.snaps.values()
+
+    assert snaps == [SnapReason.VISIBILITY]

@@ -9,7 +9,7 @@ from tileglide_client.motion.history import MAX_SPANS, History
 
 def standing_at(x, y):
     history = History()
-    history.appear(Glide.at_rest(Transform(x, y)), since=0, busy_until=-math.inf)
+    history.appear(Glide.at_rest(Transform(x, y)), since=0, busy_until=-math.inf, is_back=False)
     return history
 
 
