@@ -51,7 +51,7 @@ class Mean:
 
 
 class MapArrival(NamedTuple):
-    """A whole MAP."""
+    """When a whole MAP arrived, and its size in bytes."""
 
     time_us: int
     tick: int
@@ -60,7 +60,7 @@ class MapArrival(NamedTuple):
 
 
 class FrameSample(NamedTuple):
-    """A frame's render time."""
+    """What the netgraph plots for one frame."""
 
     time_us: int
     tick: float
@@ -92,6 +92,8 @@ class Diagnostics:
         self.snaps: Counter[SnapReason] = Counter()
         self.corrections = 0
         self.reconnections = 0
+        self.offline_us = 0
+        """The time spent with no connection, which no other figure counts."""
         self.key_to_motion_us = Mean()
         self.stumbles = StumbleCounter()
         self.drawn = Mean()
@@ -99,10 +101,14 @@ class Diagnostics:
         # The shell that owns the clock fills these in.
         self.traversal_us, self.sort_us, self.frame_work_us = Mean(), Mean(), Mean()
         self._warming, self._warm = Smoothness(), Smoothness()
-        self._first_us: int | None = None
+        self.elapsed_us = 0
+        """From the first frame to the last, less `offline_us`."""
+        self._last_us: int | None = None
+        self._was_offline = False
         self._hero_at: tuple[float, float] | None = None
         self._hero_still, self._was_cut = True, False
         self._pressed_us: int | None = None
+        self._ticked_us = -1
         self._destination: Tile | None = None
 
     @property
@@ -116,13 +122,8 @@ class Diagnostics:
         return round(self.drawn.total)
 
     @property
-    def elapsed_us(self) -> int:
-        """From the first frame to the last."""
-        return 0 if self._first_us is None else self.frames[-1].time_us - self._first_us
-
-    @property
     def smoothness(self) -> Smoothness:
-        """After the warm-up; or all of it, if the run was no longer."""
+        """Delay and hitches after the warm-up, or during it if the run was no longer."""
         return self._warm if self._warm.hitched.count else self._warming
 
     def note_map(self, arrival: MapArrival, *, new_map: bool) -> None:
@@ -141,17 +142,30 @@ class Diagnostics:
         if flags & MOVEMENT and standing and self._pressed_us is None:
             self._pressed_us = time_us
 
+    def note_command(self, time_us: int, *, can_step: bool) -> None:
+        """Takes in an input tick. A press that a wall or the game stopped is not timed."""
+        if self._pressed_us is not None and self._ticked_us < self._pressed_us <= time_us:
+            self._pressed_us = self._pressed_us if can_step else None
+        self._ticked_us = time_us
+
+    def note_offline(self, now_us: int) -> None:
+        """Takes in a frame that shows the last picture of a connection that has ended."""
+        self.offline_us += self._time_since_last_frame(now_us)
+        self._was_offline, self._pressed_us = True, None
+        self.stumbles.start_afresh()
+
     def note_frame(self, frame: Frame, delay_us: int, tick_us: int, entities: int) -> None:
-        """Takes in a frame."""
-        now_us, last = frame.now_us, self.frames[-1] if self.frames else None
-        if self._first_us is None:
-            self._first_us = now_us
+        """Takes in a frame of a live connection."""
+        now_us = frame.now_us
+        last = self.frames[-1] if self.frames and not self._was_offline else None
+        self.elapsed_us += self._time_since_last_frame(now_us)
+        self._was_offline = False
         speed, holding = 1.0, frame.time.held > 0
         if last is not None and now_us > last.time_us:
             speed = (frame.time.tick - last.tick) * tick_us / (now_us - last.time_us)
-            stretch = self._warm if now_us - self._first_us >= WARM_UP_US else self._warming
+            stretch = self._warm if self.elapsed_us >= WARM_UP_US else self._warming
             stretch.delay_us.add(delay_us)
-            if not (frame.time.cut or self._was_cut):  # a new scene owes the last one no speed
+            if not (frame.time.cut or self._was_cut):  # a hard cut has no speed to judge
                 stretch.hitched.add(abs(speed - 1) > HITCH)
             self.holds += holding and not last.holding
             if now_us // _MARK_EVERY_US > last.time_us // _MARK_EVERY_US:
@@ -167,6 +181,10 @@ class Diagnostics:
         self.entities = entities
         self.drawn.add(frame.changed)
         self._time_press(frame)
+
+    def _time_since_last_frame(self, now_us: int) -> int:
+        last_us, self._last_us = self._last_us, now_us
+        return 0 if last_us is None else now_us - last_us
 
     def _stumbled(self, frame: Frame) -> bool:
         hero = frame.hero

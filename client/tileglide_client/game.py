@@ -24,7 +24,9 @@ from tileglide_client.presentation.presentation import Presentation
 from tileglide_client.replica.clicks import click_on_tile
 from tileglide_client.replica.replica import Commit
 from tileglide_protocol.commands import Command, Target, WalkTo
+from tileglide_protocol.grid import Tile
 from tileglide_protocol.messages import Update
+from tileglide_protocol.steps import slide
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,11 @@ class Game:
         self._map_bytes = 0
         self._early_scripts: list[str] = []
         self._log: list[str] = []
+
+    @property
+    def is_predicting(self) -> bool:
+        """Whether the hero is drawn ahead of the server."""
+        return self.options.predict
 
     def connect(self, credentials: Credentials | None = None) -> None:
         """Starts a connection, which asks for the same hero as the last. Its hello is outgoing.
@@ -154,8 +161,7 @@ class Game:
             if frame is not None:
                 self._render_tick = frame.time.tick
                 self.controls.dialogue.show(frame.hud.dialogue)
-                delay_us, entities = presentation.timeline.delay_us, presentation.entity_count
-                self.diagnostics.note_frame(frame, delay_us, self._tick_us, entities)
+                self._measure(frame, presentation, poll)
         if self.controls.scripts.tracing:
             self._log += (_describe(command, frame) for _, command in poll.commands)
         for observer in self.observers:
@@ -184,6 +190,19 @@ class Game:
         arrival = MapArrival(arrived_us, commit.tick, self._map_bytes, self._server_us)
         self.diagnostics.note_map(arrival, new_map=header.update is Update.NEW_MAP)
         self._map_bytes = 0
+
+    def _measure(self, frame: Frame, presentation: Presentation, poll: Poll) -> None:
+        replica = self.connection.replica if self.connection else None
+        if replica is None or replica.header is None:
+            self.diagnostics.note_offline(frame.now_us)
+            return
+        for time_us, command in poll.commands:
+            direction = command.direction(frame.manifest.projection)
+            tile = Tile(*frame.hero.destination[:3])
+            there = direction is not None and slide(replica.cells.get, tile, direction)
+            self.diagnostics.note_command(time_us, can_step=bool(there))
+        delay_us, entities = presentation.timeline.delay_us, presentation.entity_count
+        self.diagnostics.note_frame(frame, delay_us, self._tick_us, entities)
 
     def _play_scripts(self, now_us: int) -> None:
         """Those parts of them that need a game to be in play."""

@@ -1,8 +1,8 @@
 """Counts the hero's stumbles: pauses in mid-walk that the player did not ask for.
 
 The render time can run evenly while the hero stumbles, since a command that comes late leaves a
-server tick with no step. So this watches the drawn hero. Each press or click pays for one start.
-When the hero picks up speed after a short dip, and no press is left to pay for it, it stumbled.
+server tick with no step. So this watches the drawn hero. Each press or click explains one start.
+When the hero picks up speed after a short dip, and no press is left to explain it, it stumbled.
 """
 
 import math
@@ -33,13 +33,17 @@ class StumbleCounter:
         if not self._presses_us or time_us - self._presses_us[-1] > _CHORD_US:
             self._presses_us.append(time_us)
 
+    def start_afresh(self) -> None:
+        """Forgets the walk so far, so that moving on after a break is no stumble."""
+        self._speed, self._dip_since_us = 0.0, -math.inf
+
     def note_frame(self, now_us: int, x: float, y: float, *, snapped: bool) -> bool:
         """Returns whether a stumble ended on this frame."""
         while self._presses_us and now_us - self._presses_us[0] > PRESS_PATIENCE_US:
             self._presses_us.popleft()
         last, self._last = self._last, (now_us, x, y)
         if snapped:
-            self._speed, self._dip_since_us = 0.0, -math.inf
+            self.start_afresh()
         if snapped or last is None or now_us <= last[0]:
             return False
 

@@ -4,6 +4,7 @@ from itertools import accumulate
 
 import pytest
 
+from tests.support import worlds
 from tests.support.timing import MS, SECOND, lab, pauses, play, press
 from tileglide_client.stumbles import StumbleCounter
 from tileglide_tools.link import Conditions
@@ -73,3 +74,25 @@ def test_recent_times_forget_a_slow_start():
 
     assert work.recent == 1000
     assert work.value > 2000
+
+
+def test_a_press_that_a_wall_stops_is_not_timed():
+    simulation = lab("input seq 4:left:2/10:right:1", plan=worlds.world("#@.."))
+
+    play(simulation, 24)
+
+    timed = simulation.game.diagnostics.key_to_motion_us
+    assert timed.count == 1
+    assert timed.value < 200 * MS
+
+
+def test_time_without_a_connection_is_counted_apart():
+    simulation = lab("input right 400")
+    play(simulation, 56)
+    game, connected = simulation.game, summary(simulation.game).splitlines()
+
+    game.disconnect()
+    for frame in range(1, 601):
+        game.frame(simulation.now_us + frame * 20 * MS)
+
+    assert summary(game).splitlines() == [*connected, "disconnected     12.0 s, not counted above"]

@@ -27,8 +27,10 @@ def summary(game: Game) -> str:
             f"{figures.drawn_count / seconds:.1f} drawn a second"
         ),
         "key to motion": keys.count and f"{keys.value / 1000:.1f} ms, the mean of {keys.count}",
-        "corrections": game.options.predict and f"{figures.corrections}",
+        "corrections": (game.is_predicting or figures.corrections) and f"{figures.corrections}",
         "reconnections": figures.reconnections,
+        "disconnected": figures.offline_us
+        and f"{figures.offline_us / 1e6:.1f} s, not counted above",
     }
     costs = {
         "frame time": figures.frame_work_us,
