@@ -6,19 +6,27 @@ from tileglide_client.replica import Replica
 from tileglide_client.replica.replica import Commit
 from tileglide_client.replica.staging import Staging
 from tileglide_protocol import limits, ticks
-from tileglide_protocol.commands import STANDARD_FLAGS, Command
+from tileglide_protocol.closing import Farewell
+from tileglide_protocol.commands import Command
 from tileglide_protocol.errors import ProtocolError
-from tileglide_protocol.extensions import Addresses, Choose, Feature, Login, Say, Transfer
+from tileglide_protocol.extensions import Choose  # TEMPORARY
+from tileglide_protocol.game_info import Feature
 from tileglide_protocol.messages import (
+    Addresses,
+    AskRecoveryCode,
     Continuation,
-    Hello,
+    Login,
     MapHeader,
     MapStart,
+    RecoveryCode,
     Refusal,
     Report,
+    Say,
     ServerMessage,
+    Transfer,
     Welcome,
 )
+from tileglide_protocol.panels import Pick
 from tileglide_protocol.text import plain
 from tileglide_protocol.wire import decode_server, encode
 
@@ -32,12 +40,17 @@ class Credentials(NamedTuple):
 
     key: bytes = b""
     credential: str = ""  # for a game's own check
+    recovery_code: str = ""  # asks for the hero that has this code, and adds the key to it
+    room: str = ""  # the code of an instance to join
+
+
+GUEST = Credentials()
 
 
 class Connection:
     """Shakes hands, commits MAPs to a replica, and reports back."""
 
-    def __init__(self, name: str, token: bytes = b"") -> None:
+    def __init__(self, name: str, token: bytes = b"", credentials: Credentials = GUEST) -> None:
         self.replica = Replica()
         self.welcome: Welcome | None = None
         self.header: MapHeader | None = None
@@ -46,14 +59,19 @@ class Connection:
         """Set once the server has handed the hero over. It sends nothing after that."""
         self.addresses: tuple[str, ...] = ()
         """The URLs of the world's other processes, to try if this connection is lost."""
+        self.farewell: Farewell | None = None
+        """Why the server has ended the connection, once it has said so."""
+        self.recovery_code: str | None = None
+        """The answer to `ask_recovery_code`. It is empty if the server could make none."""
+        self.is_predicted = False
+        """Whether the hero is drawn ahead of the server. Every report says so."""
         self.skims = False
         """Once set, only headers are read and the replica goes stale. It is for load tests."""
         self._staging = Staging()
-        self._hello = Hello(name, token)
-        self._outbox = [encode(self._hello)]
+        self._login = Login(name, token, **credentials._asdict())
+        self._outbox = [encode(self._login)]
         self._reported_us: int | None = None
         self._active_us: int | None = None  # when it last had input, or else first reported
-        self._has_logged_in = False
         self._fault: ProtocolError | None = None
 
     @property
@@ -61,21 +79,24 @@ class Connection:
         """What the next connection must send to get the same hero."""
         if self.transfer is not None:
             return self.transfer.ticket
-        return self._hello.token if self.welcome is None else self.welcome.token
+        return self._login.token if self.welcome is None else self.welcome.token
 
     def successor(self) -> "Connection":
-        """A new connection that asks for the same hero."""
-        successor = Connection(self._hello.name, self.token)
-        successor.skims = self.skims
+        """A new connection that asks for the same hero, with the same credentials."""
+        login = self._login
+        name, credentials = login.name, Credentials(login.key, login.credential)
+        if self.welcome is None:  # The codes are used up only by a login that gets in.
+            credentials = credentials._replace(recovery_code=login.recovery_code, room=login.room)
+        elif login.recovery_code:
+            name = self.welcome.name
+        successor = Connection(name, self.token, credentials)
+        successor.skims, successor.is_predicted = self.skims, self.is_predicted
         return successor
 
-    def log_in(self, credentials: Credentials) -> None:
-        """Sends a login in place of the hello, for a server that chose `LOGIN_SUBPROTOCOL`.
-
-        Call it before the first `outgoing`.
-        """
-        self._outbox = [encode(Login(self._hello.name, self._hello.token, *credentials))]
-        self._has_logged_in = True
+    def log_in(self, credentials: Credentials) -> None:  # TEMPORARY
+        self._outbox = [
+            encode(Login(self._login.name, self._login.token, *credentials))
+        ]  # TEMPORARY
 
     def receive(self, data: bytes) -> Commit | None:
         """Takes one message, and returns what it committed if it completes a MAP.
@@ -92,26 +113,29 @@ class Connection:
             raise
 
     def send(self, command: Command, now_us: int) -> None:
-        """Queues a tick's command, unless it has nothing in it that this server takes."""
-        if self.replica.game is None:
-            number, *masks, click = command
-            held, pressed, released = (mask & STANDARD_FLAGS for mask in masks)
-            command = Command(number, held, pressed, released, click)
+        """Queues a tick's command, unless it has nothing in it."""
         if not command.is_idle:
             self._report(command, now_us)
 
     def say(self, text: str) -> bool:
         """Queues a line of chat, made to fit. Returns False if it is blank or there is no chat."""
-        game, line = self.replica.game, plain(text.strip(), limits.MAX_TEXT_BYTES)
-        if not (line and game and game.features & Feature.CHAT):
+        line = plain(text.strip(), limits.MAX_TEXT_BYTES)
+        if not (line and self.replica.game.features & Feature.CHAT):
             return False
         self._outbox.append(encode(Say(line)))
         return True
 
-    def choose(self, dialogue: int, choice: int) -> None:
-        """Queues the answer to the dialogue of that number: a choice's index, or `DISMISS`."""
-        if self.replica.game is not None:
-            self._outbox.append(encode(Choose(dialogue, choice)))
+    def pick(self, key: int, text: str = "") -> None:
+        """Queues the pick of a row, with what its field holds, or the dismissal of a panel."""
+        self._outbox.append(encode(Pick(key, plain(text, limits.MAX_TEXT_BYTES))))
+
+    def ask_recovery_code(self) -> None:
+        """Asks for a new code. `recovery_code` is None until the server has answered."""
+        self.recovery_code = None
+        self._outbox.append(encode(AskRecoveryCode()))
+
+    def choose(self, dialogue: int, choice: int) -> None:  # TEMPORARY
+        self._outbox.append(encode(Choose(dialogue, choice)))  # TEMPORARY
 
     def outgoing(self, now_us: int) -> list[bytes]:
         """Removes and returns the messages to send. Call it at least once a second."""
@@ -122,8 +146,7 @@ class Connection:
 
     def _ack_interval_us(self, now_us: int) -> int:
         is_away = self._active_us is not None and now_us - self._active_us > limits.AWAY_AFTER_US
-        is_allowed = self._has_logged_in  # A server that takes no logins expects one a second.
-        return limits.AWAY_ACK_INTERVAL_US if is_away and is_allowed else limits.ACK_INTERVAL_US
+        return limits.AWAY_ACK_INTERVAL_US if is_away else limits.ACK_INTERVAL_US
 
     def _take(self, message: ServerMessage) -> Commit | None:
         match message:
@@ -139,6 +162,10 @@ class Connection:
                 self.transfer = message
             case Addresses():
                 self.addresses = message.urls
+            case Farewell():
+                self.farewell = message
+            case RecoveryCode():
+                self.recovery_code = message.code
         return None
 
     def _take_part(self, message: MapStart | Continuation) -> Commit | None:
@@ -156,7 +183,8 @@ class Connection:
         if self.welcome is None:
             return
         seen = self.header.simulation_tick if self.header else self.welcome.tick - 1
-        self._outbox.append(encode(Report(ticks.wrap(seen), ticks.wrap(now_us), command)))
+        report = Report(ticks.wrap(seen), ticks.wrap(now_us), command, self.is_predicted)
+        self._outbox.append(encode(report))
         self._reported_us = now_us
         if command is not None or self._active_us is None:
             self._active_us = now_us

@@ -7,7 +7,11 @@ from tileglide_protocol.grid import Direction, Projection, Tile, direction_of, f
 
 
 class InputFlag(IntFlag):
-    """The controls. Directions are as on screen."""
+    """The controls. Directions are as on screen.
+
+    The last three are the bits that a game's actions get if they are named `throw` or `cast`, or
+    are on Space. Its other actions get the bits above them.
+    """
 
     UP = 0x01
     DOWN = 0x02
@@ -24,7 +28,6 @@ _UP, _DOWN, _LEFT, _RIGHT = map(
 )
 MOVEMENT = _UP | _DOWN | _LEFT | _RIGHT
 
-# Every server takes the flags above. A game's own actions follow them, up to `INPUT_BITS` in all.
 STANDARD_FLAGS = 0xFF
 FIRST_ACTION_BIT = 5
 INPUT_BITS = 24
@@ -53,6 +56,9 @@ class Command(NamedTuple):
     pressed: int = 0  # bits that went down during the tick, however briefly
     released: int = 0  # bits that came up during it
     click: WalkTo | Target | None = None
+    # What the player was looking at: the render time of the frame on which the tick's first click
+    # or action was made, or else of its last frame. It is in subticks, wrapped to a u32.
+    render_time: int = 0
 
     @property
     def mask(self) -> int:

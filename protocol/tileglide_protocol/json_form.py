@@ -15,6 +15,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.grid import Bounds, Tile
+from tileglide_protocol.look import TRAIT_HINTS, Traits
 from tileglide_protocol.manifest import Colour, Rect
 
 _ARRAYS = (Tile, Bounds, Rect, Colour)
@@ -30,7 +31,7 @@ def to_json(value: Any, hint: Any) -> Any:
         kinds = _kinds(hint)
         if len(kinds) == 1:
             return to_json(value, *kinds.values())
-        return {"type": _type_name(type(value)), **to_json(value, type(value))}
+        return {"type": type_name(type(value)), **to_json(value, type(value))}
     if get_origin(hint) is tuple:
         return [to_json(item, get_args(hint)[0]) for item in value]
     if hint in _SCALARS:
@@ -41,7 +42,8 @@ def to_json(value: Any, hint: Any) -> Any:
         return list(value)
     if issubclass(hint, IntEnum):
         return hint(value).name.lower()
-    fields = ((name, getattr(value, name), kind) for name, kind in _fields(hint).items())
+    given = value if hint is Traits else {name: getattr(value, name) for name in _fields(hint)}
+    fields = ((name, given.get(name), kind) for name, kind in _fields(hint).items())
     return {name: to_json(field, kind) for name, field, kind in fields if field is not None}
 
 
@@ -119,19 +121,22 @@ def _quoted(form: Any) -> str:
 
 @cache
 def _fields(kind: type) -> dict[str, Any]:
+    if kind is Traits:
+        return {name: get_args(hint)[0] for name, hint in TRAIT_HINTS.items()}
     return get_type_hints(kind)
 
 
 @cache
 def _required(kind: type) -> list[str]:
-    parameters = signature(kind).parameters.values()
+    parameters = () if kind is Traits else signature(kind).parameters.values()
     return [each.name for each in parameters if each.default is each.empty]
 
 
 @cache
 def _kinds(union: UnionType) -> dict[str, Any]:
-    return {_type_name(kind): kind for kind in get_args(union) if kind is not NoneType}
+    return {type_name(kind): kind for kind in get_args(union) if kind is not NoneType}
 
 
-def _type_name(kind: type) -> str:
+def type_name(kind: type) -> str:
+    """What `type` says for a value of that class."""
     return re.sub("(?<=.)(?=[A-Z])", "_", kind.__name__).lower()

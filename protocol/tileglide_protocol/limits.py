@@ -1,6 +1,6 @@
 """Every bound that both ends rely on. docs/protocol.md lists the same numbers."""
 
-VERSION = 1
+VERSION = 2
 
 # Short enough for the lab to run one tick a frame at any usual frame rate.
 MIN_TICK_US = 1_000
@@ -13,14 +13,15 @@ MAX_TICK_GAP = 65_536
 # more goes on in continuations, about 4 MiB in all.
 MAX_SERVER_MESSAGE_BYTES = 16_384
 MAX_CONTINUATIONS = 255
-# The largest client message, a login with every field at its longest, has 2,152 bytes.
+# The largest client message, a login with every field at its longest, has 2,202 bytes.
 MAX_CLIENT_MESSAGE_BYTES = 2304
 
-MAX_WORD_BYTES = 24  # an action's name or key
+MAX_WORD_BYTES = 24  # an action's name or key, or a code
 MAX_NAME_BYTES = 48
-MAX_PHRASE_BYTES = 160  # a HUD value or a choice
+MAX_PHRASE_BYTES = 160  # a panel's title, or a bar's label
 MAX_TEXT_BYTES = 255
-MAX_DIALOGUE_BYTES = 1024
+MAX_CELL_BYTES = 1024  # a text in a panel
+MAX_DIALOGUE_BYTES = 1024  # TEMPORARY
 MAX_CREDENTIAL_BYTES = 2048
 TOKEN_BYTES = 16
 KEY_BYTES = 32
@@ -34,6 +35,8 @@ MAX_LAYERS = 64
 # Two patches for each depth: ample, since a server needs one.
 MAX_AREAS = 32
 MAX_ENTITY_SIZE = 4
+MAX_FIGURE_LAYERS = 8
+MAX_BADGES = 4
 
 # What a client must be able to hold. A server that sends more is at fault.
 MAX_ENTITIES = 4096
@@ -57,21 +60,30 @@ MAX_SOUND_BYTES = 4 * 2**20
 
 # What a game can show to one player at once, or in one MAP.
 MAX_ACTIONS = 19  # every input bit but the directions and run
-MAX_HUD_ROWS = 16
-MAX_INVENTORY_ITEMS = 32
-MAX_CHOICES = 8
+MAX_PANELS = 16
+MAX_PANEL_ROWS = 256
+MAX_ROW_CELLS = 6
+# Of one panel on the wire, so that all of a player's panels fit in a MAP with room to spare.
+MAX_PANEL_BYTES = 65_535
+MAX_HUD_ROWS = 16  # TEMPORARY
+MAX_INVENTORY_ITEMS = 32  # TEMPORARY
+MAX_CHOICES = 8  # TEMPORARY
 MAX_CUES = 64
 MAX_CHAT_LINES = 32
 MAX_LISTED_PLAYERS = 64
 # One for each tile of the largest sight, at every depth.
 MAX_EDGE_WALLS = 65_536
 
+# A player may say a line in each interval, after a burst.
+CHAT_INTERVAL_US = 1_000_000
+CHAT_BURST = 5
+
 # A server queues this much of a player's input, so a client at 1 fps loses none. A client whose
 # frames are further apart than this lets go of its keys.
 COMMAND_BACKLOG_US = 1_500_000
 # How often an idle client shows that it still reads.
 ACK_INTERVAL_US = 1_000_000
-# A report costs a server more than a MAP does. So a client that logged in, and has had no input for
-# this long, reports less often. By then its input clock has learnt the link.
+# A report costs a server more than a MAP does. So a client that has had no input for this long
+# reports less often. By then its input clock has learnt the link.
 AWAY_AFTER_US = 8_000_000
 AWAY_ACK_INTERVAL_US = 3_000_000

@@ -5,37 +5,35 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
+from tileglide_protocol.closing import Farewell
 from tileglide_protocol.commands import Command
-from tileglide_protocol.extensions import (
-    Addresses,
-    ChatLine,
-    Choose,
-    Cue,
-    Dialogue,
-    EdgeWalls,
-    GameInfo,
-    Hud,
-    Inventory,
-    Login,
-    PlayerList,
-    Say,
-    Transfer,
-)
+from tileglide_protocol.extensions import Choose, Dialogue, Hud, Inventory  # TEMPORARY
+from tileglide_protocol.game_info import ChatLine, Cue, GameInfo, PlayerList
 from tileglide_protocol.grid import Bounds, Cell, Tile
 from tileglide_protocol.limits import VERSION
+from tileglide_protocol.look import SubLayer
 from tileglide_protocol.manifest import Manifest
-from tileglide_protocol.records import Record, SubLayer
+from tileglide_protocol.panels import Close, Panel, Pick
+from tileglide_protocol.records import Record
 from tileglide_protocol.stride import Stride
+from tileglide_protocol.view import View
 
-UNLIMITED_ARROWS = 0xFFFF
+UNLIMITED_ARROWS = 0xFFFF  # TEMPORARY
 
 
-class Hello(NamedTuple):
-    """Client to server, first. A token from an earlier `Welcome` asks for the same hero."""
+class Login(NamedTuple):
+    """Client to server, first."""
 
     name: str
-    token: bytes = b""
+    token: bytes = b""  # from an earlier `Welcome` or a `Transfer`: it asks for the same hero
+    key: bytes = b""  # the player's lasting secret; without one the player is a guest
+    credential: str = ""  # for a game's own check
+    recovery_code: str = ""  # asks for the hero that has this code, and adds the key to it
+    room: str = ""  # the code of an instance to join
     version: int = VERSION
+
+
+Hello = Login  # TEMPORARY
 
 
 class Report(NamedTuple):
@@ -44,23 +42,55 @@ class Report(NamedTuple):
     seen_tick: int  # the newest tick committed
     stamp_us: int  # the client's clock, wrapped to u32, for the server to echo
     command: Command | None = None
+    is_predicted: bool = False  # the client draws its hero ahead of the server
+
+
+class Say(NamedTuple):
+    """Client to server: a line of chat."""
+
+    text: str
+
+
+class AskRecoveryCode(NamedTuple):
+    """Client to server: the player wants to continue on another device."""
 
 
 class Welcome(NamedTuple):
-    """Server to client, in answer to `Hello`. A MAP follows on every tick."""
+    """Server to client, in answer to `Login`. A MAP follows on every tick."""
 
     tick: int  # the next to be simulated
     tick_duration_us: int
     token: bytes
     resumed: bool = False
+    name: str = ""  # the hero's, which may differ from the one that was asked for
+    is_guest: bool = True  # if so, nothing of the hero is kept
     version: int = VERSION
 
 
 class Refusal(NamedTuple):
-    """Server to client, instead of `Welcome`. Its layout is the same in every version."""
+    """Server to a client of another version. Its layout is the same in every version."""
 
     reason: str
     version: int = VERSION
+
+
+class Transfer(NamedTuple):
+    """Server to client: log in at this address, with the ticket as the token."""
+
+    url: str
+    ticket: bytes
+
+
+class Addresses(NamedTuple):
+    """Server to client: where else to log in if this connection is lost."""
+
+    urls: tuple[str, ...]
+
+
+class RecoveryCode(NamedTuple):
+    """Server to client, in answer to `AskRecoveryCode`. It is empty if none can be made now."""
+
+    code: str
 
 
 class Update(IntEnum):
@@ -97,8 +127,10 @@ class Continuation(NamedTuple):
     body: bytes
 
 
-ClientMessage = Hello | Login | Report | Say | Choose
-ServerMessage = Welcome | Refusal | MapStart | Continuation | Transfer | Addresses
+ClientMessage = Login | Report | Say | Pick | AskRecoveryCode | Choose
+# What a server sends beside its MAPs.
+SessionMessage = Welcome | Refusal | Transfer | Addresses | Farewell | RecoveryCode
+ServerMessage = SessionMessage | MapStart | Continuation
 
 
 class Place(NamedTuple):
@@ -169,8 +201,18 @@ class Echo(NamedTuple):
 class HeroState(NamedTuple):
     """What only the hero's own player is told."""
 
-    arrows: int
+    arrows: int = 0  # TEMPORARY
     target_id: int = 0  # 0 for none
+    prompt: str = ""  # what Space would do now, if not the game's own action
+    unavailable: int = 0  # the input flags of the actions that would do nothing now
+    is_watching: bool = False  # the hero is not in play, and is not to be drawn
+
+
+class EdgeWalls(NamedTuple):
+    """The walls on the edges of one tile of this MAP's patches."""
+
+    tile: Tile
+    mask: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,10 +230,12 @@ class Snapshot:
     hero: HeroState | None = None
     notice: str | None = None
     game: GameInfo | None = None
-    hud: Hud | None = None
-    inventory: Inventory | None = None
-    dialogue: Dialogue | None = None
+    panels: tuple[Panel | Close, ...] = ()
+    view: View | None = None
     cues: tuple[Cue, ...] = ()
     chat: tuple[ChatLine, ...] = ()
     players: PlayerList | None = None
     edges: tuple[EdgeWalls, ...] = ()
+    hud: Hud | None = None  # TEMPORARY
+    inventory: Inventory | None = None  # TEMPORARY
+    dialogue: Dialogue | None = None  # TEMPORARY

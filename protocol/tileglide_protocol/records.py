@@ -8,12 +8,15 @@ from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
 from tileglide_protocol.grid import Direction, Tile
+from tileglide_protocol.look import (  # noqa  # TEMPORARY
+    ANIM_SPEED_UNITS,
+    DEFAULT_ANIM_SPEED,
+    FULL_HEALTH,
+    NO_TRAITS,
+    SubLayer,
+    Traits,
+)
 from tileglide_protocol.manifest import ClipKind
-
-# `anim_speed` is the length of an animation frame, in these parts of a tick.
-ANIM_SPEED_UNITS = 16
-DEFAULT_ANIM_SPEED = 2 * ANIM_SPEED_UNITS
-FULL_HEALTH = 100
 
 
 class Motion(IntFlag):
@@ -25,21 +28,13 @@ class Motion(IntFlag):
     SNAP = 0x08  # this record is a teleport, even if only to the next tile
 
 
-class Status(IntFlag):
+class Status(IntFlag):  # TEMPORARY
     """Conditions that others can see."""
 
     SLOWED = 0x01
     HASTED = 0x02
     CHARGING = 0x04
     FALLEN = 0x08
-
-
-class SubLayer(IntEnum):
-    """The drawing order of entities that share a foot point."""
-
-    ITEM = 0
-    ACTOR = 1
-    FLYING = 2
 
 
 class ClearReason(IntEnum):
@@ -50,20 +45,6 @@ class ClearReason(IntEnum):
     DIED = 2
     IMPACT = 3  # a projectile ended here
     REVOKED = 4  # the viewer may no longer know of it: erase it at once
-
-
-class Traits(NamedTuple):
-    """Some of an entity's properties. None leaves a property as it is, or at its default."""
-
-    figure: int | None = None
-    facing: Direction | None = None
-    health: int | None = None  # per cent
-    status: int | None = None
-    anim_speed: int | None = None  # of its idle clip
-    sub_layer: SubLayer | None = None
-    size: int | None = None  # it covers size × size tiles, from its head at the least x and y
-    parts: int | None = None  # bit i: part i, at head + (i % size, i // size), is in sight
-    name: str | None = None
 
 
 class Appear(NamedTuple):
@@ -78,7 +59,7 @@ class Appear(NamedTuple):
     duration: int = 0  # of its last step, in subticks; 0 if it is at rest
     glide_end: int = -256  # when that glide ends, in subticks from this tick
     under_way: bool = False  # the step's origin is disclosed too, so the glide is shown
-    traits: Traits = Traits()
+    traits: Traits = NO_TRAITS
 
 
 class Step(NamedTuple):
@@ -106,7 +87,7 @@ class Change(NamedTuple):
 
     entity_id: int
     motion_flags: int
-    traits: Traits = Traits()
+    traits: Traits = NO_TRAITS
 
 
 class Act(NamedTuple):

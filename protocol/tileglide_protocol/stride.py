@@ -24,6 +24,7 @@ class Stride(NamedTuple):
     run_duration: int
     busy: int = 0  # subticks until the last planned glide ends
     wait: int = 0  # ticks until the last planned step is due
+    is_frozen: bool = False  # if so, no command moves the hero
 
     def duration(self, command: Command) -> int:
         """How long a step takes at the pace that a command asks for."""
@@ -37,7 +38,7 @@ def advance(stride: Stride, command: Command, cell_at: CellAt, projection: Proje
     wait = stride.wait - elapsed
     tile = stride.tile
 
-    direction = command.direction(projection)
+    direction = None if stride.is_frozen else command.direction(projection)
     # A tap in mid-glide is kept for later, but only one: mashing is no faster than holding.
     tapped = command.pressed & MOVEMENT and wait < 0
     if direction is not None and (busy < 0 or tapped):

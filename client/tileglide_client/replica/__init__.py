@@ -4,7 +4,8 @@
 checks the whole and only then commits it.
 """
 
-from tileglide_client.replica.entities import Entity, Look
+from tileglide_client.replica.entities import Entity
 from tileglide_client.replica.replica import Replica
+from tileglide_protocol.look import Look
 
 __all__ = ["Entity", "Look", "Replica"]

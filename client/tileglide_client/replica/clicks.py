@@ -3,7 +3,7 @@
 from tileglide_client.replica.replica import Replica
 from tileglide_protocol.commands import Target, WalkTo
 from tileglide_protocol.grid import Tile
-from tileglide_protocol.records import SubLayer
+from tileglide_protocol.look import SubLayer
 from tileglide_protocol.steps import walkable
 
 

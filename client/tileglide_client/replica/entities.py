@@ -1,47 +1,18 @@
 """What entity records mean: each turns an entity's state into its next, or is contradictory."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.grid import OFFSETS, Direction, Tile
+from tileglide_protocol.look import DEFAULT_LOOK, Look
 from tileglide_protocol.manifest import Manifest
-from tileglide_protocol.records import (
-    DEFAULT_ANIM_SPEED,
-    FULL_HEALTH,
-    Act,
-    Appear,
-    Change,
-    Climb,
-    Motion,
-    Record,
-    Step,
-    SubLayer,
-    Traits,
-)
+from tileglide_protocol.records import Act, Appear, Change, Climb, Motion, Record, Step
 from tileglide_protocol.steps import SUBTICKS, glide_start, may_step
 
 _ANCHOR = int(Motion.CAMERA_ANCHOR)
-
-
-class Look(NamedTuple):
-    """An entity's traits, with the values that hold until the server sends others."""
-
-    figure: int = 0
-    health: int = FULL_HEALTH
-    status: int = 0
-    anim_speed: int = DEFAULT_ANIM_SPEED
-    sub_layer: SubLayer = SubLayer.ACTOR
-    size: int = 1
-    parts: int = 1
-    name: str = ""
-
-    def part_offsets(self) -> Iterator[tuple[int, int]]:
-        """The (dx, dy) from the head of each part that is in sight."""
-        for index in range(self.size * self.size):
-            if self.parts >> index & 1:
-                yield index % self.size, index // self.size
+# Most entities look like others, and can share one value.
+_with_traits = lru_cache(4096)(Look.with_traits)
 
 
 class Entity(NamedTuple):
@@ -75,7 +46,7 @@ def after(record: Record, entity: Entity | None, tick: int, manifest: Manifest) 
     if isinstance(record, Change):
         return entity._replace(
             motion_flags=record.motion_flags | entity.motion_flags & _ANCHOR,
-            facing=entity.facing if record.traits.facing is None else record.traits.facing,
+            facing=record.traits.get("facing", entity.facing),
             look=_checked_look(record, entity.look, manifest),
         )
     return entity._replace(facing=record.facing) if isinstance(record, Act) else entity
@@ -90,9 +61,9 @@ def _appeared(record: Appear, tick: int, manifest: Manifest) -> Entity:
         record.motion_flags,
         record.tile,
         record.height,
-        record.direction if record.traits.facing is None else record.traits.facing,
+        record.traits.get("facing", record.direction),
         tick * SUBTICKS + record.glide_end,
-        _checked_look(record, Look(), manifest),
+        _checked_look(record, DEFAULT_LOOK, manifest),
     )
 
 
@@ -115,15 +86,11 @@ def _checked_look(record: Appear | Change, before: Look, manifest: Manifest) -> 
     look = _with_traits(before, record.traits)
     if look.figure >= len(manifest.figures):
         raise _contradiction(record, "traits.figure", f"{look.figure} is not in the manifest")
+    if look.layers and max(look.layers) >= len(manifest.figures):
+        raise _contradiction(record, "traits.layers", "a figure is not in the manifest")
     if look.parts >> look.size * look.size:
         raise _contradiction(record, "traits.parts", "it has more parts than its size allows")
     return look
-
-
-@lru_cache(4096)
-def _with_traits(look: Look, traits: Traits) -> Look:
-    given = {name: getattr(traits, name) for name in Look._fields}
-    return look._replace(**{name: value for name, value in given.items() if value is not None})
 
 
 def _contradiction(record: Record, field: str, reason: str) -> ProtocolError:

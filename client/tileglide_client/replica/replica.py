@@ -7,22 +7,19 @@ from tileglide_client.replica.entities import Entity, after
 from tileglide_client.replica.sight import NO_SIGHT, VisibleTiles
 from tileglide_protocol import limits, ticks
 from tileglide_protocol.errors import ProtocolError
-from tileglide_protocol.extensions import (
-    ChatLine,
-    Dialogue,
-    GameInfo,
-    Hud,
-    Inventory,
-    PlayerList,
-    SoundCue,
-)
+from tileglide_protocol.extensions import Hud, Inventory  # TEMPORARY
+from tileglide_protocol.game_info import ChatLine, GameInfo, PlayerList, SoundCue
 from tileglide_protocol.grid import Cell, Tile
 from tileglide_protocol.manifest import Manifest
 from tileglide_protocol.messages import Area, HeroState, MapHeader, Place, Snapshot, Update
+from tileglide_protocol.panels import Close, Icon, Panel
 from tileglide_protocol.records import Appear, Clear, Record
+from tileglide_protocol.standard_panels import Dialogue, dialogue_of
 from tileglide_protocol.stride import Stride
+from tileglide_protocol.view import View
 
-_NO_HERO_STATE = HeroState(arrows=0)
+_NO_HERO_STATE = HeroState()
+_USUAL_VIEW = View()
 CHAT_LINES_KEPT = 100
 
 
@@ -51,12 +48,11 @@ class Replica:
         self.hero: Entity | None = None
         self.hero_state = _NO_HERO_STATE
         self.stride: Stride | None = None
-        self.game: GameInfo | None = None
-        """None if the server has not offered chat, dialogue or actions of its own."""
-        self.hud = Hud()
-        self.inventory = Inventory()
-        self.dialogue: Dialogue | None = None
-        """The one that is open."""
+        self.game = GameInfo()
+        self.panels: dict[str, Panel] = {}
+        """The open panels by name, oldest first. A commit that changes any makes a new dict."""
+        self.view = _USUAL_VIEW
+        self.hud, self.inventory, self._dialogue = Hud(), Inventory(), None  # TEMPORARY
         self.chat: deque[ChatLine] = deque(maxlen=CHAT_LINES_KEPT)
         """The newest lines, oldest first."""
         self.players = PlayerList(0)
@@ -67,6 +63,13 @@ class Replica:
     def sight(self) -> frozenset[Tile]:
         """The tiles that the hero sees now."""
         return self._sight.tiles
+
+    @property
+    def dialogue(self) -> Dialogue | None:
+        """The dialogue that is open, if one is."""
+        if self._dialogue:  # TEMPORARY
+            return self._dialogue  # TEMPORARY
+        return dialogue_of(self.panels)
 
     def figure_of(self, entity: Entity) -> str:
         """The name of an entity's figure."""
@@ -85,13 +88,18 @@ class Replica:
         entities = {} if fresh else self.entities.copy()
         records = _stage_records(snapshot.entities, entities, tick, manifest)
         hero = _find_hero(snapshot, entities, None if fresh else self.hero)
-        _check_shown(snapshot, manifest, snapshot.game or self.game)
+        panels = _stage_panels(snapshot, manifest, {} if fresh else self.panels)
+        game, view = (
+            snapshot.game or self.game,
+            snapshot.view or (_USUAL_VIEW if fresh else self.view),
+        )
+        _check_sounds(snapshot, game, view)
 
         # Nothing below can fail.
         known_cells.update(cells)
         if fresh:
             self.stride, self.hero_state = None, _NO_HERO_STATE
-            self.hud, self.inventory, self.dialogue = Hud(), Inventory(), None
+            self.hud, self.inventory, self._dialogue = Hud(), Inventory(), None  # TEMPORARY
         self._sprite_count = sprite_count
         self.tick, self.header, self.manifest = tick, snapshot.header, manifest
         self.cells, self.entities, self.hero = known_cells, entities, hero
@@ -99,17 +107,14 @@ class Replica:
         self.place = snapshot.place or self.place
         self.hero_state = snapshot.hero or self.hero_state
         self.stride = snapshot.stride or self.stride
-        self._keep_shown(snapshot)
-        return Commit(snapshot, tick, cells, sight.tiles if snapshot.sight else None, records)
-
-    def _keep_shown(self, snapshot: Snapshot) -> None:
-        self.game = snapshot.game or self.game
-        self.hud = snapshot.hud or self.hud
-        self.inventory = snapshot.inventory or self.inventory
-        if snapshot.dialogue is not None:
-            self.dialogue = snapshot.dialogue if snapshot.dialogue.number else None
+        self.game, self.panels, self.view = game, panels, view
         self.chat += snapshot.chat
         self.players = snapshot.players or self.players
+        self.hud = snapshot.hud or self.hud  # TEMPORARY
+        self.inventory = snapshot.inventory or self.inventory  # TEMPORARY
+        if snapshot.dialogue is not None:  # TEMPORARY
+            self._dialogue = snapshot.dialogue if snapshot.dialogue.number else None  # TEMPORARY
+        return Commit(snapshot, tick, cells, sight.tiles if snapshot.sight else None, records)
 
     def _unwrap(self, tick: int) -> int:
         if self.header is None:
@@ -133,13 +138,31 @@ class Replica:
         return manifest
 
 
-def _check_shown(snapshot: Snapshot, manifest: Manifest, game: GameInfo | None) -> None:
-    items = snapshot.inventory.items if snapshot.inventory else ()
-    if any(item.figure is not None and item.figure >= len(manifest.figures) for item in items):
-        raise ProtocolError("inventory.items.figure", "a figure is not in the manifest")
-    sounds = len(game.sounds) if game else 0
+def _stage_panels(
+    snapshot: Snapshot, manifest: Manifest, known: dict[str, Panel]
+) -> dict[str, Panel]:
+    if not snapshot.panels:
+        return known
+    panels = known.copy()
+    for change in snapshot.panels:
+        if isinstance(change, Close):
+            panels.pop(change.name, None)
+            continue
+        icons = (cell for row in change.rows for cell in row.cells if isinstance(cell, Icon))
+        if any(icon.figure >= len(manifest.figures) for icon in icons):
+            raise ProtocolError("panels.panel.rows.cells.icon.figure", "it is not in the manifest")
+        panels[change.name] = change
+    if len(panels) > limits.MAX_PANELS:
+        raise ProtocolError("panels", f"more than {limits.MAX_PANELS} are open")
+    return panels
+
+
+def _check_sounds(snapshot: Snapshot, game: GameInfo, view: View) -> None:
+    sounds = len(game.sounds)
     if any(isinstance(cue, SoundCue) and cue.sound >= sounds for cue in snapshot.cues):
         raise ProtocolError("cues.sound_cue.sound", "a sound is not in the game's list")
+    if view.music is not None and view.music >= sounds:
+        raise ProtocolError("view.music", "it is not in the game's list of sounds")
 
 
 def _stage_cells(

@@ -13,6 +13,14 @@ from tileglide_protocol.wire.codec import (
     decode_snapshot,
     encode,
     encode_snapshot,
+    refusal_for,
 )
 
-__all__ = ["decode_client", "decode_server", "decode_snapshot", "encode", "encode_snapshot"]
+__all__ = [
+    "decode_client",
+    "decode_server",
+    "decode_snapshot",
+    "encode",
+    "encode_snapshot",
+    "refusal_for",
+]

@@ -9,13 +9,16 @@ from tileglide_protocol.manifest import Manifest
 from tileglide_protocol.messages import (
     ClientMessage,
     MapHeader,
+    Refusal,
     ServerMessage,
     Snapshot,
 )
+from tileglide_protocol.panels import Close, Panel
 from tileglide_protocol.records import Record
 from tileglide_protocol.wire import parts, reference
 from tileglide_protocol.wire.derive import reader_of, writer_of
 from tileglide_protocol.wire.fields import FAULTS, Layout
+from tileglide_protocol.wire.game_layout import PANEL_CHANGE
 from tileglide_protocol.wire.message_layout import (
     CLIENT_MESSAGE,
     FIRST_OPTIONAL_SECTION,
@@ -28,6 +31,8 @@ from tileglide_protocol.wire.message_layout import (
 )
 from tileglide_protocol.wire.record_layout import RECORD
 
+# The tags that a first message has had in any version.
+_OPENING_TAGS = (0x01, 0x05)
 _SECTION_NAMES = {tag: name for name, tag in SECTION_TAGS.items()}
 
 
@@ -63,6 +68,19 @@ def decode_client(data: bytes) -> ClientMessage:
     return message
 
 
+def refusal_for(first_message: bytes) -> bytes | None:
+    """The answer to a client that opens in another version of the protocol, or else None.
+
+    In every version, the two bytes after the first message's tag are the version.
+    """
+    version = int.from_bytes(first_message[1:3])
+    if len(first_message) < 3 or first_message[0] not in _OPENING_TAGS or version == limits.VERSION:
+        return None
+    if version < limits.VERSION:
+        return encode(Refusal("To play here, upgrade tileglide, or reload the page in a browser."))
+    return encode(Refusal("This server runs an older tileglide: ask its host to upgrade."))
+
+
 def decode_server(data: bytes) -> ServerMessage:
     """Reads a message that a server sent. A MAP's sections stay bytes until all have come."""
     _admit(data, limits.MAX_SERVER_MESSAGE_BYTES)
@@ -78,6 +96,11 @@ def encode_record(record: Record) -> bytes:
 def encode_section(name: str, value: Any) -> bytes:
     """The bytes of the section that fills the `Snapshot` attribute of that name."""
     return frame_section(name, write(SECTIONS[name], value))
+
+
+def encode_panel(change: Panel | Close) -> bytes:
+    """The bytes of one item of the `panels` section."""
+    return write(PANEL_CHANGE, change)
 
 
 def frame_section(name: str, content: bytes) -> bytes:
@@ -109,6 +132,11 @@ def decode_sections(body: bytes) -> tuple[dict[str, Any], list[RawSection]]:
     previous_tag = -1
     for section in read(RAW_SECTIONS, body):
         tag, content = section
+        if 0xE0 <= tag <= 0xE2:  # TEMPORARY
+            sections[_SECTION_NAMES[tag]] = _decode_section(
+                _SECTION_NAMES[tag], content
+            )  # TEMPORARY
+            continue  # TEMPORARY
         if tag <= previous_tag:
             raise ProtocolError("sections.tag", "tags are not in ascending order")
         previous_tag = tag

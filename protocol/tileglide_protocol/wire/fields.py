@@ -7,6 +7,7 @@ Each keeps what it was made of, so that `derive` can read the declaration.
 
 from __future__ import annotations
 
+import re
 import struct
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -80,10 +81,10 @@ def within(layout: Layout, low: int, high: int) -> Layout:
     return Converted(layout, check, check)
 
 
-def choice(kind: type[IntEnum]) -> Layout:
-    """One byte that is a member of an enumeration."""
+def choice(kind: type[IntEnum], number: Layout = U8) -> Layout:
+    """A number that is a member of an enumeration."""
     member = cache(kind)  # calling an enum is slow
-    return Converted(U8, member, member)
+    return Converted(number, member, member)
 
 
 def bits(allowed: type[IntFlag] | IntFlag) -> Layout:
@@ -106,12 +107,19 @@ def counted_bytes(most: int) -> Layout:
     return c.Prefixed(within(U8 if most <= 0xFF else U16, 0, most), c.GreedyBytes)
 
 
-def text(most_bytes: int) -> Layout:
-    """A length, then UTF-8 with no control characters."""
-    string = Converted(counted_bytes(most_bytes), bytes.decode, str.encode)
-    return checked(
-        string, lambda value: "has a control character" if UNSAFE.search(value) else None
-    )
+def text(most_bytes: int, *, has_lines: bool = False) -> Layout:
+    """A length, then UTF-8 with no control characters, but for line feeds if it `has_lines`."""
+
+    def problem(value: str) -> str | None:
+        unsafe = UNSAFE.search(value.replace("\n", "") if has_lines else value)
+        return "has a control character" if unsafe else None
+
+    return checked(Converted(counted_bytes(most_bytes), bytes.decode, str.encode), problem)
+
+
+def matching(layout: Layout, pattern: str, wanted: str) -> Layout:
+    """A text that fits a regular expression. `wanted` says the same in words."""
+    return checked(layout, lambda value: None if re.fullmatch(pattern, value) else f"not {wanted}")
 
 
 class Listed(_Wrapper):

@@ -33,7 +33,7 @@ from tileglide_protocol.wire.fields import (
 from tileglide_protocol.wire.grid_layout import BOUNDS
 
 SHA256 = c.Bytes(32)
-_COLOUR = Shaped(Colour, red=U8, green=U8, blue=U8, alpha=U8)
+COLOUR = Shaped(Colour, red=U8, green=U8, blue=U8, alpha=U8)
 _SIDE = within(U16, 1, limits.MAX_SPRITE_PX)
 _SOURCE = Shaped(Rect, x=U16, y=U16, width=_SIDE, height=_SIDE)
 _TILE_SIDE = within(U16, 1, limits.MAX_TILE_PX)
@@ -45,7 +45,7 @@ _SPRITE = Shaped(
     target=Shaped(Rect, x=I16, y=I16, width=_SIDE, height=_SIDE),
     stance=choice(Stance),
     flip=bits(Flip),
-    tint=_COLOUR,
+    tint=COLOUR,
     frames=Listed(U8, Shaped(AnimationFrame, sprite=U16, duration_ms=within(U16, 1, 0xFFFF))),
 )
 
@@ -65,7 +65,7 @@ _FIGURE = Shaped(
     foot_y=I16,
     stature_px=within(U16, 0, limits.MAX_SPRITE_PX),
     frames_per_tile=within(U8, 1, 0xFF),
-    glow=_COLOUR,
+    glow=COLOUR,
     clips=Listed(within(U8, 1, len(ClipKind)), _CLIP),
 )
 
@@ -90,10 +90,10 @@ MANIFEST = checked(
         tile_height=_TILE_SIDE,
         storey_px=within(U16, 0, limits.MAX_SPRITE_PX),
         figure_scale=within(U8, 1, limits.MAX_FIGURE_SCALE),
-        background=_COLOUR,
+        background=COLOUR,
         bounds=BOUNDS,
         images=Listed(
-            within(U16, 0, limits.MAX_IMAGES), Shaped(Image, sha256=SHA256, colour_key=_COLOUR)
+            within(U16, 0, limits.MAX_IMAGES), Shaped(Image, sha256=SHA256, colour_key=COLOUR)
         ),
         sprites=Listed(within(U16, 0, limits.MAX_SPRITES), Numerous(_SPRITE)),
         figures=Listed(within(U16, 0, limits.MAX_FIGURES), Numerous(_FIGURE)),

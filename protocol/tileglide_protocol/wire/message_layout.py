@@ -4,26 +4,34 @@ from typing import NamedTuple
 
 import construct as c
 
+from tileglide_protocol import extensions as x  # TEMPORARY
 from tileglide_protocol import limits
-from tileglide_protocol.commands import STANDARD_FLAGS, Command, Target, WalkTo
-from tileglide_protocol.extensions import DISMISS, Addresses, Choose, Login, Say, Transfer
+from tileglide_protocol.closing import CloseCode, Farewell
+from tileglide_protocol.commands import Command, Target, WalkTo
+from tileglide_protocol.look import SubLayer
 from tileglide_protocol.messages import (
+    Addresses,
+    AskRecoveryCode,
     Continuation,
     Echo,
-    Hello,
+    EdgeWalls,
     HeroState,
+    Login,
     MapHeader,
     MapStart,
     Place,
+    RecoveryCode,
     Refusal,
     Report,
+    Say,
+    Transfer,
     Update,
     Welcome,
 )
-from tileglide_protocol.records import SubLayer
+from tileglide_protocol.panels import Pick
 from tileglide_protocol.steps import MAX_STEP_DURATION, SUBTICKS
 from tileglide_protocol.stride import Stride
-from tileglide_protocol.wire.extension_layout import OPTIONAL_CONTENTS, URL
+from tileglide_protocol.wire import game_layout
 from tileglide_protocol.wire.fields import (
     BOOL,
     NOTHING,
@@ -32,6 +40,7 @@ from tileglide_protocol.wire.fields import (
     U24,
     U32,
     Layout,
+    Listed,
     Numerous,
     Repeated,
     Shaped,
@@ -40,16 +49,19 @@ from tileglide_protocol.wire.fields import (
     checked,
     choice,
     counted_bytes,
+    matching,
+    optional,
     text,
     within,
 )
+from tileglide_protocol.wire.game_layout import NAME, TEXT, WORD
 from tileglide_protocol.wire.grid_layout import AREA, BOUNDS, PATCH, TILE
 from tileglide_protocol.wire.manifest_layout import MANIFEST
 from tileglide_protocol.wire.record_layout import ENTITY_ID, RECORD
 
-WELCOME_TAG, MAP_TAG, TRANSFER_TAG = 0x81, 0x83, 0x85
+WELCOME_TAG, MAP_TAG, TRANSFER_TAG, RECOVERY_CODE_TAG = 0x81, 0x83, 0x85, 0x88
 
-# Sections from this tag up are optional extras: a client skips those that it does not know.
+# Tags from here up are kept for later releases. A client skips those that it does not know.
 FIRST_OPTIONAL_SECTION = 0x80
 
 
@@ -66,35 +78,21 @@ def _secret(size: int) -> Layout:
     )
 
 
-def _is_wide(command: Command) -> bool:
-    return command.held | command.pressed | command.released > STANDARD_FLAGS
-
-
-def _command(flags: Layout) -> Layout:
-    number = within(U32, 1, 0xFFFF_FFFF)
-    return Shaped(Command, number=number, held=flags, pressed=flags, released=flags, click=_CLICK)
-
-
-def _odd_choice(choice: int) -> str | None:
-    known = choice < limits.MAX_CHOICES or choice == DISMISS
-    return None if known else f"{choice} is not 0 to {limits.MAX_CHOICES - 1}, or {DISMISS}"
-
-
 # It comes first, so a mismatch is found before anything that another version may lay out anew.
 _VERSION = checked(U16, _other_version)
 _TICK_DURATION = within(U32, limits.MIN_TICK_US, limits.MAX_TICK_US)
 
-_HELLO = Shaped(
-    Hello,
-    version=_VERSION,
-    name=text(limits.MAX_NAME_BYTES),
-    token=_secret(limits.TOKEN_BYTES),
-)
+_URL = matching(TEXT, r"wss?://[!-~]+", "a ws:// or wss:// URL in ASCII")
+
 _LOGIN = Shaped(
     Login,
-    **_HELLO.fields,
+    version=_VERSION,
+    name=NAME,
+    token=_secret(limits.TOKEN_BYTES),
     key=_secret(limits.KEY_BYTES),
     credential=text(limits.MAX_CREDENTIAL_BYTES),
+    recovery_code=WORD,
+    room=WORD,
 )
 _CLICK = Tagged(
     {
@@ -103,21 +101,22 @@ _CLICK = Tagged(
         2: (Target, Shaped(Target, entity_id=ENTITY_ID, generation=U16, tile=TILE)),
     }
 )
-_WIDE_COMMAND = checked(_command(U24), lambda it: None if _is_wide(it) else "it need not be wide")
-_COMMAND = Tagged(
-    {0: (None, c.Pass), 1: (False, _command(U8)), 2: (True, _WIDE_COMMAND)},
-    lambda command: command and _is_wide(command),
+_NOT_ZERO = within(U32, 1, 0xFFFF_FFFF)
+_COMMAND = Shaped(
+    Command, number=_NOT_ZERO, held=U24, pressed=U24, released=U24, render_time=U32, click=_CLICK
 )
-_REPORT = Shaped(Report, seen_tick=U32, stamp_us=U32, command=_COMMAND)
-_CHOOSE = Shaped(Choose, dialogue=within(U16, 1, 0xFFFF), choice=checked(U8, _odd_choice))
+_REPORT = Shaped(
+    Report, seen_tick=U32, stamp_us=U32, is_predicted=BOOL, command=optional(Command, _COMMAND)
+)
 CLIENT_MESSAGE = Whole(
     Tagged(
         {
-            0x01: (Hello, "hello" / _HELLO),
+            0x01: (Login, "login" / _LOGIN),
             0x02: (Report, "report" / _REPORT),
-            0x03: (Say, "say" / Shaped(Say, text=text(limits.MAX_TEXT_BYTES))),
-            0x04: (Choose, "choose" / _CHOOSE),
-            0x05: (Login, "login" / _LOGIN),
+            0x03: (Say, "say" / Shaped(Say, text=TEXT)),
+            0x04: (Pick, "pick" / Shaped(Pick, key=_NOT_ZERO, text=TEXT)),
+            0x05: (AskRecoveryCode, "ask_recovery_code" / Shaped(AskRecoveryCode)),
+            0x70: (x.Choose, "choose" / Shaped(x.Choose, dialogue=U16, choice=U8)),  # TEMPORARY
         }
     )
 )
@@ -129,8 +128,10 @@ _WELCOME = Shaped(
     tick_duration_us=_TICK_DURATION,
     token=c.Bytes(limits.TOKEN_BYTES),
     resumed=BOOL,
+    name=NAME,
+    is_guest=BOOL,
 )
-_REFUSAL = Shaped(Refusal, version=U16, reason=text(limits.MAX_TEXT_BYTES))
+_REFUSAL = Shaped(Refusal, version=U16, reason=TEXT)
 MAP_HEADER = Shaped(
     MapHeader,
     update=choice(Update),
@@ -146,8 +147,9 @@ _CONTINUATION = Shaped(
     part=within(U8, 1, limits.MAX_CONTINUATIONS),
     body=c.GreedyBytes,
 )
-_TRANSFER = Shaped(Transfer, url=URL, ticket=c.Bytes(limits.TOKEN_BYTES))
-_ADDRESSES = Shaped(Addresses, urls=Repeated(URL, limits.MAX_ADDRESSES))
+_TRANSFER = Shaped(Transfer, url=_URL, ticket=c.Bytes(limits.TOKEN_BYTES))
+_ADDRESSES = Shaped(Addresses, urls=Repeated(_URL, limits.MAX_ADDRESSES))
+_FAREWELL = Shaped(Farewell, code=choice(CloseCode, U16), reason=TEXT)
 SERVER_MESSAGE = Whole(
     Tagged(
         {
@@ -157,6 +159,8 @@ SERVER_MESSAGE = Whole(
             0x84: (Continuation, "continuation" / _CONTINUATION),
             TRANSFER_TAG: (Transfer, "transfer" / _TRANSFER),
             0x86: (Addresses, "addresses" / _ADDRESSES),
+            0x87: (Farewell, "farewell" / _FAREWELL),
+            RECOVERY_CODE_TAG: (RecoveryCode, "recovery_code" / Shaped(RecoveryCode, code=WORD)),
         }
     )
 )
@@ -186,23 +190,39 @@ _STRIDE = Shaped(
     run_duration=_HERO_DURATION,
     busy=U16,
     wait=U8,
+    is_frozen=BOOL,
 )
+_HERO = Shaped(
+    HeroState,
+    arrows=U16,  # TEMPORARY
+    target_id=U32,
+    prompt=NAME,
+    unavailable=U24,
+    is_watching=BOOL,
+)
+_EDGE_WALLS = Shaped(EdgeWalls, tile=TILE, mask=within(U8, 1, 0xFF))
 
 # By the name of the `Snapshot` attribute. A section's tag is its place here, from 1.
 _CONTENTS: dict[str, Layout] = {
     "manifest": MANIFEST,
-    "place": Shaped(Place, name=text(limits.MAX_TEXT_BYTES), bounds=BOUNDS),
+    "place": Shaped(Place, name=TEXT, bounds=BOUNDS),
     "tiles": Repeated(PATCH, limits.MAX_AREAS),
     "sight": Repeated(AREA, limits.MAX_AREAS),
     "entities": Repeated(Numerous(RECORD), limits.MAX_RECORDS),
     "stride": _STRIDE,
     "echo": Shaped(Echo, stamp_us=U32, early_us=U32),
-    "hero": Shaped(HeroState, arrows=U16, target_id=U32),
-    "notice": text(limits.MAX_TEXT_BYTES),
+    "hero": _HERO,
+    "notice": TEXT,
+    "game": game_layout.GAME,
+    "panels": game_layout.PANELS,
+    "view": game_layout.VIEW,
+    "cues": game_layout.CUES,
+    "chat": game_layout.CHAT,
+    "players": game_layout.PLAYERS,
+    "edges": Repeated(Numerous(_EDGE_WALLS), limits.MAX_EDGE_WALLS),
 }
-SECTIONS = {name: name / Whole(each) for name, each in (_CONTENTS | OPTIONAL_CONTENTS).items()}
-SECTION_TAGS = {
-    name: tag
-    for contents, first_tag in ((_CONTENTS, 1), (OPTIONAL_CONTENTS, FIRST_OPTIONAL_SECTION))
-    for tag, name in enumerate(contents, first_tag)
-}
+SECTIONS = {name: name / Whole(content) for name, content in _CONTENTS.items()}
+SECTION_TAGS = {name: tag for tag, name in enumerate(_CONTENTS, 1)}
+_OLD = {"hud": Shaped(x.Hud, rows=Repeated(Shaped(x.HudRow, label=NAME, text=TEXT, value=U32, maximum=U32), 16)), "inventory": Shaped(x.Inventory, items=Repeated(Shaped(x.InventoryItem, name=NAME, count=U32, figure=optional(int, U16)), 32)), "dialogue": Shaped(x.Dialogue, number=U16, speaker=NAME, text=text(1024), choices=Listed(U8, TEXT))}  # fmt: skip # noqa # TEMPORARY
+SECTIONS |= {name: name / Whole(content) for name, content in _OLD.items()}  # TEMPORARY
+SECTION_TAGS |= {name: tag for tag, name in enumerate(_OLD, 0xE0)}  # TEMPORARY

@@ -5,17 +5,11 @@ bit no tag has, and so takes seven bytes.
 """
 
 from functools import lru_cache
-from itertools import pairwise
-from operator import itemgetter
 from typing import Any
 
-import construct as c
-
-from tileglide_protocol import limits
 from tileglide_protocol.grid import DIRECTIONS, Direction
 from tileglide_protocol.manifest import ClipKind
 from tileglide_protocol.records import (
-    FULL_HEALTH,
     Act,
     Appear,
     Change,
@@ -24,10 +18,7 @@ from tileglide_protocol.records import (
     Climb,
     Hit,
     Motion,
-    Status,
     Step,
-    SubLayer,
-    Traits,
 )
 from tileglide_protocol.steps import MAX_STEP_DURATION, MIN_STEP_DURATION, SUBTICKS
 from tileglide_protocol.wire.fields import (
@@ -36,65 +27,31 @@ from tileglide_protocol.wire.fields import (
     U16,
     U32,
     Converted,
-    Layout,
-    Recurring,
-    Repeated,
     Shaped,
     Spread,
     Tagged,
     bits,
     checked,
     choice,
-    text,
     within,
 )
 from tileglide_protocol.wire.grid_layout import DEPTH, HEIGHT, TILE
+from tileglide_protocol.wire.look_layout import (
+    TRAITS,
+    TRAITS_KEPT,  # noqa  # TEMPORARY
+)
 
 # A pace is one u16: this bit, three bits of direction and twelve of duration.
 _UNDER_WAY = 0x8000
 _DIRECTION_SHIFT = 12
 
-# Few entities differ in their traits or their pace, so the answers are worth keeping.
-TRAITS_KEPT = 8192
+# Few entities differ in their pace, so the answers are worth keeping.
 _PACES_KEPT = 1024
 
 LATER_FLAGS = Motion.INTERPOLATABLE | Motion.PROJECTILE | Motion.SNAP
 
 ENTITY_ID = within(U32, 1, 0xFFFF_FFFF)
 _ANIM_SPEED = within(U8, 1, 0xFF)
-
-# A trait's tag is its place in `Traits`, from 1.
-_TRAIT_LAYOUTS = {
-    "figure": U16,
-    "facing": choice(Direction),
-    "health": within(U8, 0, FULL_HEALTH),
-    "status": bits(Status),
-    "anim_speed": _ANIM_SPEED,
-    "sub_layer": choice(SubLayer),
-    "size": within(U8, 1, limits.MAX_ENTITY_SIZE),
-    "parts": within(U16, 1, 0xFFFF),
-    "name": text(limits.MAX_NAME_BYTES),
-}
-
-
-def _trait(name: str) -> Layout:
-    return name / Converted(_TRAIT_LAYOUTS[name], lambda value: (name, value), itemgetter(1))
-
-
-def _gather_traits(pairs: tuple[tuple[str, Any], ...]) -> Traits:
-    if any(_TRAIT_TAGS[a] >= _TRAIT_TAGS[b] for (a, _), (b, _) in pairwise(pairs)):
-        raise ValueError("tags are not in ascending order")
-    return Traits(**dict(pairs))
-
-
-def _given_traits(traits: Traits) -> list[tuple[str, Any]]:
-    return [(name, value) for name, value in traits._asdict().items() if value is not None]
-
-
-_TRAIT_TAGS = {name: tag for tag, name in enumerate(Traits._fields, 1)}
-_TRAIT = Tagged({tag: (name, _trait(name)) for name, tag in _TRAIT_TAGS.items()}, itemgetter(0))
-_ALL_TRAITS = Converted(Repeated(_TRAIT, len(_TRAIT_TAGS)), _gather_traits, _given_traits)
-TRAITS = c.Prefixed(U8, Recurring(_ALL_TRAITS, TRAITS_KEPT))
 
 
 def pace_of(direction: Any, duration: Any, under_way: Any) -> Any:

@@ -9,28 +9,25 @@ from collections.abc import Iterable, Iterator
 from typing import Any, get_args, get_type_hints
 
 from tileglide_protocol.errors import ProtocolError
-from tileglide_protocol.extensions import Addresses, Transfer
-from tileglide_protocol.json_form import from_json, one_of, to_json
+from tileglide_protocol.json_form import from_json, one_of, to_json, type_name
 from tileglide_protocol.messages import (
     ClientMessage,
     Continuation,
     MapHeader,
     MapStart,
-    Refusal,
+    SessionMessage,
     Snapshot,
-    Welcome,
 )
 from tileglide_protocol.wire import codec, parts, reference
 from tileglide_protocol.wire.message_layout import (
+    FIRST_OPTIONAL_SECTION,
     RAW_SECTION,
-    SECTION_TAGS,
     SECTIONS,
     RawSection,
 )
 
-_UNSPLIT = ClientMessage | Welcome | Refusal | Transfer | Addresses
-_KINDS = {kind.__name__.lower(): kind for kind in get_args(_UNSPLIT)} | {"map": Snapshot}
-_FIRST_UNKNOWN_SECTION = max(SECTION_TAGS.values()) + 1
+_UNSPLIT = ClientMessage | SessionMessage
+_KINDS = {type_name(kind): kind for kind in get_args(_UNSPLIT)} | {"map": Snapshot}
 _SECTION_HINTS = get_type_hints(Snapshot)
 _EXTRAS, _PART_SIZES = tuple[RawSection, ...], tuple[int, ...]
 _FROM_SERVER = 0x80  # a bit of the tag
@@ -84,8 +81,8 @@ def _assemble_map(fields: dict[str, Any]) -> list[bytes]:
     body = b"".join(codec.encode_section(name, getattr(snapshot, name)) for name in given)
 
     tags = [extra.tag for extra in extras]
-    if tags != sorted({tag for tag in tags if _FIRST_UNKNOWN_SECTION <= tag <= 0xFF}):
-        raise ProtocolError("map.extras", f"tags must ascend, from {_FIRST_UNKNOWN_SECTION} to 255")
+    if tags != sorted({tag for tag in tags if FIRST_OPTIONAL_SECTION <= tag <= 0xFF}):
+        raise ProtocolError("map.extras", f"tags must ascend, from {FIRST_OPTIONAL_SECTION} to 255")
     body += b"".join(reference.build("extras" / RAW_SECTION, extra) for extra in extras)
 
     if sizes and (min(sizes) < 0 or sum(sizes) != len(body)):

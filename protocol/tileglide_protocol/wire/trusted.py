@@ -10,6 +10,7 @@ import construct as c
 
 from tileglide_protocol.wire.derive import Writer, leading_numbers, trusting_writer_of
 from tileglide_protocol.wire.fields import Layout
+from tileglide_protocol.wire.look_layout import TRAITS
 from tileglide_protocol.wire.message_layout import (
     MAP_START,
     MAP_TAG,
@@ -17,7 +18,7 @@ from tileglide_protocol.wire.message_layout import (
     SECTIONS,
     framed,
 )
-from tileglide_protocol.wire.record_layout import RECORD, TRAITS
+from tileglide_protocol.wire.record_layout import RECORD
 
 
 @cache
