@@ -35,22 +35,17 @@ class RefusedError(Exception):
     """The server will not have this client. The message is its reason."""
 
 
-class Credentials(NamedTuple):
-    """What a player logs in with, beside a name. Without a key, the player is a guest."""
-
+class Credentials(NamedTuple):  # TEMPORARY
     key: bytes = b""
-    credential: str = ""  # for a game's own check
-    recovery_code: str = ""  # asks for the hero that has this code, and adds the key to it
-    room: str = ""  # the code of an instance to join
-
-
-GUEST = Credentials()
+    credential: str = ""
 
 
 class Connection:
     """Shakes hands, commits MAPs to a replica, and reports back."""
 
-    def __init__(self, name: str, token: bytes = b"", credentials: Credentials = GUEST) -> None:
+    def __init__(self, login: Login, token: bytes = b"") -> None:
+        login = Login(login, token) if isinstance(login, str) else login  # TEMPORARY
+        self.login = login
         self.replica = Replica()
         self.welcome: Welcome | None = None
         self.header: MapHeader | None = None
@@ -68,8 +63,7 @@ class Connection:
         self.skims = False
         """Once set, only headers are read and the replica goes stale. It is for load tests."""
         self._staging = Staging()
-        self._login = Login(name, token, **credentials._asdict())
-        self._outbox = [encode(self._login)]
+        self._outbox = [encode(login)]
         self._reported_us: int | None = None
         self._active_us: int | None = None  # when it last had input, or else first reported
         self._fault: ProtocolError | None = None
@@ -79,24 +73,16 @@ class Connection:
         """What the next connection must send to get the same hero."""
         if self.transfer is not None:
             return self.transfer.ticket
-        return self._login.token if self.welcome is None else self.welcome.token
+        return self.login.token if self.welcome is None else self.welcome.token
 
     def successor(self) -> "Connection":
         """A new connection that asks for the same hero, with the same credentials."""
-        login = self._login
-        name, credentials = login.name, Credentials(login.key, login.credential)
-        if self.welcome is None:  # The codes are used up only by a login that gets in.
-            credentials = credentials._replace(recovery_code=login.recovery_code, room=login.room)
-        elif login.recovery_code:
-            name = self.welcome.name
-        successor = Connection(name, self.token, credentials)
+        successor = Connection(self.login._replace(token=self.token))
         successor.skims, successor.is_predicted = self.skims, self.is_predicted
         return successor
 
     def log_in(self, credentials: Credentials) -> None:  # TEMPORARY
-        self._outbox = [
-            encode(Login(self._login.name, self._login.token, *credentials))
-        ]  # TEMPORARY
+        self._outbox = [encode(Login(self.login.name, self.login.token, *credentials))]
 
     def receive(self, data: bytes) -> Commit | None:
         """Takes one message, and returns what it committed if it completes a MAP.

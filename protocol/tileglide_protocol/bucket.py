@@ -14,15 +14,15 @@ class TokenBucket:
         self.burst = burst
         self._full_at_us = float("-inf")
 
-    def take(self, now_us: int, *, since_us: int | None = None) -> bool:
-        """Takes a token, and returns whether there was one. A refusal costs nothing.
+    def take(self, now_us: int, count: int = 1, *, since_us: int | None = None) -> bool:
+        """Takes tokens, and returns whether there were enough. A refusal costs nothing.
 
         An event that may have waited unread gives `since_us`, the earliest that it can have come.
         """
         start_us = max(self._full_at_us, now_us if since_us is None else since_us)
-        if start_us - now_us > (self.burst - 1) * self.interval_us:
+        if start_us - now_us > (self.burst - count) * self.interval_us:
             return False
-        self._full_at_us = start_us + self.interval_us
+        self._full_at_us = start_us + count * self.interval_us
         return True
 
     def wait_us(self, now_us: int) -> int:

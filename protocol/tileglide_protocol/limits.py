@@ -13,7 +13,7 @@ MAX_TICK_GAP = 65_536
 # more goes on in continuations, about 4 MiB in all.
 MAX_SERVER_MESSAGE_BYTES = 16_384
 MAX_CONTINUATIONS = 255
-# The largest client message, a login with every field at its longest, has 2,202 bytes.
+# The largest client message, a login with every field at its longest, has 2,226 bytes.
 MAX_CLIENT_MESSAGE_BYTES = 2304
 
 MAX_WORD_BYTES = 24  # an action's name or key, or a code

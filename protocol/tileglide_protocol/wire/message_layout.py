@@ -32,6 +32,7 @@ from tileglide_protocol.panels import Pick
 from tileglide_protocol.steps import MAX_STEP_DURATION, SUBTICKS
 from tileglide_protocol.stride import Stride
 from tileglide_protocol.wire import game_layout
+from tileglide_protocol.wire.fields import Converted as _Converted  # noqa # isort: skip # TEMPORARY
 from tileglide_protocol.wire.fields import (
     BOOL,
     NOTHING,
@@ -91,7 +92,7 @@ _LOGIN = Shaped(
     token=_secret(limits.TOKEN_BYTES),
     key=_secret(limits.KEY_BYTES),
     credential=text(limits.MAX_CREDENTIAL_BYTES),
-    recovery_code=WORD,
+    recovery_code=NAME,
     room=WORD,
 )
 _CLICK = Tagged(
@@ -194,7 +195,7 @@ _STRIDE = Shaped(
 )
 _HERO = Shaped(
     HeroState,
-    arrows=U16,  # TEMPORARY
+    arrows=_Converted(c.Pass, lambda _: 0, lambda _: None),  # TEMPORARY
     target_id=U32,
     prompt=NAME,
     unavailable=U24,

@@ -15,10 +15,9 @@ from tileglide_protocol.json_form import to_json
 SEQUENCES = cases("sequences")
 ACCEPTED = [case for case in SEQUENCES if meaning(case)["error"] is None]
 NOTHING_SHOWN = {
-    "game": None,
-    "hud": {"rows": []},
-    "inventory": {"items": []},
-    "dialogue": None,
+    "game": {"title": "", "features": 0, "actions": [], "sounds": [], "footsteps": []},
+    "panels": [],
+    "view": {"light": [255, 255, 255, 255], "volume": 255, "fade_ms": 0},
     "chat": [],
     "players": {"total": 0, "players": []},
 }
@@ -32,12 +31,13 @@ def cell_state(tile, cell):
 def state_of(replica):
     """In the form that protocol/fixtures/README.md gives."""
     sections = {"place": replica.place, "stride": replica.stride, "hero": replica.hero_state}
-    sections |= {name: getattr(replica, name) for name in NOTHING_SHOWN if name != "chat"}
+    sections |= {name: getattr(replica, name) for name in ("game", "view", "players")}
     return {
         "tick": replica.header and replica.tick,
         **{name: value and to_json(value, type(value)) for name, value in sections.items()},
         "cells": [cell_state(*each) for each in sorted(replica.cells.items())],
         "chat": [line._asdict() for line in replica.chat],
+        "panels": [to_json(panel, type(panel)) for panel in replica.panels.values()],
         "sight": sorted(map(list, replica.sight)),
         "entities": [to_json(entity, Entity) for _, entity in sorted(replica.entities.items())],
     }
