@@ -1,12 +1,15 @@
-"""Which roofs and upper floors give way, so that a hero indoors can be seen."""
+"""Which roofs, upper floors and near walls are cut away, so that a room can be seen into."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from tileglide_client.presentation.frame import Actor
 from tileglide_client.view.vicinity import Column, Vicinity
-from tileglide_protocol.grid import OFFSETS, Cell, Tile
+from tileglide_protocol.grid import OFFSETS, Cell, Terrain, Tile
 from tileglide_protocol.steps import joined, walkable
+
+_DOOR, _WALL = int(Terrain.DOOR), int(Terrain.OPAQUE | Terrain.DOOR)
+_AXES = (1, 0), (0, 1)
 
 
 class Cutaway(NamedTuple):
@@ -15,6 +18,7 @@ class Cutaway(NamedTuple):
     depth: int = 0
     columns: frozenset[Column] = frozenset()
     landings: frozenset[Tile] = frozenset()
+    near_walls: frozenset[Tile] = frozenset()  # at `depth`; these are cut down to stubs
 
     def hides(self, x: int, y: int, depth: int) -> bool:
         """Whether a tile is taken away."""
@@ -45,9 +49,30 @@ def cutaway(vicinity: Vicinity, hero: Tile, *, on_stairs: bool) -> Cutaway:
             waiting += beside
     if not columns:
         return Cutaway()
+    cells = vicinity.scenery.cells
     tops = (Tile(x, y, hero.depth + 1) for x, y in columns)
-    landings = (tile for tile in tops if _is_landing(tile, vicinity.scenery.cells))
-    return Cutaway(hero.depth, frozenset(columns), frozenset(landings))
+    landings = frozenset(tile for tile in tops if _is_landing(tile, cells))
+    storey = {tile: cells[tile] for x, y in columns if (tile := Tile(x, y, hero.depth)) in cells}
+    walls = _near_walls(storey, isometric=vicinity.is_isometric)
+    return Cutaway(hero.depth, frozenset(columns), landings, walls)
+
+
+def _near_walls(storey: Mapping[Tile, Cell], *, isometric: bool) -> frozenset[Tile]:
+    """The walls and doors of one storey that stand between the camera and some of its floor."""
+    behind = ((-1, 0), (0, -1), (-1, -1)) if isometric else ((0, -1),)
+    floor = {t[:2] for t, cell in storey.items() if walkable(cell) and not cell.terrain & _DOOR}
+    solid = {tile[:2] for tile in storey} - floor
+
+    def is_in_a_row(x: int, y: int) -> bool:
+        """A window lets sight through, as furniture does, but it has wall on both sides."""
+        return any({(x - dx, y - dy), (x, y), (x + dx, y + dy)} <= solid for dx, dy in _AXES)
+
+    return frozenset(
+        tile
+        for tile, cell in storey.items()
+        if (cell.terrain & _WALL or is_in_a_row(tile.x, tile.y))
+        and any((tile.x + dx, tile.y + dy) in floor for dx, dy in behind)
+    )
 
 
 def _is_landing(tile: Tile, cells: Mapping[Tile, Cell]) -> bool:

@@ -1,6 +1,5 @@
 """What was drawn where on one frame, and so what a click on it means."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,18 +12,18 @@ from tileglide_client.view.camera import Camera
 from tileglide_client.view.draw_list import DrawList
 from tileglide_client.view.landscape import Landscape
 from tileglide_client.view.lens import Lens, Pixel
-from tileglide_client.view.order import Key
+from tileglide_client.view.order import Key, Phase
 from tileglide_client.view.pieces import TilePiece
 from tileglide_client.view.placed import Placed, PlacedActors
 from tileglide_client.view.shades import FULL
 from tileglide_client.view.sprites import Sprites
 from tileglide_protocol.commands import Target, WalkTo
-from tileglide_protocol.grid import OFFSETS, Terrain, Tile
+from tileglide_protocol.grid import Terrain, Tile
 from tileglide_protocol.records import Motion, SubLayer
-from tileglide_protocol.steps import walkable
 
 _PROJECTILE = int(Motion.PROJECTILE)
-_ENTRANCE = int(Terrain.DOOR | Terrain.WARP)
+# A click on overhead art looks for its base through this many more tiles of overhead art.
+_TALLEST_TOP = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +51,7 @@ class Picture:
         touching = area.move(self.camera.window.topleft).collidelistall(standing.boxes[first:])
         for at in (first + later for later in reversed(touching)):
             if (piece := standing.pieces[at]).opacity > FULL // 2:
-                mask = self.sprites.masks[showing.get(piece.sprite, piece.sprite)]
+                mask = self.sprites.masks[piece.subject(showing)]
                 yield piece, mask, self.scenery.blit_at(at)[1]
 
     def pick(self, x: int, y: int) -> WalkTo | Target | None:
@@ -64,29 +63,34 @@ class Picture:
         if placed := self._entity_at(x, y, front.key if front else ()):
             return Target(*placed.actor.identity, placed.actor.tile)
         if front is not None:
-            return WalkTo(self._foot_of(front.tile))
+            return WalkTo(self._base_of(front))
         depth, window = self.landscape.vicinity.order.lowest, self.camera.window
         across, down = self.lens.unproject(window.x + x + 0.5, window.y + y + 0.5, depth)
         tile = Tile(round(across), round(down), depth)
         return WalkTo(tile) if tile in self.frame.scenery.cells else None
 
-    def _foot_of(self, tile: Tile) -> Tile:
-        """Where to stand for a click on scenery. For a wall, that is on the hero's side of it."""
-        scenery, hero = self.frame.scenery, self.frame.hero.tile
-        cell = scenery.cells[tile]
-        if walkable(cell) or cell.terrain & _ENTRANCE:
-            return tile
-        depths = {tile.depth, min(tile.depth, hero.depth)}  # an upper wall rises from the street
-        beside = (Tile(tile.x + dx, tile.y + dy, depth) for dx, dy in OFFSETS for depth in depths)
-        floors = [
-            each for each in beside if each in scenery.cells and walkable(scenery.cells[each])
-        ]
+    def _base_of(self, piece: TilePiece) -> Tile:
+        """The tile that a piece of scenery stands on. The server walks beside it, and uses it."""
+        tile, depth = piece.tile, self.frame.hero.tile.depth
+        if self._is_solid(tile):
+            below = tile._replace(depth=min(tile.depth, depth))  # an upper wall rises from a street
+            return below if self._is_solid(below) else tile
+        if piece.phase is Phase.OVERHEAD and not self.lens.isometric:
+            # A top-down map draws the top of a statue or a tree on the tiles behind its base.
+            overhead = {
+                each.tile for each in self.landscape.standing.pieces if each.phase is Phase.OVERHEAD
+            }
+            for y in range(tile.y + 1, tile.y + 2 + _TALLEST_TOP):
+                left, base, right = (tile._replace(x=tile.x + dx, y=y) for dx in (-1, 0, 1))
+                if self._is_solid(base):
+                    return tile if self._is_solid(left) and self._is_solid(right) else base
+                if base not in overhead:
+                    break
+        return tile
 
-        def remoteness(floor: Tile) -> tuple[bool, bool, float]:
-            way = math.dist(floor[:2], hero[:2]) + 2 * math.dist(floor[:2], tile[:2])
-            return floor not in scenery.sight, floor.depth != hero.depth, way
-
-        return min(floors, key=remoteness, default=tile)
+    def _is_solid(self, tile: Tile) -> bool:
+        cell = self.frame.scenery.cells.get(tile)
+        return cell is not None and bool(cell.terrain & Terrain.BLOCKED)
 
     def _entity_at(self, x: int, y: int, cover: Key) -> Placed | None:
         """The one whose pixel it is. Failing that, a click between two legs still counts."""

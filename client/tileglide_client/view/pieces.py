@@ -1,13 +1,14 @@
 """The sprites of tiles, placed in world pixels and kept in the painter's order."""
 
 from bisect import bisect_left
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 from pygame import Rect
 
 from tileglide_client.view.order import Key, Phase
 from tileglide_client.view.shades import FULL
+from tileglide_client.view.sprites import Stub, Subject
 from tileglide_protocol.grid import Cell, Tile
 
 
@@ -25,7 +26,13 @@ class TilePiece:
     box: Rect  # holds all of its pixels
     opacity: int  # this and its clarity are as last drawn, and may be part way through a fade
     clarity: int = FULL
+    height: int = FULL  # falls to 0 as a near wall is cut down to its stub
     rank: int = 0  # of its key, if it stands
+
+    def subject(self, showing: Mapping[int, int]) -> Subject:
+        """What to draw, given the frames that animated sprites are showing."""
+        sprite = showing.get(self.sprite, self.sprite)
+        return sprite if self.height == FULL else Stub(sprite, self.height)
 
 
 class Pieces:

@@ -12,7 +12,7 @@ from pygame import Mask, Rect, Surface
 from tileglide_client.view.cache import Cache, surface_bytes
 from tileglide_client.view.images import Images, excerpt
 from tileglide_client.view.lens import Lens
-from tileglide_client.view.shades import SHADE_BITS, multiply, shaded
+from tileglide_client.view.shades import FULL, SHADE_BITS, multiply, shaded
 from tileglide_protocol import manifest as wire
 from tileglide_protocol.limits import MAX_SPRITE_PX
 from tileglide_protocol.manifest import WHITE, ClipKind, Flip, Manifest, Stance
@@ -28,6 +28,10 @@ _FRAME_BUDGET_BYTES = 576 * _MIB
 # A placeholder needs no detail, and a hostile tile size must not make it large.
 _LARGEST_PLACEHOLDER_PX = 512
 _FACING_DOWN = 2
+# In storeys: what is left of a near wall, and how high a sprite must rise to be cut at all.
+_STUB_RISE, _TALL_RISE = 0.25, 0.75
+# The cut face of a wall has this share of the wall's mean colour.
+_CUT_FACE_LIGHT = 0.6
 
 
 class Cel(NamedTuple):
@@ -39,8 +43,15 @@ class Cel(NamedTuple):
     frame: int
 
 
-# A tile's sprite number, or a figure's cel. A plain tuple finds the same entry as a `Cel`.
-Subject = int | tuple[int, ClipKind, int, int]
+class Stub(NamedTuple):
+    """A near wall's sprite with its top cut off."""
+
+    sprite: int
+    height: int  # from 0 for the lowest cut up to FULL for none
+
+
+# A tile's sprite number, a wall's stub, or a figure's cel.
+Subject = int | Stub | Cel
 
 
 def cel_number(
@@ -101,7 +112,7 @@ class Sprites:
 
     def icon(self, figure: int, side: int) -> Surface:
         """A figure's first frame, facing down the screen, as large as fits a square."""
-        art = self._cutouts[figure, ClipKind.IDLE, _FACING_DOWN, 0].surface
+        art = self._cutouts[Cel(figure, ClipKind.IDLE, _FACING_DOWN, 0)].surface
         zoom = self._lens.figure_zoom
         times = side * zoom / max(*art.size, 1)  # of the sheet's own pixels
         if times >= 1:
@@ -114,6 +125,12 @@ class Sprites:
         shown = (number, *(frame.sprite for frame in sprites[number - 1].frames))
         boxes = [_zoomed(sprites[each - 1].target, self._lens.zoom) for each in shown]
         return boxes[0].unionall(boxes)
+
+    def is_tall(self, number: int) -> bool:
+        """Whether a tile's sprite is high enough to hide somebody who stands behind it."""
+        manifest = self._manifest
+        rise = -manifest.sprites[number - 1].target.y - manifest.tile_height / 2
+        return rise >= _TALL_RISE * manifest.storey_px
 
     def _afford(self, cost_bytes: int) -> bool:
         self._spent_bytes += cost_bytes
@@ -134,7 +151,26 @@ class Sprites:
     def _cut(self, subject: Subject) -> Art:
         if isinstance(subject, int):
             return self._cut_tile(subject)
-        return self._cut_figure(Cel(*subject))
+        return self._cut_stub(subject) if isinstance(subject, Stub) else self._cut_figure(subject)
+
+    def _cut_stub(self, stub: Stub) -> Art:
+        """A wall sliced level, as in an architect's section. This suits art of any shape."""
+        whole, dx, dy = self._cutouts[stub.sprite]
+        if not whole.width or not self._afford(3 * surface_bytes(whole)):
+            return _NOTHING
+        rise = self._lens.storey * (_STUB_RISE + (1 - _STUB_RISE) * stub.height / FULL)
+        face = [(x - dx - 0.5, y - dy - rise) for x, y in self._lens.outline()]
+        xs = [x for x, _ in face]
+        middle = -dy - rise
+        kept = Surface(whole.size, pygame.SRCALPHA)
+        kept.fill("white", (min(xs), middle, max(xs) - min(xs) + 1.5, whole.height))
+        surface, on_face = whole.copy(), Surface(whole.size, pygame.SRCALPHA)
+        surface.blit(kept, special_flags=pygame.BLEND_RGBA_MULT)
+        pygame.draw.polygon(on_face, "white", face)
+        solid = self.masks[stub.sprite].overlap_mask(pygame.mask.from_surface(on_face), (0, 0))
+        mean = pygame.transform.average_color(whole, consider_alpha=True)
+        colour = [round(band * _CUT_FACE_LIGHT) for band in mean[:3]]
+        return Art(solid.to_surface(surface, setcolor=colour, unsetcolor=None), dx, dy)
 
     def _cut_tile(self, number: int) -> Art:
         sprite = self._manifest.sprites[number - 1]
@@ -152,7 +188,7 @@ class Sprites:
         figure = self._manifest.figures[cel.figure]
         clip = next((each for each in figure.clips if each.kind == cel.clip), None)
         if clip is None:  # it has no art for a fall, so it is laid on its side
-            upright = self._cutouts[cel.figure, ClipKind.IDLE, cel.facing, 0].surface
+            upright = self._cutouts[Cel(cel.figure, ClipKind.IDLE, cel.facing, 0)].surface
             lying = pygame.transform.rotate(upright, 90)
             return Art(lying, -lying.width // 2, -lying.height * 3 // 4)
         cell = Rect(clip.first)

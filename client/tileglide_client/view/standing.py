@@ -35,7 +35,7 @@ class Standing:
         self.keys: list[Key] = []
         self.boxes: list[Rect] = []
         self._sprites = sprites
-        self._fading: list[tuple[int, int, int]] = []  # an index, and the aims of its two levels
+        self._fading: list[tuple[int, int, int, int]] = []  # an index, and its levels' aims
         self.ranks: Integers = np.zeros(0, np.int64)
         self._placed: list[Art | None] = []  # in world pixels
         self._showing: Mapping[int, int] = {}
@@ -54,7 +54,7 @@ class Standing:
         live, remembered = (each.round().astype(int).tolist() for each in (edge, edge * REMEMBERED))
         seen, glimpsed = fields.seen.tolist(), fields.glimpsed.tolist()
         left, top, width, height = fields.tiles
-        roof, roofless, landings = cutaway
+        roof, roofless, landings, near_walls = cutaway
         before = dict(zip(self.pieces, self._placed, strict=True))
         self.pieces, self._fading, self._list = [], [], None
         for piece in pieces:
@@ -68,11 +68,13 @@ class Standing:
             clarity = clarities[x - left][y - top]
             hidden = depth > roof and (x, y) in roofless and piece.tile not in landings
             opacity = 0 if hidden else FULL
+            rise = 0 if piece.tile in near_walls and self._sprites.is_tall(piece.sprite) else FULL
             if piece not in before:
                 piece.clarity, piece.opacity = clarity, min(piece.opacity, opacity)
+                piece.height = rise
             if piece.opacity or opacity:
-                if piece.clarity != clarity or piece.opacity != opacity:
-                    self._fading.append((len(self.pieces), clarity, opacity))
+                if piece.clarity != clarity or piece.opacity != opacity or piece.height != rise:
+                    self._fading.append((len(self.pieces), clarity, opacity, rise))
                 self.pieces.append(piece)
         self.keys = [piece.key for piece in self.pieces]
         self.boxes = [piece.box for piece in self.pieces]
@@ -90,14 +92,15 @@ class Standing:
             for turn in range(_TURNS)
         ]
         fading, self._fading = self._fading, []
-        for at, clarity, opacity in fading:
+        for at, clarity, opacity, rise in fading:
             piece = self.pieces[at]
             if most := strides[piece.tile.x % _TURNS]:
                 piece.clarity += min(max(clarity - piece.clarity, -most), most)
                 piece.opacity += min(max(opacity - piece.opacity, -most), most)
+                piece.height += min(max(rise - piece.height, -most), most)
                 self._stale[piece] = None
-            if piece.clarity != clarity or piece.opacity != opacity:
-                self._fading.append((at, clarity, opacity))
+            if piece.clarity != clarity or piece.opacity != opacity or piece.height != rise:
+                self._fading.append((at, clarity, opacity, rise))
 
     def draw_list(self, showing: Mapping[int, int], allowance_bytes: float) -> DrawList:
         """An entry for each piece, in world pixels.
@@ -121,5 +124,5 @@ class Standing:
 
     def _place(self, piece: TilePiece) -> Art:
         packed = shade(piece.cell.light, piece.clarity, piece.opacity)
-        surface, dx, dy = self._sprites.tints[self._showing.get(piece.sprite, piece.sprite), packed]
+        surface, dx, dy = self._sprites.tints[piece.subject(self._showing), packed]
         return Art(surface, piece.x + dx, piece.y + dy)

@@ -30,7 +30,7 @@ class Vicinity:
     def __init__(
         self, manifest: Manifest, scenery: Scenery, sprites: Sprites, lens: Lens, depths: range
     ) -> None:
-        self.depths = depths
+        self.depths, self.is_isometric = depths, lens.isometric
         self.order = Order(depths[0], depths[-1], isometric=lens.isometric)
         self.ground, self.standing = Pieces(), Pieces()
         self.fog = Fog(manifest.bounds, depths[0])
