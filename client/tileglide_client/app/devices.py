@@ -157,7 +157,7 @@ class Devices:
         """The control and the flag that each of the view's action buttons stands for."""
         keymap = self._menu.keymap
         return {
-            f"action-{number}" if keymap.game else each.name.removeprefix("action:"): (
+            f"action-{number}": (
                 each.name,
                 each.flags,
             )

@@ -7,7 +7,7 @@ keeps the time at which it happened, and each tick takes the events up to its ow
 - `latch`: folds a tick's events into what is held, and every edge on the way;
 - `clock`: says when ticks fall, so that each command reaches the server just in time;
 - `controls`: this client's use of those, with `keys` for the bindings, `focus`, `menu` and
-  `dialogue` for the keys that are not the hero's, and `script` and `script_player`.
+  `panels` for the keys that are not the hero's, and `script` and `script_player`.
 """
 
 from tileglide_client.input.buffer import InputBuffer

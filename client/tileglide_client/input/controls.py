@@ -7,16 +7,19 @@ from typing import NamedTuple
 from tileglide_client.input.buffer import InputBuffer
 from tileglide_client.input.clock import InputClock
 from tileglide_client.input.dialogue import DialogueBox
-from tileglide_client.input.events import InputEvent, ReleaseAll
+from tileglide_client.input.events import InputEvent, ReleaseAll, Utterance
 from tileglide_client.input.focus import Focus
 from tileglide_client.input.keys import Keymap
 from tileglide_client.input.latch import Latch, TickInput
 from tileglide_client.input.menu import Menu
+from tileglide_client.input.panels import Panels
 from tileglide_client.input.script import parse_script
 from tileglide_client.input.script_player import ScriptPlayer, is_counted_in_ticks
 from tileglide_protocol.commands import MOVEMENT, Command, Target, WalkTo
-from tileglide_protocol.extensions import GameInfo
+from tileglide_protocol.game_info import GameInfo
 from tileglide_protocol.limits import COMMAND_BACKLOG_US
+from tileglide_protocol.messages import Say
+from tileglide_protocol.panels import NO_KEY, Panel, Pick
 
 
 class InputMode(StrEnum):
@@ -39,22 +42,35 @@ class Controls:
     def __init__(self, mode: InputMode) -> None:
         self.buffer = InputBuffer()
         self.menu = Menu()
-        self.dialogue = DialogueBox()
+        self.panels = Panels()
+        self.dialogue = DialogueBox()  # TEMPORARY
         self.scripts = ScriptPlayer(self.menu, by_frame=mode is InputMode.FRAME)
         self.clock: InputClock | None = None
         """None while there is no server to tick for."""
         self._mode = mode
-        self._focus = Focus(self.menu, self.dialogue)
+        self._focus = Focus(self.menu, self.panels)
         self._latch = Latch()
         self.number = 0
-        """That of the last command."""
+        """The number of the last command."""
         self._tick_us = 0
         self._polled_us: int | None = None
+        self._lines: list[Say] = []
+        self._is_in_play = False
 
-    def bind(self, game: GameInfo | None) -> None:
-        """Takes up a game's actions, or for None the stock ones."""
+    def bind(self, game: GameInfo) -> None:
+        """Takes up a game's actions."""
         if game != self.menu.keymap.game:
             self.menu.keymap = Keymap(game, self.menu.preferences)
+
+    def show(self, panels: tuple[Panel, ...], now_us: int) -> None:
+        """Takes the panels that a frame draws."""
+        self.panels.show(panels, now_us)
+        self._is_in_play = True
+
+    def take_messages(self) -> list[Say | Pick]:
+        """Removes and returns the lines of chat and the picks that are to be sent."""
+        lines, self._lines = self._lines, []
+        return [*lines, *self.panels.take_picks()]
 
     def run_script(self, script: str) -> None:
         """Starts a script. Raises ScriptError, with none of it started, if it has a mistake."""
@@ -72,10 +88,16 @@ class Controls:
         times_us = self.clock.due(now_us) if self.clock else []
         for event in self.scripts.events(times_us, now_us, pick):
             self.buffer.post(event)
+        if self._is_in_play and self.clock:
+            for event in self.scripts.replies(now_us, self.panels):
+                self.buffer.post(event)
         posted: list[InputEvent] = []
 
         def screen(event: InputEvent) -> list[InputEvent]:
             posted.append(event)
+            if isinstance(event, Utterance):
+                self._utter(event)
+                return []
             if self._mode is InputMode.FRAME and times_us and not is_counted_in_ticks(event):
                 event = _brought_forward(event, times_us[0], now_us)
             return self._focus.screen(event)
@@ -103,6 +125,12 @@ class Controls:
     def preview(self) -> Command:
         """The next tick's command, if nothing more were to happen before it."""
         return _command(self.number + 1, self._latch.preview(self.buffer.waiting))
+
+    def _utter(self, utterance: Utterance) -> None:
+        if utterance.key == NO_KEY:
+            self._lines.append(Say(utterance.text))
+        else:
+            self.panels.pick(utterance.key, utterance.text)
 
     def _tick(self, time_us: int) -> Command:
         self.number, self._tick_us = self.number + 1, time_us

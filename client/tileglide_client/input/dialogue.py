@@ -3,7 +3,7 @@
 import re
 
 from tileglide_client.input.events import Button
-from tileglide_client.input.menu import CONFIRM_KEYS, vertical
+from tileglide_client.input.keys import CONFIRM_KEYS, vertical
 from tileglide_protocol.extensions import DISMISS, Choose, Dialogue
 
 DISMISS_BUTTON = "choice-close"

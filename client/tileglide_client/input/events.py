@@ -35,10 +35,11 @@ class ReleaseAll(NamedTuple):
 
 
 class Utterance(NamedTuple):
-    """The player has finished a line of chat."""
+    """The player has finished a line of chat, or the text of a panel's field."""
 
     time_us: int
     text: str
+    key: int = 0  # of the field's row, or 0 for chat
 
 
 InputEvent = Button | PointerMove | Click | ReleaseAll | Utterance

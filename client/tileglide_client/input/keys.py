@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tileglide_client.input.events import Button
 from tileglide_client.input.preferences import Preferences
 from tileglide_protocol.commands import InputFlag
-from tileglide_protocol.extensions import ActionInfo, GameInfo
+from tileglide_protocol.game_info import ActionInfo, GameInfo
 
 KEYBOARD_KEYS = (
     *ascii_lowercase,
@@ -35,6 +35,10 @@ PAD_BUTTONS = (
 RESERVED_KEYS = ("escape", "return", "grave", "pad-start")
 # While the menu waits for a key to bind, a press is posted under this prefix.
 CAPTURED = "bind:"
+# These work the menu and the panels, whatever else they are bound to.
+CONFIRM_KEYS = ("return", "space", "pad-a")
+CANCEL_KEYS = ("escape", "pad-b")
+_ARROWS = {f"{device}{way}": way for device in ("", "pad-", "stick-") for way in _DIRECTIONS}
 
 
 class Control(NamedTuple):
@@ -60,8 +64,9 @@ _SECOND_KEYS = {
     "right-shift": _MOVES[4],
 }
 SHORTCUTS = (
-    Control("map", "Region map", 0, "m", "pad-back"),
-    Control("players", "Players", 0, "tab"),
+    Control("panels", "Next panel", 0, "tab", "pad-back"),
+    Control("map", "Region map", 0, "m"),
+    Control("players", "Players", 0, "p"),
     Control("help", "Help", 0, "h"),
     Control("fullscreen", "Fullscreen", 0, "f11"),
     Control("interpolation", "Interpolation", 0, "i"),
@@ -69,14 +74,34 @@ SHORTCUTS = (
     Control("netgraph", "Netgraph", 0, "g"),
     Control("next-net", "Next network", 0, "n"),
 )
-_SHORTCUT_KEYS = frozenset(each.key for each in SHORTCUTS)
-# The actions of a server that does not list its own.
-_STOCK_ACTIONS = (
-    ActionInfo(5, "throw", "Throw", "f"),
-    ActionInfo(6, "cast", "Cast", "c"),
-    ActionInfo(7, "strike", "Strike", "space"),
-)
-_STOCK_PAD_BUTTONS = {5: "pad-x", 6: "pad-y", 7: "pad-a"}
+# Space uses what is near in any game, also in one that has no action on it.
+USE = Control("use", "Use", int(InputFlag.ACTION), "space", "pad-a")
+
+
+def key_of(button: Button) -> str:
+    """The key that an event came from, or its name if that does not say."""
+    return button.name.rpartition("@")[2]
+
+
+def shortcut_of(button: Button) -> str:
+    """The name of the shortcut that an event would stand for, if it is one's."""
+    return "" if button.flags else button.name.partition("@")[0]
+
+
+def vertical(button: Button) -> int:
+    """1 for a key that moves a selection down, -1 for up, and otherwise 0."""
+    return _sign(button, "up", "down")
+
+
+def horizontal(button: Button) -> int:
+    """1 for a key that points right, -1 for left, and otherwise 0."""
+    return _sign(button, "left", "right")
+
+
+def _sign(button: Button, negative: str, positive: str) -> int:
+    walks = (each.name for each in _MOVES if each.flags & button.flags)
+    way = _ARROWS.get(key_of(button)) or next(walks, "")
+    return (way == positive) - (way == negative)
 
 
 class Keymap:
@@ -85,9 +110,9 @@ class Keymap:
     Of two controls that want a key, the player's choice wins, then walking, then the game's action.
     """
 
-    def __init__(self, game: GameInfo | None, preferences: Preferences) -> None:
+    def __init__(self, game: GameInfo, preferences: Preferences) -> None:
         self.game, self.preferences = game, preferences
-        self.actions = _actions(game.actions if game else _STOCK_ACTIONS)
+        self.actions = _actions(game.actions)
         self.controls = (*_MOVES, *self.actions, *SHORTCUTS)
         self.keys = _assign(((each.name, each.key) for each in self.controls), preferences.keys)
         """By control. One whose key has been taken has none."""
@@ -104,8 +129,11 @@ class Keymap:
         """What a key means. A recording keeps that, so it replays alike under any bindings."""
         control = self._by_key.get(key)
         if control is None:
-            return Button(time_us, "unbound" if key in _SHORTCUT_KEYS else key, down)
-        return Button(time_us, key if control.flags else control.name, down, control.flags)
+            return Button(time_us, key, down)
+        if control.flags:
+            return Button(time_us, key, down, control.flags)
+        # A shortcut on an unusual key names that key too, since the menu may need it.
+        return Button(time_us, control.name + (f"@{key}" if key != control.key else ""), down)
 
     def rebound(self, control: str, key: str) -> Preferences:
         """The preferences with a control on a key. Whichever had that key gets the old one."""
@@ -124,15 +152,20 @@ class Keymap:
 
 
 def _actions(actions: Sequence[ActionInfo]) -> tuple[Control, ...]:
-    """A game's actions as controls. Its own get the pad's buttons that the stock ones leave."""
-    taken = {_STOCK_PAD_BUTTONS.get(action.bit) for action in actions}
-    spare = (button for button in _PAD_ACTIONS if button not in taken)
-    return tuple(
+    """A game's actions as controls. Space's has the pad's A, and the rest go by their bits."""
+    others = sorted(each.bit for each in actions if 1 << each.bit != USE.flags)
+    buttons = dict(zip(others, (each for each in _PAD_ACTIONS if each != "pad-a"), strict=False))
+    controls = tuple(
         Control(
-            f"action:{name}", label, 1 << bit, key, _STOCK_PAD_BUTTONS.get(bit) or next(spare, "")
+            f"action:{each.name}",
+            each.label,
+            1 << each.bit,
+            each.key,
+            buttons.get(each.bit, "") if each.bit in others else USE.pad_button,
         )
-        for bit, name, label, key, *_ in actions
+        for each in actions
     )
+    return controls if len(others) < len(actions) else (*controls, USE)
 
 
 def _assign(defaults: Iterable[tuple[str, str]], chosen: Mapping[str, str]) -> dict[str, str]:
@@ -145,5 +178,5 @@ def _assign(defaults: Iterable[tuple[str, str]], chosen: Mapping[str, str]) -> d
     return bound
 
 
-key_event = Keymap(None, Preferences()).event
-"""The event for a key with the stock bindings, for hands that are not a player's."""
+key_event = Keymap(GameInfo(), Preferences()).event
+"""The event for a key with the default bindings and no game's actions, for simulated players."""

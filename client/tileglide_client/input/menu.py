@@ -8,11 +8,21 @@ from functools import partial
 from typing import NamedTuple
 
 from tileglide_client.input.events import Button
-from tileglide_client.input.keys import CAPTURED, RESERVED_KEYS, SHORTCUTS, Control, Keymap
+from tileglide_client.input.keys import (
+    CAPTURED,
+    CONFIRM_KEYS,
+    RESERVED_KEYS,
+    SHORTCUTS,
+    Control,
+    Keymap,
+    horizontal,
+    key_of,
+    shortcut_of,
+    vertical,
+)
 from tileglide_client.input.preferences import FULL_VOLUME_PERCENT, Preferences
-from tileglide_protocol.commands import InputFlag
+from tileglide_protocol.game_info import Feature, GameInfo
 
-CONFIRM_KEYS = ("return", "space", "pad-a")
 _OPEN_KEYS = ("escape", "pad-start", "menu")
 _VOLUME_STEP = 10
 # A click on a row is a press of its own button, so that it is recorded like any other.
@@ -34,14 +44,20 @@ class Choice(StrEnum):
     VOLUME = "Volume"
     ZOOM = "Zoom"
     KEYS = "Keys"
+    PREDICTION = "Prediction"
+    ACTIONS = "Actions"
+    CONTINUE = "Continue on another device"
     QUIT = "Quit"
 
 
-# Cards that cover the game. Escape closes them before it opens the menu.
+# Only one of these cards shows at a time.
 _CARDS = frozenset({Choice.PLAYERS, Choice.HELP})
 _SWITCHES = _CARDS | {Choice.INTERPOLATION, Choice.SERVER_TILES, Choice.NETGRAPH, Choice.REGION_MAP}
-# Recordings from before keys could be rebound name a shortcut by its key.
-_SHORTCUTS = {name: Choice(each.label) for each in SHORTCUTS for name in (each.name, each.key)}
+_CLOSED_BY_ESCAPE = _CARDS | {Choice.REGION_MAP}
+_LAB = frozenset({Choice.INTERPOLATION, Choice.SERVER_TILES, Choice.NETGRAPH})
+_SHORTCUTS = {each.name: Choice(each.label) for each in SHORTCUTS if each.name != "panels"}
+# Until a game says otherwise, as in a replay's own menu, everything is offered.
+_NO_GAME = GameInfo(features=Feature.LAB_BUTTONS)
 
 
 class Row(NamedTuple):
@@ -52,28 +68,29 @@ class Row(NamedTuple):
     adjustable: bool = False
 
 
-def vertical(key: Button) -> int:
-    """1 for a key that moves a selection down, -1 for up, and otherwise 0."""
-    return bool(key.flags & InputFlag.DOWN) - bool(key.flags & InputFlag.UP)
-
-
 class Menu:
-    """A modal menu of two pages, and all that it and the shortcuts set."""
+    """The modal menu, and all that it and the shortcuts set."""
 
     def __init__(self) -> None:
         self.is_open = False
         self.selected = 0
         self.switched_on = frozenset({Choice.INTERPOLATION})
-        self.keymap = Keymap(None, Preferences())
+        self.keymap = Keymap(_NO_GAME, Preferences())
         self.rebinding: Control | None = None
         """The control that the next key is for."""
         self.quit_requested = False
+        self.continue_requested = False  # until a window has shown the recovery code
+        self.tapped_flags = 0  # of an action that was chosen here, until the hero is given it
+        self.predict: bool | None = None
+        """The player's choice. None leaves it to the game."""
+        self.is_predicting = False
+        """What is in force. The game sets it."""
         self.net_requests = 0  # how many times the next network has been asked for
         self.zoom_steps = 0  # asked for, until a window takes them
         self.net_name: str | None = None
         self.key_labels: Mapping[str, str] = {}
         """What the layout prints on each key, if a window knows."""
-        self._shows_keys = False
+        self._submenu: Choice | None = None
 
     @property
     def preferences(self) -> Preferences:
@@ -86,13 +103,24 @@ class Menu:
 
     @property
     def title(self) -> str:
-        """Of the page."""
-        return Choice.KEYS if self._shows_keys else "Menu"
+        """The title of the page that shows."""
+        return self._submenu or "Menu"
 
     @property
     def rows(self) -> tuple[Row, ...]:
-        """Of the page. There are none while it is closed."""
+        """The rows of the page that shows. There are none while it is closed."""
         return tuple(row for row, _ in self._page()) if self.is_open else ()
+
+    @property
+    def shows_a_card(self) -> bool:
+        """Whether the help, the players or the region map is open. Escape closes those first."""
+        return bool(self.switched_on & _CLOSED_BY_ESCAPE)
+
+    def offers(self, choice: Choice) -> bool:
+        """Whether a choice is there in this game."""
+        if choice is Choice.ACTIONS:  # for a gamepad, which has too few buttons for some games
+            return any(each.name not in self.keymap.pad_buttons for each in self.keymap.actions)
+        return choice not in _LAB or bool(self.keymap.game.features & Feature.LAB_BUTTONS)
 
     def label(self, key: str) -> str:
         """What to call a key."""
@@ -110,10 +138,12 @@ class Menu:
             self.rebinding = None  # any other press cancels
             if key.name.startswith(CAPTURED):
                 self.preferences = self.keymap.rebound(control.name, key.name[len(CAPTURED) :])
-        elif key.name in _OPEN_KEYS or (self.is_open and key.name == "pad-b"):
+        elif key.name in _OPEN_KEYS or (self.is_open and key_of(key) == "pad-b"):
             self._back()
-        elif key.name in _SHORTCUTS and not key.flags:
-            self._choose(_SHORTCUTS[key.name])
+        elif self.is_open and (vertical(key) or horizontal(key) or key_of(key) in CONFIRM_KEYS):
+            self._operate(key)
+        elif (choice := _SHORTCUTS.get(shortcut_of(key))) and self.offers(choice):
+            self._choose(choice)
         elif self.is_open:
             self._operate(key)
         else:
@@ -121,16 +151,17 @@ class Menu:
         return True
 
     def _back(self) -> None:
-        if self._shows_keys:
-            self._shows_keys, self.selected = False, list(Choice).index(Choice.KEYS)
-        elif not self.is_open and self.switched_on & _CARDS:
-            self.switched_on -= _CARDS
+        if self._submenu:
+            offered = [each for each in Choice if self.offers(each) or each is self._submenu]
+            self._submenu, self.selected = None, offered.index(self._submenu)
+        elif not self.is_open and self.shows_a_card:
+            self.switched_on -= _CLOSED_BY_ESCAPE
         else:
             self.is_open, self.selected = not self.is_open, 0
 
     def _operate(self, key: Button) -> None:
         page = self._page()
-        step = bool(key.flags & InputFlag.RIGHT) - bool(key.flags & InputFlag.LEFT)
+        step = horizontal(key)
         clicked = _ROW_BUTTON.fullmatch(key.name)
         if clicked:
             if int(clicked[1]) >= len(page):
@@ -140,15 +171,23 @@ class Menu:
         row, choose = page[self.selected]
         if step and row.adjustable:
             self._adjust(Choice(row.label), step)
-        elif (clicked and not clicked[2]) or key.name in CONFIRM_KEYS:
+        elif (clicked and not clicked[2]) or key_of(key) in CONFIRM_KEYS:
             choose()
         else:
             self.selected = (self.selected + vertical(key)) % len(page)
 
     def _page(self) -> list[tuple[Row, Callable[[], None]]]:
-        if not self._shows_keys:
-            return [(self._row(each), partial(self._choose, each)) for each in Choice]
-        controls = self.keymap.controls
+        if self._submenu is None:
+            offered = filter(self.offers, Choice)
+            return [(self._row(each), partial(self._choose, each)) for each in offered]
+        if self._submenu is Choice.ACTIONS:
+            actions = ((Row(each.label), partial(self._tap, each)) for each in self.keymap.actions)
+            return [(Row("Back"), self._back), *actions]
+        controls = [
+            each
+            for each in self.keymap.controls
+            if each.name not in _SHORTCUTS or self.offers(_SHORTCUTS[each.name])
+        ]
         return [
             (Row("Back"), self._back),
             *(
@@ -170,6 +209,8 @@ class Menu:
                 return Row(choice, self.net_name or "only in play")
             case Choice.FULLSCREEN:
                 return Row(choice, "on" if preferences.fullscreen else "off")
+            case Choice.PREDICTION:
+                return Row(choice, "on" if self.is_predicting else "off")
             case _ if choice in _SWITCHES:
                 return Row(choice, "on" if choice in self.switched_on else "off")
         return Row(choice)
@@ -191,8 +232,13 @@ class Menu:
                 self.quit_requested = True
             case Choice.NEXT_NET:
                 self.net_requests += 1
-            case Choice.KEYS:
-                self._shows_keys, self.selected = True, 0
+            case Choice.KEYS | Choice.ACTIONS:
+                self._submenu, self.selected = choice, 0
+            case Choice.PREDICTION:
+                self.predict = self.is_predicting = not self.is_predicting
+                self.preferences = replace(preferences, predict=self.predict)
+            case Choice.CONTINUE:
+                self.continue_requested, self.is_open = True, False
             case Choice.FULLSCREEN:
                 self.preferences = replace(preferences, fullscreen=not preferences.fullscreen)
             case Choice.VOLUME:
@@ -202,9 +248,12 @@ class Menu:
                 self.preferences = replace(preferences, zoom=None)
             case Choice.PLAYERS | Choice.HELP:
                 self.switched_on = self.switched_on - (_CARDS - {choice}) ^ {choice}
-                self.is_open = self._shows_keys = False  # it would hide the card
+                self.is_open, self._submenu = False, None  # it would hide the card
             case _:
                 self.switched_on ^= {choice}
+
+    def _tap(self, action: Control) -> None:
+        self.tapped_flags, self.is_open, self._submenu = action.flags, False, None
 
     def _adjust(self, choice: Choice, step: int) -> None:
         if choice is Choice.ZOOM:

@@ -13,5 +13,6 @@ class Preferences:
     fullscreen: bool = False
     volume: int = 70  # per cent
     zoom: float | None = None  # None suits the window and the map
+    predict: bool | None = None  # None leaves it to the game
     keys: Mapping[str, str] = field(default_factory=dict)  # by control, those that were rebound
     pad_buttons: Mapping[str, str] = field(default_factory=dict)  # likewise

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tileglide_client.input.keys import KEYBOARD_KEYS, PAD_BUTTONS
 from tileglide_protocol import limits
-from tileglide_protocol.extensions import GameInfo, flags_by_name
+from tileglide_protocol.game_info import GameInfo, flags_by_name
 from tileglide_protocol.text import plain
 
 MAX_SCRIPT_CHARACTERS = 65_536
@@ -59,9 +59,21 @@ class Saying(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """Answers the next dialogue. Choices count from 1, and 0 dismisses it."""
+    """Picks a row of the next panel that has the keys. Rows count from 1, and 0 dismisses it."""
 
     choice: int
+
+
+class Picking(NamedTuple):
+    """Picks the first row, of any panel, that has this text in a cell."""
+
+    text: str
+
+
+class Typing(NamedTuple):
+    """Sends a text from the first field that shows."""
+
+    text: str
 
 
 class Tracing(NamedTuple):
@@ -74,7 +86,7 @@ class Off(NamedTuple):
     """Clears everything that is scripted."""
 
 
-Instruction = Hold | KeyHold | TileClick | Saying | Answer | Tracing | Off
+Instruction = Hold | KeyHold | TileClick | Saying | Answer | Picking | Typing | Tracing | Off
 
 
 class _Word(NamedTuple):
@@ -177,15 +189,16 @@ def _command(words: _Words, flags: _Flags) -> Iterator[Instruction]:
         case "click":
             x, y = (words.next().number(axis, -_MAX_COORDINATE, _MAX_COORDINATE) for axis in "XY")
             yield TileClick(x, y)
-        case "say":
+        case "say" | "pick" | "type" as kind:
             line = words.rest()
             if not line.text or plain(line.text, limits.MAX_TEXT_BYTES) != line.text:
                 raise line.mistake(f"a line of plain text, up to {limits.MAX_TEXT_BYTES} bytes")
-            yield Saying(line.text)
+            yield {"say": Saying, "pick": Picking, "type": Typing}[kind](line.text)
         case "choose":
-            yield Answer(words.next().number("the choice, or 0 to dismiss", 0, limits.MAX_CHOICES))
+            meaning = "the choice, or 0 to dismiss"
+            yield Answer(words.next().number(meaning, 0, limits.MAX_PANEL_ROWS))
         case _:
-            raise verb.mistake("one of input, key, click, say, choose")
+            raise verb.mistake("one of input, key, click, say, choose, pick, type")
 
 
 def _input(words: _Words, flags: _Flags) -> Iterator[Instruction]:

@@ -4,24 +4,29 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from itertools import chain, count
 
-from tileglide_client.input.dialogue import DISMISS_BUTTON
 from tileglide_client.input.events import Button, Click, InputEvent, Utterance
 from tileglide_client.input.focus import SCRIPTED
 from tileglide_client.input.menu import Menu
+from tileglide_client.input.panels import DISMISS_BUTTON, Panels, field_of
 from tileglide_client.input.script import (
     Answer,
     Hold,
     Instruction,
     KeyHold,
     Off,
+    Picking,
     Saying,
     TileClick,
     Tracing,
+    Typing,
 )
-from tileglide_protocol.extensions import Dialogue
+from tileglide_protocol.panels import NO_KEY, Panel
+from tileglide_protocol.standard_panels import texts_of
 
 _TICK_HOLD = f"{SCRIPTED}ticks:"
 _FRAME_HOLD = f"{SCRIPTED}frames:"
+# After a pick, the next waits for its panel to change, but no longer than this.
+_PATIENCE_US = 1_000_000
 
 
 def is_counted_in_ticks(event: InputEvent) -> bool:
@@ -74,8 +79,8 @@ class ScriptPlayer:
         self._ticks, self._polls = _Track(), _Track()
         self._clicks: list[TileClick] = []
         self._lines: list[str] = []
-        self._answers: deque[int] = deque()
-        self._answered: Dialogue | None = None
+        self._answers: deque[Answer | Picking | Typing] = deque()
+        self._answered: tuple[Panel | None, int] = None, 0  # the last panel, and when
         self._serials = count()
 
     @property
@@ -97,8 +102,8 @@ class ScriptPlayer:
                     self._clicks.append(instruction)
                 case Saying(text):
                     self._lines.append(text)
-                case Answer(choice):
-                    self._answers.append(choice)
+                case Answer() | Picking() | Typing():
+                    self._answers.append(instruction)
                 case Tracing(on):
                     self.tracing = on
                 case Off():
@@ -122,11 +127,36 @@ class ScriptPlayer:
             del self._clicks[0]
             yield Click(now_us, subject)
 
-    def replies(self, now_us: int, dialogue: Dialogue | None) -> Iterator[InputEvent]:
-        """The lines and answers of a frame in play. Each answer waits for a new dialogue."""
+    def replies(self, now_us: int, panels: Panels) -> Iterator[InputEvent]:
+        """The lines and picks of a frame in play. Each pick waits for a panel that has its row."""
         yield from (Utterance(now_us, text) for text in self._lines)
         self._lines.clear()
-        if self._answers and dialogue not in (None, self._answered):
-            choice, self._answered = self._answers.popleft(), dialogue
-            name = f"choice-{choice - 1}" if choice else DISMISS_BUTTON
-            yield from (Button(now_us, name, down) for down in (True, False))
+        if not isinstance(panels, Panels):  # TEMPORARY
+            return
+        if self._answers and (found := _reply(self._answers[0], panels, now_us)):
+            (panel, events), (last, last_us) = found, self._answered
+            if panel != last or (now_us - last_us >= _PATIENCE_US and not panel.closes_on_pick):
+                self._answers.popleft()
+                self._answered = panel, now_us
+                yield from events
+
+
+def _reply(
+    answer: Answer | Picking | Typing, panels: Panels, now_us: int
+) -> tuple[Panel, list[InputEvent]] | None:
+    """The panel that an answer is for, and the events that give it. None if it must wait."""
+
+    def tap(name: str) -> list[InputEvent]:
+        return [Button(now_us, name, down) for down in (True, False)]
+
+    if isinstance(answer, Answer):
+        name = f"choice-{answer.choice - 1}" if answer.choice else DISMISS_BUTTON
+        return panels.focused and (panels.focused, tap(name))
+    shown = [each for each in panels.panels if each.name not in panels.state.hidden]
+    for panel in sorted(shown, key=lambda each: each is not panels.focused):
+        for row in (row for row in panel.rows if row.key != NO_KEY and row.is_enabled):
+            if isinstance(answer, Typing) and field_of(row):
+                return panel, [Utterance(now_us, answer.text, row.key)]
+            if isinstance(answer, Picking) and answer.text in texts_of(row):
+                return panel, tap(f"pick-{row.key}")
+    return None
