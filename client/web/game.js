@@ -13,11 +13,13 @@ export class Game {
   connection = null;
   /** It outlasts its connection, so that the last picture stays. @type {Presentation | null} */
   presentation = null;
+  /** Whether the hero is drawn ahead of the server. It may be changed at any time. */
+  isPredicting = false;
 
-  /** Starts a connection. Its greeting is outgoing.
-   * @param {ConstructorParameters<typeof Connection>[0]} greeting */
-  connect(greeting) {
-    this.connection = new Connection(greeting);
+  /** Starts a connection. Its login is outgoing.
+   * @param {ConstructorParameters<typeof Connection>[0]} login */
+  connect(login) {
+    this.connection = new Connection(login);
   }
 
   /** Takes one message. After a ProtocolError, disconnect.
@@ -29,9 +31,10 @@ export class Game {
     const { message, commit } = connection.receive(data);
     if (message.type === "welcome") controls.clock = new InputClock(message.tick_duration_us, arrivedUs);
     if (commit) {
-      const { header, echo } = commit.snapshot;
+      const { header, echo, game } = commit.snapshot;
       if (isFirst) this.presentation = new Presentation(connection.replica, this.presentation);
       this.presentation?.commit(commit, arrivedUs);
+      if (game) controls.firesOnRelease = game.actions.reduce((all, each) => all | (+each.on_release << each.bit), 0);
       controls.clock?.observe(commit.tick, header.tick_duration_us, echo, arrivedUs);
     }
     return { message, commit };
@@ -47,6 +50,7 @@ export class Game {
   /** Runs the input ticks that are due, and returns the messages to send at once.
    * @param {number} nowUs */
   outgoing(nowUs) {
+    if (this.connection) this.connection.isPredicted = this.isPredicting;
     for (const command of this.controls.poll(nowUs)) {
       this.connection?.command(command, nowUs);
       this.presentation?.noteCommand(command);
@@ -56,6 +60,8 @@ export class Game {
 
   /** What to draw, if there is a map yet. @param {number} nowUs */
   frame(nowUs, interpolate = true) {
-    return this.presentation?.frame(nowUs, interpolate) ?? null;
+    const frame = this.presentation?.frame(nowUs, interpolate) ?? null;
+    if (frame) this.controls.noteFrame(nowUs, frame.time.tick);
+    return frame;
   }
 }

@@ -6,7 +6,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { Connection } from "../../client/web/replica/connection.js";
 import { fail, fromHex, ProtocolError, toHex, writeInt } from "../../client/web/wire/fields.js";
-import { readMessage, Staging, writeMessage } from "../../client/web/wire/messages.js";
+import { CloseCode, readMessage, Staging, writeMessage } from "../../client/web/wire/messages.js";
 import { motionError, orders } from "./runs.js";
 
 const MOST_ERROR = 0.001;
@@ -15,11 +15,10 @@ const NEW_CONNECTION = {
   tick: null,
   place: null,
   stride: null,
-  game: null,
-  dialogue: null,
-  hero: { arrows: 0, target_id: 0 },
-  hud: { rows: [] },
-  inventory: { items: [] },
+  game: { title: "", features: 0, actions: [], sounds: [], footsteps: [] },
+  hero: { target_id: 0, prompt: "", unavailable: 0, is_watching: false },
+  panels: [],
+  view: { light: [255, 255, 255, 255], volume: 255, fade_ms: 0 },
   players: { total: 0, players: [] },
   cells: [],
   sight: [],
@@ -65,8 +64,9 @@ function refusal(action) {
 
 function valid(name) {
   const [series, { extras: _, part_sizes: __, ...meaning }] = [messages(name), json(name)];
+  if (meaning.type === "farewell") meaning.code = CloseCode[meaning.code.toUpperCase()];
   if (isFromServer(series[0])) return assert.deepEqual(plain(decode(series)), meaning);
-  const secrets = { token: fromHex(meaning.token ?? ""), key: fromHex(meaning.key ?? "") };
+  const secrets = meaning.type === "login" && { token: fromHex(meaning.token), key: fromHex(meaning.key) };
   assert.equal(toHex(writeMessage({ ...meaning, ...secrets })), toHex(series[0]));
 }
 
@@ -82,7 +82,7 @@ function received(name) {
   const { after, state } = json(name);
   const before = after
     ? received(`sequences/${after}`)
-    : { connection: new Connection({ type: "hello" }), chat: [], expected: NEW_CONNECTION };
+    : { connection: new Connection({ type: "login" }), chat: [], expected: NEW_CONNECTION };
   const take = (data) => before.chat.push(...(before.connection.receive(data).commit?.snapshot.chat ?? []));
   const series = messages(name);
   series.slice(0, -1).forEach(take);
@@ -96,7 +96,7 @@ function sequence(name) {
   const state = plain({
     tick,
     ...held,
-    dialogue: held.dialogue?.number ? held.dialogue : null,
+    panels: [...held.panels.values()].map(({ type: _, ...panel }) => panel),
     chat,
     cells: [...cells.values()]
       .map(({ x, y, depth, edges, ...cell }) => ({ tile: [x, y, depth], edges: edges || undefined, ...cell }))

@@ -7,7 +7,7 @@ import { fromHex } from "../../client/web/wire/fields.js";
 /** Each frame that has a map. A message is read before the first frame at or after it. */
 export function* frames(run) {
   const game = new Game();
-  game.connect({ type: "hello", name: "ada", token: new Uint8Array() });
+  game.connect({ type: "login", name: "ada" });
   let next = 0;
   for (const [firstUs, everyUs, count] of run.frames) {
     for (let nowUs = firstUs; nowUs < firstUs + count * everyUs; nowUs += everyUs) {

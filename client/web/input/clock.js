@@ -20,7 +20,6 @@ const percentile = (values, share) => [...values].sort((a, b) => a - b)[Math.flo
 const modulo = (value, modulus) => ((value % modulus) + modulus) % modulus;
 
 export class InputClock {
-  #durationUs;
   #frameUs;
   #framesUs = [USUAL_FRAME_US];
   /** The sum of the lengths of the ticks seen. */
@@ -32,7 +31,7 @@ export class InputClock {
 
   /** @param {number} tickDurationUs @param {number} nowUs */
   constructor(tickDurationUs, nowUs) {
-    this.#durationUs = tickDurationUs;
+    this.durationUs = tickDurationUs;
     this.#frameUs = nowUs;
     /** The time of the next tick. At first, half a tick early is in time at any usual frame rate. */
     this.nextUs = nowUs + tickDurationUs - Math.max(this.#leadUs, Math.floor(tickDurationUs / 2));
@@ -40,15 +39,15 @@ export class InputClock {
 
   /** How far a tick precedes its deadline: its command goes out on the frame after it. */
   get #leadUs() {
-    return Math.min(percentile(this.#framesUs, 3 / 4) + SAFETY_US, this.#durationUs);
+    return Math.min(percentile(this.#framesUs, 3 / 4) + SAFETY_US, this.durationUs);
   }
 
   /** Takes in what a MAP says about time. @param {number} tick @param {number} durationUs
    * @param {{stamp_us: number, early_us: number} | undefined} echo @param {number} arrivedUs */
   observe(tick, durationUs, echo, arrivedUs) {
-    this.#serverUs += (tick - (this.#tick ?? tick)) * this.#durationUs;
+    this.#serverUs += (tick - (this.#tick ?? tick)) * this.durationUs;
     this.#tick = tick;
-    this.#durationUs = durationUs;
+    this.durationUs = durationUs;
     if (!echo) return;
     const sentUs = arrivedUs + ((echo.stamp_us - arrivedUs) | 0);
     this.#deadlinesUs.push(sentUs + echo.early_us - this.#serverUs);
@@ -61,14 +60,14 @@ export class InputClock {
     if (this.#framesUs.length > FRAMES_KEPT) this.#framesUs.shift();
     this.#frameUs = nowUs;
     const times = [];
-    for (; this.nextUs <= nowUs; this.nextUs += this.#durationUs) times.push(this.nextUs);
+    for (; this.nextUs <= nowUs; this.nextUs += this.durationUs) times.push(this.nextUs);
     return times;
   }
 
   /** Discards the ticks up to a time, keeping their phase. @param {number} nowUs */
   skipTo(nowUs) {
     if (this.nextUs <= nowUs) {
-      this.nextUs = nowUs + this.#durationUs - ((nowUs - this.nextUs) % this.#durationUs);
+      this.nextUs = nowUs + this.durationUs - ((nowUs - this.nextUs) % this.durationUs);
     }
     this.#frameUs = nowUs;
   }
@@ -76,7 +75,7 @@ export class InputClock {
   /** Moves the next tick a little towards the best phase. Call it at most once a tick.
    * @param {number} nowUs */
   steer(nowUs) {
-    const durationUs = this.#durationUs;
+    const durationUs = this.durationUs;
     // When a frame spans ticks, their commands leave together, and phase makes no difference.
     if (!this.#deadlinesUs.length || this.#leadUs >= durationUs) return;
     // A report that a stall held up for over a tick would have been late at any phase.

@@ -3,13 +3,19 @@
 // Each event goes to the tick that it happened in, however late the frame that finds it. A tap that
 // starts and ends between two ticks is held at neither, and shows in `pressed` and `released`.
 
-import { MOVEMENT } from "../wire/messages.js";
+import { SUBTICKS } from "../wire/grid.js";
+import { Flag, MOVEMENT } from "../wire/messages.js";
 
 /** @import { Click, Command } from "../wire/messages.js" */
 /** @import { InputClock } from "./clock.js" */
 
 // A server queues this much input. After a longer gap between frames, the keys are let go.
 const BACKLOG_US = 1_500_000;
+// More than there are in two ticks, on any display.
+const FRAMES_KEPT = 256;
+const ACTIONS = ~(MOVEMENT | Flag.RUN);
+
+/** @typedef {{timeUs: number, held: number, click?: Click}} Event */
 
 export class Controls {
   /** Null while there is no server to tick for. @type {InputClock | null} */
@@ -17,10 +23,16 @@ export class Controls {
   /** The flags that each source holds down, after the events posted so far.
    * @type {Map<string, number>} */
   #sources = new Map();
-  /** In order of time. @type {{timeUs: number, held: number, click?: Click}[]} */
+  /** In order of time. @type {Event[]} */
   #events = [];
+  /** The number of the last command. */
+  number = 0;
+  /** The flags of the actions that fire when their key comes up. */
+  firesOnRelease = 0;
+  /** The latest frames, oldest first. @type {{timeUs: number, tick: number}[]} */
+  #frames = [];
   #held = 0;
-  #number = 0;
+  #tickUs = 0;
   #polledUs = Infinity;
 
   /** Says which flags a key, a stick or a finger holds down from now on.
@@ -58,11 +70,34 @@ export class Controls {
       return [];
     }
     if (wasFrozen || nowUs - clock.nextUs > BACKLOG_US) clock.skipTo(nowUs);
-    const commands = clock.due(nowUs).map((timeUs) => ({ number: ++this.#number, ...this.#latch(timeUs) }));
+    const commands = clock.due(nowUs).map((timeUs) => {
+      this.#tickUs = timeUs;
+      return { ...this.#latch(timeUs), number: ++this.number };
+    });
     const last = commands.at(-1);
     // In mid-walk a shift of phase could leave a server tick without its command.
     if (last && !((last.held | last.pressed) & MOVEMENT)) clock.steer(nowUs);
     return commands;
+  }
+
+  /** The time in input ticks: n when command n is made, and rising evenly to the next.
+   * @param {number} nowUs */
+  inputTime(nowUs) {
+    if (!this.clock) return this.number;
+    const { nextUs, durationUs } = this.clock;
+    const lastUs = Math.max(this.#tickUs, nextUs - 2 * durationUs);
+    return this.number + Math.min(Math.max((nowUs - lastUs) / Math.max(nextUs - lastUs, 1), 0), 1);
+  }
+
+  /** The next tick's command, if nothing more were to happen before it. */
+  preview() {
+    return this.#fold(this.#events, Infinity);
+  }
+
+  /** Notes the render time of a frame, so that a command can say what its player saw.
+   * @param {number} timeUs @param {number} tick */
+  noteFrame(timeUs, tick) {
+    if (this.#frames.push({ timeUs, tick }) > FRAMES_KEPT) this.#frames.shift();
   }
 
   /** @param {number} timeUs @param {Click} [click] */
@@ -71,18 +106,31 @@ export class Controls {
     this.#events.push({ timeUs: Math.max(timeUs, this.#events.at(-1)?.timeUs ?? timeUs), held, click });
   }
 
-  /** Folds the events up to a time into flags, keeping every edge. @param {number} untilUs */
+  /** Uses up the events up to a time. @param {number} untilUs */
   #latch(untilUs) {
-    /** @type {Omit<Command, "number">} */
-    const tick = { held: this.#held, pressed: 0, released: 0 };
-    while (this.#events[0]?.timeUs <= untilUs) {
-      const [{ held, click }] = this.#events.splice(0, 1);
-      tick.pressed |= held & ~tick.held;
-      tick.released |= tick.held & ~held;
-      tick.held = held;
-      tick.click = click ?? tick.click;
+    const count = this.#events.findLastIndex((each) => each.timeUs <= untilUs) + 1;
+    const command = this.#fold(this.#events.splice(0, count), untilUs);
+    this.#held = command.held;
+    return command;
+  }
+
+  /** The next command, from the events of its tick. It keeps every edge.
+   * @param {Event[]} events @param {number} tickUs @returns {Command} */
+  #fold(events, tickUs) {
+    /** @type {Command} */
+    const command = { number: this.number + 1, held: this.#held, pressed: 0, released: 0 };
+    let aimedUs = tickUs;
+    for (const { timeUs, held, click } of events) {
+      const [pressed, released] = [held & ~command.held, command.held & ~held];
+      const fired = (pressed & ACTIONS & ~this.firesOnRelease) | (released & this.firesOnRelease);
+      if (click || fired) aimedUs = Math.min(aimedUs, timeUs);
+      command.pressed |= pressed;
+      command.released |= released;
+      command.held = held;
+      command.click = click ?? command.click;
     }
-    this.#held = tick.held;
-    return tick;
+    const seen = this.#frames.findLast((each) => each.timeUs <= aimedUs) ?? this.#frames[0];
+    command.render_time = Math.floor((seen?.tick ?? 0) * SUBTICKS);
+    return command;
   }
 }

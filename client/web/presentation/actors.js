@@ -3,13 +3,13 @@
 import { Registry } from "../motion/registry.js";
 import { identityOf } from "../replica/entities.js";
 import { areJoined, OFFSETS, STOREY, SUBTICKS, tileKey } from "../wire/grid.js";
-import { Motion, Status } from "../wire/records.js";
+import { Motion, USUAL_TRAITS } from "../wire/records.js";
 import { Effects } from "./effects.js";
 import { Flight } from "./flight.js";
 import { Puppet } from "./puppet.js";
 
 /** @import { RenderTime } from "../motion/timeline.js" */
-/** @import { Entity } from "../replica/entities.js" */
+/** @import { Entity, Look } from "../replica/entities.js" */
 /** @import { Commit, Replica } from "../replica/replica.js" */
 /** @import { Manifest } from "../wire/manifest.js" */
 /** @import { EntityRecord, RecordOf } from "../wire/records.js" */
@@ -75,9 +75,9 @@ export class Actors {
       case "climb":
         return this.#step(puppet, record, entity, tick);
       case "appear":
-        return this.#noteStatus(puppet, entity.look.status, tick);
+        return this.#noteLook(puppet, entity.look, tick);
       case "change":
-        this.#noteStatus(puppet, entity.look.status, tick);
+        this.#noteLook(puppet, entity.look, tick);
         return this.#change(puppet, entity, tick, "facing" in record.traits);
       case "act":
         // Like a glide, it spans the tick before: an arrow is seen to leave the bow.
@@ -141,7 +141,7 @@ export class Actors {
   /** @param {Puppet} puppet @param {RecordOf<"clear">} record @param {number} tick */
   #clear(puppet, { reason }, tick) {
     const { identity } = puppet;
-    this.#noteStatus(puppet, puppet.committedStatus & ~Status.CHARGING, tick);
+    this.#noteLook(puppet, { ...puppet.committedLook, aura: USUAL_TRAITS.aura }, tick);
     if (reason === "revoked") return this.registry.erase(identity);
     const pose = this.registry.poseAt(identity, tick);
     if (pose && (reason === "died" || reason === "impact")) {
@@ -152,13 +152,14 @@ export class Actors {
     this.registry.retire(identity, tick);
   }
 
-  /** @param {Puppet} puppet @param {number} status @param {number} tick */
-  #noteStatus(puppet, status, tick) {
-    const [began, ended] = [status & ~puppet.committedStatus, puppet.committedStatus & ~status];
-    puppet.committedStatus = status;
-    if (began & Status.CHARGING) this.effects.start("wind_up", puppet.identity, tick);
-    if (ended & Status.CHARGING) this.effects.stop("wind_up", puppet.identity, tick);
-    if (ended & Status.FALLEN) this.effects.start("return", puppet.identity, tick);
+  /** Starts and stops the effects that follow from a change of look.
+   * @param {Puppet} puppet @param {Look} look @param {number} tick */
+  #noteLook(puppet, look, tick) {
+    const { identity, committedLook: before } = puppet;
+    puppet.committedLook = look;
+    if (look.aura[3] && !before.aura[3]) this.effects.start("wind_up", identity, tick);
+    if (before.aura[3] && !look.aura[3]) this.effects.stop("wind_up", identity, tick);
+    if (before.pose === "fallen" && look.pose !== "fallen") this.effects.start("return", identity, tick);
   }
 
   /** Whether a move may glide to another height: by disclosed stairs, or through the air.

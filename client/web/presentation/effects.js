@@ -48,8 +48,9 @@ export class Effects {
     for (const each of this.#running) if (each.identity === actor.identity) each.restingPlace = actor;
   }
 
-  clear() {
-    this.#running = [];
+  /** Ends the marks of what has happened. A wind-up shows an aura, which goes on. */
+  cut() {
+    this.#running = this.#running.filter((each) => each.kind === "wind_up");
   }
 
   /** Oldest first. Those of an entity that was hidden go with it.

@@ -8,6 +8,7 @@ import { identityOf, isHero } from "../replica/entities.js";
 import { MOVEMENT } from "../wire/messages.js";
 import { Actors, isTeleport } from "./actors.js";
 import { Scenery, Schedule } from "./scenery.js";
+import { Viewpoint } from "./viewpoint.js";
 
 /** @import { Pose } from "../motion/history.js" */
 /** @import { RenderTime } from "../motion/timeline.js" */
@@ -17,6 +18,7 @@ import { Scenery, Schedule } from "./scenery.js";
 /** @import { Command } from "../wire/messages.js" */
 /** @import { Effect } from "./effects.js" */
 /** @import { Actor } from "./puppet.js" */
+/** @import { ShownView } from "./viewpoint.js" */
 
 // A hero who stands this many ticks is not going to get there. It covers a slow round trip.
 const PATIENCE_TICKS = 8;
@@ -30,8 +32,9 @@ const PATIENCE_TICKS = 8;
  * @property {Manifest} manifest
  * @property {Scenery} scenery shared with later frames, which change it
  * @property {Held} shown
+ * @property {ShownView} view
  * @property {Actor} hero
- * @property {Actor[]} actors the hero included
+ * @property {Actor[]} actors the hero included, unless it only watches
  * @property {Effect[]} effects
  * @property {Actor[]} stepping those who have just set out on a step
  * @property {Tile | null} destination where the player has clicked, until the hero is there
@@ -47,7 +50,8 @@ export class Presentation {
   /** One region's. A new map replaces them, and their scenery and schedule. @type {Actors | null} */
   #actors = null;
   /** @type {Held} */
-  #shown = {};
+  #shown = { panels: new Map() };
+  #viewpoint = new Viewpoint();
   /** @type {Sound[]} */
   #sounds = [];
   /** @type {string[]} */
@@ -80,16 +84,18 @@ export class Presentation {
     this.timeline.commit(tick, snapshot.header.tick_duration_us, arrivedUs);
     if (!this.#actors || snapshot.header.update === "new_map") {
       this.#actors = new Actors(manifest, this.#replica, this.#sceneryFor(commit), new Schedule());
+      this.#viewpoint.cut();
       this.#destination = null;
       this.timeline.cut();
     } else if (identityOf(hero) !== this.#hero || heroTeleports(commit)) {
-      this.#actors.effects.clear();
+      this.#actors.effects.cut();
       this.#destination = null;
       this.timeline.cut();
     }
     this.#hero = identityOf(hero);
     this.#tick = tick;
     const [{ scenery, schedule }, { held }] = [this.#actors, this.#replica];
+    if (snapshot.view || snapshot.manifest) this.#viewpoint.change(held, tick, snapshot.header.tick_duration_us);
     schedule.at(tick, () => {
       if (cells.size || sight) scenery.apply(cells, sight);
       scenery.places.add(held.place?.name);
@@ -115,14 +121,16 @@ export class Presentation {
     const { actors, effects, stepping } = this.#actors.sample(time, interpolate);
     const hero = actors.get(this.#hero);
     if (!hero) return null;
+    const drawn = [...actors.values()].filter((each) => each !== hero || !this.#shown.hero?.is_watching);
     return {
       nowUs,
       time,
       manifest,
       scenery,
       shown: this.#shown,
+      view: this.#viewpoint.sample(time.tick, hero, drawn),
       hero,
-      actors: [...actors.values()],
+      actors: drawn,
       effects,
       stepping,
       destination: this.#markedOn(registry.poseAt(this.#hero, time.tick), time.tick),

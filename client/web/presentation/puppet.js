@@ -5,7 +5,7 @@
 
 import { identityOf } from "../replica/entities.js";
 import { DIRECTIONS, directionOf } from "../wire/grid.js";
-import { Status } from "../wire/records.js";
+import { USUAL_TRAITS } from "../wire/records.js";
 
 /** @import { Pose, Transform } from "../motion/history.js" */
 /** @import { Entity, Look } from "../replica/entities.js" */
@@ -17,8 +17,8 @@ import { Status } from "../wire/records.js";
 
 // The last walk frame lingers this many ticks, so that a late step does not flash the idle clip.
 const SETTLE_TICKS = 0.5;
-// A fall takes this long, and then its last frame stays.
-const FALL_TICKS = 3;
+// The clip of a pose, such as a fall, takes this long. Then its last frame stays.
+const POSE_TICKS = 3;
 // `anim_speed` counts in these parts of a tick.
 const SPEED_UNITS = 16;
 
@@ -46,7 +46,8 @@ const SPEED_UNITS = 16;
 
 /** The drawn side of one entity. Its methods are called as the render time reaches them. */
 export class Puppet {
-  committedStatus = 0;
+  /** The newest that the server has sent. @type {Look} */
+  committedLook = USUAL_TRAITS;
   /** When the last step that was drawn began. */
   steppedAt = -Infinity;
   /** @type {Flight | null} */
@@ -56,8 +57,7 @@ export class Puppet {
   #light;
   #facing;
   #facedAt = -Infinity;
-  /** @type {number | null} */
-  #fellAt = null;
+  #posedAt = -Infinity;
   /** @type {{record: RecordOf<"act">, start: number} | null} */
   #action = null;
 
@@ -70,13 +70,12 @@ export class Puppet {
     this.#manifest = manifest;
     this.#light = light;
     this.#facing = entity.facing;
-    this.dress(entity, -Infinity);
   }
 
   /** Takes on an entity's traits and flags. @param {Entity} entity @param {number} tick */
   dress(entity, tick) {
+    if (entity.look.pose !== this.#entity.look.pose) this.#posedAt = tick;
     this.#entity = entity;
-    this.#fellAt = entity.look.status & Status.FALLEN ? (this.#fellAt ?? tick) : null;
   }
 
   /** Faces another way, until a later step starts. @param {Direction} facing @param {number} tick */
@@ -127,7 +126,8 @@ export class Puppet {
   /** @param {Figure} figure @param {Pose} pose @param {number} tick
    * @returns {{clip: Clip, frame: number, facing?: Direction, isLying?: boolean}} */
   #playing(figure, pose, tick) {
-    if (this.#fellAt !== null) return fallen(figure, (tick - this.#fellAt) / FALL_TICKS);
+    const { look, entity_id } = this.#entity;
+    if (look.pose === "fallen") return posed(figure, look.pose, (tick - this.#posedAt) / POSE_TICKS);
     if (this.#action) {
       const { record, start } = this.#action;
       const frame = Math.floor(((tick - start) * SPEED_UNITS) / record.anim_speed);
@@ -136,8 +136,10 @@ export class Puppet {
     }
     let clip = pose.rested < SETTLE_TICKS && clipOf(figure, "walk");
     if (clip) return { clip, frame: Math.floor(pose.travelled * figure.frames_per_tile) % clip.frames };
+    if (look.pose !== "idle" && clipOf(figure, look.pose)) {
+      return posed(figure, look.pose, (tick - this.#posedAt) / POSE_TICKS);
+    }
     // The ID shifts the phase, so that a crowd does not breathe in step.
-    const { look, entity_id } = this.#entity;
     const beat = Math.trunc((tick * SPEED_UNITS) / look.anim_speed) + entity_id;
     clip = idleClip(figure);
     return { clip, frame: Math.abs(beat) % clip.frames };
@@ -163,8 +165,11 @@ const clipOf = (figure, kind) => figure.clips.find((clip) => clip.kind === kind)
 export const idleClip = (figure) => clipOf(figure, "idle") ?? figure.clips[0];
 
 /** How a figure looks some share of the way through a fall. @param {Figure} figure @param {number} share */
-export function fallen(figure, share) {
-  const clip = clipOf(figure, "fallen");
+export const fallen = (figure, share) => posed(figure, "fallen", share);
+
+/** @param {Figure} figure @param {Clip["kind"]} kind @param {number} share */
+function posed(figure, kind, share) {
+  const clip = clipOf(figure, kind);
   const frame = clip ? Math.floor(Math.max(0, Math.min(share * clip.frames, clip.frames - 1))) : 0;
   return { clip: clip ?? idleClip(figure), frame, isLying: !clip };
 }

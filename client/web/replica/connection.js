@@ -1,7 +1,7 @@
 // The client's side of one connection, with no socket: bytes and a time in, bytes and state out.
 
 import { fail } from "../wire/fields.js";
-import { readMessage, Staging, writeMessage } from "../wire/messages.js";
+import { isIdle, readMessage, Staging, writeMessage } from "../wire/messages.js";
 import { Replica } from "./replica.js";
 
 /** @import { ClientMessage, Command, Message } from "../wire/messages.js" */
@@ -9,21 +9,21 @@ import { Replica } from "./replica.js";
 
 // How often an idle client shows that it still reads.
 const ACK_INTERVAL_US = 1_000_000;
-// All that a server takes which has offered no actions of its own.
-const STANDARD_FLAGS = 0xff;
 
 export class Connection {
   replica = new Replica();
   /** @type {Extract<Message, {type: "welcome"}> | null} */
   welcome = null;
+  /** Whether the hero is drawn ahead of the server. Every report says so. */
+  isPredicted = false;
   #staging = new Staging();
   /** @type {ClientMessage[]} */
   #outbox = [];
   #reportedUs = -Infinity;
 
-  /** @param {Extract<ClientMessage, {type: "hello" | "login"}>} greeting */
-  constructor(greeting) {
-    this.#outbox.push(greeting);
+  /** @param {Extract<ClientMessage, {type: "login"}>} login */
+  constructor(login) {
+    this.#outbox.push(login);
   }
 
   /** Takes one message, and returns it with what it committed, if it completes a MAP.
@@ -42,20 +42,16 @@ export class Connection {
     return { message };
   }
 
-  /** Queues a tick's command, unless it has nothing in it that this server takes.
+  /** Queues a tick's command, unless it has nothing in it.
    * @param {Command} command @param {number} nowUs */
-  command({ number, held, pressed, released, click }, nowUs) {
-    const taken = this.replica.held.game ? ~0 : STANDARD_FLAGS;
-    const masks = { held: held & taken, pressed: pressed & taken, released: released & taken };
-    if (click || masks.held | masks.pressed | masks.released) {
-      this.#report(nowUs, { number, ...masks, click });
-    }
+  command(command, nowUs) {
+    if (!isIdle(command)) this.#report(nowUs, command);
   }
 
-  /** Queues chat or an answer, which only a server that has described its game takes.
-   * @param {Extract<ClientMessage, {type: "say" | "choose"}>} message */
+  /** Queues a message, unless the server has yet to let the player in.
+   * @param {Extract<ClientMessage, {type: "say" | "pick" | "ask_recovery_code"}>} message */
   send(message) {
-    if (this.replica.held.game) this.#outbox.push(message);
+    if (this.welcome) this.#outbox.push(message);
   }
 
   /** Removes and returns the messages to send. Call it at least once a second.
@@ -69,7 +65,7 @@ export class Connection {
   #report(nowUs, command) {
     if (!this.welcome) return;
     const seen_tick = this.replica.tick ?? this.welcome.tick - 1;
-    this.#outbox.push({ type: "report", seen_tick, stamp_us: nowUs, command });
+    this.#outbox.push({ type: "report", seen_tick, stamp_us: nowUs, is_predicted: this.isPredicted, command });
     this.#reportedUs = nowUs;
   }
 }

@@ -2,7 +2,7 @@
 
 import { fail } from "../wire/fields.js";
 import { holds, OFFSETS, SUBTICKS } from "../wire/grid.js";
-import { Motion } from "../wire/records.js";
+import { Motion, USUAL_TRAITS } from "../wire/records.js";
 
 /** @import { Direction, Tile } from "../wire/grid.js" */
 /** @import { Manifest } from "../wire/manifest.js" */
@@ -21,18 +21,6 @@ import { Motion } from "../wire/records.js";
  * @property {number} glide_end in subticks of the unwrapped tick
  * @property {Look} look
  */
-
-/** @type {Look} */
-const DEFAULT_LOOK = {
-  figure: 0,
-  health: 100,
-  status: 0,
-  anim_speed: 32,
-  sub_layer: "actor",
-  size: 1,
-  parts: 1,
-  name: "",
-};
 
 /** @param {Entity} entity */
 export const isHero = (entity) => (entity.motion_flags & Motion.CAMERA_ANCHOR) !== 0;
@@ -73,7 +61,7 @@ function appeared(record, tick, manifest) {
   if (!holds(manifest.bounds, tile[0], tile[1])) contradict(record, "tile", "it is off the map");
   const facing = record.traits.facing ?? record.direction;
   const glide_end = tick * SUBTICKS + record.glide_end;
-  const look = checkedLook(record, DEFAULT_LOOK, manifest);
+  const look = checkedLook(record, USUAL_TRAITS, manifest);
   return { entity_id, generation, motion_flags, tile, height, facing, glide_end, look };
 }
 
@@ -100,6 +88,9 @@ function checkedLook(record, before, manifest) {
   const { facing: _, ...look } = { ...before, ...record.traits };
   if (look.figure >= manifest.figures.length) {
     contradict(record, "traits.figure", "it is not in the manifest");
+  }
+  if (look.layers.some((figure) => figure >= manifest.figures.length)) {
+    contradict(record, "traits.layers", "one is not in the manifest");
   }
   if (look.parts >> (look.size * look.size)) {
     contradict(record, "traits.parts", "there are more than its size allows");

@@ -4,6 +4,7 @@ import { fail } from "../wire/fields.js";
 import { eachTile, holds, tileKey } from "../wire/grid.js";
 import { after, isHero } from "./entities.js";
 
+/** @import { GameInfo, Panel, View } from "../wire/game.js" */
 /** @import { Area } from "../wire/grid.js" */
 /** @import { Manifest } from "../wire/manifest.js" */
 /** @import { Snapshot } from "../wire/messages.js" */
@@ -11,6 +12,7 @@ import { after, isHero } from "./entities.js";
 /** @import { Entity } from "./entities.js" */
 
 const MAX_TICK_GAP = 65_536;
+const MAX_PANELS = 16;
 const MAX_ENTITIES = 4096;
 const MAX_CACHED_TILES = 2_000_000;
 const MAX_CACHED_SPRITES = 4_000_000;
@@ -39,9 +41,9 @@ const MAX_CACHED_SPRITES = 4_000_000;
  * @property {[EntityRecord, Entity][]} records each with its entity's state after it
  */
 
-/** The sections that hold until the next of their kind.
- * @typedef {Pick<Snapshot, "place" | "stride" | "hero" | "hud" | "inventory" | "dialogue" | "game"
- *   | "players">} Held */
+/** What holds until a MAP changes it. `panels` are the open ones by name, oldest first.
+ * @typedef {Pick<Snapshot, "place" | "stride" | "hero" | "view" | "game" | "players">
+ *   & {panels: Map<string, Panel>}} Held */
 
 export class Replica {
   /** The newest tick committed, unwrapped. @type {number | null} */
@@ -55,7 +57,7 @@ export class Replica {
   /** @type {Map<number, Entity>} */
   entities = new Map();
   /** It is replaced, never changed. @type {Held} */
-  held = {};
+  held = { panels: new Map() };
   #spriteCount = 0;
 
   /** Throws ProtocolError, with nothing changed, if the MAP is contradictory.
@@ -65,12 +67,14 @@ export class Replica {
     const manifest = this.#manifestFor(snapshot);
     const base = snapshot.header.update === "new_map" ? new Replica() : this;
     const cells = stageCells(snapshot, manifest);
-    checkShown(snapshot, manifest, (snapshot.game ?? this.held.game)?.sounds.length ?? 0);
     const spriteCount = base.#spritesWith(cells);
     const sight = snapshot.sight?.length ? stageSight(snapshot.sight, manifest) : null;
     const entities = new Map(base.entities);
     const records = stageRecords(snapshot.entities ?? [], entities, tick, manifest);
     const hero = findHero(snapshot, entities);
+    const panels = stagePanels(snapshot, manifest, base.held.panels);
+    const [game, view] = [snapshot.game ?? this.held.game, snapshot.view ?? base.held.view];
+    checkSounds(snapshot, game, view);
 
     // Nothing below can fail.
     for (const [key, cell] of cells) base.cells.set(key, cell);
@@ -83,11 +87,10 @@ export class Replica {
       place: snapshot.place ?? base.held.place,
       stride: snapshot.stride ?? base.held.stride,
       hero: snapshot.hero ?? base.held.hero,
-      hud: snapshot.hud ?? base.held.hud,
-      inventory: snapshot.inventory ?? base.held.inventory,
-      dialogue: snapshot.dialogue ?? base.held.dialogue,
+      panels,
+      view,
       // These two outlast a new map.
-      game: snapshot.game ?? this.held.game,
+      game,
       players: snapshot.players ?? this.held.players,
     };
     this.#spriteCount = spriteCount;
@@ -134,14 +137,30 @@ export class Replica {
   }
 }
 
-/** @param {Snapshot} snapshot @param {Manifest} manifest @param {number} soundCount */
-function checkShown({ inventory, cues }, { figures }, soundCount) {
-  if (inventory?.items.some(({ figure = -1 }) => figure >= figures.length)) {
-    fail("it is not in the manifest", "inventory.items.figure");
+/** @param {Snapshot} snapshot @param {Manifest} manifest @param {Held["panels"]} before */
+function stagePanels({ panels: changes = [] }, { figures }, before) {
+  if (!changes.length) return before;
+  const panels = new Map(before);
+  for (const change of changes) {
+    if (change.type === "close") {
+      panels.delete(change.name);
+      continue;
+    }
+    if (change.rows.some(({ cells }) => cells.some((cell) => cell.type === "icon" && cell.figure >= figures.length))) {
+      fail("it is not in the manifest", "panels.panel.rows.cells.icon.figure");
+    }
+    panels.set(change.name, change);
   }
-  if (cues?.some((cue) => cue.type === "sound_cue" && cue.sound >= soundCount)) {
+  return panels.size > MAX_PANELS ? fail("too many are open", "panels") : panels;
+}
+
+/** @param {Snapshot} snapshot @param {GameInfo | undefined} game @param {View | undefined} view */
+function checkSounds({ cues }, game, view) {
+  const count = game?.sounds.length ?? 0;
+  if (cues?.some((cue) => cue.type === "sound_cue" && cue.sound >= count)) {
     fail("it is not in the game's list", "cues.sound_cue.sound");
   }
+  if ((view?.music ?? -1) >= count) fail("it is not in the game's list", "view.music");
 }
 
 /** @param {Snapshot} snapshot @param {Manifest} manifest */

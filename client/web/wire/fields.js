@@ -134,21 +134,43 @@ export const whole = (read) => (reader) => {
   return reader.left ? fail("bytes are left over") : value;
 };
 
+/** A length, then a value that fills it. @template T
+ * @param {Field<number>} length @param {Field<T>} read @returns {Field<T>} */
+export const prefixed = (length, read) => (reader) => whole(read)(new Reader(reader.take(length(reader))));
+
+/** @template T @param {Field<T>} read @returns {Field<T | undefined>} */
+export const optional = (read) => (reader) => (reader.field("tag", boolean) ? read(reader) : undefined);
+
+/** One kind of a `tagged` value, which gets its name as `type`. @template {string} N @template T
+ * @param {N} type @param {Field<T>} read @returns {Field<T & {type: N}>} */
+export const typed = (type, read) => (reader) => ({ type, ...reader.field(type, read) });
+
+/** A u8 that says which kind follows. @template {Field<unknown>} F
+ * @param {F[]} kinds in the order of their tags @returns {Field<ReturnType<F>>} */
+export const tagged =
+  (kinds, firstTag = 1) =>
+  (reader) =>
+    /** @type {ReturnType<F>} */ ((kinds[reader.field("tag", u8) - firstTag] ?? fail("it is unknown", "tag"))(reader));
+
 // By default a decoder drops a leading byte-order mark. Here it is part of the text.
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 const FORBIDDEN = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;
 
 /** @param {number} most bytes @returns {Field<string>} */
-export const text = (most) => (reader) => {
-  const encoded = reader.take(within(most > 0xff ? u16 : u8, 0, most)(reader));
-  let decoded = "";
-  try {
-    decoded = utf8.decode(encoded);
-  } catch {
-    fail("it is not UTF-8");
-  }
-  return decoded.search(FORBIDDEN) < 0 ? decoded : fail("it holds a control character");
-};
+export const text =
+  (most, hasLines = false) =>
+  (reader) => {
+    const encoded = reader.take(within(most > 0xff ? u16 : u8, 0, most)(reader));
+    let decoded = "";
+    try {
+      decoded = utf8.decode(encoded);
+    } catch {
+      fail("it is not UTF-8");
+    }
+    return (hasLines ? decoded.replaceAll("\n", "") : decoded).search(FORBIDDEN) < 0
+      ? decoded
+      : fail("it holds a control character");
+  };
 
 /** What a person typed, as the bytes of a `text(most)`: cleaned, and cut between characters.
  * @param {string} typed @param {number} most */

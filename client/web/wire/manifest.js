@@ -6,7 +6,7 @@ import { bounds, side } from "./grid.js";
 export const Flip = { HORIZONTAL: 1, VERTICAL: 2, DIAGONAL: 4 };
 export const clipKind = choice(["idle", "walk", "strike", "throw", "cast", "fallen"]);
 
-const colour = tuple({ red: u8, green: u8, blue: u8, alpha: u8 });
+export const colour = tuple({ red: u8, green: u8, blue: u8, alpha: u8 });
 const rect = tuple({ x: u16, y: u16, width: side, height: side });
 
 const sprite = struct({

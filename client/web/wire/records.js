@@ -1,35 +1,64 @@
 // What happens to entities.
 
-import { choice, fail, flags, i16, Reader, struct, text, u8, u16, u32, within } from "./fields.js";
+import {
+  bytes,
+  choice,
+  fail,
+  flags,
+  i16,
+  list,
+  Reader,
+  struct,
+  tagged,
+  text,
+  typed,
+  u8,
+  u16,
+  u32,
+  within,
+} from "./fields.js";
 import { DIRECTIONS, depth, direction, height, SUBTICKS, tile } from "./grid.js";
-import { clipKind } from "./manifest.js";
+import { clipKind, colour } from "./manifest.js";
 
 /** @import { Field } from "./fields.js" */
 
 export const Motion = { INTERPOLATABLE: 1, CAMERA_ANCHOR: 2, PROJECTILE: 4, SNAP: 8 };
-export const Status = { SLOWED: 1, HASTED: 2, CHARGING: 4, FALLEN: 8 };
+export const Tag = { HERO: 1, FOE: 2, USABLE: 4, PUSHABLE: 8 };
 export const SUB_LAYERS = /** @type {const} */ (["item", "actor", "flying"]);
 
 export const entityId = within(u32, 1);
 export const subLayer = choice(SUB_LAYERS);
 const laterFlags = flags(Motion.INTERPOLATABLE | Motion.PROJECTILE | Motion.SNAP);
 
-// A trait's tag is its place here, from 1.
+/** @template T @param {Field<T>} read @param {NoInfer<T>} usual */
+const trait = (read, usual) => ({ read, usual });
+
+// Every trait of an entity's look, with its value until the server sends another. A trait's tag is
+// its place here, from 1. To add one, add a row.
 const TRAITS = {
-  figure: u16,
-  facing: direction,
-  health: within(u8, 0, 100),
-  status: flags(0x0f),
-  anim_speed: within(u8, 1),
-  sub_layer: subLayer,
-  size: within(u8, 1, 4),
-  parts: within(u16, 1),
-  name: text(48),
+  figure: trait(u16, 0),
+  facing: trait(direction, "east"),
+  health: trait(within(u8, 0, 100), 100),
+  pose: trait(clipKind, "idle"),
+  anim_speed: trait(within(u8, 1), 32),
+  sub_layer: trait(subLayer, "actor"),
+  size: trait(within(u8, 1, 4), 1),
+  parts: trait(within(u16, 1), 1),
+  name: trait(text(48), ""),
+  tags: trait(u8, 0),
+  layers: trait(list(within(u8, 0, 8), u16), []),
+  badges: trait(list(within(u8, 0, 4), struct({ colour, rows: bytes(8) })), []),
+  aura: trait(colour, [0, 0, 0, 0]),
+  shooter: trait(u32, 0),
+  tint: trait(colour, [255, 255, 255, 255]),
 };
-/** @typedef {{[K in keyof typeof TRAITS]: ReturnType<typeof TRAITS[K]>}} Traits */
-/** @type {[string, Field<unknown>][]} */
+/** @typedef {{[K in keyof typeof TRAITS]: typeof TRAITS[K]["usual"]}} Traits */
+/** @type {[string, {read: Field<unknown>, usual: unknown}][]} */
 const TRAITS_BY_TAG = Object.entries(TRAITS);
-const traitTag = within(u8, 1, TRAITS_BY_TAG.length);
+export const USUAL_TRAITS = /** @type {Traits} */ (
+  Object.fromEntries(TRAITS_BY_TAG.map(([name, { usual }]) => [name, usual]))
+);
+const traitTag = within(u8, 1);
 
 /** @type {Field<Partial<Traits>>} */
 function traits(outer) {
@@ -38,8 +67,10 @@ function traits(outer) {
   const given = {};
   for (let before = 0; reader.left; ) {
     const tag = reader.field("tag", traitTag);
+    // Tags ascend, so all that follows an unknown one is from a later release too.
+    if (tag > TRAITS_BY_TAG.length) break;
     if (tag <= before) fail("tags are not in ascending order");
-    const [name, read] = TRAITS_BY_TAG[tag - 1];
+    const [name, { read }] = TRAITS_BY_TAG[tag - 1];
     given[name] = reader.field(name, read);
     before = tag;
   }
@@ -67,10 +98,6 @@ const paced = (read) => (reader) => {
   return { ...others, ...spread };
 };
 
-/** @template {string} N @template T @param {N} type @param {Field<T>} read
- * @returns {Field<T & {type: N}>} */
-export const typed = (type, read) => (reader) => ({ type, ...reader.field(type, read) });
-
 const stepFields = { pace: stepPace, entity_id: entityId, motion_flags: laterFlags };
 const appearFields = paced(
   struct({
@@ -86,7 +113,7 @@ const appearFields = paced(
 );
 
 const step = typed("step", paced(struct(stepFields)));
-const TAGGED = [
+const other = tagged([
   typed("appear", (reader) => {
     const appear = appearFields(reader);
     return appear.glide_end < appear.duration ? appear : fail("its last step has yet to start");
@@ -102,12 +129,11 @@ const TAGGED = [
       reason: choice(["out_of_sight", "gone", "died", "impact", "revoked"]),
     }),
   ),
-];
+]);
 
 /** @typedef {ReturnType<typeof record>} EntityRecord @param {Reader} reader */
 export function record(reader) {
-  if (reader.bytes[reader.at] >= 0x80) return step(reader);
-  return (TAGGED[u8(reader) - 1] ?? fail("the record is unknown", "tag"))(reader);
+  return reader.bytes[reader.at] >= 0x80 ? step(reader) : other(reader);
 }
 
 /** @template {EntityRecord["type"]} T @typedef {Extract<EntityRecord, {type: T}>} RecordOf */
