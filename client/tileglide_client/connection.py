@@ -77,7 +77,12 @@ class Connection:
 
     def successor(self) -> "Connection":
         """A new connection that asks for the same hero, with the same credentials."""
-        successor = Connection(self.login._replace(token=self.token))
+        login = self.login._replace(token=self.token)
+        if (welcome := self.welcome) is not None:
+            # The codes have been used, and a recovery code may have led to a hero of another name.
+            name = login.name if welcome.is_guest else welcome.name
+            login = login._replace(name=name, recovery_code="", room="")
+        successor = Connection(login)
         successor.skims, successor.is_predicted = self.skims, self.is_predicted
         return successor
 

@@ -58,6 +58,7 @@ class Command(NamedTuple):
     click: WalkTo | Target | None = None
     # What the player was looking at: the render time of the frame on which the tick's first click
     # or action was made, or else of its last frame. It is in subticks, wrapped to a u32.
+    # A client that draws nothing sends 0, and is judged in the present.
     render_time: int = 0
 
     @property

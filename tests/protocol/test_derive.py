@@ -33,7 +33,7 @@ DERIVED = {
     "entities": (SECTIONS["entities"], any_.tuples_of(any_.records, 4)),
     "manifest": (SECTIONS["manifest"], any_.manifests),
     "stride": (SECTIONS["stride"], any_.strides),
-    **{name: (SECTIONS[name], values) for name, values in any_.optional_sections.items()},
+    **{name: (SECTIONS[name], values) for name, values in any_.game_sections.items()},
 }
 ONE_OF_EACH = from_json(meaning("valid/map_records")["entities"], tuple[Record, ...], "")
 

@@ -6,6 +6,7 @@ import pytest
 from tests.support.wire_fixtures import FIXTURES, cases, error_field, meaning, messages
 from tileglide_client.connection import Connection
 from tileglide_protocol import ProtocolError, limits
+from tileglide_protocol.messages import Login
 from tileglide_protocol.wire.codec import decode_server, frame_map
 from tileglide_protocol.wire.hex_text import read_hex
 from tileglide_protocol.wire.transcript import assemble, describe
@@ -34,7 +35,7 @@ def with_items(limit, count):
 def take(limit, series):
     if not limit.get("needs_opening"):
         return next(describe(series))
-    connection = Connection("ada")
+    connection = Connection(Login("ada"))
     return [connection.receive(data) for data in messages("sequences/opening") + series][-1]
 
 
@@ -79,10 +80,12 @@ def test_the_manuals_worked_example_is_the_fixture():
         (limits.MAX_AREAS, "Up to {} [patches]"),
         (limits.MAX_RECORDS, "Up to {} [records]"),
         (limits.MAX_LAYERS, "count, at most {}."),
+        (limits.MAX_PANELS, "Up to {} are open at once"),
+        (limits.MAX_PANEL_ROWS, "| `rows` | Up to {}, to the end"),
         (limits.MAX_ENTITIES, "Over {} entities"),
         (limits.MAX_CACHED_TILES, "Over {} cached tiles"),
         (limits.MAX_CACHED_SPRITES, "over {} sprites on cached tiles"),
-        (limits.MAX_NAME_BYTES, "`name` text({}), `token`"),
+        (limits.MAX_NAME_BYTES, "| `name` | text({}) | |\n| `token`"),
     ],
 )
 def test_the_manual_states_the_limits_that_the_code_has(limit, wording):

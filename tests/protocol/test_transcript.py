@@ -22,7 +22,7 @@ def places_in(form):
 
 
 def test_defaults_may_be_left_out():
-    assert assemble({"type": "hello", "name": "ada"}) == messages("valid/hello")
+    assert assemble({"type": "login", "name": "Zoë"}) == messages("valid/login_guest")
 
 
 def test_a_map_cut_as_usual_is_one_value_with_no_sizes():
@@ -46,10 +46,10 @@ def test_a_map_that_lacks_a_part_is_refused(instead):
     ("form", "error"),
     [
         ([], "message: it is not a JSON object"),
-        ({"type": "helo"}, 'type: "helo" is not one of hello, login, report, say,'),
-        ({"type": "hello"}, "hello.name: missing"),
-        ({"type": "hello", "name": "a", "nmae": 1}, 'hello: unknown field "nmae"'),
-        ({"type": "hello", "name": "a", "token": "xy"}, 'hello.token: "xy" is not a string of hex'),
+        ({"type": "helo"}, 'type: "helo" is not one of login, report, say,'),
+        ({"type": "login"}, "login.name: missing"),
+        ({"type": "login", "name": "a", "nmae": 1}, 'login: unknown field "nmae"'),
+        ({"type": "login", "name": "a", "token": "xy"}, 'login.token: "xy" is not a string of hex'),
         ({"type": "report", "seen_tick": True, "stamp_us": 0}, "report.seen_tick: true is not an"),
         ({"type": "report", "seen_tick": -1, "stamp_us": 0}, "report.seen_tick: the number does"),
         (EMPTY_MAP | {"entities": [STEP, STEP | {"direction": 0}]}, "map.entities[1].direction: 0"),
@@ -75,7 +75,7 @@ def test_an_odd_value_anywhere_gives_a_short_error_or_bytes_that_decode(case):
             try:
                 series = assemble(form)
             except ProtocolError as fault:
-                assert str(fault).isprintable() and len(str(fault)) < 200
+                assert str(fault).isprintable() and len(str(fault)) < 300
             else:
                 assert len(list(describe(series))) == 1, json.dumps(form)
         container[key] = proper

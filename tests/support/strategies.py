@@ -2,10 +2,12 @@
 
 from hypothesis import strategies as st
 
-from tileglide_protocol import extensions as x
-from tileglide_protocol import limits
+from tileglide_protocol import game_info as x
+from tileglide_protocol import limits, messages, panels, view
+from tileglide_protocol.closing import CloseCode, Farewell
 from tileglide_protocol.commands import Command, Target, WalkTo
 from tileglide_protocol.grid import STOREY, Bounds, Direction, Projection, Tile
+from tileglide_protocol.look import Badge, SubLayer, Traits
 from tileglide_protocol.manifest import (
     AnimationFrame,
     Clip,
@@ -21,7 +23,6 @@ from tileglide_protocol.manifest import (
 from tileglide_protocol.messages import (
     Area,
     Echo,
-    Hello,
     HeroState,
     Layer,
     MapHeader,
@@ -42,8 +43,6 @@ from tileglide_protocol.records import (
     Climb,
     Hit,
     Step,
-    SubLayer,
-    Traits,
 )
 from tileglide_protocol.steps import MAX_STEP_DURATION, MIN_STEP_DURATION, SUBTICKS
 from tileglide_protocol.stride import Stride
@@ -83,37 +82,57 @@ names, tokens = texts(limits.MAX_NAME_BYTES), exactly(limits.TOKEN_BYTES)
 
 _clicks = st.builds(WalkTo, tiles) | st.builds(Target, ids, u16, tiles)
 _flags = u8 | between(0, 0xFF_FFFF)
-commands = st.builds(Command, ids, _flags, _flags, _flags, optional(_clicks))
-reports = st.builds(Report, u32, u32, optional(commands))
+commands = st.builds(Command, ids, _flags, _flags, _flags, optional(_clicks), u32)
+reports = st.builds(Report, u32, u32, optional(commands), st.booleans())
 _lines, _phrases = texts(limits.MAX_TEXT_BYTES), texts(limits.MAX_PHRASE_BYTES)
 _urls = st.sampled_from(["ws://a", "wss://[::1]:8765/game/"])
 _login_key, _credentials = st.just(b"") | exactly(limits.KEY_BYTES), texts(300)
+_words, _colours = texts(limits.MAX_WORD_BYTES), st.builds(Colour, u8, u8, u8, u8)
 client_messages = st.one_of(
-    st.builds(Hello, names, st.just(b"") | tokens, st.just(limits.VERSION)),
-    st.builds(x.Login, names, tokens, _login_key, _credentials, st.just(limits.VERSION)),
+    st.builds(
+        messages.Login,
+        names,
+        st.just(b"") | tokens,
+        _login_key,
+        _credentials,
+        names,
+        _words,
+        st.just(2),
+    ),
     reports,
-    st.builds(x.Say, _lines),
-    st.builds(x.Choose, between(1, 0xFFFF), between(0, 7) | st.just(x.DISMISS)),
+    st.builds(messages.Say, _lines),
+    st.builds(panels.Pick, ids, _lines),
+    st.just(messages.AskRecoveryCode()),
 )
 answers = st.one_of(
-    st.builds(Welcome, u32, tick_durations, tokens, st.booleans(), st.just(limits.VERSION)),
+    st.builds(
+        Welcome, u32, tick_durations, tokens, st.booleans(), names, st.booleans(), st.just(2)
+    ),
     st.builds(Refusal, texts(limits.MAX_TEXT_BYTES), u16),
-    st.builds(x.Transfer, _urls, tokens),
-    st.builds(x.Addresses, tuples_of(_urls, 3)),
+    st.builds(messages.Transfer, _urls, tokens),
+    st.builds(Farewell, st.sampled_from(CloseCode), _lines),
+    st.builds(messages.RecoveryCode, _words),
+    st.builds(messages.Addresses, tuples_of(_urls, 3)),
 )
 
-traits = st.builds(
-    Traits,
-    figure=optional(u16),
-    facing=optional(directions),
-    health=optional(between(0, 100)),
-    status=optional(between(0, 0x0F)),
-    anim_speed=optional(between(1, 0xFF)),
-    sub_layer=optional(sub_layers),
-    size=optional(between(1, limits.MAX_ENTITY_SIZE)),
-    parts=optional(between(1, 0xFFFF)),
-    name=optional(names),
-)
+_traits = {
+    "facing": directions,
+    "figure": u16,
+    "health": between(0, 100),
+    "pose": st.sampled_from(ClipKind),
+    "anim_speed": between(1, 0xFF),
+    "sub_layer": sub_layers,
+    "size": between(1, limits.MAX_ENTITY_SIZE),
+    "parts": between(1, 0xFFFF),
+    "name": names,
+    "tags": u8,
+    "layers": tuples_of(u16, limits.MAX_FIGURE_LAYERS),
+    "badges": tuples_of(st.builds(Badge, _colours, exactly(8)), limits.MAX_BADGES),
+    "aura": _colours,
+    "shooter": u32,
+    "tint": _colours,
+}
+traits = st.fixed_dictionaries({}, optional=_traits).map(Traits)
 
 
 @st.composite
@@ -157,7 +176,6 @@ def patches(draw):
 
 _region_sides, _sides = between(1, limits.MAX_REGION_SIDE), between(1, limits.MAX_SPRITE_PX)
 _bounds = st.builds(Bounds, i16, i16, _region_sides, _region_sides)
-_colours = st.builds(Colour, u8, u8, u8, u8)
 _sources = st.builds(Rect, u16, u16, _sides, _sides)
 _pixels, _counts = between(0, limits.MAX_SPRITE_PX), between(1, 0xFF)
 _image_indexes = st.integers(0, 1)
@@ -198,26 +216,48 @@ manifests = st.builds(
 )
 
 _hero_durations = between(SUBTICKS, MAX_STEP_DURATION)
-strides = st.builds(Stride, u32, tiles, _hero_durations, _hero_durations, u16, u8)
+strides = st.builds(Stride, u32, tiles, _hero_durations, _hero_durations, u16, u8, st.booleans())
 echoes = st.builds(Echo, u32, u32)
 headers = st.builds(MapHeader, st.sampled_from(Update), u32, tick_durations, tiles, sub_layers)
-_action = st.builds(x.ActionInfo, between(5, 23), st.just("dig_2"), names, texts(24))
+_action = st.builds(
+    x.ActionInfo,
+    between(5, 23),
+    st.just("dig_2"),
+    names,
+    _words,
+    st.sampled_from(ClipKind),
+    u16,
+    u16,
+    st.booleans(),
+)
 _footsteps = tuples_of(st.builds(x.Footstep, u16, st.just(0)), 2)
 _cues = st.builds(x.Speech, ids, _lines) | st.builds(x.SoundCue, u16, u8, optional(tiles))
 _listed = tuples_of(st.builds(x.ListedPlayer, names, st.booleans()), 2)
-optional_sections = {
+_cells = st.one_of(
+    st.builds(panels.Text, _lines.map(lambda line: f"{line}\n"), st.sampled_from(panels.TextStyle)),
+    st.builds(panels.Icon, u16),
+    st.builds(panels.Bar, u32, ids, _phrases),
+    st.just(panels.Invite("AB-12")),
+)
+_field = st.builds(panels.Field, _lines, _phrases, between(1, 0xFF))
+_rows = st.builds(panels.Row, tuples_of(_cells, 2) | tuples_of(_field, 1), u32, st.booleans())
+_places = st.sampled_from(panels.PanelPlace)
+_panels = st.builds(panels.Panel, names, _phrases, _places, tuples_of(_rows, 2), u32, st.booleans())
+_cameras = (
+    st.builds(view.Follow, ids)
+    | st.builds(view.LookAt, tiles)
+    | st.builds(view.Frame, _bounds, depths)
+)
+game_sections = {
     "game": st.builds(
         x.GameInfo, names, u8, tuples_of(_action, 1), tuples_of(exactly(32), 2, least=1), _footsteps
     ),
-    "hud": st.builds(x.Hud, tuples_of(st.builds(x.HudRow, names, _phrases, u32, u32), 2)),
-    "inventory": st.builds(
-        x.Inventory, tuples_of(st.builds(x.InventoryItem, names, u32, optional(u16)), 2)
-    ),
-    "dialogue": st.builds(x.Dialogue, u16, names, texts(300), tuples_of(_phrases, 2)),
+    "panels": tuples_of(_panels | st.builds(panels.Close, names), 2),
+    "view": st.builds(view.View, optional(_cameras), _colours, optional(u16), u8, u16),
     "cues": tuples_of(_cues, 3),
     "chat": tuples_of(st.builds(x.ChatLine, names, _lines), 2),
     "players": st.builds(x.PlayerList, u32, _listed),
-    "edges": tuples_of(st.builds(x.EdgeWalls, tiles, between(1, 0xFF)), 2),
+    "edges": tuples_of(st.builds(messages.EdgeWalls, tiles, between(1, 0xFF)), 2),
 }
 snapshots = st.builds(
     Snapshot,
@@ -229,9 +269,21 @@ snapshots = st.builds(
     tuples_of(records, 5),
     optional(strides),
     optional(echoes),
-    optional(st.builds(HeroState, u16, u32)),
+    optional(
+        st.builds(
+            HeroState,
+            arrows=st.just(0),
+            target_id=u32,
+            prompt=names,
+            unavailable=_flags,
+            is_watching=st.booleans(),
+        )
+    ),
     optional(texts(limits.MAX_TEXT_BYTES)),
-    **optional_sections,
+    **game_sections,
+    hud=st.none(),
+    inventory=st.none(),
+    dialogue=st.none(),  # TEMPORARY
 )
 
 

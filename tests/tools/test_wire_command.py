@@ -34,7 +34,7 @@ def test_raw_bytes_from_either_end_go_to_json_and_back(case):
 
 @pytest.mark.parametrize("options", [[], ["--indent"]])
 def test_what_decode_prints_of_a_conversation_encodes_to_the_same_bytes(options):
-    cases = "valid/hello_resuming", "sequences/opening", "valid/map_in_three_parts"
+    cases = "valid/login", "sequences/opening", "valid/map_in_three_parts"
     text = "\n".join(map(hex_text, cases))
 
     printed = wire("decode", "-", *options, given=text.encode()).stdout
@@ -45,20 +45,22 @@ def test_what_decode_prints_of_a_conversation_encodes_to_the_same_bytes(options)
 
 
 def test_encode_takes_an_array():
-    given = json.dumps([{"type": "hello", "name": "a"}, {"type": "hello", "name": "b"}])
+    given = json.dumps([{"type": "login", "name": "a"}, {"type": "login", "name": "b"}])
 
-    assert wire("encode", "-", given=given).stdout == "01 00 01 01 61 00\n\n01 00 01 01 62 00\n"
+    assert wire("encode", "-", given=given).stdout == "\n".join(
+        f"01 00 02 01 {name} 00 00 00 00 00 00\n" for name in (61, 62)
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_text_saved_on_windows_is_read(encoding):
-    printed = wire("decode", "-", given="01 00 01\r\n01 61 00\r\n".encode(encoding)).stdout
+    printed = wire("decode", "-", given="03\r\n01 61\r\n".encode(encoding)).stdout
 
-    assert wire("encode", "-", given=printed.encode(encoding)).stdout == "01 00 01 01 61 00\n"
+    assert wire("encode", "-", given=printed.encode(encoding)).stdout == "03 01 61\n"
 
 
 def test_a_malformed_message_names_its_field_and_its_place():
-    text = "\n".join(map(hex_text, ["valid/hello", "malformed/step_too_quick", "valid/hello"]))
+    text = "\n".join(map(hex_text, ["valid/login", "malformed/step_too_quick", "valid/login"]))
 
     with pytest.raises(ProtocolError, match=r"duration 63 .* \(message 2 of 3\)") as caught:
         wire("decode", "-", given=text)
@@ -80,7 +82,7 @@ def test_a_malformed_message_names_its_field_and_its_place():
         ("encode -", "[" * 100_000, "too deep"),
         ("encode -", "9" * 5000, "too long a number"),
         ("encode -", '{"a\\n": 1, "a\\n": 2}', r"the field 'a\\n' twice"),
-        ("encode -", '{"type": "hello", "name": "a"} 5', r"not a JSON object \(message 2 of 2\)"),
+        ("encode -", '{"type": "login", "name": "a"} 5', r"not a JSON object \(message 2 of 2\)"),
         ("encode --raw -", json.dumps(meaning("valid/map_in_three_parts")), "3 messages apart"),
     ],
     ids=lambda value: str(value)[:24],

@@ -21,6 +21,7 @@ import atheris
 with atheris.instrument_imports(include=["tileglide_protocol", "tileglide_client"]):
     from tileglide_client.connection import Connection, RefusedError
     from tileglide_protocol import ProtocolError
+    from tileglide_protocol.messages import Login
     from tileglide_protocol.wire import codec, parts, reference
     from tileglide_protocol.wire import message_layout as layout
     from tileglide_protocol.wire.fields import Layout
@@ -63,11 +64,13 @@ def check_round_trip(messages: list[bytes]) -> None:
     except ProtocolError as fault:
         assert fault.field and str(fault).isprintable()
         return
-    assert [data for form in forms for data in assemble(form)] == messages
+    again = [data for form in forms for data in assemble(form)]
+    skipped_a_trait = "traits" in json.dumps(forms) and list(describe(again)) == forms
+    assert again == messages or skipped_a_trait
 
 
 def check_replica(messages: list[bytes]) -> None:
-    connection = Connection("fuzz")
+    connection = Connection(Login("fuzz"))
     state = vars(connection.replica)
     for data in messages if messages[0].startswith(OPENING[0][:1]) else OPENING + messages:
         before = {name: copy(v) if isinstance(v, dict | deque) else v for name, v in state.items()}

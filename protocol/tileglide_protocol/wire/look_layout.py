@@ -4,6 +4,7 @@ Traits come in the order of their tags, and a new trait gets a higher tag than a
 reader that meets a tag which it does not know has read all that it can, and skips the rest.
 """
 
+from collections.abc import Mapping
 from enum import IntEnum
 from itertools import pairwise
 from operator import itemgetter
@@ -34,7 +35,6 @@ from tileglide_protocol.wire.manifest_layout import COLOUR
 TRAITS_KEPT = 8192
 
 _STRUCTURES = {Colour: COLOUR, Badge: Shaped(Badge, colour=COLOUR, rows=c.Bytes(BADGE_SIDE))}
-_TAGS: dict[str, int] = {name: get_args(hint)[1].tag for name, hint in TRAIT_HINTS.items()}
 
 
 def _value(kind: Any, trait: Trait) -> Layout:
@@ -52,19 +52,23 @@ def _named(name: str, value: Layout) -> tuple[str, Layout]:
     return name, name / Converted(value, lambda it: (name, it), itemgetter(1))
 
 
-def _gather(pairs: tuple[tuple[str, Any], ...]) -> Traits:
-    known = [pair for pair in pairs if pair[0] in _TAGS]
-    if any(_TAGS[a] >= _TAGS[b] for (a, _), (b, _) in pairwise(known)):
-        raise ValueError("tags are not in ascending order")
-    return Traits(dict(known))
+def traits_layout(hints: Mapping[str, Any]) -> Layout:
+    """A length, and then any of the traits of a table, each as its tag and its value."""
+    tags: dict[str, int] = {name: get_args(hint)[1].tag for name, hint in hints.items()}
+
+    def gather(pairs: tuple[tuple[str, Any], ...]) -> Traits:
+        known = [pair for pair in pairs if pair[0] in tags]
+        if any(tags[a] >= tags[b] for (a, _), (b, _) in pairwise(known)):
+            raise ValueError("tags are not in ascending order")
+        return Traits(dict(known))
+
+    def scatter(traits: Traits) -> list[tuple[str, Any]]:
+        return sorted(traits.items(), key=lambda pair: tags[pair[0]])
+
+    known = {tags[name]: _named(name, _value(*get_args(hint))) for name, hint in hints.items()}
+    later = {tag: _named(f"_{tag}", c.GreedyBytes) for tag in range(max(known) + 1, 0x100)}
+    pairs = Repeated(Tagged(known | later, itemgetter(0)), len(known) + 1)
+    return c.Prefixed(U8, Recurring(Converted(pairs, gather, scatter), TRAITS_KEPT))
 
 
-def _scatter(traits: Traits) -> list[tuple[str, Any]]:
-    return sorted(traits.items(), key=lambda pair: _TAGS[pair[0]])
-
-
-_KNOWN = {_TAGS[name]: _named(name, _value(*get_args(hint))) for name, hint in TRAIT_HINTS.items()}
-_LATER = {tag: _named(f"_{tag}", c.GreedyBytes) for tag in range(max(_KNOWN) + 1, 0x100)}
-_TRAIT = Tagged(_KNOWN | _LATER, itemgetter(0))
-_ALL_TRAITS = Converted(Repeated(_TRAIT, len(_KNOWN) + 1), _gather, _scatter)
-TRAITS = c.Prefixed(U8, Recurring(_ALL_TRAITS, TRAITS_KEPT))
+TRAITS = traits_layout(TRAIT_HINTS)

@@ -27,6 +27,7 @@ from tileglide_protocol.wire.fields import (
     U16,
     U32,
     Converted,
+    Layout,
     Shaped,
     Spread,
     Tagged,
@@ -100,21 +101,6 @@ _PACE = Spread(Converted(U16, _split_pace, _join_pace), "direction", "duration",
 _STEP_PACE = Spread(Converted(U16, _split_step_pace, _join_step_pace), "direction", "duration")
 _STEP = Shaped(Step, pace=_STEP_PACE, entity_id=ENTITY_ID, motion_flags=bits(LATER_FLAGS))
 _CLIMB = Shaped(Climb, **_STEP.fields, depth=DEPTH, height=HEIGHT)
-_APPEAR = checked(
-    Shaped(
-        Appear,
-        entity_id=ENTITY_ID,
-        generation=U16,
-        motion_flags=bits(Motion),
-        tile=TILE,
-        height=HEIGHT,
-        pace=_PACE,
-        glide_end=within(I16, -SUBTICKS, MAX_STEP_DURATION),
-        traits=TRAITS,
-    ),
-    _impossible_glide,
-)
-_CHANGE = Shaped(Change, entity_id=ENTITY_ID, motion_flags=bits(LATER_FLAGS), traits=TRAITS)
 _ACT = Shaped(
     Act,
     entity_id=ENTITY_ID,
@@ -125,14 +111,32 @@ _ACT = Shaped(
 _HIT = Shaped(Hit, entity_id=ENTITY_ID, damage=U16)
 _CLEAR = Shaped(Clear, entity_id=ENTITY_ID, reason=choice(ClearReason))
 
-RECORD = Tagged(
-    {
-        1: (Appear, "appear" / _APPEAR),
-        2: (Climb, "climb" / _CLIMB),
-        3: (Change, "change" / _CHANGE),
-        4: (Act, "act" / _ACT),
-        5: (Hit, "hit" / _HIT),
-        6: (Clear, "clear" / _CLEAR),
-    },
-    untagged=(Step, "step" / _STEP),
-)
+
+def record_layout(traits: Layout) -> Tagged:
+    """Any record, with its traits laid out as given."""
+    appear = Shaped(
+        Appear,
+        entity_id=ENTITY_ID,
+        generation=U16,
+        motion_flags=bits(Motion),
+        tile=TILE,
+        height=HEIGHT,
+        pace=_PACE,
+        glide_end=within(I16, -SUBTICKS, MAX_STEP_DURATION),
+        traits=traits,
+    )
+    change = Shaped(Change, entity_id=ENTITY_ID, motion_flags=bits(LATER_FLAGS), traits=traits)
+    return Tagged(
+        {
+            1: (Appear, "appear" / checked(appear, _impossible_glide)),
+            2: (Climb, "climb" / _CLIMB),
+            3: (Change, "change" / change),
+            4: (Act, "act" / _ACT),
+            5: (Hit, "hit" / _HIT),
+            6: (Clear, "clear" / _CLEAR),
+        },
+        untagged=(Step, "step" / _STEP),
+    )
+
+
+RECORD = record_layout(TRAITS)

@@ -14,6 +14,7 @@ from tileglide_protocol.messages import (
     Area,
     Continuation,
     Layer,
+    Login,
     MapHeader,
     MapStart,
     Patch,
@@ -32,7 +33,7 @@ FEW_FIELDS = 500
 
 @pytest.fixture
 def connection():
-    connection = Connection("ada")
+    connection = Connection(Login("ada"))
     for data in messages("sequences/opening"):
         connection.receive(data)
     return connection

@@ -11,6 +11,7 @@ from tileglide_client.connection import Connection, RefusedError
 from tileglide_client.replica import Entity
 from tileglide_protocol import ProtocolError
 from tileglide_protocol.json_form import to_json
+from tileglide_protocol.messages import Login
 
 SEQUENCES = cases("sequences")
 ACCEPTED = [case for case in SEQUENCES if meaning(case)["error"] is None]
@@ -51,7 +52,7 @@ def expected_state(case):
 
 
 def having_received(earlier):
-    connection = Connection("ada")
+    connection = Connection(Login("ada"))
     for data in earlier:
         connection.receive(data)
     return connection

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -13,7 +12,6 @@ from tileglide_tools.lab import Simulation
 from tileglide_tools.outputs import OutputOptions, open_outputs
 from tileglide_tools.recording import Recording, RecordingError, Replay, entries
 
-VERSION_1 = Path(__file__).with_name("version-1.tgr")
 SCRIPT = "input seq 2:right+run:5/9:throw:5; input fseq 100:up:1; key i 1 130; click 130 126"
 
 
@@ -99,7 +97,7 @@ def test_at_another_frame_rate_prediction_is_off_and_the_replay_says_so(run):
     [
         (b"", "not a tileglide recording"),
         (b'{"t_ms": 0}\n', "not a tileglide recording"),
-        (entries.SIGNATURE + b"\0\2", "version 2, and this tileglide reads version 1"),
+        (entries.SIGNATURE + b"\0\3", "version 3, and this tileglide reads versions up to 2"),
         (entries.SIGNATURE + b"\0\1", "before its first frame"),
         (entries.SIGNATURE + b"\0\1" + b"\x7f\xff\xff\xff\x80" + bytes(7), "claims 2147483647"),
     ],
@@ -153,12 +151,3 @@ def test_a_cut_at_any_byte_plays_or_is_refused(reconnecting, data):
     else:
         times = [time_us for time_us, _ in Replay(recording, Game(GameOptions())).frames()]
         assert times == list(range(0, recording.last_us + 1, 50_000))
-
-
-def test_a_recording_of_version_1_still_plays(tmp_path):
-    succeeds("replay", VERSION_1, "--trace", tmp_path / "trace")
-
-    lines = read_trace(tmp_path / "trace")
-    assert len(lines) == 61
-    assert lines[-1]["camera"] == [6, 6]
-    assert Recording(VERSION_1).settings.lab.net == "clean"

@@ -36,7 +36,8 @@ from tileglide_protocol.wire.grid_layout import TILE
 from tileglide_protocol.wire.record_layout import ENTITY_ID
 
 SIGNATURE = b"\x89tileglide\r\n"
-VERSION = 1
+VERSION = 2
+OLDEST_VERSION = 1
 VERSION_FIELD = struct.Struct(">H")
 # The content's length, that length's complement, and the content's CRC-32. Without the second, a
 # damaged length would pass for a file that was cut off.
@@ -103,11 +104,13 @@ _PATH = Converted(
 )
 _POSITIVE = within(c.Int64ub, 1, MAX_TIME_US)
 
+# Off, on, or as the game says.
+_PREDICT = (False, True, None)
 _OPTIONS = Shaped(
     GameOptions,
     name=text(limits.MAX_NAME_BYTES),
     input_mode=Converted(text(16), InputMode, str),
-    predict=BOOL,
+    predict=Converted(within(U8, 0, 2), _PREDICT.__getitem__, _PREDICT.index),
     max_allowance_us=within(U32, 0, LARGEST_MAX_ALLOWANCE_US),
 )
 _LAB = Shaped(
@@ -140,6 +143,15 @@ _FLAGS = within(
 )
 _POINTER_MOVE = Shaped(PointerMove, time_us=_TIME, x=c.Int32sb, y=c.Int32sb, subject=_SUBJECT)
 
+# A line of chat has no key, and a line that was typed into a panel has.
+_FIELD_KEY = Converted(c.Optional(U32), lambda key: key or 0, lambda key: key or None)
+_UTTERANCE = Shaped(
+    Utterance,
+    time_us=_TIME,
+    text=text(255),
+    **({"key": _FIELD_KEY} if "key" in Utterance._fields else {}),
+)  # TEMPORARY
+
 IMAGE_TAG, FRAME_TAG = 5, 6
 _ENTRY = Whole(
     Tagged(
@@ -157,7 +169,7 @@ _ENTRY = Whole(
             8: (PointerMove, "pointer" / _POINTER_MOVE),
             9: (Click, "click" / Shaped(Click, time_us=_TIME, subject=_SUBJECT)),
             10: (ReleaseAll, "release" / Shaped(ReleaseAll, time_us=_TIME)),
-            11: (Utterance, "line" / Shaped(Utterance, time_us=_TIME, text=text(255))),
+            11: (Utterance, "line" / _UTTERANCE),
         }
     )
 )

@@ -9,7 +9,7 @@ from tileglide_client.assets import Assets
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.limits import MAX_TOTAL_IMAGE_BYTES
 from tileglide_tools.errors import UsageError
-from tileglide_tools.recording import entries
+from tileglide_tools.recording import entries, version_1
 from tileglide_tools.recording.entries import ENTRY_START, Entry, FrameRun, ImageFile, Settings
 
 _CHUNK_BYTES = 2**20
@@ -26,6 +26,7 @@ class Recording:
         self.path = path
         self.assets = Assets()
         self.is_cut_off = False
+        self._version = entries.VERSION
         settings = last_frame = first_frame = None
         image_bytes = 0
         for offset, content in self._contents():
@@ -45,7 +46,11 @@ class Recording:
         self.first_us, self.last_us = self._time_of(*first_frame), self._time_of(*last_frame)
 
     def entries(self) -> Iterator[Entry]:
-        """All but the settings and the images, in order."""
+        """All but the settings and the images, in order, as today's client would have made them."""
+        stored = self._stored_entries()
+        return version_1.converted(stored) if self._version == 1 else stored
+
+    def _stored_entries(self) -> Iterator[Entry]:
         frame_us = 0
         for offset, content in self._contents():
             entry = self._decode(offset, content)
@@ -78,11 +83,11 @@ class Recording:
         signature, field = file.read(len(entries.SIGNATURE)), file.read(entries.VERSION_FIELD.size)
         if signature != entries.SIGNATURE or len(field) < entries.VERSION_FIELD.size:
             raise RecordingError(f"{self.path}: not a tileglide recording; --record makes one")
-        (version,) = entries.VERSION_FIELD.unpack(field)
-        if version != entries.VERSION:
+        (self._version,) = entries.VERSION_FIELD.unpack(field)
+        if not entries.OLDEST_VERSION <= self._version <= entries.VERSION:
             raise RecordingError(
-                f"{self.path}: a recording of version {version}, "
-                f"and this tileglide reads version {entries.VERSION}"
+                f"{self.path}: a recording of version {self._version}, "
+                f"and this tileglide reads versions up to {entries.VERSION}"
             )
 
     def _decode(self, offset: int, content: bytes) -> Entry:

@@ -8,12 +8,11 @@ from tileglide_client.game import Observer
 from tileglide_client.input import InputEvent, PointerMove
 from tileglide_client.presentation.frame import Frame
 from tileglide_protocol.errors import ProtocolError
-from tileglide_protocol.extensions import Transfer
 from tileglide_protocol.limits import TOKEN_BYTES
 from tileglide_protocol.manifest import Manifest
-from tileglide_protocol.messages import Welcome
+from tileglide_protocol.messages import RecoveryCode, Transfer, Welcome
 from tileglide_protocol.wire import decode_server, encode
-from tileglide_protocol.wire.message_layout import TRANSFER_TAG, WELCOME_TAG
+from tileglide_protocol.wire.message_layout import RECOVERY_CODE_TAG, TRANSFER_TAG, WELCOME_TAG
 from tileglide_tools.recording import entries
 from tileglide_tools.recording.entries import Entry, Settings
 
@@ -34,7 +33,7 @@ class Recorder(Observer):
         self._write(entries.Connected())
 
     def received(self, data: bytes, arrived_us: int) -> None:
-        self._write(entries.Message(arrived_us, _without_token(data)))
+        self._write(entries.Message(arrived_us, _without_secrets(data)))
         self._file.flush()
 
     def disconnected(self) -> None:
@@ -63,13 +62,15 @@ class Recorder(Observer):
         self._file.write(entries.encode_entry(entry))
 
 
-def _without_token(data: bytes) -> bytes:
-    """Recordings are shared, and whoever holds a token can take the hero."""
-    if data and data[0] in (WELCOME_TAG, TRANSFER_TAG):
+def _without_secrets(data: bytes) -> bytes:
+    """Recordings are shared, and whoever holds a token or a recovery code can take the hero."""
+    if data and data[0] in (WELCOME_TAG, TRANSFER_TAG, RECOVERY_CODE_TAG):
         with contextlib.suppress(ProtocolError):
             match message := decode_server(data):
                 case Welcome():
                     return encode(message._replace(token=bytes(TOKEN_BYTES)))
                 case Transfer():
                     return encode(message._replace(ticket=bytes(TOKEN_BYTES)))
+                case RecoveryCode():
+                    return encode(RecoveryCode(""))
     return data
