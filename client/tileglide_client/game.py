@@ -4,7 +4,6 @@ The window, the lab and a replay are thin shells around this. On each frame a sh
 messages that have arrived, calls `frame`, and sends what `outgoing` returns.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,19 +12,20 @@ from tileglide_client.diagnostics import Diagnostics, MapArrival
 from tileglide_client.input import Button, InputEvent, ScriptError
 from tileglide_client.input.clock import InputClock
 from tileglide_client.input.controls import Controls, InputMode, Poll
-from tileglide_client.input.events import Utterance
 from tileglide_client.input.menu import Choice
 from tileglide_client.input.script import check_script
-from tileglide_client.motion import Pose
 from tileglide_client.motion.jitter import DEFAULT_MAX_ALLOWANCE_US
+from tileglide_client.prediction.actions import ActionPredictor
 from tileglide_client.prediction.hero import HeroPredictor
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.presentation.presentation import Presentation
+from tileglide_client.presentation.seen import SeenTimes
 from tileglide_client.replica.clicks import click_on_tile
 from tileglide_client.replica.replica import Commit
 from tileglide_protocol.commands import Command, Target, WalkTo
+from tileglide_protocol.game_info import Feature
 from tileglide_protocol.grid import Tile
-from tileglide_protocol.messages import Update
+from tileglide_protocol.messages import Login, Say, Update
 from tileglide_protocol.steps import slide
 
 
@@ -35,7 +35,7 @@ class GameOptions:
 
     name: str = "player"
     input_mode: InputMode = InputMode.AGILE
-    predict: bool = False
+    predict: bool | None = None  # None leaves it to the game
     max_allowance_us: int = DEFAULT_MAX_ALLOWANCE_US
 
 
@@ -61,13 +61,16 @@ class Game:
     def __init__(self, options: GameOptions) -> None:
         self.options = options
         self.controls = Controls(options.input_mode)
+        self.controls.menu.predict = options.predict
         self.diagnostics = Diagnostics()
         self.observers: list[Observer] = []
         self.connection: Connection | None = None
         self._last_connection: Connection | None = None
         self._presentation: Presentation | None = None
         self._predictor: HeroPredictor | None = None
-        self._render_tick = 0.0
+        self._actions: ActionPredictor | None = None
+        self._last_sent = 0  # the number of this connection's last command that was not idle
+        self._seen = SeenTimes()
         self._tick_us = 1
         self._server_us = 0
         self._map_bytes = 0
@@ -76,23 +79,28 @@ class Game:
 
     @property
     def is_predicting(self) -> bool:
-        """Whether the hero is drawn ahead of the server."""
-        return self.options.predict
+        """Whether the hero is drawn ahead of the server: the player's choice, or the game's."""
+        chosen, connection = self.controls.menu.predict, self._last_connection
+        if chosen is None and connection is not None:
+            return bool(connection.replica.game.features & Feature.PREDICT)
+        return bool(chosen)
 
-    def connect(self, credentials: Credentials | None = None) -> None:
-        """Starts a connection, which asks for the same hero as the last. Its hello is outgoing.
+    def connect(self, login: Login | None = None) -> None:
+        """Starts a connection, whose login is outgoing.
 
-        Give `credentials` only to a server that takes logins.
+        With no `login`, it asks for the same hero as the last connection, or else for a new guest.
         """
         last = self._last_connection
+        if isinstance(login, Credentials):  # TEMPORARY
+            login = Login(self.options.name, last.token if last else b"", *login)  # TEMPORARY
         self.diagnostics.reconnections += bool(last and last.token and not last.transfer)
-        self.connection = last.successor() if last else Connection(self.options.name)
-        self._last_connection = self.connection
-        if credentials is not None:
-            self.connection.log_in(credentials)
-        self._map_bytes = 0
-        if self.options.predict:
-            self._predictor = HeroPredictor(self.connection.replica, self.controls.number)
+        if login is None and last is not None:
+            self.connection = last.successor()
+        else:
+            self.connection = Connection(login or Login(self.options.name))
+        self._last_connection, self._map_bytes = self.connection, 0
+        self._predictor, self._last_sent, self._seen = None, 0, SeenTimes()
+        self._actions = ActionPredictor(self.connection.replica)
         for observer in self.observers:
             observer.connected()
 
@@ -123,7 +131,7 @@ class Game:
         return True
 
     def disconnect(self) -> None:
-        """Ends the connection. The last that is known stays on screen, all of it in a hand-over."""
+        """Ends the connection. The newest MAP shows at once, unless it is a hand-over."""
         is_handed_over = self.connection and self.connection.transfer
         self.connection = self.controls.clock = self._predictor = None
         if self._presentation and not is_handed_over:
@@ -151,17 +159,19 @@ class Game:
     def frame(self, now_us: int) -> Frame | None:
         """Runs the input ticks that are due, and returns what to draw, if there is a map yet."""
         if self.connection and self.connection.replica.header:
-            self._play_scripts(now_us)
+            while self._early_scripts:
+                self.controls.run_script(self._early_scripts.pop(0))
+        self._switch_prediction()
         poll = self.controls.poll(now_us, self._pick)
-        self._send(poll, now_us)
-        frame = None
-        if presentation := self._presentation:
-            interpolate = Choice.INTERPOLATION in self.controls.menu.switched_on
-            frame = presentation.frame(now_us, interpolate=interpolate, lead=self._lead(now_us))
-            if frame is not None:
-                self._render_tick = frame.time.tick
-                self.controls.dialogue.show(frame.hud.dialogue)
-                self._measure(frame, presentation, poll)
+        for event in poll.events:
+            self._seen.note_event(event)
+            if isinstance(event, Button) and event.down:
+                self.diagnostics.note_press(event.time_us, event.flags)
+        frame = self._present(now_us, [command for _, command in poll.commands])
+        if frame is not None:
+            self.controls.show(frame.panels, now_us)
+            self._measure(frame, poll)
+        self._send(poll, frame, now_us)
         if self.controls.scripts.tracing:
             self._log += (_describe(command, frame) for _, command in poll.commands)
         for observer in self.observers:
@@ -191,49 +201,64 @@ class Game:
         self.diagnostics.note_map(arrival, new_map=header.update is Update.NEW_MAP)
         self._map_bytes = 0
 
-    def _measure(self, frame: Frame, presentation: Presentation, poll: Poll) -> None:
+    def _switch_prediction(self) -> None:
+        """Follows the setting. A predictor that is switched off stays until its hero is back."""
+        is_wanted = self.controls.menu.is_predicting = self.is_predicting
+        if self.connection is None:
+            return
+        self.connection.is_predicted = is_wanted
+        if self._predictor is None and is_wanted:
+            replica = self.connection.replica
+            self._predictor = HeroPredictor(replica, self.controls.number, self._last_sent)
+        elif self._predictor and (is_wanted or self._predictor.is_ahead):
+            self._predictor.is_enabled = is_wanted
+        else:
+            self._predictor = None
+
+    def _present(self, now_us: int, commands: list[Command]) -> Frame | None:
+        lead, acts = None, []
+        if predictor := self._predictor:
+            now, coming = self.controls.input_time(now_us), self.controls.preview()
+            lead = partial(predictor.lead, now=now, coming=coming)
+            for command in commands:
+                predictor.submit(command)
+            if self._actions and predictor.is_enabled and predictor.tile:
+                acts = self._actions.guess(commands, coming, predictor.tile)
+        if self._presentation is None:
+            return None
+        for command in commands:
+            self._presentation.note_command(command)
+        interpolate = Choice.INTERPOLATION in self.controls.menu.switched_on
+        return self._presentation.frame(now_us, interpolate=interpolate, lead=lead, acts=acts)
+
+    def _measure(self, frame: Frame, poll: Poll) -> None:
         replica = self.connection.replica if self.connection else None
-        if replica is None or replica.header is None:
+        if replica is None or replica.header is None or self._presentation is None:
             self.diagnostics.note_offline(frame.now_us)
             return
         for time_us, command in poll.commands:
             direction = command.direction(frame.manifest.projection)
             tile = Tile(*frame.hero.destination[:3])
             there = direction is not None and slide(replica.cells.get, tile, direction)
-            self.diagnostics.note_command(time_us, can_step=bool(there))
-        delay_us, entities = presentation.timeline.delay_us, presentation.entity_count
+            can_step = bool(there) and not (replica.stride and replica.stride.is_frozen)
+            self.diagnostics.note_command(time_us, can_step=can_step)
+        delay_us, entities = self._presentation.timeline.delay_us, self._presentation.entity_count
         self.diagnostics.note_frame(frame, delay_us, self._tick_us, entities)
 
-    def _play_scripts(self, now_us: int) -> None:
-        """Those parts of them that need a game to be in play."""
-        while self._early_scripts:
-            self.controls.run_script(self._early_scripts.pop(0))
-        for event in self.controls.scripts.replies(now_us, self.controls.dialogue.dialogue):
-            self.post(event)
-
-    def _lead(self, now_us: int) -> Callable[[Pose], Pose] | None:
-        """What moves the hero ahead on this frame, if it is predicted."""
-        if self._predictor is None:
-            return None
-        now, coming = self.controls.input_time(now_us), self.controls.preview()
-        return partial(self._predictor.lead, now=now, render_tick=self._render_tick, coming=coming)
-
-    def _send(self, poll: Poll, now_us: int) -> None:
-        for event in poll.events:
-            if isinstance(event, Button) and event.down:
-                self.diagnostics.note_press(event.time_us, event.flags)
-            elif isinstance(event, Utterance) and self.connection:
-                self.connection.say(event.text)
-        for answer in self.controls.dialogue.take_answers():
-            if self.connection:
-                self.connection.choose(*answer)
-        for _, command in poll.commands:
-            if self.connection:
-                self.connection.send(command, now_us)
-            if self._presentation:
-                self._presentation.note_command(command)
-            if self._predictor:
-                self._predictor.submit(command)
+    def _send(self, poll: Poll, frame: Frame | None, now_us: int) -> None:
+        messages, connection = self.controls.take_messages(), self.connection
+        if connection is None:
+            return
+        if frame is not None and connection.replica.header:  # or else it is of the last connection
+            self._seen.note_frame(now_us, frame.time.tick)
+        for message in messages:
+            if isinstance(message, Say):
+                connection.say(message.text)
+            else:
+                connection.pick(*message)
+        for time_us, command in poll.commands:
+            connection.send(self._seen.stamp(command, time_us, connection.replica.game), now_us)
+            self._last_sent = self._last_sent if command.is_idle else command.number
 
     def _pick(self, x: int, y: int) -> WalkTo | Target | None:
         return click_on_tile(self.connection.replica, x, y) if self.connection else None

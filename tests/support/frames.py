@@ -13,11 +13,11 @@ from tileglide_client.assets import Assets
 from tileglide_client.diagnostics import Diagnostics
 from tileglide_client.input.menu import Menu
 from tileglide_client.motion import RenderTime, Transform
-from tileglide_client.presentation.frame import Actor, Frame, Identity
+from tileglide_client.presentation.frame import Actor, Frame, Identity, ShownView
 from tileglide_client.presentation.scenery import Scenery
-from tileglide_client.replica import Look
 from tileglide_client.view import Overlay, View
 from tileglide_protocol.grid import Bounds, Cell, Direction, Projection, Terrain, Tile
+from tileglide_protocol.look import Look
 from tileglide_protocol.manifest import (
     CLEAR,
     Clip,
@@ -147,7 +147,8 @@ class Studio:
         self.now_us += self.frame_us
         place = Place("Lawn", self.manifest.bounds)
         world = self.manifest, place, self.scenery, {}, actors[0], actors
-        frame = Frame(self.now_us, RenderTime(0), 0, *world, (), (), HeroState(5), "")
+        view = ShownView(actors[0].x, actors[0].y, actors[0].z)
+        frame = Frame(self.now_us, RenderTime(0), 0, *world, (), (), HeroState(), "", view)
         return replace(frame, **changes)
 
     def draw(self, frame, **overlay):

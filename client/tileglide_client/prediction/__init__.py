@@ -2,7 +2,7 @@
 
 Read `rollback` for the idea, `track` for what is remembered, `decay` for softer guesses, and
 `smoothing` for corrections that do not jump.
-`hero` and `follower` are this game's use of it, and are not public.
+`hero`, `planner`, `follower` and `actions` predict tileglide's own hero, and are not public.
 """
 
 from tileglide_client.prediction.decay import InputDecay

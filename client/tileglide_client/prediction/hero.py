@@ -1,4 +1,4 @@
-"""`--predict`: moves the player's own hero at once, and nothing else.
+"""Moves the player's own hero at once, and nothing else.
 
 The server plans a hero's steps with `stride.advance`, in command numbers. Running that same
 function on the same commands and the disclosed tiles gives the same steps, a round trip sooner.
@@ -7,9 +7,15 @@ A click is predicted likewise, with the server's own pathfinder.
 
 This is presentation: it reads the replica, and changes only where the hero is drawn. Once the
 interpolated hero has caught up, that one is drawn again.
+
+What the hero pushes is drawn at the render time, like every other entity. So for a push the
+predicted hero *yields*: it waits until the interpolated hero has caught up, and the two glide on as
+one. It also yields when prediction is switched off, so that nothing jumps.
 """
 
+import math
 from collections import deque
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from tileglide_client.motion import Pose, Transform
@@ -21,7 +27,8 @@ from tileglide_client.replica.replica import Commit
 from tileglide_paths import find_path
 from tileglide_protocol.commands import MOVEMENT, Command, Target, WalkTo
 from tileglide_protocol.grid import STOREY, Tile
-from tileglide_protocol.records import Appear, SubLayer
+from tileglide_protocol.look import SubLayer
+from tileglide_protocol.records import Appear
 from tileglide_protocol.steps import SUBTICKS, may_step
 from tileglide_protocol.stride import Stride
 
@@ -40,10 +47,24 @@ class _Click(NamedTuple):
     ticks_ahead: int  # the server's tick less the input tick that it stands for
 
 
-class HeroPredictor:
-    """For one connection. `now` is in input ticks: command n is made at n."""
+@dataclass
+class _Yield:
+    """A wait for the interpolated hero."""
 
-    def __init__(self, replica: Replica, last_command: int) -> None:
+    command: int  # no step from this command on is drawn ahead
+    due: float = math.inf  # the render time at which the interpolated hero gets that far
+
+
+class HeroPredictor:
+    """For one connection. `now` is in input ticks: command n is made at n.
+
+    It may start in mid-play. It then waits for the server to confirm `last_sent`, since it has not
+    seen the commands up to that one.
+    """
+
+    def __init__(self, replica: Replica, last_command: int, last_sent: int = 0) -> None:
+        self.is_enabled = True
+        """While this is False, the hero yields."""
         self._replica = replica
         self._planner = Planner(replica)
         self._synchronizer: RollbackSynchronizer[Plan | None, Command] = RollbackSynchronizer(
@@ -58,14 +79,32 @@ class HeroPredictor:
         self._started_early = False
         self._last_frame = 0.0
         self._is_led = False  # by the server, on a way that has not been guessed
+        self._yield: _Yield | None = None
+        self._last_push = 0
+        self._last_unseen = last_sent
+        if replica.stride and replica.stride.command >= last_sent:
+            self._confirm(last_command, Plan(replica.stride))
+
+    @property
+    def is_ahead(self) -> bool:
+        """Whether the hero was drawn anywhere but at its interpolated pose on the last frame."""
+        return self._follower is not None
+
+    @property
+    def tile(self) -> Tile | None:
+        """Where the steps that are planned so far end."""
+        return self._planner.state.stride.tile if self._planner.state else None
 
     def submit(self, command: Command) -> None:
         """Takes each input tick's command, idle or not."""
         before = self._planner.state
+        if not self.is_enabled or self._planner.pushes(command):
+            self._yield, self._last_push = self._yield or _Yield(command.number), command.number
+        self._end_yield_for(command)
         self._synchronizer.submit_input(self._planner, command.number, command)
         self._synchronizer.advance_to(command.number)
         after = self._planner.state
-        if before and after and after.stride.tile != before.stride.tile:
+        if before and after and after.stride.tile != before.stride.tile and not self._yield:
             self._steps.append((before.stride.tile, after.stride))
         if command.mask & MOVEMENT or isinstance(command.click, WalkTo):
             self._unconfirmed.append(command)
@@ -80,28 +119,27 @@ class HeroPredictor:
         if commit.snapshot.tiles:
             self._planner.forget_searches()
         stride, before = self._replica.stride, self._planner.state
-        if stride is None or not (commit.snapshot.stride or self._click):
+        if stride is None or stride.command < self._last_unseen:
             return False
-        while self._unconfirmed and self._unconfirmed[0].number <= stride.command:
-            click, ahead = self._unconfirmed.popleft().click, commit.tick - stride.command
-            self._click = _Click(click.tile, ahead) if isinstance(click, WalkTo) else None
-        if self._click:
-            self._confirm_path(stride, self._click)
-        else:
-            self._confirm(stride.command, Plan(stride))
+        if commit.snapshot.stride or self._click:
+            self._confirm_stride(stride, commit.tick)
+        if self._yield and self._has_answered(self._yield.command):
+            self._yield.due = min(self._yield.due, commit.tick - 1 + stride.wait)
         after = self._planner.state
         differs = bool(before and after and before.stride.tile != after.stride.tile)
-        return differs and self._follower is not None and not self._is_led
+        return differs and self.is_ahead and not (self._is_led or self._yield)
 
-    def lead(self, pose: Pose, now: float, render_tick: float, coming: Command) -> Pose:
+    def lead(self, pose: Pose, render_tick: float, now: float, coming: Command) -> Pose:
         """The hero's pose to draw, given the interpolated one and the next tick's input so far."""
         plan, steps, self._steps = self._planner.state, self._steps, []
         last_frame, self._last_frame = self._last_frame, now
         confirmed = self._replica.stride
         if plan is None or confirmed is None:
             return pose
-        stride, early = plan.stride, self._early_step(plan, coming)
-        if not (self._follower or steps or early or stride.tile != confirmed.tile):
+        self._end_yield_for(coming)
+        stride, early = plan.stride, None if self._yield else self._early_step(plan, coming)
+        is_astray = stride.tile != confirmed.tile and not self._yield
+        if not (self._follower or steps or early or is_astray):
             return pose
 
         follower = self._follower = self._follower or Follower(pose, now)
@@ -110,17 +148,35 @@ class HeroPredictor:
         for origin, step in steps:
             self._make_for(follower, origin, now)
             follower.add(self._transform(step.tile), step.command, _glide_end(step))
-        self._make_for(follower, stride.tile, now)
+        if not self._yield:
+            self._make_for(follower, stride.tile, now)
         follower.catch_up(now)
         self._started_early = early is not None and follower.is_at_rest
         if early and self._started_early:
             follower.add(self._transform(early.tile), max(last_frame, int(now)), _glide_end(early))
         follower.settle(now)
 
-        if follower.is_at_rest and self._has_caught_up(stride, render_tick):
+        if follower.is_at_rest and self._yield and render_tick >= self._yield.due:
+            if _is_at_or_leaving(pose, _tile(follower.goal)):
+                self._follower = None
+            else:
+                self._make_for(follower, _tile(pose.destination), now)
+        elif follower.is_at_rest and not self._yield and self._has_caught_up(stride, render_tick):
             self._follower = None
-            return pose
-        return follower.pose_at(now, render_tick)
+        return follower.pose_at(now, render_tick) if self._follower else pose
+
+    def _end_yield_for(self, command: Command) -> None:
+        """A fresh press or click is predicted again, once the server has answered every push."""
+        is_fresh = command.pressed & MOVEMENT or isinstance(command.click, WalkTo)
+        if not (self._yield and is_fresh and self.is_enabled):
+            return
+        if self._has_answered(self._last_push) and not self._planner.pushes(command):
+            self._yield = None
+
+    def _has_answered(self, command: int) -> bool:
+        """Whether the server has taken all the steps that the commands up to one ask for."""
+        has_all = command <= self._synchronizer.tick and not (self._unconfirmed or self._click)
+        return has_all or self._confirmed_tick >= command
 
     def _early_step(self, plan: Plan, coming: Command) -> Stride | None:
         """A press or a click is latched, so its step is certain before its tick, and can start."""
@@ -135,6 +191,15 @@ class HeroPredictor:
         follower.stop(now)
         if step and step.tile != aim and step.tile not in self._planner.exits(aim):
             follower.settle(now)
+
+    def _confirm_stride(self, stride: Stride, server_tick: int) -> None:
+        while self._unconfirmed and self._unconfirmed[0].number <= stride.command:
+            click, ahead = self._unconfirmed.popleft().click, server_tick - stride.command
+            self._click = _Click(click.tile, ahead) if isinstance(click, WalkTo) else None
+        if self._click:
+            self._confirm_path(stride, self._click)
+        else:
+            self._confirm(stride.command, Plan(stride))
 
     def _confirm_path(self, stride: Stride, click: _Click) -> None:
         """A path goes on with no commands to confirm, so server ticks are counted instead."""
@@ -196,6 +261,10 @@ class HeroPredictor:
     def _transform(self, tile: Tile) -> Transform:
         cell = self._replica.cells.get(tile)
         return Transform(*tile, cell.height / STOREY if cell else 0.0, SubLayer.ACTOR)
+
+
+def _is_at_or_leaving(pose: Pose, tile: Tile) -> bool:
+    return _tile(pose.origin if pose.progress < 1 else pose.destination) == tile
 
 
 def _glide_end(step: Stride) -> float:

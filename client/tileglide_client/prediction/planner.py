@@ -7,14 +7,14 @@ from tileglide_client.replica import Replica
 from tileglide_paths import path_to_click
 from tileglide_protocol.commands import MOVEMENT, Command, InputFlag, WalkTo
 from tileglide_protocol.grid import DIRECTIONS, Terrain, Tile
-from tileglide_protocol.records import Status
-from tileglide_protocol.steps import SUBTICKS, landing, may_step, walkable
+from tileglide_protocol.look import Tag
+from tileglide_protocol.steps import SUBTICKS, landing, may_step, slide, walkable
 from tileglide_protocol.stride import Stride, advance
 
 # Tiles to search within a frame. The server searches further, and then the hero waits for it.
 _SEARCH_BUDGET = 200
 _ROUTES_KEPT = 32
-_WARP = int(Terrain.WARP)
+_WARP, _PUSHABLE = int(Terrain.WARP), int(Tag.PUSHABLE)
 
 
 class Plan(NamedTuple):
@@ -55,30 +55,39 @@ class Planner:
         if plan is None or manifest is None or (command.is_idle and not plan.next_tile):
             return plan
         before, route = plan
-        if self._is_held(before.tile):
+        if before.is_frozen or self._awaits_warp(before.tile):
             return Plan(before._replace(command=command.number))
-        cell_at, direction = self._replica.cells.get, command.direction(manifest.projection)
-        stride = advance(before, command, cell_at, manifest.projection)
-        # A server that offers no game is from before heroes slid along walls.
-        may_slide = self._replica.game is not None
-        if not may_slide and direction is not None and not landing(cell_at, before.tile, direction):
-            stride = advance(before, Command(command.number), cell_at, manifest.projection)
+        stride = advance(before, command, self._replica.cells.get, manifest.projection)
         if isinstance(command.click, WalkTo):
             route = self.route(stride.tile, command.click.tile)
         elif command.mask & MOVEMENT:
             route = ()
         plan = Plan(stride, route)
 
-        busy = max(before.busy - (command.number - before.command) * SUBTICKS, -SUBTICKS)
+        busy = _busy_at(before, command)
         if busy < 0 and stride.tile == before.tile and (tile := plan.next_tile):
             pace = stride.run_duration if command.held & InputFlag.RUN else stride.walk_duration
             return Plan(stride._replace(tile=tile, busy=max(busy + pace, 0)), route)
         return plan
 
-    def _is_held(self, tile: Tile) -> bool:
-        """Only the server knows where a warp leads, or when the fallen rise."""
+    def pushes(self, command: Command) -> bool:
+        """Whether the next command leans on something that may give way."""
+        plan, manifest, cell_at = self.state, self._replica.manifest, self._replica.cells.get
+        direction = command.direction(manifest.projection) if manifest else None
+        if plan is None or direction is None or plan.stride.is_frozen:
+            return False
+        here = plan.stride.tile
+        if _busy_at(plan.stride, command) >= 0 or slide(cell_at, here, direction):
+            return False
+        ahead = here.neighbour(direction)
+        entities = self._replica.entities.values()
+        is_pushable = any(each.tile == ahead and each.look.tags & _PUSHABLE for each in entities)
+        return is_pushable and landing(cell_at, ahead, direction) is not None
+
+    def _awaits_warp(self, tile: Tile) -> bool:
+        """Only the server knows where a warp leads."""
         hero = self._replica.hero
-        if hero is None or hero.look.status & Status.FALLEN:
+        if hero is None:
             return True
         has_stayed = hero.tile == tile and may_step(hero.glide_end, self._replica.tick)
         return self._is_warp(tile) and not has_stayed
@@ -98,3 +107,8 @@ class Planner:
     def _is_warp(self, tile: Tile) -> bool:
         cell = self._replica.cells.get(tile)
         return bool(cell and cell.terrain & _WARP)
+
+
+def _busy_at(stride: Stride, command: Command) -> int:
+    """The subticks left of a stride's glide on a later command's tick. Below 0, it may step."""
+    return max(stride.busy - (command.number - stride.command) * SUBTICKS, -SUBTICKS)

@@ -4,18 +4,21 @@ from collections import deque
 from functools import partial
 
 from tileglide_client.motion import LastStep, Pose, Registry, RenderTime, SnapReason, Transform
+from tileglide_client.prediction.actions import PredictedAct
 from tileglide_client.presentation.effects import Effects
 from tileglide_client.presentation.flight import FlightLine
 from tileglide_client.presentation.frame import Actor, Effect, EffectKind, Identity, Snap
+from tileglide_client.presentation.launch import Launch
 from tileglide_client.presentation.puppet import Puppet
 from tileglide_client.presentation.scenery import Scenery
 from tileglide_client.presentation.schedule import Schedule
 from tileglide_client.replica import Entity, Replica
 from tileglide_client.replica.replica import Commit
-from tileglide_protocol.extensions import Speech
+from tileglide_protocol.game_info import Speech
 from tileglide_protocol.grid import OFFSETS, STOREY, Tile
 from tileglide_protocol.limits import MAX_ENTITIES
-from tileglide_protocol.manifest import Manifest
+from tileglide_protocol.look import ACTION_ANIM_SPEED, Look
+from tileglide_protocol.manifest import CLEAR, ClipKind, Manifest
 from tileglide_protocol.records import (
     Act,
     Appear,
@@ -25,7 +28,6 @@ from tileglide_protocol.records import (
     Climb,
     Hit,
     Motion,
-    Status,
     Step,
 )
 from tileglide_protocol.steps import SUBTICKS, joined
@@ -34,7 +36,10 @@ _GLIDES = int(Motion.INTERPOLATABLE)
 _GLIDE_BITS = int(Motion.INTERPOLATABLE | Motion.SNAP)
 _MOVES = Step, Climb
 _PROJECTILE = int(Motion.PROJECTILE)
-_CHARGING, _FALLEN = int(Status.CHARGING), int(Status.FALLEN)
+# On the tick of a shot, the hero and the shot may each have taken a step.
+_LAUNCH_TILES = 2
+# More actions than a round trip holds.
+_MOST_GUESSES = 64
 _LAST_EFFECTS = {ClearReason.DIED: EffectKind.KILL, ClearReason.IMPACT: EffectKind.IMPACT}
 
 
@@ -53,6 +58,9 @@ class Actors:
         self._effects = Effects()
         self._revoked: deque[Identity] = deque(maxlen=MAX_ENTITIES)
         self._flown: dict[FlightLine, list[Tile]] = {}  # the steps of the commit being read
+        self._launches: dict[Identity, Launch] = {}  # of the hero's own shots
+        # The clips that were started before the server's word, each with its render time.
+        self._guesses: list[tuple[PredictedAct, float]] = []
 
     def __len__(self) -> int:
         return len(self._registry)
@@ -68,14 +76,12 @@ class Actors:
             match record:
                 case Appear():
                     self._appear(identity, record, entity, tick)
-                    self._note_status(identity, entity.look.status, tick, tick_us)
+                    self._note_look(identity, entity.look, tick, tick_us)
                 case Change():
                     self._change(self._puppets[identity], record, entity, tick)
-                    self._note_status(identity, entity.look.status, tick, tick_us)
+                    self._note_look(identity, entity.look, tick, tick_us)
                 case Act():
-                    # Like a glide, it spans the tick before: an arrow is seen to leave the bow.
-                    act = partial(self._puppets[identity].act, record, tick - 1)
-                    self._schedule.at(tick - 1, act)
+                    self._act(self._puppets[identity], record, entity, tick)
                 case Hit():
                     self._effects.start(
                         EffectKind.DAMAGE, identity, tick, tick_us, damage=record.damage
@@ -84,6 +90,8 @@ class Actors:
                     self._clear(identity, record.reason, tick, tick_us)
         self._extend_flights()
         self._forget_the_gone()
+        if stride := commit.snapshot.stride:
+            self._guesses = [each for each in self._guesses if each[0].command > stride.command]
 
     def say(self, speech: Speech, tick: int, tick_us: int) -> None:
         """Puts words over an entity from a tick on, in place of its last."""
@@ -122,6 +130,26 @@ class Actors:
             key: puppets[key].actor(pose, tick, scenery, stepping) for key, pose in poses.items()
         }
         return actors, [actors[key] for key in stepping]
+
+    def act_early(self, hero: Identity, act: PredictedAct, pose: Pose, tick: float) -> None:
+        """Starts a clip of the hero's now. The server's word of the same clip will start none."""
+        puppet = self._puppets[hero]
+        facing = (
+            puppet.actor(pose, tick, self._scenery).facing if act.facing is None else act.facing
+        )
+        puppet.act(act.clip, facing, ACTION_ANIM_SPEED, tick)
+        self._guesses = [*self._guesses[-_MOST_GUESSES:], (act, tick)]
+
+    def launch_from(
+        self, hero: Actor, actors: dict[Identity, Actor], poses: dict[Identity, Pose]
+    ) -> None:
+        """Moves a predicted hero's own shots among a frame's actors, to leave its hand."""
+        for identity in self._launches.keys() & actors.keys():
+            launch, travelled = self._launches[identity], poses[identity].travelled
+            if shot := launch.shifted(actors[identity], travelled, hero):
+                actors[identity] = shot
+            else:
+                del self._launches[identity]
 
     def effects(self, actors: dict[Identity, Actor], tick: float) -> tuple[Effect, ...]:
         """The effects that go with a frame's actors."""
@@ -164,6 +192,8 @@ class Actors:
             puppet = self._puppets[identity] = Puppet(entity, self._manifest, light)
             if entity.motion_flags & _PROJECTILE and last_step and last_step.origin:
                 self._fly(puppet, Tile(*last_step.origin[:3]), entity.tile)
+            if (hero := self._replica.hero) and _has_just_shot(hero, entity):
+                self._launches[identity] = Launch(self._replica.cells, entity.tile, entity.facing)
             if entity.facing != record.direction:  # it has turned since its last step began
                 self._schedule.at(tick, partial(puppet.turn, entity.facing, tick))
         else:
@@ -173,18 +203,28 @@ class Actors:
 
     def _change(self, puppet: Puppet, record: Change, entity: Entity, tick: int) -> None:
         self._schedule.at(tick, partial(puppet.dress, entity, tick))
-        if record.traits.facing is not None:
+        if "facing" in record.traits:
             self._schedule.at(tick, partial(puppet.turn, entity.facing, tick))
 
-    def _note_status(self, identity: Identity, status: int, tick: int, tick_us: int) -> None:
+    def _act(self, puppet: Puppet, record: Act, entity: Entity, tick: int) -> None:
+        for index, (guess, started) in enumerate(self._guesses if entity.is_hero else ()):
+            if guess.clip is record.clip:
+                del self._guesses[index]
+                puppet.turn(record.facing, started)
+                return
+        # Like a glide, the clip spans the tick before, so a shot is seen to leave the hand.
+        act = partial(puppet.act, record.clip, record.facing, record.anim_speed, tick - 1)
+        self._schedule.at(tick - 1, act)
+
+    def _note_look(self, identity: Identity, look: Look, tick: int, tick_us: int) -> None:
+        """Starts and stops the effects that follow from a change of look."""
         puppet = self._puppets[identity]
-        began, ended = status & ~puppet.committed_status, puppet.committed_status & ~status
-        puppet.committed_status = status
-        if began & _CHARGING:
+        before, puppet.committed_look = puppet.committed_look, look
+        if look.aura.alpha and not before.aura.alpha:
             self._effects.start(EffectKind.WIND_UP, identity, tick, tick_us)
-        if ended & _CHARGING:
+        if before.aura.alpha and not look.aura.alpha:
             self._effects.stop(EffectKind.WIND_UP, identity, tick)
-        if ended & _FALLEN:
+        if before.pose is ClipKind.FALLEN and look.pose is not ClipKind.FALLEN:
             self.mark_return(identity, tick, tick_us)
 
     def _fly(self, puppet: Puppet, origin: Tile, destination: Tile) -> None:
@@ -198,7 +238,7 @@ class Actors:
 
     def _clear(self, identity: Identity, reason: ClearReason, tick: int, tick_us: int) -> None:
         puppet = self._puppets[identity]
-        self._note_status(identity, puppet.committed_status & ~_CHARGING, tick, tick_us)
+        self._note_look(identity, puppet.committed_look._replace(aura=CLEAR), tick, tick_us)
         if reason is ClearReason.REVOKED:
             self._registry.erase(identity)
             self._revoked.append(identity)
@@ -208,11 +248,14 @@ class Actors:
             self._effects.start(_LAST_EFFECTS[reason], identity, tick, tick_us)
             self._extend_flights()
             self._effects.leave_at(puppet.actor(pose, tick, self._scenery))
+        if pose is not None and (launch := self._launches.get(identity)):
+            launch.joins_at = min(launch.joins_at, pose.travelled)
         self._registry.retire(identity, tick)
 
     def _forget_the_gone(self) -> None:
         if len(self._puppets) > len(self._registry):
             self._puppets = {k: v for k, v in self._puppets.items() if k in self._registry}
+            self._launches = {k: v for k, v in self._launches.items() if k in self._registry}
 
     def _sloped(self, origin: Tile, entity: Entity) -> bool:
         """Whether a move may glide to another height: by disclosed stairs, or through the air."""
@@ -228,6 +271,11 @@ class Actors:
 def is_teleport(record: Appear | Step | Climb) -> bool:
     """Whether a record's flags forbid a glide."""
     return record.motion_flags & _GLIDE_BITS != _GLIDES
+
+
+def _has_just_shot(hero: Entity, shot: Entity) -> bool:
+    """A shot that only comes back into sight appears further off."""
+    return shot.look.shooter == hero.entity_id and shot.tile.distance(hero.tile) <= _LAUNCH_TILES
 
 
 def _transform(entity: Entity) -> Transform:

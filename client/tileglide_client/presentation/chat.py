@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tileglide_protocol.extensions import ChatLine
+from tileglide_protocol.game_info import ChatLine
 
 _LINES_KEPT = 50
 # Time enough to read a line while playing. Older ones show only while the player types.

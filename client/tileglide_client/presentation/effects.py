@@ -62,7 +62,7 @@ class Effects:
                 effect.end = min(effect.end, tick)
 
     def cut(self) -> None:
-        """Ends the marks of what has happened. A wind-up is a state, and goes on."""
+        """Ends the marks of what has happened. A wind-up shows an aura, which goes on."""
         self._keep(lambda effect: effect.kind is EffectKind.WIND_UP)
 
     def leave_at(self, actor: Actor) -> None:

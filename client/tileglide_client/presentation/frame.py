@@ -3,22 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tileglide_client.motion import RenderTime, SnapReason, Transform
 from tileglide_client.presentation.scenery import Scenery
-from tileglide_client.replica import Look
-from tileglide_protocol.extensions import (
-    ChatLine,
-    Dialogue,
-    GameInfo,
-    HudRow,
-    InventoryItem,
-    PlayerList,
-)
+from tileglide_protocol.game_info import ChatLine, GameInfo, PlayerList
 from tileglide_protocol.grid import Direction, Tile
-from tileglide_protocol.manifest import ClipKind, Manifest
+from tileglide_protocol.look import Look
+from tileglide_protocol.manifest import WHITE, ClipKind, Colour, Manifest
 from tileglide_protocol.messages import HeroState, Place
+from tileglide_protocol.panels import Panel
 
 
 class Identity(NamedTuple):
@@ -52,7 +46,7 @@ class EffectKind(StrEnum):
     DAMAGE = "damage"
     KILL = "kill"
     IMPACT = "impact"
-    WIND_UP = "wind_up"  # for as long as the entity is charging
+    WIND_UP = "wind_up"  # for as long as the entity has an aura
     RETURN = "return"  # it has got up after a fall
     SPEECH = "speech"
 
@@ -75,13 +69,33 @@ class HeardSound(NamedTuple):
     pan: float  # from -1 at the left to 1 at the right
 
 
-class HudState(NamedTuple):
-    """What a game's rules show to one player, apart from the world."""
+class Music(NamedTuple):
+    """A piece that is to be playing in a loop."""
 
-    game: GameInfo | None = None  # None if the server is too old to say
-    rows: tuple[HudRow, ...] = ()
-    inventory: tuple[InventoryItem, ...] = ()
-    dialogue: Dialogue | None = None
+    file: bytes  # its SHA-256
+    volume: float  # from 0 to 1
+
+
+class ShownView(NamedTuple):
+    """The camera, the light and the music on one frame, with every fade worked out."""
+
+    x: float  # with y and z, the point at the centre of the screen, in tiles
+    y: float
+    z: float
+    framing: float = 0  # from 0 for the player's own zoom to 1 for the zoom that fits the size
+    width: float = 0  # in tiles
+    height: float = 0
+    light: Colour = WHITE
+    music: tuple[Music, ...] = ()  # two or more during a cross-fade
+
+
+class HudState(NamedTuple):
+    """What the interface shows beside the game's panels."""
+
+    game: GameInfo = GameInfo()
+    rows: tuple[Any, ...] = ()  # TEMPORARY
+    inventory: tuple[Any, ...] = ()  # TEMPORARY
+    dialogue: Any = None  # TEMPORARY
     chat: tuple[ChatLine, ...] = ()  # oldest first
     fresh_lines: int = 0  # how many of the last lines of chat are recent
     players: PlayerList = PlayerList(0)
@@ -108,27 +122,37 @@ class Frame:
     place: Place
     scenery: Scenery  # shared with later frames, which change it
     animated_sprites: Mapping[int, int]  # for each animated sprite in sight, the one to draw now
-    hero: Actor  # the camera follows it
-    actors: tuple[Actor, ...]  # the hero included
+    hero: Actor
+    actors: tuple[Actor, ...]  # the hero included, unless it only watches
     effects: tuple[Effect, ...]
     snaps: tuple[Snap, ...]
     hero_state: HeroState
     notice: str
+    view: ShownView
+    panels: tuple[Panel, ...] = ()  # oldest first; the same tuple for as long as none changes
     hud: HudState = NO_HUD
     destination: Tile | None = None  # where the player has clicked, until the hero is there
     sounds: tuple[HeardSound, ...] = ()
     changed: bool = True  # False if it looks just like the frame before
 
     def appearance(self) -> object:
-        """A value that is equal for frames that look the same. The scenery itself is mutable."""
+        """A value that is equal for frames that look the same. Its scenery counts by revision."""
         scenery = self.scenery, self.scenery.revision, self.animated_sprites, self.place
-        interface = self.hero_state, self.notice, self.hud, self.destination
-        return self.hero, self.actors, self.effects, scenery, interface
+        interface = self.hero_state, self.notice, self.panels, self.hud, self.destination
+        view = self.view._replace(music=())
+        return self.hero, self.actors, self.effects, scenery, view, interface
 
     def without_interpolation(self) -> "Frame":
         """The same frame as a client would draw it that puts each entity on its tile."""
+        view = self.view
+        for actor in (self.hero, *self.actors):
+            if (actor.x, actor.y, actor.z) == (view.x, view.y, view.z):  # the camera follows it
+                followed = _on_its_tile(actor)
+                view = view._replace(x=followed.x, y=followed.y, z=followed.z)
+                break
         return replace(
             self,
+            view=view,
             hero=_on_its_tile(self.hero),
             actors=tuple(map(_on_its_tile, self.actors)),
             effects=tuple(each._replace(actor=_on_its_tile(each.actor)) for each in self.effects),

@@ -4,20 +4,24 @@ Most changes wait until the render time reaches their tick. A *hard cut* does no
 or the hero's teleport, what was still to be drawn is of a place that the player has left.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from tileglide_client.motion import Pose, SnapReason, Timeline
+from tileglide_client.prediction.actions import PredictedAct
 from tileglide_client.presentation.actors import is_teleport
 from tileglide_client.presentation.chat import ChatLog
 from tileglide_client.presentation.destination import Destination
-from tileglide_client.presentation.frame import Frame, Identity, Snap
+from tileglide_client.presentation.frame import Frame, HudState, Identity, Snap
 from tileglide_client.presentation.stage import Stage
+from tileglide_client.presentation.viewpoint import Viewpoint
 from tileglide_client.replica import Replica
 from tileglide_client.replica.replica import Commit
 from tileglide_protocol.commands import Command, Target
+from tileglide_protocol.look import SubLayer
+from tileglide_protocol.manifest import ClipKind
 from tileglide_protocol.messages import Update
-from tileglide_protocol.records import Appear, Clear, ClearReason, Climb, Status, Step, SubLayer
+from tileglide_protocol.records import Appear, Clear, ClearReason, Climb, Step
 
 
 class Presentation:
@@ -36,6 +40,7 @@ class Presentation:
         self._lost_stage: Stage | None = replaces._stage if replaces else None
         self._chat: ChatLog = replaces._chat if replaces else ChatLog()
         self._players = replica.players
+        self._viewpoint = Viewpoint()
         self._hero_is_down = False
         self._hero = Identity(0, 0)
         self._tick = 0
@@ -52,10 +57,8 @@ class Presentation:
         """Takes in what the replica has just committed."""
         snapshot, replica = commit.snapshot, self._replica
         assert replica.hero, "a commit sets it"
-        tick_us, is_down = (
-            snapshot.header.tick_duration_us,
-            bool(replica.hero.look.status & Status.FALLEN),
-        )
+        tick_us = snapshot.header.tick_duration_us
+        is_down = replica.hero.look.pose is ClipKind.FALLEN
         self._tick = self.timeline.commit(commit.tick, tick_us, arrived_us)
 
         hero = Identity(replica.hero.entity_id, replica.hero.generation)
@@ -63,6 +66,7 @@ class Presentation:
             self._cut = SnapReason.NEW_MAP if self._stage else self._cut
             self._stage, self._lost_stage = Stage(replica, self._lost_stage), None
             self.timeline.cut()
+            self._viewpoint.cut()
             if self._hero_is_down and not is_down:
                 self._stage.actors.mark_return(hero, commit.tick, tick_us)
         elif hero != self._hero or _hero_teleports(commit):
@@ -72,6 +76,8 @@ class Presentation:
         self._hero, self._hero_is_down = hero, is_down
 
         self._stage.commit(commit)
+        if snapshot.view or snapshot.manifest:
+            self._viewpoint.change(replica.view, replica.game, commit.tick, tick_us)
         self._players = replica.players
         if snapshot.chat:
             self._chat.add(snapshot.chat, arrived_us)
@@ -91,9 +97,18 @@ class Presentation:
         self.timeline.cut()
 
     def frame(
-        self, now_us: int, *, interpolate: bool, lead: Callable[[Pose], Pose] | None = None
+        self,
+        now_us: int,
+        *,
+        interpolate: bool,
+        lead: Callable[[Pose, float], Pose] | None = None,
+        acts: Sequence[PredictedAct] = (),
     ) -> Frame | None:
-        """The frame to draw, or None before the first MAP. `lead` may move the hero ahead."""
+        """The frame to draw, or None before the first MAP.
+
+        For a predicted hero, `lead` is given its pose and the render time, and moves it ahead.
+        `acts` are the clips that it starts on this frame.
+        """
         stage, time = self._stage, self.timeline.advance(now_us)
         if stage is None or time is None:
             return None
@@ -104,9 +119,14 @@ class Presentation:
         stage.schedule.run_until(time.tick)
         poses, snaps = stage.actors.poses(time)
         if lead is not None:
-            poses[self._hero] = lead(poses[self._hero])
+            poses[self._hero] = lead(poses[self._hero], time.tick)
+        for act in acts:
+            stage.actors.act_early(self._hero, act, poses[self._hero], time.tick)
         actors, steppers = stage.actors.dressed(poses, time.tick)
-        hero, chat = actors[self._hero], self._chat
+        if lead is not None:
+            stage.actors.launch_from(actors[self._hero], actors, poses)
+        hero = actors.pop(self._hero) if stage.hero_state.is_watching else actors[self._hero]
+        drawn, chat = tuple(actors.values()), self._chat
 
         cut, self._cut = self._cut or (SnapReason.BUFFER_OVERRUN if time.jumped else None), None
         frame = Frame(
@@ -118,20 +138,20 @@ class Presentation:
             stage.scenery,
             stage.scenery.animated_sprites(now_us),
             hero,
-            tuple(actors.values()),
+            drawn,
             stage.actors.effects(actors, time.tick),
             (Snap(self._hero.entity_id, cut),) if cut else tuple(snaps),
             stage.hero_state,
             stage.notice if time.tick < stage.notice_until else "",
-            stage.hud._replace(
-                chat=chat.lines, fresh_lines=chat.fresh(now_us), players=self._players
+            self._viewpoint.sample(time.tick, hero, drawn),
+            stage.panels,
+            HudState(
+                stage.game, chat=chat.lines, fresh_lines=chat.fresh(now_us), players=self._players
             ),
             stage.destination.sample(poses[self._hero], time.tick),
-            stage.sounds.take(time.tick, hero, stage.hud.game, steppers),
+            stage.sounds.take(time.tick, hero, stage.game, steppers),
         )
-        return self._marked(frame if interpolate else frame.without_interpolation())
-
-    def _marked(self, frame: Frame) -> Frame:
+        frame = frame if interpolate else frame.without_interpolation()
         picture = frame.appearance()
         unchanged, self._last_picture = picture == self._last_picture, picture
         return replace(frame, changed=False) if unchanged else frame

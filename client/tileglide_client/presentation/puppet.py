@@ -13,18 +13,18 @@ from tileglide_client.presentation.frame import Actor, Identity
 from tileglide_client.presentation.scenery import Scenery
 from tileglide_client.replica import Entity
 from tileglide_protocol.grid import Direction, direction_of
+from tileglide_protocol.look import ANIM_SPEED_UNITS, DEFAULT_LOOK
 from tileglide_protocol.manifest import ClipKind, Manifest
-from tileglide_protocol.records import ANIM_SPEED_UNITS, Act, Status
 
 # The last walk frame lingers this many ticks, so that a late step does not flash the idle clip.
 _SETTLE_TICKS = 0.5
-# A fall takes this long, and then its last frame stays.
-_FALL_TICKS = 3
+# The clip of a pose, such as a fall, takes this long. Then its last frame stays.
+_POSE_TICKS = 3
 # A predicted step may be aimed anew just after it begins. Within this distance it is the same step.
 _SAME_STEP_TILES = 0.5
 
-_FALLEN = int(Status.FALLEN)
-_IDLE, _WALK = ClipKind.IDLE, ClipKind.WALK  # an enum's members are slow to look up
+# An enum's members are slow to look up.
+_IDLE, _WALK, _FALLEN = ClipKind.IDLE, ClipKind.WALK, ClipKind.FALLEN
 _new_tuple = tuple.__new__
 
 
@@ -44,12 +44,12 @@ class Puppet:
     def __init__(self, entity: Entity, manifest: Manifest, light: int) -> None:
         self.identity = Identity(entity.entity_id, entity.generation)
         self.committed_tile = entity.tile
-        self.committed_status = 0
+        self.committed_look = DEFAULT_LOOK
         self.flight: FlightLine | None = None
         self._manifest = manifest
         self._action: _OneShotClip | None = None
         self._facing, self._faced_at = entity.facing, -math.inf
-        self._fell_at: float | None = None
+        self._pose, self._posed_at = _IDLE, -math.inf
         # The step that was last drawn, and the scenery's revision when its light was looked up.
         self._origin: Transform | None = None
         self._destination: Transform | None = None
@@ -62,10 +62,8 @@ class Puppet:
 
     def dress(self, entity: Entity, tick: float) -> None:
         """Takes on an entity's traits and flags."""
-        if not entity.look.status & _FALLEN:
-            self._fell_at = None
-        elif self._fell_at is None:
-            self._fell_at = tick
+        if entity.look.pose is not self._pose:
+            self._pose, self._posed_at = entity.look.pose, tick
         figure = self._manifest.figures[entity.look.figure]
         self._look, self._motion_flags = entity.look, entity.motion_flags
         self._frames = {clip.kind: clip.frames for clip in figure.clips}
@@ -76,10 +74,10 @@ class Puppet:
         """Faces another way, until a later step starts."""
         self._facing, self._faced_at = facing, tick
 
-    def act(self, act: Act, tick: float) -> None:
+    def act(self, clip: ClipKind, facing: Direction, anim_speed: int, tick: float) -> None:
         """Starts an action clip, which wins over walking until it ends."""
-        self._action = _OneShotClip(act.clip, act.facing, tick, act.anim_speed / ANIM_SPEED_UNITS)
-        self.turn(act.facing, tick)
+        self._action = _OneShotClip(clip, facing, tick, anim_speed / ANIM_SPEED_UNITS)
+        self.turn(facing, tick)
 
     def actor(
         self, pose: Pose, tick: float, scenery: Scenery, stepping: list[Identity] | None = None
@@ -101,14 +99,14 @@ class Puppet:
             x, y, heading = self.flight.straighten(pose)
             facing = facing if heading is None else heading
 
-        if self._fell_at is not None:
-            count = self._frames.get(ClipKind.FALLEN, 1)
-            fallen = (tick - self._fell_at) / _FALL_TICKS * count
-            clip, frame = ClipKind.FALLEN, int(max(0, min(fallen, count - 1)))
+        if self._pose is _FALLEN:
+            clip, frame = _FALLEN, self._posed(tick)
         elif self._action is not None and (acted := self._acted(self._action, tick)) is not None:
             clip, frame, facing = self._action.clip, acted, self._action.facing
         elif rested < _SETTLE_TICKS and self._walk_frames:
             clip, frame = _WALK, int(travelled * self._frames_per_tile) % self._walk_frames
+        elif self._pose is not _IDLE and self._pose in self._frames:
+            clip, frame = self._pose, self._posed(tick)
         else:
             # The ID shifts the phase, so that a crowd does not breathe in step.
             beat = int(tick * ANIM_SPEED_UNITS / self._look.anim_speed) + self.identity[0]
@@ -140,6 +138,11 @@ class Puppet:
             return False
         self._stepped_at = began_at
         return True
+
+    def _posed(self, tick: float) -> int:
+        """The frame of the pose's clip."""
+        count = self._frames.get(self._pose, 1)
+        return int(max(0, min((tick - self._posed_at) / _POSE_TICKS * count, count - 1)))
 
     def _acted(self, action: _OneShotClip, tick: float) -> int | None:
         """The frame of an action's clip, while it runs."""

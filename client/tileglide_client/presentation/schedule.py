@@ -4,8 +4,8 @@ import heapq
 from collections.abc import Callable
 from itertools import count
 
-# About 50 MB, counting each change and each tile in one. It is reached only when nothing draws for
-# a long time, or a server is hostile. Then the oldest changes apply early.
+# About 50 MB, counting each change and each tile or row in one. It is reached only when nothing
+# draws for a long time, or a server is hostile. Then the oldest changes apply early.
 _MOST_PENDING = 250_000
 
 
@@ -17,10 +17,10 @@ class Schedule:
         self._size = 0
         self._order = count()
 
-    def at(self, tick: float, change: Callable[[], object], tiles: int = 0) -> None:
+    def at(self, tick: float, change: Callable[[], object], items: int = 0) -> None:
         """Queues a change. Those for the same tick keep their order."""
-        heapq.heappush(self._pending, (tick, next(self._order), 1 + tiles, change))
-        self._size += 1 + tiles
+        heapq.heappush(self._pending, (tick, next(self._order), 1 + items, change))
+        self._size += 1 + items
         while self._size > _MOST_PENDING:
             self._run_oldest()
 

@@ -10,7 +10,7 @@ from collections import deque
 from operator import attrgetter
 
 from tileglide_client.presentation.frame import Actor, HeardSound
-from tileglide_protocol.extensions import FULL_VOLUME, GameInfo, SoundCue
+from tileglide_protocol.game_info import FULL_VOLUME, GameInfo, SoundCue
 from tileglide_protocol.grid import Projection, Tile
 
 # A sound fades to nothing over this many tiles: a little beyond the edge of the window.
@@ -39,10 +39,10 @@ class Sounds:
         self._cues.append((game.sounds[cue.sound], cue, tick + _STALE_US / tick_us))
 
     def take(
-        self, tick: float, hero: Actor, game: GameInfo | None, steppers: list[Actor]
+        self, tick: float, hero: Actor, game: GameInfo, steppers: list[Actor]
     ) -> tuple[HeardSound, ...]:
         """Removes and returns the cues, with the footsteps of those who have just begun a step."""
-        if not (self._cues or (steppers and game and game.footsteps)):
+        if not (self._cues or (steppers and game.footsteps)):
             return ()
         heard = [
             self._heard(file, cue.volume / FULL_VOLUME, cue.tile, hero, _CUE_RANGE)
@@ -50,13 +50,12 @@ class Sounds:
             if tick < stale_at
         ]
         self._cues.clear()
-        if game is not None:
-            files = {figure: game.sounds[sound] for figure, sound in game.footsteps}
-            heard += [
-                self._heard(file, _FOOTSTEP_VOLUME, (each.x, each.y, each.z), hero, _FOOTSTEP_RANGE)
-                for each in steppers
-                if (file := files.get(each.look.figure))
-            ]
+        files = {figure: game.sounds[sound] for figure, sound in game.footsteps}
+        heard += [
+            self._heard(file, _FOOTSTEP_VOLUME, (each.x, each.y, each.z), hero, _FOOTSTEP_RANGE)
+            for each in steppers
+            if (file := files.get(each.look.figure))
+        ]
         # Copies of one file that start together would add up to a blast.
         loudest = {sound.file: sound for sound in sorted(heard, key=_VOLUME) if sound.volume}
         return tuple(heapq.nlargest(_MOST_A_FRAME, loudest.values(), key=_VOLUME))

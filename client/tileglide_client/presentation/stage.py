@@ -5,32 +5,36 @@ from functools import partial
 
 from tileglide_client.presentation.actors import Actors
 from tileglide_client.presentation.destination import Destination
-from tileglide_client.presentation.frame import HudState
 from tileglide_client.presentation.scenery import Scenery
 from tileglide_client.presentation.schedule import Schedule
 from tileglide_client.presentation.sounds import Sounds
 from tileglide_client.replica import Replica
 from tileglide_client.replica.replica import Commit
-from tileglide_protocol.extensions import Speech
+from tileglide_protocol.game_info import Speech
 from tileglide_protocol.limits import MAX_CACHED_TILES
 from tileglide_protocol.messages import Snapshot
+from tileglide_protocol.panels import Panel
 
 # Long enough to read one line, and longer for each character.
 _NOTICE_US, _READING_US = 3_000_000, 30_000
 
 
 class Stage:
-    """A new map replaces it whole. If it `resumes` a lost one, the explored tiles stay."""
+    """The drawn state of one region. A new map gets a new stage.
+
+    If it `resumes` the stage of a lost connection, the tiles that were explored stay.
+    """
 
     def __init__(self, replica: Replica, resumes: "Stage | None" = None) -> None:
         assert replica.manifest and replica.place, "a new map has been committed"
         self.manifest, self.place = replica.manifest, replica.place
         self.hero_state = replica.hero_state
-        self.hud = HudState(replica.game)
+        self.game = replica.game
+        self.panels: tuple[Panel, ...] = ()
         self.notice, self.notice_until = "", 0.0
         self.schedule, self.destination = Schedule(), Destination()
         self.scenery, self._places = Scenery(self.manifest), {self.place}
-        if resumes and resumes._is_of(self):
+        if resumes and resumes._shows_region_of(self):
             resumes.schedule.run_until(float("inf"))
             self.scenery, self._places = resumes.scenery, resumes._places
         self.sounds = Sounds(self.manifest.projection)
@@ -46,26 +50,26 @@ class Stage:
             self.schedule.at(tick, change, len(commit.cells) + len(commit.sight or ()))
         if snapshot.place or snapshot.hero or snapshot.notice is not None:
             captions = replace(snapshot, manifest=None, tiles=(), sight=(), entities=())
-            self.schedule.at(tick, partial(self._caption, captions, tick))
-        if snapshot.game or snapshot.hud or snapshot.inventory or snapshot.dialogue:
-            hud = HudState(
-                replica.game, replica.hud.rows, replica.inventory.items, replica.dialogue
-            )
-            size = len(hud.rows) + len(hud.inventory)
-            self.schedule.at(tick, partial(setattr, self, "hud", hud), size)
+            self.schedule.at(tick, partial(self._show_captions, captions, tick))
+        if snapshot.game:
+            self.schedule.at(tick, partial(setattr, self, "game", snapshot.game))
+        if snapshot.panels:
+            panels = tuple(replica.panels.values())
+            rows = sum(len(each.rows) for each in snapshot.panels if isinstance(each, Panel))
+            self.schedule.at(tick, partial(setattr, self, "panels", panels), rows)
         self.actors.commit(commit)
         for cue in snapshot.cues:
             if isinstance(cue, Speech):
                 self.actors.say(cue, tick, tick_us)
-            elif replica.game is not None:
+            else:
                 self.schedule.at(tick, partial(self.sounds.cue, replica.game, cue, tick, tick_us))
 
-    def _is_of(self, other: "Stage") -> bool:
+    def _shows_region_of(self, other: "Stage") -> bool:
         """Whether the two show one region. A region has no name of its own, but its maps do."""
         same = other.place in self._places and self.manifest == other.manifest
         return same and len(self.scenery.cells) <= MAX_CACHED_TILES
 
-    def _caption(self, snapshot: Snapshot, tick: int) -> None:
+    def _show_captions(self, snapshot: Snapshot, tick: int) -> None:
         self.place = snapshot.place or self.place
         self._places.add(self.place)
         self.hero_state = snapshot.hero or self.hero_state

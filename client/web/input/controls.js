@@ -130,7 +130,8 @@ export class Controls {
       command.click = click ?? command.click;
     }
     const seen = this.#frames.findLast((each) => each.timeUs <= aimedUs) ?? this.#frames[0];
-    command.render_time = Math.floor((seen?.tick ?? 0) * SUBTICKS);
+    // On the wire, 0 stands for a client that draws nothing.
+    command.render_time = seen ? Math.floor(seen.tick * SUBTICKS) % 2 ** 32 || 1 : 0;
     return command;
   }
 }

@@ -84,11 +84,8 @@ export class Viewpoint {
     const ticks = ((view?.fade_ms ?? 0) * 1000) / tickUs;
     this.#camera.change(view?.camera, tick, ticks);
     this.#light.change(view?.light ?? WHITE, tick, ticks);
-    this.#music.change(
-      { file: game?.sounds[view?.music ?? -1], volume: (view?.volume ?? 0) / FULL_VOLUME },
-      tick,
-      ticks,
-    );
+    const file = view?.volume ? game?.sounds[view.music ?? -1] : undefined;
+    this.#music.change({ file, volume: view && file ? view.volume / FULL_VOLUME : 0 }, tick, ticks);
   }
 
   /** @param {number} tick @param {Actor} hero @param {Actor[]} actors @returns {ShownView} */
@@ -109,7 +106,7 @@ export class Viewpoint {
     for (const [{ file, volume }, weight] of this.#music.mixture(tick)) {
       const same = music.find((each) => each.file.every((byte, at) => byte === file?.[at]));
       if (same) same.volume += volume * weight;
-      else if (file && volume) music.push({ file, volume: volume * weight });
+      else if (file) music.push({ file, volume: volume * weight });
     }
     const [[x, y, z], [width, height]] = [centre, size.map((side) => side / (framing || 1))];
     return { x, y, z, framing, width, height, light: light.map(Math.round), music };
