@@ -12,14 +12,13 @@ undo it. So a hook that raises, a savepoint and a checkpoint each cost only what
     inventory   a hero's document, whose key `inventory` holds counts
 """
 
-from tileglide_server.saved.document import Change, Document, SavedData, Texts, check_world
+from tileglide_server.saved.document import Document, SavedData, Texts, check_world
 from tileglide_server.saved.errors import GoneError, RaceError
 from tileglide_server.saved.inventory import HeroDocument, ItemCounts, check_hero
 from tileglide_server.saved.journal import Journal
 from tileglide_server.saved.values import encode
 
 __all__ = [
-    "Change",
     "Document",
     "GoneError",
     "HeroDocument",

@@ -7,8 +7,9 @@ costs neither time nor work for the garbage collector.
 import json
 from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
+from enum import IntEnum
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from tileglide_server.saved import containers
 from tileglide_server.saved.containers import Container
@@ -32,13 +33,16 @@ class Texts(dict[str, str]):
     """Saved data as a store has it: the JSON of each key. It is taken wherever values are."""
 
 
-class Change(NamedTuple):
-    """One key's JSON as the store has it, and as it should have it. None is no such key."""
+class Write(IntEnum):
+    """What a change depends on. That decides its fate if another process changes the key too.
 
-    before: str | None
-    after: str | None
-    is_blind: bool
-    """Whether the game wrote it without reading it, so that it may replace any value."""
+    A key's unsaved changes count as the highest of them, since all that follows a blind write
+    depends on that write alone.
+    """
+
+    DEFAULT = 1  # by `setdefault`: it gives way
+    DEPENDENT = 2  # on the value that was there: it is lost, and that is reported
+    BLIND = 3  # on nothing: it wins
 
 
 class Entry:
@@ -58,12 +62,12 @@ class Entry:
 
     def prepare(self, growth: int) -> None:
         """See `Root`."""
-        self.document.prepare(self, growth, is_blind=False)
+        self.document.prepare(self, growth, Write.DEPENDENT)
 
     def changed(self, growth: int, *, is_undo: bool) -> None:
         """See `Root`."""
         self.size += growth
-        self.document.changed(self.key, growth, is_blind=False, is_undo=is_undo)
+        self.document.changed(self.key, growth, None if is_undo else Write.DEPENDENT)
 
     def audit(self) -> int:
         """See `Auditable`."""
@@ -85,8 +89,7 @@ class Document:
         )
         self._entries: dict[str, Entry | None] = dict.fromkeys(self._stored)
         """Every key that is present. It is None while its value is only the stored text."""
-        self._changed: dict[str, bool] = {}
-        """For each key that has changed, whether the change is blind."""
+        self._changed: dict[str, Write] = {}
         self._is_closed = False
 
     # For the store
@@ -96,17 +99,17 @@ class Document:
         """Whether `take_changes` may have anything to give."""
         return bool(self._changed)
 
-    def take_changes(self) -> dict[str, Change]:
-        """The keys that differ from the store. From now on they count as stored."""
+    def take_changes(self) -> dict[str, str | None]:
+        """The JSON of each changed key, or None if it was deleted. They now count as stored."""
         changes = {}
         for key in list(self._changed):
             if entry := self._entries.get(key):
                 self.audit(entry)
             before, after = self._stored.get(key), encode(entry.value) if entry else None
-            is_blind = self._changed.pop(key)
+            is_blind = self._changed.pop(key) is Write.BLIND
             # Another process may have changed the key since, so a blind write is always made.
             if after != before or (is_blind and self.is_shared):
-                changes[key] = Change(before, after, is_blind)
+                changes[key] = after
             self._note_stored(key, after)
         return changes
 
@@ -117,13 +120,10 @@ class Document:
             if text == self._stored.get(key):
                 continue
             self._note_stored(key, text)
-            if self._changed.get(key):
+            if self._changed.get(key) is Write.BLIND:
                 continue
-            if key in self._changed:
-                del self._changed[key]
-                entry = self._entries.get(key)
-                if (encode(entry.value) if entry else None) != text:
-                    lost.append(key)
+            if self._changed.pop(key, None) is Write.DEPENDENT:
+                lost.append(key)
             self._load(key, text)
         return lost
 
@@ -192,17 +192,17 @@ class Document:
             value = self._journal.adopt(value)
             size = size_of(value)
         reads, old = self._journal.reads, entry.value
-        is_blind = not (key in reads or _EVERY_KEY in reads)
+        write = Write.DEPENDENT if key in reads or _EVERY_KEY in reads else Write.BLIND
         is_equal = old is value or (type(old) is type(value) in (int, str) and old == value)
-        if is_equal and not is_blind:
+        if is_equal and write is Write.DEPENDENT:
             return
         # Every process may make the same empty default, and it does not matter whose is kept.
         if not (is_default and not value):
-            self.prepare(entry, size - entry.size, is_blind=is_blind)
+            self.prepare(entry, size - entry.size, write)
         if value is ABSENT and len(self._entries) <= _MAX_ORDERED_KEYS:
             self._journal.keep_order(self._entries)
-        undo = partial(self._apply, entry, old, entry.size, is_blind, True)
-        self._apply(entry, value, size, is_blind, False)
+        undo = partial(self._apply, entry, old, entry.size, None)
+        self._apply(entry, value, size, Write.DEFAULT if is_default else write)
         self._journal.on_undo(undo)
 
     # For `Entry`
@@ -213,24 +213,22 @@ class Document:
     def check_item(self, entry: Entry, key: str | None, value: object) -> None:
         """The same for an item that is put into the key's value."""
 
-    def prepare(self, entry: Entry, growth: int, *, is_blind: bool) -> None:
+    def prepare(self, entry: Entry, growth: int, write: Write) -> None:
         """Raises if a key may not be changed now, or may not grow by so many bytes."""
         if growth > 0:
             check_size(entry.name, entry.size + growth)
-        if self.is_shared and not is_blind:
+        if self.is_shared and write is Write.DEPENDENT:
             raise RaceError(
                 f"world.{entry.name} was read and then changed, and another process may be doing "
                 "the same: read it and change it within world.transaction"
             )
 
-    def changed(self, key: str, growth: int, *, is_blind: bool, is_undo: bool) -> None:
-        """Marks a key as changed."""
-        if not is_undo:
-            was_blind = self._changed.get(key)
-            # Whatever follows a blind write depends only on that write.
-            if was_blind is None or (is_blind and not was_blind):
-                self._changed[key] = is_blind
-                self._journal.on_undo(partial(self._mark, key, was_blind))
+    def changed(self, key: str, growth: int, write: Write | None) -> None:
+        """Marks a key as changed. `write` is None for an undo, which restores the mark itself."""
+        before = self._changed.get(key)
+        if write and write > (before or 0):
+            self._changed[key] = write
+            self._journal.on_undo(partial(self._mark, key, before))
 
     def audit(self, entry: Entry) -> int:
         """Mends a value that was changed without a write. Gives the bytes that it looked at.
@@ -254,7 +252,7 @@ class Document:
             f"bisect.insort. {outcome}"
         )
         self._load(key, text)
-        self._changed.setdefault(key, False)
+        self._changed.setdefault(key, Write.DEPENDENT)
         return entry.size
 
     def _is_as_written(self, entry: Entry) -> bool:
@@ -297,7 +295,7 @@ class Document:
         for copy in list(entry.held.values()):
             self._journal.catch_up(copy)
 
-    def _apply(self, entry: Entry, value: Any, size: int, is_blind: bool, is_undo: bool) -> None:
+    def _apply(self, entry: Entry, value: Any, size: int, write: Write | None) -> None:
         containers.unlink(entry.value, entry)
         containers.link(value, entry)
         growth, entry.value, entry.size = size - entry.size, value, size
@@ -305,13 +303,13 @@ class Document:
             del self._entries[entry.key]
         else:
             self._entries[entry.key] = entry
-        self.changed(entry.key, growth, is_blind=is_blind, is_undo=is_undo)
+        self.changed(entry.key, growth, write)
 
-    def _mark(self, key: str, is_blind: bool | None) -> None:
-        if is_blind is None:
+    def _mark(self, key: str, write: Write | None) -> None:
+        if write is None:
             self._changed.pop(key, None)
         else:
-            self._changed[key] = is_blind
+            self._changed[key] = write
 
     def _note_stored(self, key: str, text: str | None) -> None:
         if text is None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from tileglide_protocol.limits import MAX_NAME_BYTES
 from tileglide_protocol.text import UNSAFE
-from tileglide_server.saved.document import Document, Entry, check_world
+from tileglide_server.saved.document import Document, Entry, Write, check_world
 from tileglide_server.saved.journal import Journal
 from tileglide_server.saved.values import check_size, size_of
 
@@ -40,15 +40,15 @@ class HeroDocument(Document):
             if key not in entry.value:
                 _check_kinds(len(entry.value) + 1)
 
-    def prepare(self, entry: Entry, growth: int, *, is_blind: bool) -> None:
+    def prepare(self, entry: Entry, growth: int, write: Write) -> None:
         """See `Document`."""
-        super().prepare(entry, growth, is_blind=is_blind)
+        super().prepare(entry, growth, write)
         if growth > 0:
             check_size("this hero's saved data", self._size + growth, MAX_HERO_BYTES)
 
-    def changed(self, key: str, growth: int, *, is_blind: bool, is_undo: bool) -> None:
+    def changed(self, key: str, growth: int, write: Write | None) -> None:
         """See `Document`."""
-        super().changed(key, growth, is_blind=is_blind, is_undo=is_undo)
+        super().changed(key, growth, write)
         self._size += growth
         if key == _KEY:
             self._on_inventory()

@@ -101,7 +101,7 @@ def test_saved_data_behaves_as_plain_dicts_do_and_the_store_ends_equal(seed):
         assert all(each.size == size_of(each.value) for each in document._entries.values())
         if len(expected) % 4 == 0:
             journal.settle()
-            store.update({key: it.after for key, it in document.take_changes().items()})
+            store.update(document.take_changes())
             assert {key: json.loads(text) for key, text in store.items() if text} == wanted
 
     run(seed, document.data, lambda: journal, compare)
