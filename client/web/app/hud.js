@@ -1,73 +1,31 @@
-// What a game shows beside the world: values, the inventory, the maps, notices and the netgraph.
+// What the client itself shows beside the world: titles, the maps, notices, the players and the netgraph.
 
-import { idleClip } from "../presentation/puppet.js";
 import { drawChart } from "../view/chart.js";
-import { healthTone, Tone } from "../view/theme.js";
-import { Feature } from "../wire/extensions.js";
-import { element, make, onChange } from "./dom.js";
+import { element, make, onChange, setText } from "./dom.js";
 
 /** @import { Frame } from "../presentation/presentation.js" */
 /** @import { Held } from "../replica/replica.js" */
-/** @import { Art } from "../view/art.js" */
 /** @import { Netgraph } from "../view/netgraph.js" */
 /** @import { Picture } from "../view/picture.js" */
+/** @import { Panel, Row } from "../wire/game.js" */
 
 // Long enough to read one line, and longer for each character.
 const [NOTICE_MS, READING_MS] = [3000, 30];
 // Maps and figures that changed on every frame would cost more and be harder to read.
 const REFRESH_US = 250_000;
-// A longer value goes under its label.
-const SHORT_TEXT = 18;
-const UNLIMITED = 0xffff;
-const FACING_DOWN = 2;
+/** Dismisses the list of players. No key from a server is negative. */
+export const CLOSE_PLAYERS = -1;
 
 const [minimap, regionMap, plot] = ["minimap", "region-map", "plot"].map((id) => element(id, HTMLCanvasElement));
 const [region, netgraphPanel] = [element("region"), element("netgraph")];
 
-const showValues = onChange(
-  /** @param {Held["game"]} game @param {number} health @param {number} arrows @param {Held["hud"]} hud */
-  (game, health, arrows, hud) => {
-    const features = game?.features ?? Feature.HEALTH | Feature.ARROWS;
-    const rows = [...(hud?.rows ?? [])];
-    if (features & Feature.ARROWS) {
-      rows.unshift({ label: "Arrows", text: arrows === UNLIMITED ? "∞" : `${arrows}`, value: 0, maximum: 0 });
-    }
-    if (features & Feature.HEALTH) rows.unshift({ label: "Health", text: "", value: health, maximum: 100 });
-    element("values").replaceChildren(
-      ...rows.flatMap(({ label, text, value, maximum }, at) => {
-        const tone = at === 0 && features & Feature.HEALTH ? healthTone(value) : undefined;
-        const shown = maximum ? bar(label, value, maximum, tone, text) : text;
-        return [
-          make("dt", {}, label),
-          make("dd", { dir: "auto", className: !maximum && text.length > SHORT_TEXT ? "long" : "" }, shown),
-        ];
-      }),
-    );
-  },
-);
-
-const showInventory = onChange(
-  /** @param {Held["inventory"]} inventory @param {Art} art */
-  (inventory, art) => {
-    const items = (inventory?.items ?? []).map(({ name, count, figure }) =>
-      make(
-        "li",
-        {},
-        figure === undefined ? "" : icon(art, figure),
-        make("bdi", {}, name),
-        count === 1 ? "" : make("b", {}, `×${count}`),
-      ),
-    );
-    element("inventory").replaceChildren(...items);
-  },
-);
-
 const showTitles = onChange(
-  /** @param {string} title @param {string} place */
-  (title, place) => {
+  /** @param {string} title @param {string} place @param {boolean} isWatching */
+  (title, place, isWatching) => {
     document.title = title;
-    for (const id of ["title", "menu-title"]) element(id).textContent = title;
-    for (const id of ["place", "region-name"]) element(id).textContent = place;
+    for (const id of ["title", "menu-title"]) setText(element(id), title);
+    for (const id of ["place", "region-name"]) setText(element(id), place);
+    element("overlay").classList.toggle("is-watching", isWatching);
   },
 );
 
@@ -87,12 +45,7 @@ const showFigures = onChange(
   },
 );
 
-export const showStatus = onChange(
-  /** @param {string} status */
-  (status) => {
-    element("status").textContent = status;
-  },
-);
+export const showStatus = onChange(/** @param {string} status */ (status) => setText(element("status"), status));
 
 let noticeTimer = 0;
 
@@ -104,12 +57,9 @@ export function showNotice(notice) {
 }
 
 /** @param {Frame} frame @param {() => Picture | null} latest @param {Netgraph} netgraph */
-export function showHud({ shown, hero, notices, nowUs, manifest }, latest, netgraph) {
+export function showHud({ shown, notices, nowUs }, latest, netgraph) {
   const period = Math.floor(nowUs / REFRESH_US);
-  const art = latest()?.landscape.art;
-  showValues(shown.game, hero.look.health, shown.hero?.arrows ?? 0, shown.hud);
-  showTitles(shown.game?.title || "tileglide", shown.place?.name ?? "");
-  if (art?.manifest === manifest) showInventory(shown.inventory, art);
+  showTitles(shown.game?.title || "tileglide", shown.place?.name ?? "", shown.hero?.is_watching ?? false);
   if (notices.length) showNotice(notices[notices.length - 1]);
   if (document.hidden) return;
   showCharts(period, region.hidden, latest);
@@ -118,29 +68,20 @@ export function showHud({ shown, hero, notices, nowUs, manifest }, latest, netgr
   showFigures(period, netgraph);
 }
 
-/** @param {Art} art @param {number} number a figure's */
-function icon(art, number) {
-  const figure = art.manifest.figures[number];
-  const clip = idleClip(figure);
-  const { pixels } = art.ofActor({
-    look: { figure: number },
-    figure,
-    clip,
-    frame: 0,
-    row: FACING_DOWN,
-    isLying: false,
+/** @param {NonNullable<Held["players"]>} list @returns {Panel} */
+export function playersPanel({ total, players }) {
+  /** @param {string} text @param {string} note @returns {Row} */
+  const row = (text, note) => ({
+    cells: [
+      { type: "text", text, style: "plain" },
+      { type: "text", text: note, style: "dim" },
+    ],
+    key: 0,
+    is_enabled: true,
   });
-  const canvas = make("canvas", { width: pixels.width, height: pixels.height, ariaHidden: "true" });
-  canvas.getContext("2d")?.putImageData(pixels, 0, 0);
-  return canvas;
-}
-
-/** @param {string} label @param {number} value @param {number} maximum
- * @param {string | undefined} tone that of the hero's health, which shows no figures @param {string} text */
-function bar(label, value, maximum, tone, text) {
-  const range = { ariaValueNow: `${Math.min(value, maximum)}`, ariaValueMax: `${maximum}` };
-  const meter = make("div", { role: "meter", ariaLabel: label, ...range }, tone ? "" : text || `${value} / ${maximum}`);
-  meter.style.setProperty("--share", `${(100 * value) / maximum}%`);
-  meter.style.setProperty("--tone", tone ?? `${Tone.ICE}90`);
-  return meter;
+  const rows = players.map(({ name, is_guest }) => row(name, is_guest ? "guest" : ""));
+  if (total > players.length) rows.push(row("", `and ${total - players.length} more`));
+  const title = total === 1 ? "1 player" : `${total} players`;
+  // No name from a server holds a line feed.
+  return { name: "players\n", title, place: "side", rows, dismiss_key: CLOSE_PLAYERS, closes_on_pick: false };
 }

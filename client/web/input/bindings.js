@@ -2,7 +2,7 @@
 
 import { Flag } from "../wire/messages.js";
 
-/** @import { GameInfo } from "../wire/extensions.js" */
+/** @import { GameInfo } from "../wire/game.js" */
 
 /** `code` is a `KeyboardEvent.code`. `spare` always works too, unless it is another's `code`.
  * @typedef {{name: string, label: string, flag: number, code: string, spare?: string}} Control */
@@ -15,13 +15,9 @@ const STANDARD = [
   { name: "right", label: "Right", flag: Flag.RIGHT, code: "KeyD", spare: "ArrowRight" },
   { name: "run", label: "Run", flag: Flag.RUN, code: "ShiftLeft", spare: "ShiftRight" },
 ];
-// For a server that has not described its game.
-const STOCK_ACTIONS = [
-  { bit: 5, name: "throw", label: "Throw", key: "f" },
-  { bit: 6, name: "cast", label: "Cast", key: "c" },
-  { bit: 7, name: "action", label: "Strike", key: "space" },
-];
-const MAIN_ACTION = 1 << 7;
+/** Space. It also uses whatever the hero stands beside, so it exists even if the game does not list it. */
+export const MAIN_ACTION = 1 << 7;
+const UNLISTED = { name: "action", label: "", flag: MAIN_ACTION, code: "Space" };
 
 export class Bindings {
   /** A game's actions, the main one first. @type {Control[]} */
@@ -46,9 +42,15 @@ export class Bindings {
 
   /** @param {GameInfo | undefined} game */
   offer(game) {
-    this.actions = (game?.actions ?? STOCK_ACTIONS)
-      .map(({ bit, name, label, key }) => ({ name, label: label || name, flag: 1 << bit, code: codeOf(key) }))
-      .sort((a, b) => (b.flag & MAIN_ACTION) - (a.flag & MAIN_ACTION));
+    const listed = (game?.actions ?? []).map(({ bit, name, label, key }) => ({
+      name,
+      label: label || name,
+      flag: 1 << bit,
+      code: codeOf(key),
+    }));
+    const isSpaceFree = listed.every((each) => each.code !== UNLISTED.code);
+    const main = listed.find((each) => each.flag === MAIN_ACTION) ?? { ...UNLISTED, code: isSpaceFree ? "Space" : "" };
+    this.actions = [main, ...listed.filter((each) => each !== main)];
   }
 
   /** @param {string} code */
@@ -57,7 +59,7 @@ export class Bindings {
     return (controls.find((each) => each.code === code) ?? controls.find((each) => each.spare === code))?.flag ?? 0;
   }
 
-  /** Gives a control a key. One that had that key gets the old one in exchange.
+  /** Gives a control a key. If another control had that key, the two swap keys.
    * @param {Control} control @param {string} code */
   bind(control, code) {
     const rival = this.controls.find((each) => each.code === code);

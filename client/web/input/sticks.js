@@ -2,7 +2,6 @@
 
 import { Flag } from "../wire/messages.js";
 
-/** @import { Control } from "./bindings.js" */
 /** @import { Controls } from "./controls.js" */
 
 // Clockwise from the right.
@@ -13,12 +12,22 @@ const SECTORS = [RIGHT, RIGHT | DOWN, DOWN, DOWN | LEFT, LEFT, LEFT | UP, UP, UP
 const [PRESS_AT, RELEASE_AT, STICKY_SECTOR] = [0.4, 0.3, 0.65];
 // A thumb that is pushed this far past the middle of its stick runs, in radii.
 const RUN_AT = 1.15;
-// In the standard mapping: A, X, Y, B and the triggers take a game's actions in turn.
+// In the standard mapping, these buttons take a game's actions in turn.
 const ACTION_BUTTONS = [0, 2, 3, 1, 7, 6];
+export const PAD_LEGENDS = ["A", "X", "Y", "B", "RT", "LT"];
 /** @type {Record<number, number>} */
 const BUTTON_FLAGS = { 4: RUN, 5: RUN, 12: UP, 13: DOWN, 14: LEFT, 15: RIGHT };
-/** @type {Record<number, "confirm" | "back" | "map" | "menu">} */
-const BUTTON_WORDS = { 0: "confirm", 1: "back", 8: "map", 9: "menu" };
+/** @type {Record<number, string>} */
+const BUTTON_WORDS = { 0: "confirm", 1: "back", 8: "select", 9: "menu" };
+/** @type {[number, string][]} */
+export const DIRECTION_WORDS = [
+  [UP, "up"],
+  [DOWN, "down"],
+  [LEFT, "left"],
+  [RIGHT, "right"],
+];
+// A direction that is held in a list repeats, as a key does.
+const [FIRST_REPEAT_US, REPEAT_US] = [400_000, 90_000];
 
 /** The direction flags of a stick, given those that it had.
  * @param {number} x @param {number} y @param {number} before */
@@ -30,42 +39,54 @@ export function flagsOfStick(x, y, before) {
   return SECTORS[stays ? was : Math.round(eighths) & 7];
 }
 
-/** @typedef {"confirm" | "back" | "map" | "menu" | "up" | "down"} PadWord */
-
 export class Gamepads {
   #stick = 0;
-  #flags = 0;
-  /** @type {Set<number>} */
-  #down = new Set();
-  /** Buttons that the interface took, which the hero does not get until they are let go.
-   * @type {Set<number>} */
-  #taken = new Set();
+  #directions = 0;
+  #repeatUs = Infinity;
+  /** The flags that each pressed button holds. They are settled when it goes down. @type {Map<number, number>} */
+  #down = new Map();
 
   /** @param {Controls} controls
-   * @param {(word: PadWord) => boolean} offer gives the interface a press, which it may take */
-  constructor(controls, offer) {
+   * @param {{offer(word: string): boolean, pressAction(slot: number): number, onUse(): void}} listener
+   *   `offer` gives the interface a press, and returns whether it took it */
+  constructor(controls, listener) {
     this.controls = controls;
-    this.offer = offer;
+    this.listener = listener;
   }
 
-  /** Pads have no events, so call this on each frame.
-   * @param {number} nowUs @param {Control[]} actions @param {boolean} isPlaying */
-  poll(nowUs, actions, isPlaying) {
-    const pads = (navigator.getGamepads?.() ?? []).filter((pad) => pad !== null);
+  /** Pads have no events, so call this on each frame. @param {number} nowUs @param {boolean} heroHasKeys */
+  poll(nowUs, heroHasKeys) {
+    const { offer, pressAction, onUse } = this.listener;
+    const pads = standardPads();
     const down = new Set(pads.flatMap((pad) => pad.buttons.flatMap(({ pressed }, at) => (pressed ? [at] : []))));
     const [x, y] = [0, 1].map((axis) => pads.reduce((sum, pad) => sum + (pad.axes[axis] ?? 0), 0));
     this.#stick = flagsOfStick(x, y, this.#stick);
-    let flags = this.#stick;
+    for (const button of this.#down.keys()) if (!down.has(button)) this.#down.delete(button);
     for (const button of down) {
-      const word = !this.#down.has(button) && BUTTON_WORDS[button];
-      if (word && this.offer(word)) this.#taken.add(button);
-      if (!this.#taken.has(button)) flags |= BUTTON_FLAGS[button] ?? actions[ACTION_BUTTONS.indexOf(button)]?.flag ?? 0;
+      if (this.#down.has(button)) continue;
+      const isTaken = (button in BUTTON_WORDS && offer(BUTTON_WORDS[button])) || !heroHasKeys;
+      this.#down.set(button, BUTTON_FLAGS[button] ?? (isTaken ? 0 : pressAction(ACTION_BUTTONS.indexOf(button))));
     }
-    for (const button of this.#taken) if (!down.has(button)) this.#taken.delete(button);
-    const pressed = flags & ~this.#flags;
-    if (pressed & (UP | DOWN)) this.offer(pressed & UP ? "up" : "down");
-    [this.#down, this.#flags] = [down, flags];
-    this.controls.hold(nowUs, "pad", isPlaying ? flags : 0);
+    const flags = [...this.#down.values()].reduce((all, each) => all | each, this.#stick);
+    if (flags || down.size) onUse();
+
+    const directions = flags & (UP | DOWN | LEFT | RIGHT);
+    const pressed = directions & ~this.#directions;
+    const word = DIRECTION_WORDS.find(([flag]) => flag & (pressed || directions))?.[1];
+    if (word && (pressed || nowUs >= this.#repeatUs)) {
+      this.#repeatUs = offer(word) ? nowUs + (pressed ? FIRST_REPEAT_US : REPEAT_US) : Infinity;
+    }
+    this.#directions = directions;
+    this.controls.hold(nowUs, "pad", heroHasKeys ? flags : 0);
+  }
+}
+
+/** Devices with no standard mapping, such as pedals and throttles, have axes that do not rest at zero. */
+function standardPads() {
+  try {
+    return navigator.getGamepads().flatMap((pad) => (pad && pad.mapping !== "" ? [pad] : []));
+  } catch {
+    return []; // the page that frames this one does not allow gamepads
   }
 }
 

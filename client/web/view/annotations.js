@@ -1,7 +1,6 @@
 // What is written over the world. Each mark takes its place from where its entity is drawn.
 
 import { isWalkable, STOREY } from "../wire/grid.js";
-import { Status } from "../wire/records.js";
 import { Cache, newCanvas, scratch } from "./art.js";
 import { clamp, overlaps } from "./lens.js";
 import { nearestTile } from "./order.js";
@@ -13,15 +12,11 @@ import { FONT, healthTone, Tone } from "./theme.js";
 /** @import { Overlay } from "./view.js" */
 /** @typedef {CanvasRenderingContext2D} Context */
 
-// Five pixels square, row by row.
-/** @type {[number, string, string][]} */
-const ICONS = [
-  [Status.SLOWED, Tone.ICE, "x x x xxx xx xx xxx x x x"],
-  [Status.HASTED, Tone.GREEN, "x x   x x   x x x x x x  "],
-  [Status.CHARGING, Tone.GOLD, "   xx  xx  xxxx  xx  xx  "],
-];
+const BADGE_SIDE = 8;
 const SPARKS = 7;
-const WIND_UP_RADIUS = 16;
+// In a figure's pixels.
+const AURA_RADIUS = 16;
+const AURA_MOTES = 3;
 // In units.
 const [NAME_SIZE, DAMAGE_SIZE, SPEECH_SIZE, SPEECH_WIDTH] = [6.5, 9, 7, 100];
 
@@ -37,11 +32,12 @@ export class Annotations {
     this.#unit = Math.round(clamp(lens.figureZoom, 1.7 * pixelRatio, 3 * pixelRatio));
     for (const { kind, actor, progress } of frame.effects) {
       if (kind !== "wind_up") continue;
-      // A ring on the floor, which fills as the blow comes near.
-      const [foot, radius] = [camera.footOf(actor), WIND_UP_RADIUS * lens.figureZoom * actor.look.size];
-      context.fillStyle = `${Tone.RED}50`;
+      // An aura is a ring on the floor, which fills as it gathers.
+      const [foot, radius] = [camera.footOf(actor), AURA_RADIUS * lens.figureZoom * actor.look.size];
+      const colour = actor.look.aura.slice(0, 3);
+      context.fillStyle = `rgba(${colour},0.24)`;
       for (const share of [1, progress]) {
-        this.#ring(context, foot, radius * share, Tone.RED);
+        this.#ring(context, foot, radius * share, `rgb(${colour})`);
         context.fill();
       }
     }
@@ -85,12 +81,13 @@ export class Annotations {
 
   /** Returns its top. @param {Context} context @param {Placed} placed @param {Picture} picture */
   #label(context, { actor, x, y }, { frame, landscape }) {
-    const [{ name, health, status, sub_layer }, unit] = [actor.look, this.#unit];
+    const [{ name, health, badges, pose, sub_layer }, unit] = [actor.look, this.#unit];
 
     const isTarget = actor.id === frame.shown.hero?.target_id;
     let bottom = y - Math.round(actor.figure.stature_px * landscape.lens.figureZoom) - unit;
-    if (status & Status.FALLEN || sub_layer !== "actor") return bottom;
-    if (health < 100) {
+    if (sub_layer === "flying") return bottom;
+    if (pose === "fallen") bottom = Math.round((bottom + y) / 2);
+    else if (health < 100) {
       const [width, rim] = [(isTarget ? 24 : 16) * unit, Math.ceil(unit / 2)];
       bottom -= 2 * (unit + rim);
       fill(context, Tone.INK, x - width / 2 - rim, bottom, width + 2 * rim, 2 * (unit + rim));
@@ -99,7 +96,7 @@ export class Annotations {
     if (name && actor !== frame.hero) {
       bottom = stand(context, this.#outlined(name, NAME_SIZE, isTarget ? Tone.TARGET : Tone.PAPER), x, bottom);
     }
-    return status ? stand(context, this.#icons(status), x, bottom) : bottom;
+    return badges.length ? stand(context, this.#badges(badges), x, bottom) : bottom;
   }
 
   /** @param {Context} context @param {Effect} effect @param {Picture} picture
@@ -115,6 +112,16 @@ export class Annotations {
         const angle = (2 * Math.PI * spark) / SPARKS + actor.id;
         const [dx, dy] = [reach * Math.cos(angle), reach * Math.sin(angle) * 0.7 - stature * 0.6];
         fill(context, tone, Math.round(x + dx - side / 2), Math.round(y + dy - side / 2), side, side);
+      }
+    } else if (kind === "wind_up") {
+      const radius = AURA_RADIUS * landscape.lens.figureZoom * actor.look.size;
+      for (let mote = 0; mote < AURA_MOTES; mote++) {
+        const turn = (frame.nowUs / 1e6 + mote / AURA_MOTES) % 1;
+        const [dx, dy] = [Math.cos(2 * Math.PI * turn), Math.sin(2 * Math.PI * turn) / 2].map(
+          (part) => part * radius * 0.7,
+        );
+        const [left, top] = [x + dx - unit, y + dy - unit - stature * turn].map(Math.round);
+        fill(context, `rgb(${actor.look.aura.slice(0, 3)})`, left, top, 2 * unit, 2 * unit);
       }
     } else if (kind === "return") {
       for (const share of [0, 0.2, 0.4].map((delay) => (progress - delay) / 0.6)) {
@@ -162,18 +169,23 @@ export class Annotations {
     });
   }
 
-  /** @param {number} status */
-  #icons(status) {
-    const unit = this.#unit;
-    return this.#texts.get(`icons ${unit} ${status}`, () => {
-      const icons = ICONS.filter(([flag]) => status & flag);
-      const context = scratch((8 * icons.length - 1) * unit, 8 * unit);
-      icons.forEach(([, tone, marks], number) => {
-        fill(context, Tone.INK, 8 * number * unit, 0, 7 * unit, 7 * unit);
-        [...marks].forEach((mark, at) => {
-          const [x, y] = [8 * number + 1 + (at % 5), 1 + Math.floor(at / 5)];
-          if (mark === "x") fill(context, tone, x * unit, y * unit, unit, unit);
-        });
+  /** @param {Placed["actor"]["look"]["badges"]} badges */
+  #badges(badges) {
+    const unit = Math.ceil(this.#unit * 0.7);
+    return this.#texts.get(`badges ${unit} ${badges.map(({ colour, rows }) => `${colour} ${rows}`)}`, () => {
+      const plate = (BADGE_SIDE + 2) * unit;
+      const context = scratch((plate + unit) * badges.length - unit, plate + unit);
+      badges.forEach(({ colour, rows }, number) => {
+        const left = number * (plate + unit);
+        context.fillStyle = Tone.INK;
+        context.beginPath();
+        context.roundRect(left, 0, plate, plate, 2 * unit);
+        context.fill();
+        for (let at = 0; at < BADGE_SIDE ** 2; at++) {
+          const [x, y] = [at % BADGE_SIDE, Math.floor(at / BADGE_SIDE)];
+          const tone = `rgb(${colour.slice(0, 3)})`;
+          if (rows[y] & (0x80 >> x)) fill(context, tone, left + (x + 1) * unit, (y + 1) * unit, unit, unit);
+        }
       });
       return context.canvas.transferToImageBitmap();
     });

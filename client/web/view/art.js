@@ -3,11 +3,13 @@
 // Art is kept at the size it was drawn, and the canvas enlarges it, so a zoom costs nothing here.
 // Whatever is missing, broken or absurd becomes a placeholder.
 
+import { idleClip } from "../presentation/puppet.js";
 import { Flip } from "../wire/manifest.js";
+import { union } from "./lens.js";
 
 /** @import { Actor } from "../presentation/puppet.js" */
 /** @import { Rect } from "../wire/grid.js" */
-/** @import { Manifest } from "../wire/manifest.js" */
+/** @import { Clip, Manifest } from "../wire/manifest.js" */
 
 /** Light and fog have so few levels that tinted art can be kept. */
 export const LEVELS = 15;
@@ -16,6 +18,10 @@ const CACHE_PIXELS = 2 ** 24;
 // A small picture costs more than its pixels.
 const OVERHEAD_PIXELS = 512;
 const SHADOW = [16, 18, 48, 84];
+const MOST_OUTFITS = 4096;
+const FACING_DOWN = 2;
+// A near wall is cut down to this height, and its cut face has this share of its mean colour.
+const [STUB_STOREYS, CUT_FACE_LIGHT] = [1 / 4, 0.6];
 // Darkness is cool and lamplight is warm. Full light changes nothing.
 const LIGHT_RAMP = [
   [0, 22, 24, 48],
@@ -91,6 +97,8 @@ export class Art {
   #cutouts = new Cache((cutout) => cutout.pixels);
   /** @type {Cache<number, ImageBitmap>} */
   #tints = new Cache((bitmap) => bitmap);
+  /** @type {Map<string, number>} */
+  #outfits = new Map();
   #made = 0;
 
   /** @param {Manifest} manifest @param {(ImageBitmap | null)[]} images */
@@ -104,25 +112,57 @@ export class Art {
     return this.#cutouts.get(-number, () => {
       const { image, source, target, flip, tint } = this.manifest.sprites[number - 1];
       const pixels = this.#excerpt(image, source, flip) ?? placeholder(number, 22, 38);
-      const { data } = pixels;
-      if (tint.some((band) => band < 255)) for (let at = 0; at < data.length; at++) data[at] *= tint[at & 3] / 255;
-      return this.#trimmed(pixels, target);
+      return this.#trimmed(tinted(pixels, tint), target);
     });
   }
 
-  /** @param {Pick<Actor, "figure" | "clip" | "frame" | "row" | "isLying"> & {look: {figure: number}}} actor */
-  ofActor({ look, figure, clip, frame, row: facing, isLying }) {
-    const row = facing % clip.facings;
-    const key = (((look.figure << 3) | (isLying ? 7 : figure.clips.indexOf(clip))) << 11) | (row << 8) | frame;
-    return this.#cutouts.get(key, () => {
-      const [x, y, width, height] = clip.first;
-      const cell = [x + frame * width, y + row * height, width, height];
-      const pixels = this.#excerpt(figure.image, cell, isLying ? Flip.DIAGONAL | Flip.VERTICAL : 0);
-      const lying = [figure.stature_px / 2 - figure.foot_y, figure.foot_x - width - 2, height, width];
-      if (pixels) return this.#trimmed(pixels, isLying ? lying : [-figure.foot_x, -figure.foot_y, width, height]);
-      const tall = Math.max(figure.stature_px, 6);
-      return this.#trimmed(placeholder(look.figure, 70, 62), [-tall / 4, -tall, tall / 2, tall]);
+  /** A wall sliced level, as in an architect's section. @param {number} number a sprite's, from 1 */
+  ofStub(number) {
+    return this.#cutouts.get(-number - 2 ** 18, () => {
+      const { projection, tile_width, tile_height, storey_px } = this.manifest;
+      const whole = this.ofSprite(number);
+      const [{ width, height, data }, { box }] = [whole.pixels, whole];
+      const stub = new ImageData(data.slice(), width, height);
+      const face = [
+        ...meanOf(whole)
+          .slice(0, 3)
+          .map((band) => band * CUT_FACE_LIGHT),
+        255,
+      ];
+      for (let at = 0; at < width * height; at++) {
+        // From the middle of the cut, in half tiles.
+        const across = Math.abs(box[0] + (((at % width) + 0.5) * box[2]) / width) / (tile_width / 2);
+        const down =
+          (box[1] + ((Math.floor(at / width) + 0.5) * box[3]) / height + STUB_STOREYS * storey_px) / (tile_height / 2);
+        const reach = projection === "isometric" ? across + Math.abs(down) : Math.max(across, Math.abs(down));
+        if (reach <= 1 && data[4 * at + 3] > 127) stub.data.set(face, 4 * at);
+        else if (down < 0 || across > 1) stub.data[4 * at + 3] = 0;
+      }
+      return this.#trimmed(stub, box);
     });
+  }
+
+  /** An actor's figure, with its layers over it and its tint multiplied in. @param {Actor} actor */
+  ofActor({ look, figure, clip, frame, row, isLying }) {
+    const lyingStature = isLying ? figure.stature_px : null;
+    const body = this.#ofFigure(look.figure, clip, frame, row, lyingStature);
+    const outfit = this.#outfitOf(look);
+    if (!outfit) return body;
+    // A layer may have eight facings where the body has one.
+    const key = outfit * 2 ** 27 + celKey(look.figure, isLying ? 7 : figure.clips.indexOf(clip), row, frame);
+    return this.#cutouts.get(key, () => {
+      const layers = look.layers.map((number) => {
+        const same = this.manifest.figures[number].clips.find((each) => each.kind === clip.kind);
+        const own = same ?? idleClip(this.manifest.figures[number]);
+        return this.#ofFigure(number, own, same ? frame % own.frames : 0, row, lyingStature);
+      });
+      return this.#stacked([body, ...layers], look.tint);
+    });
+  }
+
+  /** A figure at rest, facing down the screen. @param {number} number */
+  ofIcon(number) {
+    return this.#ofFigure(number, idleClip(this.manifest.figures[number]), 0, FACING_DOWN, null);
   }
 
   /** @param {number} radius in a figure's pixels */
@@ -152,6 +192,53 @@ export class Art {
   washed(cutout, wash) {
     const key = cutout.id * 512 + 256 + wash.number;
     return this.#tints.get(key, () => recoloured(cutout.pixels, wash.times, wash.plus));
+  }
+
+  /** A number for a look's layers and tint, or 0 if it has neither. @param {Actor["look"]} look */
+  #outfitOf(look) {
+    if (!look.layers.length && look.tint.every((band) => band === 255)) return 0;
+    const name = `${look.layers} ${look.tint}`;
+    // A tint that pulses would otherwise add a name on every tick.
+    if (this.#outfits.size > MOST_OUTFITS) this.#outfits.clear();
+    if (!this.#outfits.has(name)) this.#outfits.set(name, ++this.#made);
+    return this.#outfits.get(name);
+  }
+
+  /** @param {number} number @param {Clip} clip @param {number} frame @param {number} facing
+   * @param {number | null} lyingStature that of the body, if it is drawn on its side */
+  #ofFigure(number, clip, frame, facing, lyingStature) {
+    const [figure, row] = [this.manifest.figures[number], facing % clip.facings];
+    const upright = this.#cutouts.get(celKey(number, figure.clips.indexOf(clip), row, frame), () => {
+      const [x, y, width, height] = clip.first;
+      const pixels = this.#excerpt(figure.image, [x + frame * width, y + row * height, width, height], 0);
+      if (pixels) return this.#trimmed(pixels, [-figure.foot_x, -figure.foot_y, width, height]);
+      const tall = Math.max(figure.stature_px, 6);
+      return this.#trimmed(placeholder(number, 70, 62), [-tall / 4, -tall, tall / 2, tall]);
+    });
+    if (lyingStature === null) return upright;
+    return this.#cutouts.get(-(2 ** 19) - upright.id * 8192 - lyingStature, () => {
+      const [{ width, height }, [left, top, across, down], picture] = [
+        upright.pixels,
+        upright.box,
+        this.shaded(upright),
+      ];
+      const context = scratch(height, width);
+      context.setTransform(0, -1, 1, 0, 0, width);
+      context.drawImage(picture, 0, 0);
+      const box = [top + lyingStature / 2, -left - across - 2, down, across];
+      return this.#trimmed(context.getImageData(0, 0, height, width), box);
+    });
+  }
+
+  /** @param {Cutout[]} parts lowest first @param {number[]} tint */
+  #stacked(parts, tint) {
+    const pictures = parts.map((part) => this.shaded(part));
+    const [left, top, width, height] = union(parts.map((part) => part.box)).map(Math.ceil);
+    const context = scratch(width, height);
+    parts.forEach(({ box }, at) => {
+      context.drawImage(pictures[at], box[0] - left, box[1] - top, box[2], box[3]);
+    });
+    return this.#trimmed(tinted(context.getImageData(0, 0, width, height), tint), [left, top, width, height]);
   }
 
   /** @param {number} image @param {Rect} source @param {number} flip */
@@ -209,6 +296,8 @@ export const WASHES = {
   target: { number: 1, times: [0, 0, 0], plus: [255, 110, 84] },
   flash: { number: 2, times: [0, 0, 0], plus: [255, 255, 255] },
   hurt: { number: 3, times: [0, 0, 0], plus: [236, 84, 72] },
+  foe: { number: 4, times: [0.4, 0.25, 0.25], plus: [200, 70, 60] },
+  usable: { number: 5, times: [0.33, 0.33, 0.25], plus: [205, 175, 65] },
 };
 
 /** Whether a cutout is solid at a point, given from its foot before any zoom.
@@ -218,6 +307,31 @@ export function isSolid({ pixels, box }, x, y) {
   if (u < 0 || v < 0 || u >= 1 || v >= 1) return false;
   const at = Math.floor(v * pixels.height) * pixels.width + Math.floor(u * pixels.width);
   return pixels.data[4 * at + 3] > 127;
+}
+
+/** @param {number} figure @param {number} clip @param {number} row @param {number} frame */
+const celKey = (figure, clip, row, frame) => (((figure << 3) | clip) << 11) | (row << 8) | frame;
+
+/** Multiplies a colour into some pixels. @param {ImageData} pixels @param {number[]} tint */
+function tinted(pixels, tint) {
+  const { data } = pixels;
+  if (tint.some((band) => band < 255)) for (let at = 0; at < data.length; at++) data[at] *= tint[at & 3] / 255;
+  return pixels;
+}
+
+/** @type {WeakMap<Cutout, number[]>} */
+const means = new WeakMap();
+
+/** A cutout's mean colour, and how much of a tile it hides: half of its box is taken to hide it all.
+ * @param {Cutout} cutout */
+export function meanOf(cutout) {
+  let mean = means.get(cutout);
+  if (mean) return mean;
+  const [{ data }, sums] = [cutout.pixels, [0, 0, 0, 1e-6]];
+  for (let at = 0; at < data.length; at++) sums[at & 3] += (at & 3) === 3 ? data[at] : data[at] * data[at | 3];
+  mean = [...sums.slice(0, 3).map((sum) => sum / sums[3]), Math.min((8 * sums[3]) / 255 / data.length, 1)];
+  means.set(cutout, mean);
+  return mean;
 }
 
 /** @type {WeakMap<ImageBitmap, Uint32Array>} */

@@ -1,14 +1,14 @@
 // The minimap and the region map: a pixel for each tile seen, dimmed where it is remembered.
 
-import { Terrain, tileKey } from "../wire/grid.js";
-import { Status } from "../wire/records.js";
-import { scratch } from "./art.js";
+import { SIDES, Terrain, tileKey } from "../wire/grid.js";
+import { Tag } from "../wire/records.js";
+import { meanOf, scratch } from "./art.js";
 import { REMEMBERED } from "./fog.js";
 import { grown } from "./lens.js";
 import { Tone } from "./theme.js";
 
 /** @import { Cell } from "../replica/replica.js" */
-/** @import { Art, Cutout } from "./art.js" */
+/** @import { Art } from "./art.js" */
 /** @import { Picture } from "./picture.js" */
 
 // How far the two maps reach from the hero, in tiles.
@@ -20,8 +20,6 @@ const [WARP_COLOUR, DOOR_COLOUR] = [
   [252, 216, 80],
 ];
 
-/** @type {WeakMap<Cutout, number[]>} */
-const means = new WeakMap();
 /** @type {WeakMap<Cell, number[]>} */
 const colours = new WeakMap();
 
@@ -35,7 +33,10 @@ export function drawChart(canvas, { frame, landscape }, isWhole) {
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   context.clearRect(0, 0, width, height);
   const { isometric } = landscape.lens;
-  const [heroX, heroY, depth] = frame.hero.tile;
+  const { view } = frame;
+  const [heroX, heroY, depth] = frame.shown.hero?.is_watching
+    ? [view.x, view.y, view.z].map(Math.round)
+    : frame.hero.tile;
   const tiles = grown([heroX, heroY, 1, 1], isWhole ? REGION_REACH : MINIMAP_REACH);
   const { terrain, seen } = paintTerrain(tiles, depth, landscape);
 
@@ -56,17 +57,29 @@ export function drawChart(canvas, { frame, landscape }, isWhole) {
   context.imageSmoothingEnabled = false;
   context.drawImage(terrain, 0, 0);
   context.resetTransform();
-  Object.assign(context, { strokeStyle: Tone.INK, lineWidth: ratio });
-  const others = frame.actors.filter(({ look }) => look.sub_layer === "actor" && !(look.status & Status.FALLEN));
-  for (const actor of [...others, frame.hero]) {
-    const [x, y] = place(actor.tile[0], actor.tile[1]);
-    // A client is not told who is hostile, so no dot is red.
-    context.fillStyle = actor === frame.hero ? Tone.GOLD : actor.look.name ? Tone.ICE : Tone.PAPER;
-    context.beginPath();
-    context.arc(x, y, Math.max(scale / 3, 2.5 * ratio) + (actor === frame.hero ? ratio : 0), 0, 2 * Math.PI);
-    context.fill();
-    context.stroke();
+  context.lineWidth = ratio;
+  const radius = Math.max(scale / 3, 2.5 * ratio);
+  for (const { look, tile } of frame.actors) {
+    const isShown = look.sub_layer === "actor" && (look.pose !== "fallen" || look.tags & Tag.HERO);
+    if (isShown) drawDot(context, place(tile[0], tile[1]), radius, look);
   }
+  if (frame.actors.includes(frame.hero))
+    drawDot(context, place(heroX, heroY), radius + ratio, frame.hero.look, Tone.GOLD);
+}
+
+/** Friends are blue and foes are red diamonds, so that neither is told by colour alone.
+ * @param {CanvasRenderingContext2D} context @param {number[]} centre @param {number} radius
+ * @param {Picture["frame"]["hero"]["look"]} look @param {string} [tone] */
+function drawDot(context, [x, y], radius, { tags, pose }, tone) {
+  const isFoe = !tone && tags & Tag.FOE;
+  const colour = tone ?? (isFoe ? Tone.RED : tags & Tag.HERO ? Tone.ICE : Tone.PAPER);
+  context.beginPath();
+  if (isFoe) for (const [dx, dy] of SIDES) context.lineTo(x + 1.4 * radius * dx, y + 1.4 * radius * dy);
+  else context.arc(x, y, radius, 0, 2 * Math.PI);
+  context.closePath();
+  [context.fillStyle, context.strokeStyle] = pose === "fallen" ? [Tone.INK, colour] : [colour, Tone.INK];
+  context.fill();
+  context.stroke();
 }
 
 /** @param {number[]} tiles @param {number} heroDepth @param {Picture["landscape"]} landscape */
@@ -108,16 +121,4 @@ function colourOf(cell, art) {
     );
   colours.set(cell, colour);
   return colour;
-}
-
-/** Its colour, and how much of a tile it hides: half of its box is taken to hide it all.
- * @param {Cutout} cutout */
-function meanOf(cutout) {
-  let mean = means.get(cutout);
-  if (mean) return mean;
-  const [{ data }, sums] = [cutout.pixels, [0, 0, 0, 1e-6]];
-  for (let at = 0; at < data.length; at++) sums[at & 3] += (at & 3) === 3 ? data[at] : data[at] * data[at | 3];
-  mean = [...sums.slice(0, 3).map((sum) => sum / sums[3]), Math.min((8 * sums[3]) / 255 / data.length, 1)];
-  means.set(cutout, mean);
-  return mean;
 }

@@ -4,7 +4,7 @@
 import { holds, SIDES, Terrain, tileKey } from "../wire/grid.js";
 import { LEVELS, scratch } from "./art.js";
 import { Fog, REMEMBERED } from "./fog.js";
-import { clamp, grown, overlaps } from "./lens.js";
+import { clamp, grown, overlaps, union } from "./lens.js";
 import { byKey, Cutaway, nearestTile, Order } from "./order.js";
 
 /** @import { Frame } from "../presentation/presentation.js" */
@@ -24,10 +24,12 @@ const CHUNK_PX = 128;
 const MOST_REACH_TILES = 96;
 // The fog's blur needs this many tiles beyond those that show.
 const FOG_MARGIN_TILES = 4;
+// Art on a near wall is cut down only if it is this tall, so a rug in a doorway stays whole.
+const WALL_STOREYS = 3 / 4;
 
 /** One sprite of one tile. `x` and `y` are the centre of the tile's floor, in world pixels, and
  * `box` bounds all its frames. Clarity and opacity fade toward their aims.
- * @typedef {Sorted & {cell: Cell, x: number, y: number, box: Rect, showing: number,
+ * @typedef {Sorted & {cell: Cell, x: number, y: number, box: Rect, showing: number, isStub: boolean,
  *   clarity: number, opacity: number, clarityAim: number, opacityAim: number}} Piece */
 
 export class Landscape {
@@ -46,8 +48,9 @@ export class Landscape {
   /** @type {Rect} */
   #area = [0, 0, 0, 0];
   #surveyed = -1;
-  /** @type {unknown} */
-  #heroTile;
+  #eye = -1;
+  /** @type {Set<Cell>} */
+  #nearWalls = new Set();
   #depths = "";
   #nowUs = -Infinity;
   #chunkZoom;
@@ -65,18 +68,20 @@ export class Landscape {
     this.#overhang = this.#zoomed(union([[0, 0, 1, 1], ...manifest.sprites.map((each) => each.target)]));
   }
 
-  /** Catches up with a frame. @param {Frame} frame @param {Rect} window in world pixels */
-  follow({ hero, nowUs }, window) {
-    const tile = nearestTile(hero);
+  /** Catches up with a frame. @param {{x: number, y: number, depth: number}} tile the one that the camera is on
+   * @param {number} nowUs @param {Rect} window in world pixels */
+  follow(tile, nowUs, window) {
+    const eye = tileKey(tile.x, tile.y, tile.depth);
     const [x, y, width, height] = window;
     const isCovered = holds(this.#area, x, y) && holds(this.#area, x + width, y + height);
     const isStale = this.scenery.revision !== this.#surveyed || !isCovered;
     if (isStale) this.#survey(window, tile);
-    if (isStale || tile !== this.#heroTile) {
+    if (isStale || eye !== this.#eye) {
       this.cutaway = new Cutaway(this.scenery, tile);
+      this.#nearWalls = this.cutaway.nearWalls(this.lens.isometric);
       for (const piece of this.standing) this.#aim(piece, isStale);
     }
-    [this.#surveyed, this.#heroTile] = [this.scenery.revision, tile];
+    [this.#surveyed, this.#eye] = [this.scenery.revision, eye];
     const most = Math.min((nowUs - this.#nowUs) / FADE_US, 1);
     this.#nowUs = nowUs;
     if (this.fog.fade(most)) this.revision++;
@@ -104,12 +109,18 @@ export class Landscape {
   }
 
   /** @param {CanvasRenderingContext2D} context in world pixels @param {Piece} piece */
-  drawPiece(context, { showing, cell, clarity, opacity, x, y }) {
-    const cutout = this.art.ofSprite(showing);
+  drawPiece(context, piece) {
+    const { cell, clarity, opacity, x, y } = piece;
+    const cutout = this.cutoutOf(piece);
     const picture = this.art.shaded(cutout, cell.light, Math.round(clarity * LEVELS));
     if (opacity < 1) context.globalAlpha = opacity;
     drawCutout(context, picture, cutout, x, y, this.lens.zoom);
     if (opacity < 1) context.globalAlpha = 1;
+  }
+
+  /** @param {Piece} piece */
+  cutoutOf({ showing, isStub }) {
+    return isStub ? this.art.ofStub(showing) : this.art.ofSprite(showing);
   }
 
   /** @param {Rect} window @param {{x: number, y: number, depth: number}} hero */
@@ -198,6 +209,7 @@ export class Landscape {
         y,
         box,
         showing: sprite,
+        isStub: false,
         clarity: -1,
         opacity,
         clarityAim: 1,
@@ -211,6 +223,10 @@ export class Landscape {
   /** @param {Piece} piece @param {boolean} isFogNew */
   #aim(piece, isFogNew) {
     piece.opacityAim = this.cutaway.hides(piece.cell) ? 0 : 1;
+    const { tileHeight, storey } = this.lens;
+    const isStub = this.#nearWalls.has(piece.cell) && piece.y - piece.box[1] >= tileHeight / 2 + WALL_STOREYS * storey;
+    if (isStub !== piece.isStub) this.revision++;
+    piece.isStub = isStub;
     if (!isFogNew) return;
     const { x, y, depth, terrain } = piece.cell;
     // A wall is as clear as what it holds up, or a tower would have stripes; and as what lies beside
@@ -286,13 +302,4 @@ export function drawCutout(context, picture, { box }, x, y, zoom) {
   const top = Math.floor(box[1] * zoom);
   const width = Math.ceil((box[0] + box[2]) * zoom) - left;
   context.drawImage(picture, x + left, y + top, width, Math.ceil((box[1] + box[3]) * zoom) - top);
-}
-
-/** @param {Rect[]} rects @returns {Rect} */
-function union(rects) {
-  return rects.reduce((a, b) => {
-    const [left, top] = [Math.min(a[0], b[0]), Math.min(a[1], b[1])];
-    const [right, bottom] = [Math.max(a[0] + a[2], b[0] + b[2]), Math.max(a[1] + a[3], b[1] + b[3])];
-    return [left, top, right - left, bottom - top];
-  });
 }

@@ -9,7 +9,7 @@
 /** @import { Manifest } from "../wire/manifest.js" */
 
 // Whole numbers keep pixels crisp. Their inverses are for very large tiles.
-const ZOOMS = [1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 4, 5, 6, 8, 10, 12, 16];
+export const ZOOMS = [1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 4, 5, 6, 8, 10, 12, 16];
 // In this window an isometric tile is at least the first width, and an orthogonal one as near the
 // second as can be. A server's sight is sized to match.
 const [USUAL_WIDTH, USUAL_HEIGHT] = [1280, 720];
@@ -74,21 +74,21 @@ export class Lens {
   }
 }
 
-/** Holds the hero on one pixel of the window. */
+/** Holds one point of the world on one pixel of the window. */
 export class Camera {
-  /** @param {Lens} lens @param {number} width @param {number} height @param {Actor} hero */
-  constructor(lens, width, height, hero) {
+  /** @param {Lens} lens @param {number[]} size the window's @param {number[]} anchor the pixel
+   * @param {Actor | {x: number, y: number, z: number}} subject */
+  constructor(lens, [width, height], anchor, subject) {
     this.lens = lens;
-    const drop = Math.min(Math.round((hero.figure.stature_px * lens.figureZoom) / 2), height >> 3);
-    const [across, down] = this.#foot(hero);
-    this.across = (width >> 1) - across + ROUNDING;
-    this.down = (height >> 1) + drop - down + ROUNDING;
+    const [across, down] = "look" in subject ? this.#foot(subject) : lens.project(subject.x, subject.y, subject.z);
+    this.across = anchor[0] - across + ROUNDING;
+    this.down = anchor[1] - down + ROUNDING;
     /** The world pixels that show. @type {Rect} */
     this.window = [-Math.floor(this.across), -Math.floor(this.down), width, height];
   }
 
-  /** An actor's foot, in world pixels. It is rounded once, relative to the hero, so that one who
-   * keeps pace with the hero does not shake. @param {Actor} actor */
+  /** An actor's foot, in world pixels. It is rounded once, relative to the camera, so that one who
+   * keeps pace with the camera does not shake. @param {Actor} actor */
   footOf(actor) {
     const [across, down] = this.#foot(actor);
     const [left, top] = this.window;
@@ -139,3 +139,12 @@ export const grown = ([x, y, width, height], margin) => [
 
 /** @param {number} value */
 export const clamp = (value, least = 0, most = 1) => Math.min(Math.max(value, least), most);
+
+/** @param {Rect[]} rects @returns {Rect} */
+export function union(rects) {
+  return rects.reduce((a, b) => {
+    const [left, top] = [Math.min(a[0], b[0]), Math.min(a[1], b[1])];
+    const [right, bottom] = [Math.max(a[0] + a[2], b[0] + b[2]), Math.max(a[1] + a[3], b[1] + b[3])];
+    return [left, top, right - left, bottom - top];
+  });
+}

@@ -101,10 +101,10 @@ export function nearestTile({ x, y, origin, destination }) {
   return toOrigin < Math.abs(x - destination.x) + Math.abs(y - destination.y) ? origin : destination;
 }
 
-/** What gives way, so that a hero indoors can be seen: the whole building over it, and no other. */
+/** What is cut away so that a room can be seen into: the building above it, and its near walls. */
 export class Cutaway {
-  /** @type {Set<number>} */
-  #columns = new Set();
+  /** The x and y of each column, by its `tileKey`. @type {Map<number, number[]>} */
+  #columns = new Map();
 
   /** @param {Scenery} scenery @param {{x: number, y: number, depth: number}} hero */
   constructor(scenery, hero) {
@@ -122,7 +122,7 @@ export class Cutaway {
       let depth = hero.depth + 1;
       while (depth <= scenery.highest && !scenery.at(x, y, depth)?.sprites.length) depth++;
       if (depth > scenery.highest) continue;
-      this.#columns.add(tileKey(x, y, 0));
+      this.#columns.set(tileKey(x, y, 0), [x, y]);
       for (const [dx, dy] of around) waiting.push([x + dx, y + dy]);
     }
   }
@@ -131,6 +131,26 @@ export class Cutaway {
   hides({ x, y, depth }) {
     if (depth <= this.depth || !this.#columns.has(tileKey(x, y, 0))) return false;
     return !(depth === this.depth + 1 && this.#isLanding(x, y));
+  }
+
+  /** The walls and doors that stand between the camera and some of the floor. @param {boolean} isometric */
+  nearWalls(isometric) {
+    /** @param {number} x @param {number} y */
+    const kindAt = (x, y) => {
+      const cell = this.#columns.has(tileKey(x, y, 0)) && this.scenery.at(x, y, this.depth);
+      return cell && (isWalkable(cell) && !(cell.terrain & Terrain.DOOR) ? "floor" : "solid");
+    };
+    /** @type {Set<Cell>} */
+    const walls = new Set();
+    for (const [x, y] of this.#columns.values()) {
+      const cell = this.scenery.at(x, y, this.depth);
+      if (!cell) continue;
+      // A window lets sight through, as furniture does, but it has wall on both sides.
+      const isInARow = SIDES.some(([dx, dy]) => [-1, 0, 1].every((n) => kindAt(x + n * dx, y + n * dy) === "solid"));
+      const behind = isometric ? [kindAt(x, y - 1), kindAt(x - 1, y), kindAt(x - 1, y - 1)] : [kindAt(x, y - 1)];
+      if ((cell.terrain & (Terrain.OPAQUE | Terrain.DOOR) || isInARow) && behind.includes("floor")) walls.add(cell);
+    }
+    return walls;
   }
 
   /** Whether stairs run straight onto a tile of the floor above. It stays, to be clicked.

@@ -1,41 +1,47 @@
 // What is drawn where on one frame, and so what a click on it means.
 
 import { fallen } from "../presentation/puppet.js";
-import { holds, isWalkable, OFFSETS, Terrain, tileKey } from "../wire/grid.js";
-import { Motion, Status } from "../wire/records.js";
-import { isSolid } from "./art.js";
+import { holds, Terrain } from "../wire/grid.js";
+import { Motion, Tag } from "../wire/records.js";
+import { isSolid, WASHES } from "./art.js";
 import { clamp, grown, overlaps } from "./lens.js";
 import { byKey, nearestTile } from "./order.js";
 
 /** @import { Effect } from "../presentation/effects.js" */
 /** @import { Frame } from "../presentation/presentation.js" */
 /** @import { Actor } from "../presentation/puppet.js" */
-/** @import { Cell } from "../replica/replica.js" */
 /** @import { Rect } from "../wire/grid.js" */
 /** @import { Click } from "../wire/messages.js" */
-/** @import { Cutout } from "./art.js" */
+/** @import { Cutout, Wash } from "./art.js" */
 /** @import { Landscape, Piece } from "./landscape.js" */
 /** @import { Camera } from "./lens.js" */
 /** @import { Key } from "./order.js" */
 
 // Room beyond the window for figures and their labels, in a figure's pixels.
 const LABEL_ROOM = 48;
-// The part of the hero that matters, in a figure's pixels.
-const [BODY_WIDTH, BODY_HEIGHT] = [10, 24];
+// The part of a body that matters, and the distance between the points of it that are tested, in a figure's pixels.
+const [BODY_WIDTH, BODY_HEIGHT, SAMPLE_STEP] = [10, 24, 2];
 // A ghost starts to show when the first share of that is hidden, and is plainest from the second.
 const [TOLERATED, LOST] = [0.5, 0.75];
-// Enough of the scenery stays to tell that the hero is behind it.
+// Enough of the scenery stays to tell that somebody is behind it.
 const GHOST_OPACITY = 2 / 3;
+// Beside the hero, this many of the nearest friends, foes and usable things show through, from this many tiles away.
+const [MOST_GHOSTS, GHOST_REACH] = [12, 12];
+// A click on overhead art looks for its base through this many more tiles of overhead art.
+const TALLEST_TOP = 2;
 
 // The share of a death in which the body falls.
 const FALLING = 0.3;
 
 /** An actor, with its foot in world pixels. `effects` are those that it has now.
  * @typedef {{key: Key, actor: Actor, cutout: Cutout, x: number, y: number, effects: Effect[] | undefined}} Placed */
+/** An actor that shows through the scenery that hides it. @typedef {{placed: Placed, wash: Wash, opacity: number}} Ghost */
 
 export class Picture {
   /** Back to front. @type {Placed[]} */
   placed = [];
+  /** @type {Ghost[] | undefined} */
+  #ghosts;
 
   /** @param {Frame} frame @param {Camera} camera @param {Landscape} landscape */
   constructor(frame, camera, landscape) {
@@ -67,19 +73,50 @@ export class Picture {
     return values;
   }
 
-  /** How plainly an actor shows through the scenery that hides it. @param {Placed} placed */
-  ghostOpacity(placed) {
+  /** The pixels of the window that the hero stands on, if it is drawn. @returns {Rect | undefined} */
+  heroBox() {
+    const { frame, camera } = this;
+    if (frame.shown.hero?.is_watching) return undefined;
+    const [[x, y], tall] = [camera.footOf(frame.hero), frame.hero.figure.stature_px * camera.lens.figureZoom];
+    return [x - camera.window[0] - tall / 4, y - camera.window[1] - tall, tall / 2, tall];
+  }
+
+  get ghosts() {
+    this.#ghosts ??= this.#findGhosts();
+    return this.#ghosts;
+  }
+
+  #findGhosts() {
+    const { hero, actors } = this.frame;
+    /** @param {Placed} placed */
+    const distance = ({ actor }) => Math.max(Math.abs(actor.x - hero.x), Math.abs(actor.y - hero.y));
+    /** @param {Placed} placed */
+    const matters = ({ actor }) => actor === hero || actor.look.tags & (Tag.HERO | Tag.FOE | Tag.USABLE);
+    const near = this.placed.filter((each) => matters(each) && distance(each) <= GHOST_REACH);
+    return near
+      .sort((a, b) => distance(a) - distance(b))
+      .slice(0, MOST_GHOSTS + 1)
+      .flatMap((placed) => {
+        const { tags } = placed.actor.look;
+        const isFriend = placed.actor === hero || (tags & Tag.HERO && !(tags & Tag.FOE));
+        const wash = isFriend ? WASHES.ghost : tags & Tag.FOE ? WASHES.foe : WASHES.usable;
+        const opacity = GHOST_OPACITY * clamp((this.#hiddenShare(placed) - TOLERATED) / (LOST - TOLERATED));
+        return opacity && actors.includes(placed.actor) ? [{ placed, wash, opacity }] : [];
+      });
+  }
+
+  /** How much of an actor's body is behind scenery. @param {Placed} placed */
+  #hiddenShare(placed) {
     const zoom = this.landscape.lens.figureZoom;
     const [left, top] = [placed.x - (BODY_WIDTH / 2) * zoom, placed.y - BODY_HEIGHT * zoom];
-    const covering = this.#covering([left, top, BODY_WIDTH * zoom, BODY_HEIGHT * zoom]).filter(
-      (piece) => byKey(piece, placed) > 0,
-    );
+    const covering = this.#covering([left, top, BODY_WIDTH * zoom, BODY_HEIGHT * zoom], placed);
+    const [columns, rows, step] = [BODY_WIDTH / SAMPLE_STEP, BODY_HEIGHT / SAMPLE_STEP, SAMPLE_STEP * zoom];
     let hidden = 0;
-    for (let at = 0; covering.length && at < BODY_WIDTH * BODY_HEIGHT; at++) {
-      const [x, y] = [left + (at % BODY_WIDTH) * zoom, top + Math.floor(at / BODY_WIDTH) * zoom];
+    for (let at = 0; covering.length && at < columns * rows; at++) {
+      const [x, y] = [left + ((at % columns) + 0.5) * step, top + (Math.floor(at / columns) + 0.5) * step];
       if (covering.some((piece) => this.#holds(piece, x, y))) hidden++;
     }
-    return GHOST_OPACITY * clamp((hidden / (BODY_WIDTH * BODY_HEIGHT) - TOLERATED) / (LOST - TOLERATED));
+    return hidden / (columns * rows);
   }
 
   /** What is drawn at a pixel of the window: an entity, or else a place.
@@ -92,59 +129,81 @@ export class Picture {
     const actor = this.#entityAt(x, y, front, slack)?.actor;
     if (actor) return { type: "target", entity_id: actor.id, generation: actor.generation, tile: actor.tile };
     const [floorX, floorY] = lens.unproject(x, y, scenery.lowest).map(Math.round);
-    const cell = front ? this.#footOf(front.cell) : scenery.at(floorX, floorY, scenery.lowest);
+    const cell = front ? this.#baseOf(front) : scenery.at(floorX, floorY, scenery.lowest);
     return cell && { type: "walk_to", tile: [cell.x, cell.y, cell.depth] };
   }
 
-  /** Where to stand for a click on scenery. For a wall, that is on the hero's side of it.
-   * @param {Cell} cell */
-  #footOf(cell) {
-    if (isWalkable(cell) || cell.terrain & (Terrain.DOOR | Terrain.WARP)) return cell;
-    const [{ scenery }, [heroX, heroY, heroDepth]] = [this.frame, this.frame.hero.tile];
-    const depths = [cell.depth, Math.min(cell.depth, heroDepth)]; // an upper wall rises from the street
-    const floors = Object.values(OFFSETS)
-      .flatMap(([dx, dy]) => depths.flatMap((depth) => scenery.at(cell.x + dx, cell.y + dy, depth) ?? []))
-      .filter(isWalkable)
-      .map((floor) => {
-        const { x, y, depth } = floor;
-        const way = Math.hypot(x - heroX, y - heroY) + 2 * Math.hypot(x - cell.x, y - cell.y);
-        return { floor, key: [Number(!scenery.sight.has(tileKey(x, y, depth))), Number(depth !== heroDepth), way] };
-      });
-    return floors.sort(byKey)[0]?.floor ?? cell;
+  /** The tile that a piece of scenery stands on. The server walks beside it, and uses it. @param {Piece} piece */
+  #baseOf(piece) {
+    const { lens, scenery, order, standing } = this.landscape;
+    const { cell } = piece;
+    /** @param {number} x @param {number} y */
+    const solidAt = (x, y, depth = cell.depth) => {
+      const found = scenery.at(x, y, depth);
+      return found && found.terrain & Terrain.BLOCKED ? found : undefined;
+    };
+    /** @param {Piece} each */
+    const isOverhead = (each) => order.sprites[each.sprite - 1].stance === "overhead";
+    // An upper wall rises from the street.
+    if (solidAt(cell.x, cell.y)) return solidAt(cell.x, cell.y, Math.min(cell.depth, this.frame.hero.tile[2])) ?? cell;
+    if (lens.isometric || !isOverhead(piece)) return cell;
+    // A top-down map draws the top of a statue or a tree on the tiles behind its base.
+    for (let y = cell.y + 1; y <= cell.y + 1 + TALLEST_TOP; y++) {
+      const base = solidAt(cell.x, y);
+      if (base) return solidAt(cell.x - 1, y) && solidAt(cell.x + 1, y) ? cell : base;
+      if (!standing.some((each) => each.cell === scenery.at(cell.x, y, cell.depth) && isOverhead(each))) break;
+    }
+    return cell;
   }
 
-  /** The solid scenery in some world pixels, front first. @param {Rect} area */
-  #covering(area) {
-    return this.landscape.standing.filter((piece) => piece.opacity > 0.5 && overlaps(piece.box, area)).reverse();
+  /** The solid scenery in some world pixels, front first. @param {Rect} area @param {Placed} [behind] where to stop */
+  #covering(area, behind) {
+    const { standing } = this.landscape;
+    const found = [];
+    for (let at = standing.length - 1; at >= 0; at--) {
+      const piece = standing[at];
+      if (!overlaps(piece.box, area)) continue;
+      if (behind && byKey(piece, behind) < 0) break;
+      if (piece.opacity > 0.5) found.push(piece);
+    }
+    return found;
   }
 
   /** @param {Piece} piece @param {number} x @param {number} y */
   #holds(piece, x, y) {
-    const { art, lens } = this.landscape;
-    return isSolid(art.ofSprite(piece.showing), (x - piece.x) / lens.zoom, (y - piece.y) / lens.zoom);
+    const { lens } = this.landscape;
+    return isSolid(this.landscape.cutoutOf(piece), (x - piece.x) / lens.zoom, (y - piece.y) / lens.zoom);
   }
 
-  /** The one whose pixel it is. Failing that, a click between two legs still counts.
+  /** The entity whose pixel it is. Failing that, a click between two legs still counts, and so does a
+   * finger that just misses a friend, a foe or something usable. Beside a crate, a miss means the floor.
    * @param {number} x @param {number} y @param {Piece | undefined} cover @param {number} slack */
   #entityAt(x, y, cover, slack) {
     const zoom = this.landscape.lens.figureZoom;
+    /** @param {Placed} placed */
+    const isHit = (placed) => isSolid(placed.cutout, (x - placed.x) / zoom, (y - placed.y) / zoom);
+    /** @param {Placed} placed */
+    const isNear = (placed) => {
+      const { tags } = placed.actor.look;
+      const margin = tags & (Tag.HERO | Tag.FOE | Tag.USABLE) ? slack / zoom : 0;
+      if (tags & Tag.PUSHABLE) return isHit(placed);
+      return holds(grown(placed.cutout.box, margin), (x - placed.x) / zoom, (y - placed.y) / zoom);
+    };
     const near = this.placed.filter(
       (each) =>
-        holds(grown(each.cutout.box, slack / zoom), (x - each.x) / zoom, (y - each.y) / zoom) &&
-        (!cover || byKey(each, cover) > 0) &&
-        // A server that lists no game takes only creatures as targets.
-        (this.frame.shown.game || each.actor.look.sub_layer === "actor") &&
+        isNear(each) &&
+        (!cover || byKey(each, cover) > 0 || this.ghosts.some((ghost) => ghost.placed === each)) &&
         this.frame.actors.includes(each.actor) && // and not a body that is fading away
         !(each.actor.motionFlags & Motion.PROJECTILE) &&
         each.actor !== this.frame.hero,
     );
-    return near.findLast((each) => isSolid(each.cutout, (x - each.x) / zoom, (y - each.y) / zoom)) ?? near.at(-1);
+    return near.findLast(isHit) ?? near.at(-1);
   }
 }
 
-/** The body of one who is gone, which falls if it has not yet. @param {Effect} death */
+/** The body of an entity that has died. It falls, if it has not fallen yet. @param {Effect} death */
 function bodyOf({ actor, progress }) {
   const reached = actor.clip.kind === "fallen" ? actor.frame / actor.clip.frames : 0;
-  const look = { ...actor.look, status: Status.FALLEN };
+  const look = { ...actor.look, pose: /** @type {const} */ ("fallen"), name: "", badges: [] };
   return { ...actor, ...fallen(actor.figure, reached + progress / FALLING), look };
 }

@@ -2,13 +2,15 @@
 
 import { SIDES } from "../wire/grid.js";
 import { Annotations } from "./annotations.js";
-import { Art, WASHES } from "./art.js";
+import { Art, newCanvas, WASHES } from "./art.js";
+import { Director } from "./director.js";
 import { drawCutout, Landscape } from "./landscape.js";
-import { Camera, clamp, Lens, overlaps, zoomsFor } from "./lens.js";
-import { byKey } from "./order.js";
+import { Camera, clamp, Lens, overlaps } from "./lens.js";
+import { byKey, nearestTile } from "./order.js";
 import { Picture } from "./picture.js";
 
 /** @import { Frame } from "../presentation/presentation.js" */
+/** @import { Rect } from "../wire/grid.js" */
 /** @import { Placed } from "./picture.js" */
 
 // A figure is never so dark that it cannot be told from the floor.
@@ -20,15 +22,19 @@ const GLOW_RADIUS = 17;
 const FLASH = 0.15;
 // A body starts to fade at this share of its death.
 const FADING = 0.4;
+// In the dark, the hero and whatever glows stand in a pool of lamplight this many tiles in radius.
+const [POOL_TILES, LAMPLIGHT] = [3.5, [255, 228, 184]];
+// Light is smooth, so it is painted this many times smaller than the canvas.
+const LIGHT_SHRINK = 8;
 
 /** @typedef {{zoomSteps: number, pixelRatio: number, pointer: number[] | null,
- *   serverTiles: boolean}} Overlay */
+ *   serverTiles: boolean, stage?: {clear: Rect, gaps: Rect[]}}} Overlay */
 
 export class View {
   /** What the last frame drew where. @type {Picture | null} */
   picture = null;
-  /** The least and the most zoom steps that make a difference now. */
-  zoomRange = [0, 0];
+  director = new Director();
+  #light = newCanvas(1, 1);
   #context;
   #annotations = new Annotations();
   /** @type {unknown[]} */
@@ -46,6 +52,7 @@ export class View {
   resize(width, height) {
     Object.assign(this.#context.canvas, { width, height });
     this.#drawn = [];
+    this.director.cut();
   }
 
   /** Covers the canvas, unless the picture is as the last. Returns which.
@@ -54,15 +61,17 @@ export class View {
   draw(frame, images, overlay) {
     const context = this.#context;
     const { width, height } = context.canvas;
-    const landscape = this.#landscapeFor(frame, images, overlay);
-    const camera = new Camera(landscape.lens, width, height, frame.hero);
-    landscape.follow(frame, camera.window);
+    const { zoom, anchor } = this.director.aim(frame, [width, height], overlay);
+    const landscape = this.#landscapeFor(frame, images, zoom);
+    const followed = followedIn(frame);
+    const camera = new Camera(landscape.lens, [width, height], anchor, followed ?? frame.view);
+    landscape.follow(eyeOf(frame, followed), frame.nowUs, camera.window);
     const picture = new Picture(frame, camera, landscape);
     this.picture = picture;
 
     const before = this.#drawn;
     this.#drawn = [landscape, landscape.revision, ...camera.window, ...picture.appearance()];
-    this.#drawn.push(overlay.pixelRatio, overlay.pointer, overlay.serverTiles && frame.nowUs);
+    this.#drawn.push(overlay.pixelRatio, overlay.pointer, overlay.serverTiles && frame.nowUs, ...frame.view.light);
     if (before.length === this.#drawn.length && before.every((each, at) => each === this.#drawn[at])) {
       return false;
     }
@@ -71,16 +80,14 @@ export class View {
     landscape.drawGround(context, camera.window);
     this.#annotations.drawOnGround(context, picture, overlay);
     this.#drawQueue(picture);
+    this.#drawLight(picture);
+    for (const { placed, wash, opacity } of picture.ghosts) this.#drawWash(placed, picture, wash, opacity);
     this.#annotations.draw(context, picture, overlay);
     return true;
   }
 
-  /** @param {Frame} frame @param {(ImageBitmap | null)[]} images @param {Overlay} overlay */
-  #landscapeFor(frame, images, { zoomSteps, pixelRatio }) {
-    const { width, height } = this.#context.canvas;
-    const { zooms, suited } = zoomsFor(frame.manifest, width, height, pixelRatio);
-    this.zoomRange = [-suited, zooms.length - 1 - suited];
-    const zoom = zooms[clamp(suited + zoomSteps, 0, zooms.length - 1)];
+  /** @param {Frame} frame @param {(ImageBitmap | null)[]} images @param {number} zoom */
+  #landscapeFor(frame, images, zoom) {
     const before = this.picture?.landscape;
     const art =
       before?.art.images === images && before.art.manifest === frame.manifest
@@ -92,7 +99,7 @@ export class View {
 
   /** @param {Picture} picture */
   #drawQueue(picture) {
-    const { landscape, camera, placed, frame } = picture;
+    const { landscape, camera, placed } = picture;
     const { standing, scenery } = landscape;
     // Shadows on the ground go first, so that none falls on a wall or on other feet.
     for (const each of placed) if (each.actor.z <= scenery.lowest) this.#drawShadow(each, picture);
@@ -102,8 +109,31 @@ export class View {
       if (piece.opacity && overlaps(piece.box, camera.window)) landscape.drawPiece(this.#context, piece);
     }
     while (next < placed.length) this.#drawActor(placed[next++], picture);
-    const hero = placed.find((each) => each.actor === frame.hero);
-    if (hero) this.#drawWash(hero, picture, WASHES.ghost, picture.ghostOpacity(hero));
+  }
+
+  /** Multiplies the view's light into all that has been drawn. @param {Picture} picture */
+  #drawLight({ frame, placed, camera: { window, lens } }) {
+    const ambient = frame.view.light.slice(0, 3);
+    if (ambient.every((band) => band === 255)) return;
+    const [light, context] = [this.#light, this.#context];
+    const [width, height] = [window[2], window[3]].map((side) => Math.ceil(side / LIGHT_SHRINK));
+    Object.assign(light.canvas, { width, height });
+    light.fillStyle = `rgb(${ambient})`;
+    light.fillRect(0, 0, width, height);
+    const pool = light.createRadialGradient(0, 0, 0, 0, 0, 1);
+    const lamplight = LAMPLIGHT.map((band, at) => Math.max(band, ambient[at]));
+    for (const at of [0, 0.25, 0.5, 0.75, 1]) pool.addColorStop(at, `rgba(${lamplight},${1 - at * at * (3 - 2 * at)})`);
+    light.fillStyle = pool;
+    const reach = (POOL_TILES * (lens.isometric ? Math.SQRT1_2 : 1)) / LIGHT_SHRINK;
+    for (const { actor, x, y } of placed) {
+      if (actor !== frame.hero && !actor.figure.glow[3]) continue;
+      const [across, down] = [(x - window[0]) / LIGHT_SHRINK, (y - window[1]) / LIGHT_SHRINK];
+      light.setTransform(reach * lens.tileWidth, 0, 0, reach * lens.tileHeight, across, down);
+      light.fillRect(-1, -1, 2, 2);
+    }
+    Object.assign(context, { globalCompositeOperation: "multiply", imageSmoothingEnabled: true });
+    context.drawImage(light.canvas, window[0], window[1], width * LIGHT_SHRINK, height * LIGHT_SHRINK);
+    Object.assign(context, { globalCompositeOperation: "source-over", imageSmoothingEnabled: false });
   }
 
   /** @param {Placed} placed @param {Picture} picture */
@@ -128,7 +158,6 @@ export class View {
       const flash = actor === picture.frame.hero ? WASHES.hurt : WASHES.flash;
       if (kind === "damage" && progress < FLASH) this.#drawWash(placed, picture, flash, 0.75);
       if (kind === "return") this.#drawWash(placed, picture, WASHES.flash, 1 - progress);
-      if (kind === "wind_up") this.#drawWash(placed, picture, WASHES.target, 0.15 + 0.35 * progress);
     }
   }
 
@@ -158,4 +187,20 @@ export class View {
     this.#context.fillStyle = glow;
     this.#context.fillRect(x - radius, middle - radius, 2 * radius, 2 * radius);
   }
+}
+
+/** The actor that the camera is on, if any. @param {Frame} frame */
+function followedIn({ view, hero, actors }) {
+  /** @param {Frame["hero"]} actor */
+  const isFollowed = ({ x, y, z, look: { size } }) =>
+    x + (size - 1) / 2 === view.x && y + (size - 1) / 2 === view.y && z === view.z;
+  if (view.framing) return undefined;
+  return isFollowed(hero) ? hero : actors.find(isFollowed);
+}
+
+/** The tile that sight is counted from, and whose roof is cut away.
+ * @param {Frame} frame @param {Frame["hero"] | undefined} followed */
+function eyeOf({ view, hero, shown }, followed) {
+  if (followed || !(shown.view?.camera || shown.hero?.is_watching)) return nearestTile(followed ?? hero);
+  return { x: Math.round(view.x), y: Math.round(view.y), depth: Math.floor(view.z) };
 }
