@@ -5,7 +5,7 @@
         await host.wait_closed()
 
 `acceptor` takes a socket in as a `peer`. Its HTTP `exchange` is answered by `routes`, or becomes a
-`websocket`, which the `dispatcher` joins to a session.
+`websocket`, which the `dispatcher` joins to a session. The `watchdog` names slow and stuck hooks.
 docs/hosting.md lists every limit and close code.
 """
 

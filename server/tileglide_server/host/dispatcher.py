@@ -5,33 +5,39 @@ from itertools import groupby
 from operator import itemgetter
 
 from tileglide_protocol import limits
-from tileglide_protocol.closing import CloseCode
-from tileglide_protocol.messages import Refusal
+from tileglide_protocol.closing import CloseCode, Farewell
 from tileglide_protocol.text import plain
-from tileglide_protocol.wire import encode
 from tileglide_server.host.clock import now_us
 from tileglide_server.host.metrics import Metrics
 from tileglide_server.host.peer import Peer
 from tileglide_server.host.quotas import Quotas
+from tileglide_server.host.siblings import Siblings
 from tileglide_server.host.websocket import WebSocket
 from tileglide_server.server import ServerCore
-from tileglide_server.session import Farewell, Session
+from tileglide_server.session import Session
 
 log = logging.getLogger("tileglide_server.host")
 
 _OVER_QUOTA = Farewell(CloseCode.FULL, "too many players have come from your address")
+_OUT_OF_REACH = Farewell(
+    CloseCode.REFUSED,
+    "this world has several processes behind a proxy: its operator must give them --public-url",
+)
 
 
 class Dispatcher:
     """Listens to WebSockets for the server, and delivers what the server has to say."""
 
-    def __init__(self, server: ServerCore, metrics: Metrics, quotas: Quotas) -> None:
+    def __init__(
+        self, server: ServerCore, metrics: Metrics, quotas: Quotas, siblings: Siblings
+    ) -> None:
         self._server = server
         self._metrics = metrics
         self._quotas = quotas
+        self._siblings = siblings
         self._sessions: dict[Peer, Session] = {}
         self._websockets: dict[Session, WebSocket] = {}
-        self._joining: set[Session] = set()  # A store may admit them long after their hello.
+        self._joining: set[Session] = set()  # A store may admit them long after their login.
 
     def has_session(self, peer: Peer) -> bool:
         """Whether a connection is an open WebSocket."""
@@ -53,10 +59,10 @@ class Dispatcher:
             messages: list[bytes] = []
             farewell = None
             for _, item in items:
-                if isinstance(item, Farewell):
-                    farewell = item
-                else:
+                if isinstance(item, bytes):
                     messages.append(item)
+                else:
+                    farewell = item
             sent_bytes += websocket.send(messages)
             if farewell is not None:
                 websocket.close(farewell)
@@ -69,9 +75,12 @@ class Dispatcher:
             websocket.close(farewell)
 
     def opened(self, websocket: WebSocket) -> None:
-        if not self._quotas.take_place(websocket.client, now_us()):
-            # Said after the upgrade, because a page is never shown why an upgrade failed.
-            websocket.send([encode(Refusal(_OVER_QUOTA.reason))])
+        # These refusals come after the upgrade, because a page is never shown why one failed.
+        if not self._siblings.are_in_reach_of(visitor := websocket.visitor):
+            log.error("%s cannot join: %s", websocket.peer.label, _OUT_OF_REACH.reason)
+            websocket.close(_OUT_OF_REACH)
+            return
+        if not self._quotas.take_place(visitor.ip, now_us()):
             websocket.close(_OVER_QUOTA)
             return
         session = self._sessions[websocket.peer] = self._server.connect(now_us())
@@ -85,18 +94,18 @@ class Dispatcher:
     def ended(self, websocket: WebSocket, farewell: Farewell | None, *, for_good: bool) -> None:
         session = self._sessions.pop(websocket.peer, None)
         if session is None:
-            self.turned_away(websocket.peer, "its address has too many players")
+            self.turned_away(websocket.peer, farewell.reason if farewell else "it left")
             return
         del self._websockets[session]
         self._joining.discard(session)
-        self._quotas.free_place(websocket.client)
+        self._quotas.free_place(websocket.visitor.ip)
         who = _who(websocket.peer, session)
         if farewell is None:
             log.info("%s %s", who, "left" if for_good else "was cut off")
         elif farewell.code is CloseCode.MOVED:
             log.info("%s moved to another process", who)
-        elif farewell.code is not CloseCode.GOING_AWAY:
-            for_good = farewell.blames_client
+        elif farewell.code not in (CloseCode.GOING_AWAY, CloseCode.RELOADING):
+            for_good = farewell.code not in (CloseCode.LAGGING, CloseCode.REPLACED)  # TEMPORARY
             log.warning("%s was dropped: %s", who, plain(farewell.reason, limits.MAX_TEXT_BYTES))
             self._metrics.drops.labels(farewell.code.name.lower()).inc()
         self._server.disconnect(session, for_good=for_good)

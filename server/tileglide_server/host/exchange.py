@@ -13,6 +13,7 @@ from tileglide_server.host.options import HostOptions
 from tileglide_server.host.peer import Peer
 from tileglide_server.host.quotas import Quotas
 from tileglide_server.host.routes import Routes, refusal
+from tileglide_server.host.visitors import Visitor, identify
 from tileglide_server.host.websocket import WebSocket, new_protocol
 
 # Room for a browser's cookies and a reverse proxy's additions.
@@ -21,7 +22,7 @@ _DOWNLOAD_CHUNK_BYTES = 64 * 1024
 
 
 class Exchange:
-    """A peer's first handler."""
+    """Handles a connection until it becomes a WebSocket, or ends."""
 
     def __init__(
         self,
@@ -82,13 +83,14 @@ class Exchange:
 
     def _answer(self, request: Request) -> WebSocket | None:
         peer = self._peer
-        client = self._quotas.client(peer.ip, request.headers.get_all("X-Forwarded-For"))
-        if client != peer.ip:
-            peer.label = client
-        response = self._routes.answer(request) or self._protocol.accept(request)
+        scheme = "https" if self._options.certificate else "http"
+        visitor = identify(peer.ip, request.headers, self._quotas.trusted_proxies, scheme)
+        if visitor.ip != peer.ip:
+            peer.label = visitor.ip
+        response = self._routes.answer(request, visitor) or self._protocol.accept(request)
         if response.status_code == HTTPStatus.SWITCHING_PROTOCOLS:
-            return self._upgrade(response, client)
-        if not self._quotas.may_download(client, len(response.body), now_us()):
+            return self._upgrade(response, visitor)
+        if not self._quotas.may_download(visitor.ip, len(response.body), now_us()):
             response = refusal(HTTPStatus.TOO_MANY_REQUESTS, "this address has downloaded too much")
         # A browser asks for this, and saves a round trip or three on each of the page's files.
         asked = "keep-alive" in ",".join(request.headers.get_all("Connection")).lower()
@@ -99,11 +101,11 @@ class Exchange:
         self._respond(response)
         return None
 
-    def _upgrade(self, response: Response, client: str) -> WebSocket:
+    def _upgrade(self, response: Response, visitor: Visitor) -> WebSocket:
         self._protocol.data_to_send()  # Nothing may go ahead of the response, not even a pong.
         self._protocol.send_response(response)
         backlog_bytes = self._options.max_backlog_bytes
-        websocket = WebSocket(self._peer, client, self._protocol, self._dispatcher, backlog_bytes)
+        websocket = WebSocket(self._peer, visitor, self._protocol, self._dispatcher, backlog_bytes)
         self._peer.handler = websocket
         websocket.begin()
         return websocket

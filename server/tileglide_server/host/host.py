@@ -2,25 +2,25 @@
 
 import asyncio
 import socket
-import ssl
 from dataclasses import replace
 from typing import Self
 
-from tileglide_protocol.closing import CloseCode
+from tileglide_protocol.closing import CloseCode, Farewell
 from tileglide_protocol.endpoint import address_text
 from tileglide_server.host import clock
 from tileglide_server.host.acceptor import Acceptor
+from tileglide_server.host.certificate import Certificate
 from tileglide_server.host.dispatcher import Dispatcher, log
 from tileglide_server.host.keeper import Keeper, NoKeeper
-from tileglide_server.host.listening import listen, public_page_url, reachable_hosts, tls_context
+from tileglide_server.host.listening import listen, public_page_url, reachable_hosts
 from tileglide_server.host.metrics import Metrics
-from tileglide_server.host.options import HostOptions
-from tileglide_server.host.output import unblocked_output
+from tileglide_server.host.options import HostError, HostOptions
 from tileglide_server.host.quotas import Quotas
 from tileglide_server.host.routes import Routes
 from tileglide_server.host.schedule import TickSchedule
+from tileglide_server.host.siblings import Siblings
+from tileglide_server.host.watchdog import Watchdog
 from tileglide_server.server import ServerCore
-from tileglide_server.session import Farewell
 
 SHUTTING_DOWN = "the server is shutting down"
 # An overloaded server loses time on every tick, and should not also drown its log.
@@ -39,17 +39,19 @@ class Host:
         self.server = server
         self.options = options = options or HostOptions()
         self.port = options.port
-        self.metrics = Metrics(server)
-        self._keeper = keeper = keeper or NoKeeper()
+        self.keeper = keeper = keeper or NoKeeper()
+        self.metrics = Metrics(server, keeper)
+        self.watchdog = Watchdog(self.metrics.slow_hooks.inc)
+        self._siblings = Siblings(options, keeper)
         public_url = options.public_url
         self._public_page = None if public_url is None else public_page_url(public_url)
         quotas = Quotas(options, lambda: sum(map(len, server.images.values())))
-        self._routes = Routes(server, self.metrics, options, keeper)
-        self._dispatcher = Dispatcher(server, self.metrics, quotas)
+        self._routes = Routes(server, self.metrics, options, keeper, self._siblings)
+        self._dispatcher = Dispatcher(server, self.metrics, quotas, self._siblings)
         self._acceptor = Acceptor(server, self._routes, self._dispatcher, quotas, options)
         self._running: asyncio.Task[None] | None = None
         self._closing = asyncio.Event()
-        self._reason = "the server has failed"  # until `close` gives a better one
+        self._farewell = Farewell(CloseCode.GOING_AWAY, "the server has failed")  # until `close`
         self.metrics.connections.set_function(lambda: len(self._acceptor.connections))
 
     @property
@@ -71,22 +73,27 @@ class Host:
         """Begins to listen and to tick, and returns the port. Raises `HostError`."""
         if self._running is not None:
             raise RuntimeError("a host can be started only once")
-        tls = tls_context(self.options)
-        listener = listen(self.options.host, self.options.port)
-        self.port = int(listener.getsockname()[1])
+        options = self.options
+        if options.key and not options.certificate:
+            raise HostError("a key needs a certificate")
+        tls = Certificate(options.certificate, options.key) if options.certificate else None
+        listener = listen(options.host, options.port)
+        self.port = self._siblings.port = int(listener.getsockname()[1])
         try:
             public_url = self.page_urls[0].replace("http", "ws", 1)
-            await self._keeper.start(public_url, self._dispatcher.deliver)
+            await self.keeper.start(public_url, self._dispatcher.deliver)
         except BaseException:
             listener.close()
             raise
         self._running = asyncio.create_task(self._run(listener, tls))
         return self.port
 
-    async def close(self, reason: str = SHUTTING_DOWN) -> None:
+    async def close(
+        self, reason: str = SHUTTING_DOWN, code: CloseCode = CloseCode.GOING_AWAY
+    ) -> None:
         """Gives every client the reason, and returns when all sockets are closed."""
         if not self._closing.is_set():
-            self._reason = reason
+            self._farewell = Farewell(code, reason)
             self._closing.set()
         await self.wait_closed()
 
@@ -102,9 +109,13 @@ class Host:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _run(self, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
+    async def _run(self, listener: socket.socket, tls: Certificate | None) -> None:
+        with self.watchdog.watching():
+            await self._serve(listener, tls)
+
+    async def _serve(self, listener: socket.socket, tls: Certificate | None) -> None:
         accepting = self._acceptor.run(listener, tls)
-        jobs = self._keep_time(), accepting, self._keeper.run(), self._drain_when_closing()
+        jobs = self._keep_time(), accepting, self.keeper.run(), self._drain_when_closing()
         tasks = [asyncio.create_task(job) for job in jobs]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -115,13 +126,13 @@ class Host:
                 task.cancel()
             await asyncio.wait(tasks)
             listener.close()
-            await self._acceptor.hang_up(Farewell(CloseCode.GOING_AWAY, self._reason))
-            await self._keeper.close()
+            await self._acceptor.hang_up(self._farewell)
+            await self.keeper.close()
 
     async def _drain_when_closing(self) -> None:
         await self._closing.wait()
         self._routes.is_draining = True
-        await self._keeper.drain()
+        await self.keeper.drain()
 
     async def _keep_time(self) -> None:
         server, metrics = self.server, self.metrics
@@ -161,7 +172,6 @@ async def serve(
         host=options.host if host is None else host,
         port=options.port if port is None else port,
     )
-    with unblocked_output():
-        async with Host(server, options, keeper) as running:
-            log.info("listening on %s", running.url)
-            await running.wait_closed()
+    async with Host(server, options, keeper) as running:
+        log.info("listening on %s", running.url)
+        await running.wait_closed()

@@ -9,6 +9,7 @@ from prometheus_client import (
     generate_latest,
 )
 
+from tileglide_server.host.keeper import Keeper
 from tileglide_server.host.output import lost_lines
 from tileglide_server.server import ServerCore
 
@@ -20,7 +21,7 @@ _LATENESS_BUCKETS = (0.00025, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.025, 0.125, 1
 class Metrics:
     """Counters that the host adds to, and gauges that read the server."""
 
-    def __init__(self, server: ServerCore) -> None:
+    def __init__(self, server: ServerCore, keeper: Keeper) -> None:
         self._server = server
         self._page: tuple[int, bytes] | None = None
         self.registry = CollectorRegistry()
@@ -31,6 +32,9 @@ class Metrics:
         self.lost = self._counter("lost_seconds", "Time written off after overload or suspension")
         self.sent = self._counter("sent_bytes", "Bytes of messages to players")
         self.drops = self._counter("drops", "Connections that the server ended", "cause")
+        self.slow_hooks = self._counter("slow_hooks", "Calls of a game's hook that took over 0.1 s")
+        unsaved = self._gauge("unsaved_seconds", "How long the store has been failing to save")
+        unsaved.set_function(lambda: getattr(keeper, "unsaved_s", 0))  # TEMPORARY
         self.connections = self._gauge("connections", "Open sockets of any kind")
         self._gauge("players", "Connected players").set_function(lambda: server.players)
         self._gauge("heroes", "Players, connected or awaited").set_function(lambda: server.heroes)

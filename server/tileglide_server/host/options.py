@@ -23,7 +23,7 @@ class HostOptions:
     port: int = DEFAULT_PORT
     """0 picks a free one."""
     origins: Collection[str] = ()
-    """The web pages that may connect, such as "https://example.com", or "*" for all."""
+    """The sites that may connect or frame the page, such as "https://example.com", or "*"."""
     web: bool = True
     """Whether `/` serves the browser client, whose pages may then connect."""
     public_url: str | None = None
@@ -33,7 +33,9 @@ class HostOptions:
     key: Path | None = None
     """Its private key, unless that is in the same file."""
     metrics: bool = True
-    """Whether /metrics answers."""
+    """Whether /metrics answers at all."""
+    metrics_from: Collection[str] = ()
+    """The addresses or networks that /metrics answers, besides this machine."""
     max_per_address: int = DEFAULT_MAX_PER_ADDRESS
     """The most players from one address. Its other limits follow from this."""
     trusted_proxies: Collection[str] = ()
@@ -47,8 +49,12 @@ class HostOptions:
     max_backlog_bytes: int = 256 * 1024
     """Unsent bytes that a player may have, besides one large MAP: over a minute of busy play."""
 
+    @property
+    def allowed_origins(self) -> list[str]:
+        """`origins`, as browsers write them."""
+        listed = [self.origins] if isinstance(self.origins, str) else self.origins
+        return [each.lower().rstrip("/") for each in listed]
+
     def allows(self, origin: str) -> bool:
         """Whether `origins` lists a web page's origin."""
-        listed = [self.origins] if isinstance(self.origins, str) else self.origins
-        allowed = {each.lower().rstrip("/") for each in listed}
-        return ANY_ORIGIN in allowed or origin.lower() in allowed
+        return not {ANY_ORIGIN, origin.lower()}.isdisjoint(self.allowed_origins)

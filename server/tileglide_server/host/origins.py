@@ -6,7 +6,6 @@ point the name at this server. So it counts only for an address that no stranger
 """
 
 import ipaddress
-from collections.abc import Collection
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -48,24 +47,11 @@ def may_connect(origin: str, host_header: str, options: HostOptions) -> bool:
         return False
     if options.certificate is not None:
         return page.scheme == "https"  # The browser has checked the name against the certificate.
-    return page.host in ("localhost", options.host.lower()) or _is_numeric(page.host)
+    return page.host in ("localhost", options.host.lower()) or is_numeric(page.host)
 
 
-def is_of_the_world(origin: str, urls: Collection[str], own_hosts: Collection[str]) -> bool:
-    """Whether a page came from one of a world's processes. It keeps its origin when handed over."""
-    page = origin_of(origin)
-    return page is not None and any(
-        process == page
-        # A process on this machine can be opened at any of the machine's addresses.
-        or (
-            {process.host, page.host} <= {*own_hosts}
-            and process == page._replace(host=process.host)
-        )
-        for process in filter(None, map(origin_of, urls))
-    )
-
-
-def _is_numeric(host: str) -> bool:
+def is_numeric(host: str) -> bool:
+    """Whether a host is an IP address, and not a name."""
     try:
         ipaddress.ip_address(host)
     except ValueError:

@@ -1,7 +1,8 @@
-"""The browser client's files: read and compressed once, and then served from memory."""
+"""The browser client's files: read, trimmed and compressed once, and then served from memory."""
 
 import functools
 import gzip
+import posixpath
 import re
 from collections.abc import Mapping
 from hashlib import sha256
@@ -18,10 +19,13 @@ _TYPES = {
     ".webmanifest": "application/manifest+json",
 }
 # Comments, which hold the types, would be a third of the download. The client has no string that
-# spans lines, so a line that starts like a comment is one.
-_COMMENT = re.compile(
-    rb"^[ \t]*(?://[^\n]*|/\*\*(?:(?!\*/).)*\*/(?=\r?$))", re.MULTILINE | re.DOTALL
-)
+# spans lines, so a line that starts like a comment is one, and indentation means nothing.
+_COMMENT = re.compile(rb"^[ \t]*(?://[^\n]*|/\*(?:(?!\*/).)*\*/(?=\r?$))", re.MULTILINE | re.DOTALL)
+_INDENT = re.compile(rb"^[ \t]+", re.MULTILINE)
+_IMPORT = re.compile(rb'^(?:import|export)\b[^;"]*"(\.[^"]+\.js)";', re.MULTILINE)
+_INDEX, _MAIN_MODULE = "web/index.html", "web/app/main.js"
+# In the index, this becomes a list of the modules, so that they load side by side.
+_MODULES_MARK = b"<!-- modules -->"
 _IN_A_WHEEL = Path(__file__).parent / "web"
 _IN_A_CHECKOUT = Path(__file__).parents[3] / "client" / "web"
 
@@ -44,19 +48,38 @@ def page_folder() -> Path:
 def read_page(folder: Path) -> Mapping[str, PageFile]:
     """A folder's web files by their URLs' paths: index.html at `/`, and the rest under `/web/`."""
     files = {
-        f"/web/{path.relative_to(folder).as_posix()}": _prepare(path)
+        f"web/{path.relative_to(folder).as_posix()}": _trimmed(path)
         for path in folder.rglob("*")
         if path.suffix in _TYPES
     }
-    if "/web/index.html" in files:
-        files["/"] = files.pop("/web/index.html")
-    return files
+    if _INDEX in files:
+        links = (f'<link rel="modulepreload" href="{each}">' for each in _imported_modules(files))
+        files[_INDEX] = files[_INDEX].replace(_MODULES_MARK, "".join(links).encode())
+    return {
+        "/" if name == _INDEX else f"/{name}": _page_file(name, content)
+        for name, content in files.items()
+    }
 
 
-def _prepare(path: Path) -> PageFile:
+def _trimmed(path: Path) -> bytes:
+    """Line numbers stay as they are, for stack traces."""
     content = path.read_bytes()
-    if path.suffix == ".js":  # line numbers stay as they are, for stack traces
-        content = _COMMENT.sub(lambda found: b"\n" * found[0].count(b"\n"), content)
+    if path.suffix not in (".js", ".css"):
+        return content
+    return _INDENT.sub(b"", _COMMENT.sub(lambda found: b"\n" * found[0].count(b"\n"), content))
+
+
+def _imported_modules(files: Mapping[str, bytes]) -> list[str]:
+    modules = [_MAIN_MODULE]
+    for module in modules:  # The list grows as it is read.
+        for relative in _IMPORT.findall(files.get(module, b"")):
+            name = posixpath.normpath(posixpath.join(posixpath.dirname(module), relative.decode()))
+            if name not in modules:
+                modules.append(name)
+    return modules[1:]
+
+
+def _page_file(name: str, content: bytes) -> PageFile:
     # The tag is weak because it stands for both encodings.
     etag = f'W/"{sha256(content).hexdigest()[:16]}"'
-    return PageFile(_TYPES[path.suffix], content, gzip.compress(content, mtime=0), etag)
+    return PageFile(_TYPES[Path(name).suffix], content, gzip.compress(content, mtime=0), etag)

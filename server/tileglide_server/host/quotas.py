@@ -3,12 +3,12 @@
 All of it follows from one number, `max_per_address`: the players behind one router.
 """
 
-import contextlib
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Sequence
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from collections.abc import Callable
 
+from tileglide_protocol.bucket import TokenBucket
 from tileglide_server.host.options import HostError, HostOptions
+from tileglide_server.host.visitors import Networks, read_ip
 
 # All may join, lose their link and come back. More would fill the server with heroes that wait.
 _JOINS_EACH, _JOIN_PERIOD_US = 2, 60_000_000
@@ -16,7 +16,7 @@ _DOWNLOADS_EACH, _DOWNLOAD_PERIOD_US = 2, 3_600_000_000
 # Besides the game's own files: the page, reloads, and a monitor's requests.
 _OTHER_BYTES = 2**20
 _HEADER_BYTES = 512
-# The least recent is forgotten, which only gives it a fresh budget.
+# Past this, the least recent address is forgotten, which only gives it a full bucket.
 _MOST_ADDRESSES = 50_000
 
 
@@ -26,43 +26,28 @@ class Quotas:
     def __init__(self, options: HostOptions, game_bytes: Callable[[], int]) -> None:
         if options.max_per_address < 1:
             raise HostError(f"an address needs at least 1 place, not {options.max_per_address}")
-        listed = options.trusted_proxies
-        try:
-            self._proxies = [
-                ip_network(each, strict=False)
-                for each in ([listed] if isinstance(listed, str) else listed)
-            ]
-        except ValueError as error:
-            raise HostError(f"bad trusted proxy: {error}") from None
+        self.trusted_proxies = Networks(options.trusted_proxies, "trusted proxy")
         self._most = options.max_per_address
         self._game_bytes = game_bytes
         self._sockets = _Count(self._most + options.spare_connections)
         self._places = _Count(self._most)
-        self._joins = _Budget(_JOIN_PERIOD_US)
-        self._downloads = _Budget(_DOWNLOAD_PERIOD_US)
-
-    def client(self, ip: str, forwarded_for: Sequence[str]) -> str:
-        """Whose request it is. Each proxy adds to the header's end; the rest may be forged."""
-        hops = ",".join(forwarded_for).split(",") if forwarded_for else []
-        with contextlib.suppress(ValueError):
-            while hops and self._is_proxy(ip):
-                ip = str(_address(hops.pop().strip()))
-        return ip
+        self._joins = _Buckets(_JOIN_PERIOD_US)
+        self._downloads = _Buckets(_DOWNLOAD_PERIOD_US)
 
     def take_socket(self, ip: str) -> bool:
         """Counts a new connection, unless it is one too many."""
-        return self._is_proxy(ip) or self._sockets.take(_owner(ip))
+        return ip in self.trusted_proxies or self._sockets.take(_owner(ip))
 
     def free_socket(self, ip: str) -> None:
         """Undoes `take_socket`."""
-        if not self._is_proxy(ip):
+        if ip not in self.trusted_proxies:
             self._sockets.free(_owner(ip))
 
     def take_place(self, client: str, now_us: int) -> bool:
         """Counts a new WebSocket, unless it is one too many, or comes too soon."""
         if not self._places.take(owner := _owner(client)):
             return False
-        if owner is None or self._joins.spend(owner, 1 / (_JOINS_EACH * self._most), now_us):
+        if owner is None or self._joins.take(owner, 1, _JOINS_EACH * self._most, now_us):
             return True
         self._places.free(owner)
         return False
@@ -76,10 +61,7 @@ class Quotas:
         if (owner := _owner(client)) is None:
             return True
         budget = _DOWNLOADS_EACH * self._most * (self._game_bytes() + _OTHER_BYTES)
-        return self._downloads.spend(owner, (size + _HEADER_BYTES) / budget, now_us)
-
-    def _is_proxy(self, ip: str) -> bool:
-        return any(_address(ip) in proxy for proxy in self._proxies)
+        return self._downloads.take(owner, size + _HEADER_BYTES, budget, now_us)
 
 
 class _Count:
@@ -101,30 +83,23 @@ class _Count:
             del self._held[owner]
 
 
-class _Budget:
-    """A token bucket for each owner, kept as the time at which it will be full again."""
+class _Buckets:
+    """A token bucket for each owner, which takes `period_us` to fill."""
 
     def __init__(self, period_us: int) -> None:
         self._period_us = period_us
-        self._full_at_us: OrderedDict[bytes, int] = OrderedDict()
+        self._buckets: OrderedDict[bytes, TokenBucket] = OrderedDict()
 
-    def spend(self, owner: bytes, share: float, now_us: int) -> bool:
-        full_at_us = max(self._full_at_us.get(owner, now_us), now_us) + int(share * self._period_us)
-        if full_at_us - now_us > self._period_us:
-            return False
-        self._full_at_us[owner] = full_at_us
-        self._full_at_us.move_to_end(owner)
-        if len(self._full_at_us) > _MOST_ADDRESSES:
-            self._full_at_us.popitem(last=False)
-        return True
-
-
-def _address(ip: str) -> IPv4Address | IPv6Address:
-    address = ip_address(ip.partition("%")[0])
-    return (isinstance(address, IPv6Address) and address.ipv4_mapped) or address
+    def take(self, owner: bytes, count: int, size: int, now_us: int) -> bool:
+        bucket = self._buckets.pop(owner, None) or TokenBucket(0, 0)
+        bucket.interval_us, bucket.burst = self._period_us / size, size  # A game's files may grow.
+        self._buckets[owner] = bucket
+        if len(self._buckets) > _MOST_ADDRESSES:
+            self._buckets.popitem(last=False)
+        return bucket.take(now_us, count)
 
 
 def _owner(ip: str) -> bytes | None:
     """An IPv4 address, or an IPv6 address's /64, since one household gets all of that."""
-    address = _address(ip)
+    address = read_ip(ip)
     return None if address.is_loopback else address.packed[:8]

@@ -12,21 +12,20 @@ from typing import Protocol
 from websockets.frames import CloseCode as StandardCode
 from websockets.frames import Frame, Opcode
 from websockets.server import ServerProtocol
-from websockets.typing import Subprotocol
 
 from tileglide_protocol import limits
-from tileglide_protocol.closing import CloseCode
-from tileglide_protocol.endpoint import LOGIN_SUBPROTOCOL
+from tileglide_protocol.bucket import TokenBucket
+from tileglide_protocol.closing import CloseCode, Farewell
 from tileglide_protocol.text import plain
+from tileglide_protocol.wire import encode
 from tileglide_server.host.clock import now_us
 from tileglide_server.host.framing import binary_frame
 from tileglide_server.host.peer import Peer
 from tileglide_server.host.tail_probe import TailProbe
-from tileglide_server.rate import RateLimit
-from tileglide_server.session import Farewell
+from tileglide_server.host.visitors import Visitor
 
 # Pings, pongs and fragments, which the server's core never sees. Keep-alives need far fewer.
-EXTRA_FRAMES_PER_SECOND = 10
+_EXTRA_FRAME_INTERVAL_US, _EXTRA_FRAME_BURST = 100_000, 100
 # Left to itself, the kernel takes 4 MB for each client that has stopped reading.
 KERNEL_BUFFER_BYTES = 128 * 1024
 _MAX_REASON_BYTES = 123  # what fits in a close frame
@@ -41,15 +40,12 @@ _library_log.setLevel(logging.WARNING)
 def new_protocol() -> ServerProtocol:
     """A parser for one connection, from its request on."""
     return ServerProtocol(
-        select_subprotocol=_choose_login,
+        # A browser hangs up unless a subprotocol that it offers is accepted. A page of any other
+        # version must get far enough to be told to upgrade.
+        select_subprotocol=lambda _, offered: next(iter(offered), None),
         max_size=limits.MAX_CLIENT_MESSAGE_BYTES,
         logger=_library_log,
     )
-
-
-def _choose_login(_: ServerProtocol, offered: Sequence[Subprotocol]) -> Subprotocol | None:
-    """A client that does not ask for it is served too, and says hello."""
-    return Subprotocol(LOGIN_SUBPROTOCOL) if LOGIN_SUBPROTOCOL in offered else None
 
 
 class Listener(Protocol):
@@ -65,25 +61,25 @@ class Listener(Protocol):
 
 
 class WebSocket:
-    """A peer's handler after the upgrade. `client` is the IP address that its quotas go by."""
+    """Handles a connection after its upgrade."""
 
     def __init__(
         self,
         peer: Peer,
-        client: str,
+        visitor: Visitor,
         protocol: ServerProtocol,
         listener: Listener,
         max_backlog_bytes: int,
     ) -> None:
         self.peer = peer
-        self.client = client
+        self.visitor = visitor
         self._is_open = True  # until either side begins to close
         self._transport = peer.transport
         self._protocol = protocol
         self._listener = listener
         self._max_backlog_bytes = max_backlog_bytes
         self._fragments = b""
-        self._extra_frames = RateLimit(now_us())
+        self._extra_frames = TokenBucket(_EXTRA_FRAME_INTERVAL_US, _EXTRA_FRAME_BURST)
         self._largest_send_bytes = 0
         self._late_bytes = 0
         self._tail_probe = TailProbe(self._transport.get_extra_info("socket"), peer.write)
@@ -106,6 +102,8 @@ class WebSocket:
     def close(self, farewell: Farewell) -> None:
         """Tells the client why it ends. Whatever the client does, the socket soon closes."""
         if self._is_open:
+            message = Farewell(farewell.code, plain(farewell.reason, limits.MAX_TEXT_BYTES))
+            self.peer.write(binary_frame(encode(message)))
             self._protocol.fail(farewell.code, plain(farewell.reason, _MAX_REASON_BYTES))
             self._end(farewell)
             self._flush()
@@ -150,7 +148,7 @@ class WebSocket:
             self._listener.received(self, bytes(frame.data))
         elif frame.opcode is Opcode.TEXT:
             self.close(Farewell(CloseCode.TEXT_MESSAGE, "messages must be binary"))
-        elif self._extra_frames.exceeded(now_us(), EXTRA_FRAMES_PER_SECOND):
+        elif not self._extra_frames.take(now_us()):
             self.close(Farewell(CloseCode.POLICY, "too many control frames or fragments"))
         elif frame.opcode in (Opcode.BINARY, Opcode.CONT):
             self._fragments += frame.data

@@ -18,12 +18,12 @@ from tests.support.hosting import (
 )
 from tests.support.worlds import lawn, world
 from tileglide_client.bot import RefusedError, join
-from tileglide_protocol.messages import Hello, Report, Welcome
+from tileglide_protocol.messages import Login, Report, Welcome
 from tileglide_protocol.wire import decode_server, encode
 from tileglide_server import Server
 from tileglide_server.host import clock, peer
 
-HELLO = encode(Hello("bob"))
+HELLO = encode(Login("bob"))
 EXTRA_FRAMES = "too many control frames or fragments"
 FAULTS = {
     "text": (frame(Opcode.TEXT, b"speed 2"), 1003, "messages must be binary"),
@@ -189,7 +189,7 @@ async def test_a_socket_that_is_evicted_at_any_stage_leaves_no_session_behind(tu
             for _ in range(turns):
                 await asyncio.sleep(0)
             for _ in queue:
-                host._acceptor.evict_a_stranger()
+                host._acceptor.evict_oldest_without_hero()
         await until(host, lambda: host.server.tick > 2 and metric(host, "connections") == 0)
 
         assert not host.server._sessions

@@ -12,7 +12,7 @@ from tests.support.hosting import TICK_US, farewell, hosting, metric, stream, un
 from tests.support.worlds import lawn, world
 from tileglide_client.bot import ConnectionLostError, join
 from tileglide_protocol import limits
-from tileglide_protocol.messages import Hello
+from tileglide_protocol.messages import Login
 from tileglide_protocol.wire import decode_server, encode
 from tileglide_server import Host, HostError, HostOptions, Server, serve
 from tileglide_server.host.framing import binary_frame
@@ -55,7 +55,7 @@ async def test_a_change_of_speed_is_announced_to_connected_clients():
 @pytest.mark.parametrize(("code", "heroes_left"), [(1000, 0), (1001, 1), (4321, 1), (None, 1)])
 async def test_only_a_normal_close_gives_up_the_hero(code, heroes_left):
     async with hosting() as host, websocket(host) as client:
-        await client.send(encode(Hello("ann")))
+        await client.send(encode(Login("ann")))
         await client.recv()
         if code is None:
             client.transport.abort()
@@ -68,7 +68,7 @@ async def test_only_a_normal_close_gives_up_the_hero(code, heroes_left):
 
 async def test_resuming_closes_the_old_connection_as_replaced():
     async with hosting() as host, websocket(host) as old:
-        await old.send(encode(Hello("ann")))
+        await old.send(encode(Login("ann")))
         token = decode_server(await old.recv()).token
         async with join(host.url, token=token) as new:
             assert await farewell(old) == (4001, "the hero was resumed elsewhere")

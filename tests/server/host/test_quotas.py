@@ -2,13 +2,16 @@ import contextlib
 import logging
 
 import pytest
+from websockets.datastructures import Headers
 
 from tests.support.hosting import farewell, hosting, http, stream, until, websocket
-from tileglide_protocol.messages import Hello, Refusal, Welcome
+from tileglide_protocol.closing import CloseCode, Farewell
+from tileglide_protocol.messages import Login, Welcome
 from tileglide_protocol.wire import decode_server, encode
 from tileglide_server import HostError, HostOptions
 from tileglide_server.host import quotas
 from tileglide_server.host.quotas import Quotas
+from tileglide_server.host.visitors import Networks, identify
 
 # Addresses that are set aside for examples. They only ever stand in headers and arguments.
 SCHOOL, HOME = "192.0.2.1", "192.0.2.2"
@@ -25,8 +28,8 @@ async def arrive(stack, host, address):
     # With a full queue, an older websockets stops reading, and `close` waits for its timeout.
     connecting = websocket(host, additional_headers=headers, max_queue=None)
     client = await stack.enter_async_context(connecting)
-    with contextlib.suppress(Exception):  # A refusal does not wait for the hello.
-        await client.send(encode(Hello("ann")))
+    with contextlib.suppress(Exception):  # A refusal does not wait for the login.
+        await client.send(encode(Login("ann")))
     return client, decode_server(await client.recv())
 
 
@@ -35,7 +38,7 @@ async def test_an_address_with_too_many_players_is_told_so_and_others_get_in(cap
     async with hosting(**BEHIND_A_PROXY) as host, contextlib.AsyncExitStack() as stack:
         (first, _), _, (third, answer) = [await arrive(stack, host, SCHOOL) for _ in range(3)]
 
-        assert answer == Refusal("too many players have come from your address")
+        assert answer == Farewell(CloseCode.FULL, "too many players have come from your address")
         assert (await farewell(third))[0] == 1013
         assert isinstance((await arrive(stack, host, HOME))[1], Welcome)
         assert f"'ann' ({HOME}) joined" in caplog.messages
@@ -115,13 +118,18 @@ def test_an_ipv6_household_is_one_address(first, second, shared):
         ("10.0.0.1", [SCHOOL], SCHOOL),
         ("10.0.0.1", [f"127.0.0.1, {SCHOOL}"], SCHOOL),
         ("10.0.0.1", [HOME, f"{SCHOOL}, 10.0.0.2"], SCHOOL),
+        ("10.0.0.1", [f"{SCHOOL}:51234, 10.0.0.2:80"], SCHOOL),
+        ("10.0.0.1", ["[2001:db8::1]:51234"], "2001:db8::1"),
+        ("10.0.0.1", ["2001:db8::1"], "2001:db8::1"),
         ("10.0.0.1", ["unknown"], "10.0.0.1"),
         ("10.0.0.1", [], "10.0.0.1"),
         (HOME, ["127.0.0.1"], HOME),
     ],
 )
 def test_the_client_is_the_last_hop_that_is_no_trusted_proxy(ip, headers, client):
-    assert limited(trusted_proxies=["10.0.0.0/8"]).client(ip, headers) == client
+    asked = Headers([("X-Forwarded-For", each) for each in headers])
+
+    assert identify(ip, asked, Networks(["10.0.0.0/8"], "proxy"), "http").ip == client
 
 
 def test_a_trusted_proxy_must_be_an_address():
