@@ -9,6 +9,7 @@ It keeps a virtual environment in `.venv`, and installs there only what the comm
 import contextlib
 import hashlib
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -20,6 +21,8 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 OLDEST_PYTHON = (3, 11)
 MEDIA_FLAGS = ("--video", "--plot")
+# A URL, or a libpq connection string.
+POSTGRES = re.compile(r"^\s*postgres(ql)?(\+\w+)?://|(^|\s)(host|hostaddr|dbname|service|user)\s*=")
 
 
 def main(words: "list[str]") -> None:
@@ -29,8 +32,15 @@ def main(words: "list[str]") -> None:
         prepare("test")
         os.chdir(ROOT)
         become(["-m", "pytest", "-n", "auto", "--maxprocesses", "4", *words[1:]])
-    prepare("media" if any(word.startswith(MEDIA_FLAGS) for word in words) else "")
+    prepare(extra_for(words))
     become(["-P", "-m", "tileglide_tools", *words])
+
+
+def extra_for(words: "list[str]") -> str:
+    """The optional dependencies that a command needs."""
+    extras = ["media"] if any(word.startswith(MEDIA_FLAGS) for word in words) else []
+    texts = [word.split("--store=")[-1] for word in (*words, os.environ.get("TILEGLIDE_STORE", ""))]
+    return ",".join([*extras, "postgres"] if any(map(POSTGRES.search, texts)) else extras)
 
 
 def prepare(extra: str) -> None:

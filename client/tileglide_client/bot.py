@@ -7,33 +7,44 @@ async with join("ws://127.0.0.1:8765", "scout") as bot:
 
 import asyncio
 import ssl
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
-from websockets.frames import CloseCode
+from websockets.frames import CloseCode as StandardCode
 
 from tileglide_client.address import DEFAULT_URL, Address, read_address
 from tileglide_client.app.clock import now_us
-from tileglide_client.connection import Connection, Credentials, RefusedError
-from tileglide_client.dialing import dial
+from tileglide_client.connection import Connection, RefusedError
+from tileglide_client.dialing import check_login_texts, dial
+from tileglide_client.reconnect import Reconnection, Retry, Stop
 from tileglide_client.replica import Entity, Replica
-from tileglide_protocol import limits
+from tileglide_protocol import limits, ticks
+from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.commands import ALL_FLAGS, Command, InputFlag, Target, WalkTo
-from tileglide_protocol.endpoint import LOGIN_SUBPROTOCOL
 from tileglide_protocol.errors import ProtocolError
-from tileglide_protocol.extensions import DISMISS, Cue, Dialogue, flags_by_name
+from tileglide_protocol.game_info import flags_by_name
 from tileglide_protocol.grid import Tile
+from tileglide_protocol.messages import Cue, Login
+from tileglide_protocol.panels import NO_KEY, Bar, Panel
+from tileglide_protocol.standard_panels import DIALOGUE, inventory_of, texts_of, values_of
+from tileglide_protocol.steps import SUBTICKS
 from tileglide_protocol.text import plain
 
 __all__ = ["DEFAULT_URL", "Bot", "ConnectionLostError", "InputFlag", "RefusedError", "join"]
 
 # A server sends every tick, and would itself have given up on a link this slow.
 SILENCE_S = 15
-# Hand-overs in a row with no tick between them. More than this, and the servers are in a loop.
-MAX_HOPS = 8
-_GUEST = Credentials()
+_FOR_EVER_S = 1e9
+# A login that ends with one of these was answered with a no. Any other ending is a failure.
+_REFUSALS = {
+    CloseCode.FULL,
+    CloseCode.NAME_TAKEN,
+    CloseCode.BAD_RECOVERY_CODE,
+    CloseCode.KICKED,
+    CloseCode.REFUSED,
+}
 
 
 class ConnectionLostError(ConnectionError):
@@ -47,16 +58,17 @@ class ConnectionLostError(ConnectionError):
 class Bot:
     """One hero, made by `join`. What it is told to do during a tick is sent as that tick ends."""
 
-    def __init__(self, connection: Connection, address: Address, credentials: Credentials) -> None:
+    def __init__(self, connection: Connection, address: Address, patience_s: float) -> None:
         self.connection = connection
-        """The current one: a hand-over replaces it."""
+        """The current one: a hand-over or a reconnection replaces it."""
         self.received_bytes = 0
         self.cues: tuple[Cue, ...] = ()
         """The speech and sounds of the newest tick."""
         self.notice: str | None = None
         """The newest that the server has sent."""
-        self._address, self._credentials = address, credentials
-        self._socket: ClientConnection
+        self._home = address
+        self._policy = Reconnection(address.url, round(min(patience_s, _FOR_EVER_S) * 1e6))
+        self._socket: ClientConnection | None = None
         self._held = self._held_before = self._tapped = 0
         self._click: WalkTo | Target | None = None
         self._command_number = 0
@@ -75,12 +87,22 @@ class Bot:
     @property
     def hud(self) -> dict[str, str | int]:
         """By label, the text of each value and the level of each bar."""
-        return {row.label: row.value if row.maximum else row.text for row in self.replica.hud.rows}
+        if hud := self.replica.hud.rows:  # TEMPORARY
+            return {row.label: row.value if row.maximum else row.text for row in hud}  # TEMPORARY
+        values = values_of(self.panels).items()
+        return {label: each.value if isinstance(each, Bar) else each for label, each in values}
 
     @property
     def inventory(self) -> dict[str, int]:
         """How many it carries of each thing."""
-        return {item.name: item.count for item in self.replica.inventory.items}
+        if items := self.replica.inventory.items:  # TEMPORARY
+            return {item.name: item.count for item in items}  # TEMPORARY
+        return inventory_of(self.panels)
+
+    @property
+    def panels(self) -> Mapping[str, Panel]:
+        """The open panels, by name."""
+        return self.replica.panels
 
     @property
     def token(self) -> bytes:
@@ -90,7 +112,7 @@ class Bot:
     @property
     def url(self) -> str:
         """Where it plays now."""
-        return self._address.url
+        return self._policy.url
 
     @property
     def addresses(self) -> tuple[str, ...]:
@@ -112,16 +134,36 @@ class Bot:
 
     def choose(self, choice: int | str = 0) -> None:
         """Answers the open dialogue, with a choice's text or its index from 0."""
-        dialogue = self._dialogue()
+        if (dialogue := self.replica.dialogue) is None:
+            raise ValueError("no dialogue is open")
         choices = dialogue.choices or ("Continue",)
         if choice not in (choices if isinstance(choice, str) else range(len(choices))):
             raise ValueError(f"{choice!r} is not one of the choices {list(choices)}")
         index = choices.index(choice) if isinstance(choice, str) else choice
-        self.connection.choose(dialogue.number, index)
+        if DIALOGUE not in self.panels:  # TEMPORARY
+            return self.connection.choose(dialogue.number, index)  # TEMPORARY
+        self.connection.pick((dialogue.keys or (dialogue.dismiss_key,))[index])
 
-    def dismiss(self) -> None:
-        """Closes the open dialogue without an answer."""
-        self.connection.choose(self._dialogue().number, DISMISS)
+    def pick(self, panel: str, row: int | str, text: str = "") -> None:
+        """Picks a panel's row, by one of its texts or its index among those that can be picked.
+
+        `text` is what the row's field is to hold.
+        """
+        rows = [each for each in self._panel(panel).rows if each.key != NO_KEY and each.is_enabled]
+        for index, each in enumerate(rows):
+            if row == index or row in texts_of(each):
+                self.connection.pick(each.key, text)
+                return
+        offered = [" ".join(texts_of(each)) for each in rows]
+        raise ValueError(f"{row!r} is not one of the rows that can be picked: {offered}")
+
+    def dismiss(self, panel: str = DIALOGUE) -> None:
+        """Closes the open dialogue without an answer, or else the panel of that name."""
+        if DIALOGUE not in self.panels and (old := self.replica.dialogue):  # TEMPORARY
+            return self.connection.choose(old.number, 255)  # TEMPORARY
+        if (key := self._panel(panel).dismiss_key) == NO_KEY:
+            raise ValueError(f"the panel {panel!r} cannot be dismissed")
+        self.connection.pick(key)
 
     def walk_to(self, tile: Tile) -> None:
         """Clicks on the ground. The server finds the way."""
@@ -156,70 +198,89 @@ class Bot:
             flags |= int(control)
         return flags
 
-    def _dialogue(self) -> Dialogue:
-        if self.replica.dialogue is None:
+    def _panel(self, name: str) -> Panel:
+        if name in self.panels:
+            return self.panels[name]
+        if name == DIALOGUE:
             raise ValueError("no dialogue is open")
-        return self.replica.dialogue
+        raise ValueError(f"no panel named {name!r} is open: there are {list(self.panels)}")
 
     def _end_tick(self) -> None:
         held, before, tapped = self._held, self._held_before, self._tapped
         pressed, released = held & ~before | tapped, (before | tapped) & ~held
         self._command_number += 1
-        command = Command(self._command_number, held, pressed, released, self._click)
+        header = self.connection.header  # A bot acts on the newest tick, with no delay.
+        seen = ticks.wrap(header.simulation_tick * SUBTICKS) if header else 0
+        command = Command(self._command_number, held, pressed, released, self._click, seen)
         self._held_before, self._tapped, self._click = held, 0, None
         self.connection.send(command, now_us())
 
-    async def _dial(self) -> None:
-        try:
-            self._socket = await dial(self._address, SILENCE_S)
-        except ConnectionError as error:
-            raise ConnectionError(f"cannot connect to {self.url}: {error}") from None
-        if self._socket.subprotocol == LOGIN_SUBPROTOCOL:
-            self.connection.log_in(self._credentials)
-
     async def _next_map(self) -> None:
-        for _ in range(MAX_HOPS):
-            await self._read_on()
-            if (transfer := self.connection.transfer) is None:
-                return
-            self._socket.transport.abort()  # The hero has left it, and a goodbye would take time.
-            self.connection = self.connection.successor()
-            try:
-                self._address = self._address.leads_to(transfer.url)
-                await self._dial()
-            except (ValueError, ConnectionError) as error:
-                raise ConnectionLostError(f"a hand-over failed: {error}") from None
-        raise ConnectionLostError(f"it was handed over {MAX_HOPS} times in a row")
+        while (decision := await self._try_to_read_on()) is not None:
+            if self._socket is not None:
+                self._socket.transport.abort()  # A proper goodbye would give up the hero.
+            self._socket, self.connection = None, self.connection.successor()
+            await asyncio.sleep((decision.at_us - now_us()) / 1e6)
 
-    async def _read_on(self) -> None:
+    async def _try_to_read_on(self) -> Retry | None:
+        """Reads one MAP, or says when to connect again."""
+        connection, policy = self.connection, self._policy
+        addresses = connection.addresses
+        try:
+            self._socket = self._socket or await self._dial()
+            await self._read_on(self._socket)
+        except ConnectionError as error:
+            farewell = connection.farewell
+            code, reason = farewell or (None, str(error))
+            if isinstance(decision := policy.ended(code, reason, now_us()), Retry):
+                return decision
+            if connection.welcome is None and code in _REFUSALS:
+                raise RefusedError(reason) from None
+            raise
+        if connection.transfer is not None:
+            if isinstance(decision := policy.handed_over(connection.transfer.url, now_us()), Stop):
+                raise ConnectionLostError(f"a hand-over failed: {decision.reason}")
+            return decision
+        policy.played(now_us())
+        if connection.addresses is not addresses:
+            policy.learn(connection.addresses)
+        return None
+
+    async def _dial(self) -> ClientConnection:
+        try:
+            return await dial(self._home.leads_to(self.url), SILENCE_S)
+        except (ValueError, ConnectionError) as error:
+            is_first = self.url == self._home.url and not self._command_number
+            kind = ConnectionError if is_first else ConnectionLostError
+            raise kind(f"cannot connect to {self.url}: {error}") from None
+
+    async def _read_on(self, socket: ClientConnection) -> None:
         """Reports, then reads up to the end of a MAP or a transfer."""
-        connection = self.connection
+        connection, before = self.connection, self.connection.header
         try:
             async with asyncio.timeout(SILENCE_S):
-                await self._report()
-                before = connection.header
+                # If it has closed, the server's last messages are still to be read, and say why.
+                with suppress(ConnectionClosed):
+                    for message in connection.outgoing(now_us()):
+                        await socket.send(message)
                 while connection.header is before and connection.transfer is None:
-                    if commit := connection.receive(await self._receive()):
-                        self.cues = commit.snapshot.cues
-                        self.notice = commit.snapshot.notice or self.notice
+                    self._take(await socket.recv())
         except ConnectionClosed as closed:
             raise _explain(closed) from None
         except TimeoutError:
-            self._socket.transport.abort()  # A proper goodbye would give up the hero.
+            socket.transport.abort()  # A proper goodbye would give up the hero.
             raise ConnectionLostError(f"the server has been silent for {SILENCE_S} s") from None
 
-    async def _report(self) -> None:
-        # If it has closed, the server's last messages are still to be read, and may say why.
-        with suppress(ConnectionClosed):
-            for message in self.connection.outgoing(now_us()):
-                await self._socket.send(message)
-
-    async def _receive(self) -> bytes:
-        message = await self._socket.recv()
+    def _take(self, message: bytes | str) -> None:
         if isinstance(message, str):
             raise ProtocolError("message", "it is text, not binary")
         self.received_bytes += len(message)
-        return message
+        if commit := self.connection.receive(message):
+            self.cues = commit.snapshot.cues
+            self.notice = commit.snapshot.notice or self.notice
+        elif farewell := self.connection.farewell:
+            why = f"the server closed the connection: {farewell.reason}"
+            raise ConnectionLostError(why, farewell.code)
 
 
 @asynccontextmanager
@@ -231,42 +292,46 @@ async def join(
     tls: ssl.SSLContext | None = None,
     key: bytes = b"",
     credential: str = "",
+    recovery_code: str = "",
+    room: str = "",
+    patience_s: float = 0,
 ) -> AsyncIterator[Bot]:
     """Connects, and waits for the first tick. Leaving the block takes the hero out of the game.
 
     Raises `ValueError` for a bad URL, `ConnectionError` if no server answers, and `RefusedError`
     if it says no. `tls` is for a wss:// server whose certificate the system does not trust.
     `key` is 32 secret bytes that own the name and its saved hero; without it the bot is a guest.
-    `credential` is for a game that checks who joins.
+    `credential` is for a game that checks who joins. `recovery_code` adds the key to the hero that
+    has that code, and `room` is the code of an instance to join. After a lost connection, the bot
+    tries for `patience_s` to come back, as a player's client does.
     """
     if len(key) not in (0, limits.KEY_BYTES):
         raise ValueError(f"a key has {limits.KEY_BYTES} bytes, not {len(key)}")
-    if credential != plain(credential, limits.MAX_CREDENTIAL_BYTES):
-        raise ValueError(f"a credential is one line of at most {limits.MAX_CREDENTIAL_BYTES} bytes")
     address = read_address(url)
     address = address._replace(tls=address.tls and (tls or address.tls))
-    connection = Connection(plain(name, limits.MAX_NAME_BYTES), token)
-    async with join_with(connection, address, Credentials(key, credential)) as bot:
+    login = Login(plain(name, limits.MAX_NAME_BYTES), token, key, credential, recovery_code, room)
+    check_login_texts(login)
+    async with join_with(Connection(login), address, patience_s) as bot:
         yield bot
 
 
 @asynccontextmanager
 async def join_with(
-    connection: Connection, address: Address, credentials: Credentials = _GUEST
+    connection: Connection, address: Address, patience_s: float = 0
 ) -> AsyncIterator[Bot]:
-    """`join`, for the tools, which need a hand on the connection."""
-    bot = Bot(connection, address, credentials)
-    await bot._dial()
+    """`join`, for the tools, which make the connection themselves."""
+    bot = Bot(connection, address, patience_s)
     try:
         await bot._next_map()
         yield bot
     finally:
-        await bot._socket.close()
+        if bot._socket is not None:
+            await bot._socket.close()
 
 
 def _explain(closed: ConnectionClosed) -> ConnectionLostError | ProtocolError:
     ours = None if closed.rcvd_then_sent else closed.sent
-    if ours and ours.code in (CloseCode.PROTOCOL_ERROR, CloseCode.MESSAGE_TOO_BIG):
+    if ours and ours.code in (StandardCode.PROTOCOL_ERROR, StandardCode.MESSAGE_TOO_BIG):
         return ProtocolError("message", ours.reason)
     if closed.rcvd is None:
         return ConnectionLostError("the connection was lost")

@@ -8,11 +8,10 @@ import ssl
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidStatus, WebSocketException
-from websockets.typing import Subprotocol
 
 from tileglide_client.address import Address
-from tileglide_protocol.endpoint import LOGIN_SUBPROTOCOL
-from tileglide_protocol.limits import MAX_SERVER_MESSAGE_BYTES, MAX_TEXT_BYTES
+from tileglide_protocol import limits
+from tileglide_protocol.messages import Login
 from tileglide_protocol.text import plain
 
 # Long enough for a goodbye to cross a bad link.
@@ -31,22 +30,33 @@ _CAUSES = {
 }
 
 
+def check_login_texts(login: Login) -> None:
+    """Raises ValueError for a text that a login cannot carry. The message never shows the text."""
+    for what, text, most_bytes in (
+        ("name", login.name, limits.MAX_NAME_BYTES),
+        ("credential", login.credential, limits.MAX_CREDENTIAL_BYTES),
+        ("recovery code", login.recovery_code, limits.MAX_NAME_BYTES),
+        ("room code", login.room, limits.MAX_WORD_BYTES),
+    ):
+        if text != plain(text, most_bytes):
+            raise ValueError(f"a {what} is one line of at most {most_bytes} bytes")
+
+
 async def dial(address: Address, timeout_s: float) -> ClientConnection:
     """Raises ConnectionError, whose message is the cause."""
     try:
         return await connect(
             address.url,
             ssl=address.tls,
-            subprotocols=[Subprotocol(LOGIN_SUBPROTOCOL)],
             proxy=None,
             compression=None,
             ping_interval=None,
-            max_size=MAX_SERVER_MESSAGE_BYTES,
+            max_size=limits.MAX_SERVER_MESSAGE_BYTES,
             open_timeout=timeout_s,
             close_timeout=CLOSE_TIMEOUT_S,
         )
     except (OSError, ValueError, EOFError, WebSocketException) as error:
-        raise ConnectionError(plain(explain(error), MAX_TEXT_BYTES)) from None
+        raise ConnectionError(plain(explain(error), limits.MAX_TEXT_BYTES)) from None
 
 
 def explain(error: Exception) -> str:

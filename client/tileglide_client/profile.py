@@ -1,4 +1,4 @@
-"""A player's profile: one JSON file with their preferences, and a secret key for each server.
+"""A player's profile: one JSON file with their preferences, and a key and a name for each server.
 
 Several clients may share it, so each change takes a lock, reads the file anew and replaces it
 whole. A file that cannot be read is never overwritten: its keys own the player's heroes.
@@ -9,7 +9,7 @@ import os
 import re
 import secrets
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -20,7 +20,8 @@ from filelock import FileLock
 
 from tileglide_client.input.keys import KEYBOARD_KEYS, PAD_BUTTONS, RESERVED_KEYS
 from tileglide_client.input.preferences import FULL_VOLUME_PERCENT, Preferences
-from tileglide_protocol.limits import KEY_BYTES
+from tileglide_protocol.limits import KEY_BYTES, MAX_NAME_BYTES
+from tileglide_protocol.text import plain
 
 VERSION = 1
 MAX_PROFILE_BYTES = 2**20
@@ -33,9 +34,14 @@ def _binds(names: tuple[str, ...]) -> Callable[[Any], bool]:
     return lambda value: isinstance(value, dict) and all(each in free for each in value.values())
 
 
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str) and plain(value, MAX_NAME_BYTES) == value
+
+
 # What each setting must be, and how to tell.
 _SETTINGS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "fullscreen": ("true or false", lambda value: isinstance(value, bool)),
+    "predict": ("null, true or false", lambda value: value is None or isinstance(value, bool)),
     "volume": (
         f"a whole number from 0 to {FULL_VOLUME_PERCENT}",
         lambda value: type(value) is int and 0 <= value <= FULL_VOLUME_PERCENT,
@@ -71,17 +77,27 @@ class Profile:
             **{name: settings[name] for name in _SETTINGS & settings.keys()}
         )
 
+    def keys(self) -> dict[str, bytes]:
+        """Every key, by its server, oldest first."""
+        with self._editing() as content:
+            return {server: bytes.fromhex(key) for server, key in content["server_keys"].items()}
+
     def key_for(self, server: str) -> bytes:
         """The player's key for a server's address. It is made, and saved, on first use."""
         with self._editing() as content:
             key = content["server_keys"].setdefault(server, secrets.token_hex(KEY_BYTES))
         return bytes.fromhex(key)
 
-    def share_key(self, key: bytes, servers: Iterable[str]) -> None:
-        """Files a key under more addresses of its world, unless they have one of their own."""
+    def name_at(self, server: str) -> str | None:
+        """The name that was remembered for a server."""
         with self._editing() as content:
-            for server in servers:
-                content["server_keys"].setdefault(server, key.hex())
+            names: dict[str, str] = content.get("names", {})
+        return names.get(server)
+
+    def remember_name(self, server: str, name: str) -> None:
+        """Notes the name of the player's hero at a server."""
+        with self._editing() as content:
+            content.setdefault("names", {})[server] = name
 
     def save(self, preferences: Preferences) -> None:
         """Stores the settings that differ from those it was opened or last saved with."""
@@ -145,6 +161,9 @@ class Profile:
         for server, key in content["server_keys"].items():
             if not (isinstance(key, str) and re.fullmatch(f"[0-9a-fA-F]{{{2 * KEY_BYTES}}}", key)):
                 raise self._error(f"the key for {server!r} must be {2 * KEY_BYTES} hex digits")
+        names = content.get("names", {})
+        if not (isinstance(names, dict) and all(map(_is_name, names.values()))):
+            raise self._error(f'"names" must hold names of up to {MAX_NAME_BYTES} bytes')
         return content
 
     def _error(self, cause: str) -> ProfileError:

@@ -1,4 +1,4 @@
-"""What a bot sends and reads of the optional parts, against a scripted server on loopback."""
+"""What a bot sends and reads of a game's actions and panels, against a scripted server."""
 
 import contextlib
 import ssl
@@ -8,11 +8,11 @@ from websockets.asyncio.server import serve
 
 from tests.support.wire_fixtures import messages
 from tileglide_client.address import Address
-from tileglide_client.bot import MAX_HOPS, ConnectionLostError, InputFlag, join
+from tileglide_client.bot import ConnectionLostError, InputFlag, join
+from tileglide_client.reconnect import MAX_HAND_OVERS
 from tileglide_protocol.commands import Command
-from tileglide_protocol.endpoint import LOGIN_SUBPROTOCOL
-from tileglide_protocol.extensions import DISMISS, Addresses, Choose, Login, Say, Transfer
-from tileglide_protocol.messages import Hello, Report
+from tileglide_protocol.messages import Addresses, Login, Report, Say, Transfer
+from tileglide_protocol.panels import Pick
 from tileglide_protocol.wire import decode_client, encode
 
 OPENING, SHOWN = messages("sequences/opening"), messages("sequences/shown")
@@ -21,7 +21,7 @@ KEY, TICKET = b"k" * 32, b"t" * 16
 
 
 @contextlib.asynccontextmanager
-async def scripted(script, *, takes_logins=True):
+async def scripted(script):
     """Yields its URL and a list of all that it is sent. It sends the script to each client."""
     heard = []
 
@@ -33,8 +33,7 @@ async def scripted(script, *, takes_logins=True):
             async for data in client:
                 heard.append(decode_client(data))
 
-    subprotocols = [LOGIN_SUBPROTOCOL] if takes_logins else None
-    async with serve(play, "127.0.0.1", 0, subprotocols=subprotocols) as server:
+    async with serve(play, "127.0.0.1", 0) as server:
         yield f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}", heard
 
 
@@ -51,18 +50,19 @@ async def after(bot, count):
 async def test_it_reads_what_is_shown_and_answers():
     async with scripted(OPENING + SHOWN + NEXT_TICK) as (url, heard), join(url, key=KEY) as bot:
         await after(bot, 1)
-        assert (bot.hud, bot.inventory) == ({"Gold": "12", "Mana": 3}, {"key": 1, "air": 256})
+        assert bot.hud == {"Gold": "12", "Mana": 3}
         assert bot.cues[0].text == "Halt"
         bot.press("dash")
         bot.hold("right", InputFlag.RUN)
         bot.say(" hello\x1b ")
-        bot.choose("No")
-        bot.dismiss()
+        bot.pick("shop", "Sword")
+        bot.pick("shop", 1, "Ada")
+        bot.dismiss("shop")
         await after(bot, 1)
 
     assert heard[0] == Login("bot", key=KEY)
-    assert heard[-4:-1] == [Say("hello?"), Choose(9, 1), Choose(9, DISMISS)]
-    assert commands(heard) == [Command(2, 0x18, 0x18 | 1 << 23, 1 << 23)]
+    assert heard[-5:-1] == [Say("hello?"), Pick(11), Pick(13, "Ada"), Pick(10)]
+    assert commands(heard) == [Command(2, 0x18, 0x18 | 1 << 23, 1 << 23, None, 101 * 256)]
 
 
 async def test_a_mistake_names_what_there_is_to_press_or_choose():
@@ -71,22 +71,13 @@ async def test_a_mistake_names_what_there_is_to_press_or_choose():
 
         with pytest.raises(ValueError, match=r"no action is named 'dsah'.* dash"):
             bot.press("dsah")
-        for wrong in ("Maybe", 2, -1):
-            with pytest.raises(ValueError, match=r"not one of the choices \['Yes', 'No'\]"):
-                bot.choose(wrong)
-
-
-async def test_a_server_that_offers_nothing_is_sent_nothing_new():
-    script = OPENING + messages("sequences/flags_alone")
-    async with scripted(script, takes_logins=False) as (url, heard), join(url, key=KEY) as bot:
-        with pytest.raises(ValueError, match="no chat"):
-            bot.say("hello")
-        bot.connection.choose(1, 0)
-        bot.hold(1 << 8 | InputFlag.UP)
-        await after(bot, 1)
-
-    assert [type(each) for each in heard] == [Hello, Report]
-    assert commands(heard) == [Command(1, InputFlag.UP, InputFlag.UP)]
+        for wrong in ("Crown", 2, -1):
+            with pytest.raises(ValueError, match=r"can be picked: \['Sword 3 gold', ''\]"):
+                bot.pick("shop", wrong)
+        with pytest.raises(ValueError, match="no dialogue is open"):
+            bot.choose()
+        with pytest.raises(ValueError, match="'hud' cannot be dismissed"):
+            bot.dismiss("hud")
 
 
 @pytest.mark.parametrize("before", [[], OPENING], ids=["as the answer to a login", "during play"])
@@ -107,16 +98,14 @@ async def test_it_gives_up_on_servers_that_hand_it_round_in_a_loop():
     script = []
     async with scripted(script) as (url, heard):
         script.append(encode(Transfer(url, TICKET)))
-        with pytest.raises(ConnectionLostError, match="handed over 8 times"):
+        with pytest.raises(ConnectionLostError, match="keep handing the hero on"):
             async with join(url):
                 pass
 
-    assert len(heard) == MAX_HOPS
+    assert len(heard) == MAX_HAND_OVERS + 1
 
 
-def test_a_hand_over_cannot_take_the_key_out_of_tls():
+def test_a_hand_over_trusts_the_same_certificates():
     secure = Address("a.example", 443, tls=ssl.create_default_context())
 
     assert secure.leads_to("wss://b.example").tls is secure.tls
-    with pytest.raises(ValueError, match="no TLS"):
-        secure.leads_to("ws://b.example")

@@ -17,7 +17,7 @@ def path(tmp_path):
 
 
 def test_settings_and_a_key_for_each_server_outlast_the_run(tmp_path):
-    path, chosen = tmp_path / "new" / "me.json", Preferences(True, 30, 0.5, {"up": "i"})
+    path, chosen = tmp_path / "new" / "me.json", Preferences(True, 30, 0.5, True, {"up": "i"})
     first = Profile(path)
     keys = [first.key_for("ws://a"), first.key_for("ws://b")]
     first.save(chosen)

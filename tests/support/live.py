@@ -11,32 +11,38 @@ from tileglide_client.address import Address
 from tileglide_client.app.loop import Loop
 from tileglide_client.app.remote import RemoteGame
 from tileglide_client.assets import Assets
-from tileglide_client.connection import Credentials
 from tileglide_client.game import Game, GameOptions, Observer
+from tileglide_protocol.messages import Login
 from tileglide_server import Server
 
 LOOPBACK = "127.0.0.1"
 PATIENCE_S = 60
-GUEST = Credentials()
 PLAN = world(lawn(21), unlimited_arrows=True)
 
 
 class Client(Observer):
     """Runs on a thread, as it does under the command."""
 
-    def __init__(self, port, name="player", credentials=GUEST):
-        self._credentials = credentials
+    def __init__(self, port, name="player", keyring=None, is_attended=False, **login):
         self.game, self.assets = Game(GameOptions(name)), Assets()
         self.frames, self.reports, self.lost_files = [], [], []
         self.game.observers.append(self)
+        self.remote = RemoteGame(
+            self.game,
+            Address(LOOPBACK, port),
+            self.assets,
+            self._report,
+            Login(name, **login),
+            keyring=keyring,
+            is_attended=is_attended,
+        )
         self._loop, self._framed, self._stop = asyncio.get_running_loop(), asyncio.Event(), Event()
-        self.running = asyncio.create_task(asyncio.to_thread(self._run, Address(LOOPBACK, port)))
+        self.running = asyncio.create_task(asyncio.to_thread(self._run))
         self.running.add_done_callback(lambda _: self._framed.set())
 
-    def _run(self, address):
-        remote = RemoteGame(self.game, address, self.assets, self._report, self._credentials)
-        with contextlib.closing(remote):
-            Loop(remote, None, self._stop, fps=60, seconds=PATIENCE_S).run()
+    def _run(self):
+        with contextlib.closing(self.remote):
+            Loop(self.remote, None, self._stop, fps=60, seconds=PATIENCE_S).run()
 
     def _report(self, line):
         (self.lost_files if line.startswith("cannot load") else self.reports).append(line)

@@ -10,9 +10,11 @@ def start() -> NoReturn:
     # Loading takes a moment, and some libraries turn an interrupted import into an error.
     signal.signal(signal.SIGINT, lambda *_: os._exit(128 + signal.SIGINT))
     from tileglide_tools.cli import main
+    from tileglide_tools.hangs import exiting_despite_threads
 
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    main()
+    with exiting_despite_threads():
+        main()
 
 
 if __name__ == "__main__":

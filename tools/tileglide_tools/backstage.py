@@ -6,16 +6,18 @@ import sys
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
-from threading import Thread
+from threading import Event, Thread
 from typing import Any, Self, TypeVar
 
 from tileglide_client.address import Address
+from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.endpoint import LOOPBACK
 from tileglide_server import GamePlan
 from tileglide_server.host import Host, HostOptions
 from tileglide_server.host.keeper import Keeper
 from tileglide_server.server import ServerCore
 from tileglide_tools.errors import UsageError
+from tileglide_tools.hangs import exiting_if_stuck
 from tileglide_tools.link import NAMED_NETS, Net, load_net
 from tileglide_tools.many_sockets import allow_sockets
 from tileglide_tools.proxy import Proxy
@@ -51,14 +53,14 @@ class Backstage:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._lasting:
+        with self._despite_hangs(), self._lasting:
             self._running.close()
 
     def run(self, game: GamePlan) -> None:
         """Starts a game in place of any other, on the same port. Clients reconnect to it."""
         if hasattr(self, "host"):
-            with self._running:
-                self._call(self.host.close("the game is being reloaded"))
+            with self._despite_hangs(), self._running:
+                self._call(self.host.close("the game is reloading", CloseCode.RELOADING))
         with ExitStack() as stack:
             server, keeper = stack.enter_context(self._open_world(game))
             allow_sockets(server.max_players + self._options.spare_connections)
@@ -79,7 +81,7 @@ class Backstage:
         self.proxied = Address(LOOPBACK, port)
 
     def choose_net(self, turns: int) -> None:
-        """Takes the network that is so many places after the first, round and round."""
+        """Switches to the network that is `turns` places after the first, in a circle."""
         net = self._nets[turns % len(self._nets)]
         if net is not self.net:
             self.net = net
@@ -88,6 +90,11 @@ class Backstage:
     @property
     def _direct(self) -> Address:
         return Address(_LOOPBACKS.get(self._options.host, self._options.host), self._options.port)
+
+    def _despite_hangs(self) -> AbstractContextManager[None]:
+        is_stopping = Event()
+        is_stopping.set()
+        return exiting_if_stuck(is_stopping, self._thread)
 
     def _call(self, job: Coroutine[Any, Any, _Result]) -> _Result:
         return asyncio.run_coroutine_threadsafe(job, self._loop).result()

@@ -11,6 +11,8 @@ from pathlib import Path
 from threading import Event, Thread
 
 _POLL_S = 0.1
+# A reload that is under way is waited for, unless the new game never finishes starting.
+_RELOAD_PATIENCE_S = 30
 _GAME_SUFFIXES = {
     *(".py", ".json", ".xml", ".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj", ".world"),
     *(".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".wav", ".ogg"),
@@ -65,7 +67,7 @@ def watching(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         stop.set()
-        thread.join()
+        thread.join(_RELOAD_PATIENCE_S)
 
 
 def _stamps(paths: Collection[Path]) -> _Stamps:

@@ -9,7 +9,7 @@ from threading import Lock, Thread
 from tileglide_client.address import Address
 from tileglide_client.assets import Assets
 from tileglide_client.dialing import explain
-from tileglide_protocol.extensions import GameInfo
+from tileglide_protocol.game_info import GameInfo
 from tileglide_protocol.limits import MAX_IMAGE_BYTES, MAX_SOUND_BYTES, MAX_TOTAL_IMAGE_BYTES
 from tileglide_protocol.manifest import Manifest
 
@@ -31,13 +31,13 @@ class Downloads:
         self._images: set[bytes] = set()  # wanted or on their way
         self._threads = 0
 
-    def fetch(self, address: Address, manifest: Manifest, game: GameInfo | None) -> None:
+    def fetch(self, address: Address, manifest: Manifest, game: GameInfo) -> None:
         """Starts on what is lacking, instead of what an earlier map lacked. Images come first."""
         if manifest is self._manifest and game is self._game:
             return
         self._manifest, self._game = manifest, game
         with self._lock:
-            sounds = dict.fromkeys(game.sounds if game else ())
+            sounds = dict.fromkeys(game.sounds)
             images = self._assets.lacking(manifest)
             self._wanted = [
                 *(

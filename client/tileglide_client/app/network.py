@@ -16,7 +16,6 @@ from websockets.frames import CloseCode
 from tileglide_client.address import Address
 from tileglide_client.app.clock import now_us
 from tileglide_client.dialing import CLOSE_TIMEOUT_S, dial
-from tileglide_protocol.endpoint import LOGIN_SUBPROTOCOL
 from tileglide_protocol.limits import MAX_TEXT_BYTES
 from tileglide_protocol.text import plain
 
@@ -28,9 +27,7 @@ _MOST_UNSENT = 4096
 
 
 class Opened(NamedTuple):
-    """The connection is ready for a hello, or a login."""
-
-    takes_logins: bool
+    """The connection is ready for a login."""
 
 
 class Received(NamedTuple):
@@ -44,7 +41,6 @@ class Closed(NamedTuple):
     """The last event. The reason is plain text."""
 
     reason: str
-    code: int | None = None
 
 
 class Network:
@@ -90,7 +86,7 @@ class Network:
         except ConnectionError as error:
             self.events.append(Closed(str(error)))
             return
-        self.events.append(Opened(websocket.subprotocol == LOGIN_SUBPROTOCOL))
+        self.events.append(Opened())
         writing = asyncio.create_task(self._write(websocket))
         try:
             self.events.append(await self._read(websocket))
@@ -108,7 +104,7 @@ class Network:
             except ConnectionClosed as closed:
                 close = closed.rcvd or closed.sent
                 reason = plain(close.reason, MAX_TEXT_BYTES) if close else ""
-                return Closed(reason or "the connection was cut", close.code if close else None)
+                return Closed(reason or "the connection was cut")
             if isinstance(message, str):
                 return Closed("the server sent text, so it is not a tileglide server")
             self.events.append(Received(message, now_us()))

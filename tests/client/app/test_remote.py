@@ -7,6 +7,7 @@ from http import HTTPStatus
 import pytest
 
 from tests.support.live import LOOPBACK, PLAN, Client, hostile, opening
+from tileglide_protocol.closing import CloseCode, Farewell
 from tileglide_protocol.messages import Refusal, Welcome
 from tileglide_protocol.records import Motion
 from tileglide_protocol.wire import encode
@@ -108,8 +109,8 @@ async def test_a_client_that_quits_takes_its_hero_with_it():
 @pytest.mark.parametrize(
     ("messages", "cause"),
     [
-        ([encode(Refusal("the server is full"))], "refused: the server is full"),
-        ([encode(Refusal("too old", version=2))], "version 2"),
+        ([encode(Farewell(CloseCode.KICKED, "be polite"))], "be polite"),
+        ([encode(Refusal("too old", version=1))], "version 1"),
         (["hello"], "not a tileglide server"),
         ([b"\xff"], r"bad message \(tag"),
         ([WELCOME, WELCOME], "came twice"),
@@ -129,7 +130,7 @@ async def test_a_close_reason_stays_text():
 
 
 async def test_a_silent_server_is_given_up(monkeypatch):
-    monkeypatch.setattr("tileglide_client.app.remote._SILENCE_US", 1000)
+    monkeypatch.setattr("tileglide_client.reconnect._SILENCE_US", 500_000)
     async with hostile(sending(WELCOME)) as port:
         with pytest.raises(ConnectionError, match="the server sent nothing"):
             await Client(port).running

@@ -16,6 +16,7 @@ from tileglide_client.connection import Connection
 from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.limits import DEFAULT_TICK_US
+from tileglide_protocol.messages import Login
 from tileglide_tools.bots.stroll import Stroll
 
 # A first MAP is the dearest to read. With more at once, bots that are playing would fall behind.
@@ -23,6 +24,7 @@ _JOINING_AT_ONCE, _OF_WHICH_CHECKING = 64, 8
 # A loop that wakes half a tick late, twice running, is about to fall behind.
 _LAG_S = DEFAULT_TICK_US / 1e6
 _SHARE_THAT_GO_ON_CHECKING = 0.7
+_SHUTDOWNS = CloseCode.GOING_AWAY, CloseCode.RELOADING
 
 
 @dataclass
@@ -83,7 +85,7 @@ class Crowd:
                 self.shed_load()
 
     async def _live(self, number: int) -> None:
-        tally, connection = self.tally, Connection(f"bot {number + 1}")
+        tally, connection = self.tally, Connection(Login(f"bot {number + 1}"))
         stroll = Stroll(self._seed * self.count + number) if number < self._walkers else None
         try:
             async with AsyncExitStack() as stack:
@@ -100,7 +102,7 @@ class Crowd:
         except RefusedError as error:
             tally.failures[f"refused: {error}"] += 1
         except ConnectionError as error:
-            if isinstance(error, ConnectionLostError) and error.code == CloseCode.GOING_AWAY:
+            if isinstance(error, ConnectionLostError) and error.code in _SHUTDOWNS:
                 tally.sent_home += 1
             else:
                 tally.failures[str(error)] += 1

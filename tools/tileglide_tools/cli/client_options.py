@@ -64,12 +64,13 @@ NetOption = Annotated[
         help=f"A .delays file, a ping log, settings like latency=40, or {', '.join(NAMED_NETS)}.",
     ),
 ]
-UrlArgument = Annotated[str, typer.Argument(metavar="[URL]", help="The server.")]
+UrlArgument = Annotated[str, typer.Argument(metavar="[URL]", help="The server, or a link to it.")]
 CaFileOption = Annotated[
     str | None, typer.Option(metavar="FILE", help="A certificate to trust for wss://.")
 ]
 SeedOption = Annotated[
-    int | None, typer.Option(metavar="N", callback=_storable, help="For the world and the link.")
+    int | None,
+    typer.Option(metavar="N", callback=_storable, help="For the world's chance, and the link's."),
 ]
 MaxAllowanceOption = Annotated[
     float | None,
@@ -90,6 +91,8 @@ class PlayerOptions(NamedTuple):
     script: str | None
     profile_path: Path | None = None
     credential: str = ""
+    recovery_code: str = ""
+    room: str = ""
 
     @property
     def game(self) -> GameOptions:
@@ -133,8 +136,13 @@ def _player_options(
         ),
     ] = None,
     predict: Annotated[
-        bool, typer.Option("--predict", help="Move the hero at once.", rich_help_panel="Player")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--predict/--no-predict",
+            help="Move the hero at once. Without either, the game and your settings decide.",
+            rich_help_panel="Player",
+        ),
+    ] = None,
     max_allowance: MaxAllowanceOption = None,
     profile: Annotated[
         Path | None,
@@ -148,11 +156,19 @@ def _player_options(
         str | None,
         typer.Option(
             metavar="TEXT",
-            envvar="TILEGLIDE_CREDENTIAL",
             help="For a game that checks logins itself.",
             rich_help_panel="Player",
         ),
     ] = None,
+    recover: Annotated[
+        str,
+        typer.Option(
+            metavar="CODE", help="Continue a hero from another device.", rich_help_panel="Player"
+        ),
+    ] = "",
+    room: Annotated[
+        str, typer.Option(metavar="CODE", help="Join a friend's room.", rich_help_panel="Player")
+    ] = "",
 ) -> PlayerOptions:
     if name is not None and plain(name, MAX_NAME_BYTES) != name:
         raise UsageError(f"--name takes up to {MAX_NAME_BYTES} bytes, with no control characters")
@@ -162,11 +178,11 @@ def _player_options(
     given = {
         "name": name,
         "input_mode": input_mode,
-        "predict": predict or None,
+        "predict": predict,
         "max_allowance_us": None if max_allowance is None else round(max_allowance * 1000),
     }
     chosen = {key: value for key, value in given.items() if value is not None}
-    return PlayerOptions(chosen, script, profile, credential or "")
+    return PlayerOptions(chosen, script, profile, credential or "", recover, room)
 
 
 def _output_options(
@@ -223,7 +239,9 @@ def virtual_frame_us(fps: int) -> Fraction:
 
 
 with_player_options = option_group("player", _player_options)
-with_lab_player_options = option_group("player", _player_options, "profile", "credential")
+with_lab_player_options = option_group(
+    "player", _player_options, "profile", "credential", "recover", "room"
+)
 with_lab_outputs = option_group("outputs", _output_options)
 with_replay_outputs = option_group("outputs", _output_options, "record", "dump_state")
 with_live_outputs = option_group(

@@ -1,6 +1,7 @@
 """The options of the commands that open a port, and how they announce it."""
 
 import contextlib
+import secrets
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -34,6 +35,11 @@ def checked_origin(origin: str) -> str:
         if origin == ANY_ORIGIN or (url.scheme and url.netloc and url.path in ("", "/")):
             return origin
     raise UsageError(f"bad --origin {quoted(origin)}: expected one such as https://example.com")
+
+
+def fresh_seed() -> int:
+    """A seed that no player can guess, so that a restart does not repeat the same loot."""
+    return secrets.randbits(63)
 
 
 def invitation(page_urls: list[str]) -> str:

@@ -1,11 +1,10 @@
 """`tileglide join`: a client for a server that runs elsewhere."""
 
-from tileglide_client.address import DEFAULT_URL
-from tileglide_client.connection import Credentials
+from tileglide_client.address import DEFAULT_URL, link_fields
 from tileglide_client.game import Game
 from tileglide_tools.cli import client_options as option
+from tileglide_tools.cli.identity import identify
 from tileglide_tools.cli.live import has_display, run_live
-from tileglide_tools.cli.server_keys import SiblingNames, key_name
 from tileglide_tools.cli.terminal import say
 from tileglide_tools.outputs import OutputOptions
 
@@ -28,22 +27,7 @@ def join_command(
     if not headless and not has_display():
         headless = True
         say("there is no display, so this client runs without a window")
-    profile = player.open_profile(headless=headless)
-    key = profile.key_for(key_name(address)) if profile else b""
-    game = Game(player.game)
+    identity = identify(player, address, link_fields(url), headless=headless)
+    game = Game(identity.game_options(player))
     game.run_script(player.script or "")
-    game.observers.append(siblings := SiblingNames(address))
-    try:
-        run_live(
-            game,
-            address,
-            outputs,
-            profile=profile,
-            credentials=Credentials(key, player.credential),
-            headless=headless,
-            fps=fps,
-            seconds=seconds,
-        )
-    finally:
-        if profile and siblings.names:
-            profile.share_key(key, siblings.names)
+    run_live(game, address, outputs, identity=identity, headless=headless, fps=fps, seconds=seconds)

@@ -1,16 +1,15 @@
 """What `play` and `join` share: a client in real time, with its window, files and summary."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 from tileglide_client.address import Address
 from tileglide_client.app import clock
 from tileglide_client.app.loop import Loop, wait_until
 from tileglide_client.app.remote import RemoteGame
 from tileglide_client.assets import Assets
-from tileglide_client.connection import Credentials
 from tileglide_client.game import Game
-from tileglide_client.profile import Profile
+from tileglide_tools.cli.identity import Identity
 from tileglide_tools.cli.terminal import say, stop_requests
 from tileglide_tools.outputs import OutputOptions, open_outputs, summary
 
@@ -25,13 +24,13 @@ def run_live(
     address: Address,
     outputs: OutputOptions,
     *,
-    profile: Profile | None,
-    credentials: Credentials,
+    identity: Identity,
     headless: bool,
     fps: int | None,
     seconds: float | None,
     before_frame: Sequence[Callable[[int], None]] = (),
     net_name: Callable[[], str | None] = lambda: None,
+    page_url: str | None = None,
 ) -> None:
     """Plays until the end. Raises ConnectionError if the end is for want of a server."""
     assets, window, usual_fps = Assets(), None, _HEADLESS_FPS
@@ -42,10 +41,20 @@ def run_live(
         if not headless:
             from tileglide_client.app.window import Window  # only now is pygame needed
 
-            window = Window(game, assets, outputs.size, outputs.zoom, profile)
+            window = Window(game, assets, outputs.size, outputs.zoom, identity.profile)
             stack.callback(window.close)
             usual_fps = window.refresh_rate
-        remote = stack.enter_context(closing(RemoteGame(game, address, assets, say, credentials)))
+        remote = RemoteGame(
+            game,
+            address,
+            assets,
+            say,
+            identity.login,
+            keyring=identity.keyring,
+            is_attended=not headless,
+            page_url=page_url,
+        )
+        stack.callback(remote.close)
         fps = usual_fps if fps is None else fps
         Loop(remote, window, stop, fps, seconds, before_frame, net_name).run()
 
@@ -53,7 +62,7 @@ def run_live(
         while assets.loading and clock.now_us() < patience_us and not stop.is_set():
             wait_until(clock.now_us() + _ART_POLL_US, window, stop)
         if remote.failure is not None and not stop.is_set():
-            raise ConnectionError(f"lost the connection to {address.url}: {remote.failure}")
+            raise remote.error()
 
 
 def has_display() -> bool:

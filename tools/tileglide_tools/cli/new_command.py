@@ -3,6 +3,7 @@
 import shlex
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +19,7 @@ def new_command(
 ) -> None:
     """Write a small game that works: rules, a map, a sprite sheet and a test."""
     write_template(folder)
+    (folder / "game.id").write_text(f"{uuid.uuid4().hex}\n")  # by which it finds its saves
     # A bare name means the bundled game or scene, if there is one.
     is_taken = str(folder) in {*bundled_games(), *bundled_maps(), *SCENES}
     words = [f"./{folder}" if is_taken else str(folder)]

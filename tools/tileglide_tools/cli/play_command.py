@@ -1,46 +1,39 @@
 """`tileglide play`: a server, a link and a window together."""
 
-import math
-import time
-import webbrowser
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from threading import Thread
 from typing import Annotated
-from urllib.parse import quote, urlencode
 
 import typer
 
-from tileglide_client.connection import Credentials
 from tileglide_client.game import Game
 from tileglide_client.input.script import parse_script
-from tileglide_protocol.endpoint import DEFAULT_PORT, LOOPBACK, address_text
+from tileglide_protocol.endpoint import DEFAULT_PORT, LOOPBACK
 from tileglide_server import GamePlan, HostOptions, MapOptions, Server, WorldPlan, load_game
 from tileglide_server.content import DEFAULT_MAP
 from tileglide_server.host import unblocked_output
 from tileglide_server.host.keeper import Keeper
 from tileglide_tools.backstage import Backstage
 from tileglide_tools.cli import client_options as option
-from tileglide_tools.cli.host_options import GameArgument, HostOption, PortOption, invitation
+from tileglide_tools.cli.browser import play_in_browser
+from tileglide_tools.cli.host_options import GameArgument, HostOption, fresh_seed, invitation
+from tileglide_tools.cli.identity import Identity, identify
 from tileglide_tools.cli.live import has_display, run_live
 from tileglide_tools.cli.map_options import with_map_options
 from tileglide_tools.cli.reloading import reloading
 from tileglide_tools.cli.store_options import NO_STORE, StoreOption, kept
-from tileglide_tools.cli.terminal import say, stop_requests, warn
+from tileglide_tools.cli.terminal import say, warn
 from tileglide_tools.errors import UsageError
 from tileglide_tools.lab.guide import Guide
 from tileglide_tools.link import load_net
 from tileglide_tools.outputs import OutputOptions
 
 _MOST_BOTS = 500
-# The profile's name for the server, whose port differs from run to run.
-_OWN_SERVER = "play"
 # A browser keeps its key for one address and port, so the port is the same whenever it is free.
 _BROWSER_PORT = DEFAULT_PORT - 1
-_STOP_POLL_S = 0.1
 _TOUR_SECONDS = 10
 _TOUR_SCREENSHOT = Path("tileglide-tour.png")
 # In the bundled world: into the house and back out to the fight. On any other map: a square.
@@ -57,14 +50,19 @@ def play_command(
     *,
     net: option.NetOption = None,
     bots: Annotated[int, option.number_option("N", 0, _MOST_BOTS, "Other players.")] = 0,
-    seed: option.SeedOption = 0,
+    seed: option.SeedOption = None,
     watch: Annotated[
         bool, typer.Option("--watch", help="Take up edits as they are saved.")
     ] = False,
     browser: Annotated[bool, typer.Option("--browser", help="Play in a web browser.")] = False,
     store: StoreOption = None,
     host: HostOption = LOOPBACK,
-    port: PortOption = 0,
+    port: Annotated[
+        int | None,
+        typer.Option(
+            metavar="P", min=0, max=65535, help=f"For friends; {DEFAULT_PORT} with --host."
+        ),
+    ] = None,
     headless: option.HeadlessOption = False,
     seconds: option.SecondsOption = None,
     fps: option.FpsOption = None,
@@ -79,35 +77,41 @@ def play_command(
     if touring:
         seconds = _TOUR_SECONDS if seconds is None else seconds
         outputs = replace(outputs, screenshot=outputs.screenshot or _TOUR_SCREENSHOT)
-    if store is None and (headless or touring or player.script is not None):
-        store = NO_STORE  # A scripted run gives the same result each time.
+    if headless or touring or player.script is not None:  # It gives the same result each time.
+        store, seed = NO_STORE if store is None else store, seed or 0
     outputs.check(source, net, store, player.profile_path)
     chosen_net = load_net(net or "none", report=say)
     load = partial(load_game, source, map_options)
     plan = load()
+    identity = identify(player, None, {}, headless=headless or touring)
+    if seed is None:
+        say(f"seed {(seed := fresh_seed())}")
+    has_friends = host != LOOPBACK or port is not None
+    # Friends' keys belong to the link, port included, so it must be the same every evening.
+    options = HostOptions(host=host, port=DEFAULT_PORT * has_friends if port is None else port)
 
     def open_world(plan: GamePlan) -> AbstractContextManager[tuple[Server, Keeper | None]]:
-        return kept(store, plan, lambda saved: Server(plan, seed=seed or 0, saved=saved))
+        return kept(store, plan, lambda saved: Server(plan, seed=seed, saved=saved))
 
     with ExitStack() as stack:
         stack.enter_context(unblocked_output(patience_s=None))  # A script's output is its result.
-        options = HostOptions(host=host, port=port)
         backstage = stack.enter_context(Backstage(open_world, options, chosen_net, bots))
         backstage.run(plan)
-        backstage.open_proxy(seed or 0, _BROWSER_PORT if browser else 0)
+        backstage.open_proxy(seed, _BROWSER_PORT if browser else 0)
         warn(backstage.host.server.warnings)
         parse_script(player.script or "", backstage.host.server.game_info)
-        if host != LOOPBACK or port:
+        if has_friends:
             say(f"friends can join: {invitation(backstage.host.page_urls)}")
         if watch:
             stack.enter_context(reloading(backstage, load))
         if browser:
-            _play_in_browser(backstage, player, seconds, opens=not headless)
+            page_url = backstage.proxied.page_url
+            play_in_browser(page_url, player, identity, seconds, opens=not headless)
             return
         if touring:
             reason = "" if headless else "There is no display. "
             print(f"{reason}Playing a {seconds:g}-second tour without a window, over real sockets.")
-        _play_natively(backstage, player, outputs, fps, seconds, touring=touring)
+        _play_natively(backstage, player, identity, outputs, fps, seconds, touring=touring)
     if touring:
         print(f"Saved a screenshot as {outputs.screenshot}")
 
@@ -115,15 +119,14 @@ def play_command(
 def _play_natively(
     backstage: Backstage,
     player: option.PlayerOptions,
+    identity: Identity,
     outputs: OutputOptions,
     fps: int | None,
     seconds: float | None,
     *,
     touring: bool,
 ) -> None:
-    profile = player.open_profile(headless=touring)
-    key = profile.key_for(_OWN_SERVER) if profile else b""
-    game = Game(player.game)
+    game = Game(identity.game_options(player))
     game.run_script(player.script or "")
     hands = (
         _tour(game, backstage.host.server.game.plan) if touring and player.script is None else []
@@ -133,13 +136,13 @@ def _play_natively(
         game,
         backstage.proxied,
         outputs,
-        profile=profile,
-        credentials=Credentials(key, player.credential),
+        identity=identity,
         headless=touring,
         fps=fps,
         seconds=seconds,
         before_frame=hands,
         net_name=lambda: backstage.net.name,
+        page_url=backstage.host.page_urls[0],
     )
 
 
@@ -147,27 +150,12 @@ def _check_for_browser(
     player: option.PlayerOptions, outputs: OutputOptions, fps: int | None
 ) -> None:
     files = outputs.trace or outputs.record or outputs.screenshot or outputs.plot
-    files = files or player.profile_path
-    if files or player.script is not None or fps is not None or player.chosen.keys() - {"name"}:
+    others = player.chosen.keys() - {"name", "predict"}
+    if files or others or player.script is not None or fps is not None:
         raise UsageError(
-            "--browser takes --name and --credential, but not the window's other options: "
-            "scripts, prediction, --fps, --profile and output files"
+            "--browser takes none of the window's own options: "
+            "--exec, --input-mode, --max-allowance, --fps and output files"
         )
-
-
-def _play_in_browser(
-    backstage: Backstage, player: option.PlayerOptions, seconds: float | None, *, opens: bool
-) -> None:
-    given = player.chosen | ({"credential": player.credential} if player.credential else {})
-    fragment = f"#{urlencode(given, quote_via=quote)}" if given else ""
-    url = f"http://{address_text(backstage.proxied.host, backstage.proxied.port)}/{fragment}"
-    with stop_requests() as stop:
-        print(f"Playing at {url} until Ctrl-C.", flush=True)
-        if opens:  # Some browsers return only when they are closed.
-            Thread(target=webbrowser.open, args=[url], daemon=True).start()
-        until_s = time.monotonic() + (math.inf if seconds is None else seconds)
-        while not stop.is_set() and time.monotonic() < until_s:
-            time.sleep(_STOP_POLL_S)
 
 
 def _tour(game: Game, plan: WorldPlan) -> list[Callable[[int], None]]:

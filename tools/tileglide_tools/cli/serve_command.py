@@ -1,20 +1,17 @@
 """`tileglide serve`: a server to leave running, steered from its standard input."""
 
 import asyncio
-import contextlib
 import logging
-import math
 import sys
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from threading import Event
+from threading import Event, current_thread
 from typing import Annotated, Any
 
 import typer
 
-from tileglide_protocol import limits
 from tileglide_protocol.endpoint import DEFAULT_PORT, LOOPBACK
 from tileglide_server import (
     GameError,
@@ -29,12 +26,14 @@ from tileglide_server import (
 from tileglide_server.content import DEFAULT_MAP
 from tileglide_server.host import unblocked_output
 from tileglide_server.host.options import DEFAULT_MAX_PER_ADDRESS
-from tileglide_server.server import DEFAULT_MAX_PLAYERS, ServerCore
+from tileglide_server.server import DEFAULT_MAX_PLAYERS
+from tileglide_tools.cli import console
 from tileglide_tools.cli.host_options import (
     GameArgument,
     HostOption,
     PortOption,
     checked_origin,
+    fresh_seed,
     hosting,
     invitation,
 )
@@ -43,7 +42,7 @@ from tileglide_tools.cli.store_options import StoreOption, kept
 from tileglide_tools.cli.terminal import say, stop_requests, warn
 from tileglide_tools.cli.workers import Listening, Parent, Workers
 from tileglide_tools.errors import UsageError
-from tileglide_tools.link.conditions import quoted
+from tileglide_tools.hangs import exiting_despite_threads, exiting_if_stuck, interrupting_long_calls
 from tileglide_tools.many_sockets import run_with_sockets
 from tileglide_tools.proxy.typed_lines import follow_stdin
 
@@ -51,7 +50,7 @@ from tileglide_tools.proxy.typed_lines import follow_stdin
 _STOP_POLL_S = 0.2
 _MOST_WORKERS = 64
 _LAST_PORT = 65535
-_COMMANDS = "the commands are: speed X, status, quit"
+log = logging.getLogger("tileglide_server.host")
 
 
 class LogLevel(StrEnum):
@@ -71,7 +70,7 @@ class _Job:
     map_options: MapOptions
     options: HostOptions
     store: str | None
-    seed: int
+    seed: int | None
     tick_us: int
     max_players: int
     log_level: LogLevel
@@ -83,7 +82,9 @@ def serve_command(
     host: HostOption = LOOPBACK,
     port: PortOption = DEFAULT_PORT,
     speed: Annotated[str, typer.Option(metavar="X", help="2 halves the tick of 125 ms.")] = "1",
-    seed: Annotated[int, typer.Option(help="The same seed and input give the same game.")] = 0,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Repeat a game's chance. A new one by default.")
+    ] = None,
     store: StoreOption = None,
     workers: Annotated[
         int, hosting(metavar="N", help="Processes for one world, on the ports from --port up.")
@@ -103,11 +104,16 @@ def serve_command(
     ] = None,
     web: Annotated[bool, hosting(help="Serve the browser client.")] = True,
     origin: Annotated[
-        list[str] | None, hosting(metavar="URL", help="A site whose pages may join. Repeatable.")
+        list[str] | None,
+        hosting(metavar="URL", help="A site that may frame or join it. Repeatable."),
     ] = None,
     certificate: Annotated[Path | None, hosting(metavar="FILE", help="Serve wss://.")] = None,
     key: Annotated[Path | None, hosting(metavar="FILE", help="The certificate's key.")] = None,
-    metrics: Annotated[bool, hosting(help="Answer at /metrics.")] = True,
+    metrics: Annotated[bool, hosting(help="Answer at /metrics, to this machine.")] = True,
+    metrics_from: Annotated[
+        list[str] | None,
+        hosting(metavar="ADDRESS", help="Who else may read /metrics. Repeatable."),
+    ] = None,
     log_level: Annotated[LogLevel, hosting(help="What to log.")] = LogLevel.INFO,
     *,
     map_options: MapOptions,
@@ -117,7 +123,7 @@ def serve_command(
         raise UsageError(f"bad --max-players {max_players}: expected at least 1")
     if not 1 <= workers <= _MOST_WORKERS:
         raise UsageError(f"bad --workers {workers}: expected 1 to {_MOST_WORKERS}")
-    tick_us = _tick_duration_us(speed)
+    tick_us = console.tick_duration_us(speed)
     options = HostOptions(
         host=host,
         port=port,
@@ -129,6 +135,7 @@ def serve_command(
         certificate=certificate,
         key=key,
         metrics=metrics,
+        metrics_from=metrics_from or (),
     )
     job = _Job(world, map_options, options, store, seed, tick_us, max_players, log_level)
     with stop_requests() as stop, unblocked_output():
@@ -139,12 +146,18 @@ def serve_command(
 
 
 def _serve(job: _Job, stop: Event, parent: Parent | None = None) -> None:
+    with exiting_if_stuck(stop, current_thread()), interrupting_long_calls():
+        _load_and_run(job, stop, parent)
+
+
+def _load_and_run(job: _Job, stop: Event, parent: Parent | None) -> None:
     game = load_game(job.source, job.map_options)
+    seed = fresh_seed() if job.seed is None else job.seed
 
     def make_server(saved: dict[str, Any] | None) -> Server:
         return Server(
             game,
-            seed=job.seed,
+            seed=seed,
             tick_duration_us=job.tick_us,
             max_players=job.max_players,
             saved=saved,
@@ -157,7 +170,7 @@ def _serve(job: _Job, stop: Event, parent: Parent | None = None) -> None:
         if parent is None or parent.number == 1:
             warn(server.warnings)
         sockets = job.max_players + job.options.spare_connections
-        run_with_sockets(_run(Host(server, job.options, keeper), stop, parent), sockets)
+        run_with_sockets(_run(Host(server, job.options, keeper), seed, stop, parent), sockets)
 
 
 def _supervise(job: _Job, count: int, stop: Event) -> None:
@@ -201,38 +214,30 @@ def _work(job: _Job, port: int, parent: Parent) -> None:
     url = job.options.public_url
     url = url and url.replace("{port}", str(port)).replace("{worker}", str(parent.number))
     options = replace(job.options, port=port, public_url=url)
-    try:
-        with stop_requests() as stop, unblocked_output():
-            _serve(replace(job, options=options), stop, parent)
-    except (UsageError, HostError, MapError, GameError) as error:
-        parent.report(str(error))
-        sys.exit(1)
+    with exiting_despite_threads():
+        try:
+            with stop_requests() as stop, unblocked_output():
+                _serve(replace(job, options=options), stop, parent)
+        except (UsageError, HostError, MapError, GameError) as error:
+            parent.report(str(error))
+            sys.exit(1)
 
 
-def _tick_duration_us(speed: str) -> int:
-    slowest = limits.DEFAULT_TICK_US / limits.MAX_TICK_US
-    fastest = limits.DEFAULT_TICK_US / limits.MIN_TICK_US
-    factor = math.nan
-    with contextlib.suppress(ValueError):
-        factor = float(speed)
-    if not slowest <= factor <= fastest:
-        raise UsageError(f"bad speed {quoted(speed)}: expected {slowest:g} to {fastest:g}")
-    return round(limits.DEFAULT_TICK_US / factor)
-
-
-async def _run(host: Host, stop: Event, parent: Parent | None) -> None:
+async def _run(host: Host, seed: int, stop: Event, parent: Parent | None) -> None:
     async def handle(line: str) -> None:
         if line.strip():
             who = f"worker {parent.number}: " if parent else ""
-            print(who + _obey(line, host.server, stop), flush=True)
+            print(who + await console.obey(line, host, stop), flush=True)
 
     async with host:
+        log.info("seed %d", seed)
         listening = Listening(host.port, host.url, host.page_urls)
         if parent is None:
             _announce(host.options, [listening])
             typing = asyncio.create_task(follow_stdin(handle))
         else:
             parent.report(listening)
+            parent.show_life()
             typing = asyncio.create_task(parent.follow(handle, stop))
         closed = asyncio.create_task(host.wait_closed())
         while not (stop.is_set() or closed.done()):
@@ -246,24 +251,3 @@ def _announce(options: HostOptions, servers: list[Listening]) -> None:
         print(f"listening on {each.url}", flush=True)
     if options.web:
         say(invitation(servers[0].page_urls))
-
-
-def _obey(line: str, server: ServerCore, stop: Event) -> str:
-    match line.lower().split():
-        case ["speed", speed]:
-            try:
-                server.tick_duration_us = _tick_duration_us(speed)
-            except UsageError as error:
-                return str(error)
-        case ["quit"]:
-            stop.set()
-            return "stopping"
-        case ["status"] | ["speed"]:
-            pass
-        case _:
-            return _COMMANDS
-    tick_us = server.tick_duration_us
-    return (
-        f"speed {limits.DEFAULT_TICK_US / tick_us:.3g}: a tick lasts {tick_us / 1000:g} ms; "
-        f"tick {server.tick}, players {server.players}"
-    )

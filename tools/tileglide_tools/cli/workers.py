@@ -1,11 +1,13 @@
 """`serve --workers`: keeps several servers running, each in a process of its own.
 
-They find each other through the store. All that passes here is typed commands, down a pipe whose
-closing tells a worker to stop, so none outlives a parent that was killed.
+They find each other through the store. Typed commands go down a pipe whose closing tells a worker
+to stop, so none outlives a parent that was killed. Each worker's loop counts heartbeats in shared
+memory, and one whose count stands still is killed and started again.
 """
 
 import asyncio
 import contextlib
+import ctypes
 import multiprocessing
 import time
 from collections.abc import Awaitable, Callable, Iterator
@@ -23,10 +25,12 @@ _RESTART_WAIT_S = 1.0
 _STOP_POLL_S = 0.2
 # Well beyond a hand-over of every player and a last save.
 _STOP_WAIT_S = 30.0
+# By then its lease has ended, and its players have gone to the other workers.
+_STUCK_S = 10.0
 
 
 class Listening(NamedTuple):
-    """A worker's first word, unless that is why it could not start."""
+    """What a worker reports once it has started. One that cannot start reports why."""
 
     port: int
     url: str
@@ -34,7 +38,7 @@ class Listening(NamedTuple):
 
 
 class _Pipe(Protocol):
-    """Its class differs from one system to another."""
+    """A `multiprocessing` connection, whose class differs from one system to another."""
 
     def send(self, obj: Any, /) -> None: ...
 
@@ -46,10 +50,16 @@ class _Pipe(Protocol):
 class Parent:
     """A worker's end of the pipe."""
 
-    def __init__(self, number: int, pipe: _Pipe) -> None:
+    def __init__(self, number: int, pipe: _Pipe, heartbeats: ctypes.c_uint64) -> None:
         self.number = number
         """Which worker this is, from 1."""
         self._pipe = pipe
+        self._heartbeats = heartbeats
+
+    def show_life(self) -> None:
+        """Counts heartbeats from now on, for as long as the running loop works."""
+        self._heartbeats.value += 1
+        asyncio.get_running_loop().call_later(_STOP_POLL_S, self.show_life)
 
     def report(self, news: Listening | str) -> None:
         with contextlib.suppress(OSError):
@@ -78,6 +88,9 @@ class _Worker:
     port: int
     process: BaseProcess
     pipe: _Pipe
+    heartbeats: ctypes.c_uint64
+    heartbeats_seen: int = 0
+    silent_s: float = 0.0  # counted in polls, so a suspension of all processes adds nothing
 
 
 class Workers:
@@ -91,7 +104,7 @@ class Workers:
     def wait_until_listening(self) -> Iterator[Listening]:
         """Raises UsageError with the reason of the first that cannot start."""
         for worker in self._workers:
-            news = _next_word(worker)
+            news = _next_report(worker)
             if isinstance(news, str):
                 raise UsageError(news)
             worker.port = news.port
@@ -105,36 +118,54 @@ class Workers:
                 worker.pipe.send(line)
 
     def keep_running(self, stop: Event) -> None:
-        """Starts again each that ends, until `stop`."""
+        """Restarts each worker that ends or is stuck, until `stop`."""
         while not stop.is_set():
-            wait([each.process.sentinel for each in self._workers], _STOP_POLL_S)
+            self._watch_once()
             for index, worker in enumerate(self._workers):
                 if not (worker.process.is_alive() or stop.wait(_RESTART_WAIT_S)):
-                    say(f"{_last_word(worker)}; starting worker {worker.number} again")
+                    say(f"{_cause_of_end(worker)}; starting worker {worker.number} again")
                     self._workers[index] = self._start(worker.number, worker.port)
 
     def close(self) -> bool:
         """Stops them all, and returns whether each stopped cleanly."""
         self.tell("")
         deadline = time.monotonic() + _STOP_WAIT_S
+        while (
+            any(each.process.is_alive() for each in self._workers) and time.monotonic() < deadline
+        ):
+            self._watch_once()
         for worker in self._workers:
-            worker.process.join(max(deadline - time.monotonic(), 0))
             worker.process.kill()
         failed = [each for each in self._workers if each.process.exitcode != 0]
         for worker in failed if self._have_started else ():
-            say(_last_word(worker))
+            say(_cause_of_end(worker))
         return not failed
+
+    def _watch_once(self) -> None:
+        running = [each for each in self._workers if each.process.is_alive()]
+        if not running or wait([each.process.sentinel for each in running], _STOP_POLL_S):
+            return
+        for worker in running:
+            before, worker.heartbeats_seen = worker.heartbeats_seen, worker.heartbeats.value
+            is_silent = 0 < before == worker.heartbeats_seen  # It has none while it starts.
+            worker.silent_s = worker.silent_s + _STOP_POLL_S if is_silent else 0
+            if worker.silent_s >= _STUCK_S:
+                say(f"worker {worker.number} has been stuck for {_STUCK_S:g} s, and is killed")
+                worker.process.kill()
+                worker.process.join()
 
     def _start(self, number: int, port: int) -> _Worker:
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        process = context.Process(target=self._work, args=(port, Parent(number, theirs)))
+        heartbeats = context.RawValue(ctypes.c_uint64)
+        parent = Parent(number, theirs, heartbeats)
+        process = context.Process(target=self._work, args=(port, parent))
         with theirs:
             process.start()
-        return _Worker(number, port, process, ours)
+        return _Worker(number, port, process, ours, heartbeats)
 
 
-def _next_word(worker: _Worker) -> Listening | str:
+def _next_report(worker: _Worker) -> Listening | str:
     try:
         return cast(Listening | str, worker.pipe.recv())
     except (EOFError, OSError):
@@ -142,7 +173,7 @@ def _next_word(worker: _Worker) -> Listening | str:
         return f"worker {worker.number} ended with status {worker.process.exitcode}"
 
 
-def _last_word(worker: _Worker) -> str:
-    while not isinstance(news := _next_word(worker), str):
+def _cause_of_end(worker: _Worker) -> str:
+    while not isinstance(news := _next_report(worker), str):
         pass
     return news
