@@ -48,6 +48,9 @@ class Observer:
     def received(self, data: bytes, arrived_us: int) -> None:
         """A message is about to be read."""
 
+    def committed(self, commit: Commit) -> None:
+        """A MAP has been committed."""
+
     def disconnected(self) -> None:
         """The connection has ended."""
 
@@ -200,6 +203,8 @@ class Game:
         arrival = MapArrival(arrived_us, commit.tick, self._map_bytes, self._server_us)
         self.diagnostics.note_map(arrival, new_map=header.update is Update.NEW_MAP)
         self._map_bytes = 0
+        for observer in self.observers:
+            observer.committed(commit)
 
     def _switch_prediction(self) -> None:
         """Follows the setting. A predictor that is switched off stays until its hero is back."""

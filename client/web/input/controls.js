@@ -86,7 +86,8 @@ export class Controls {
     if (!this.clock) return this.number;
     const { nextUs, durationUs } = this.clock;
     const lastUs = Math.max(this.#tickUs, nextUs - 2 * durationUs);
-    return this.number + Math.min(Math.max((nowUs - lastUs) / Math.max(nextUs - lastUs, 1), 0), 1);
+    // A frame's time may be a little before that of the tick which was run for it.
+    return this.number + Math.min(Math.max((nowUs - lastUs) / Math.max(nextUs - lastUs, 1), -1), 1);
   }
 
   /** The next tick's command, if nothing more were to happen before it. */
@@ -98,6 +99,11 @@ export class Controls {
    * @param {number} timeUs @param {number} tick */
   noteFrame(timeUs, tick) {
     if (this.#frames.push({ timeUs, tick }) > FRAMES_KEPT) this.#frames.shift();
+  }
+
+  /** For a new connection, whose server may count other ticks. */
+  forgetFrames() {
+    this.#frames = [];
   }
 
   /** @param {number} timeUs @param {Click} [click] */

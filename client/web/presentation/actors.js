@@ -1,13 +1,15 @@
 // The entities of one region, as drawn: what each record does to glides, puppets and effects.
 
 import { Registry } from "../motion/registry.js";
-import { identityOf } from "../replica/entities.js";
+import { identityOf, isHero } from "../replica/entities.js";
 import { areJoined, OFFSETS, STOREY, SUBTICKS, tileKey } from "../wire/grid.js";
 import { Motion, USUAL_TRAITS } from "../wire/records.js";
 import { Effects } from "./effects.js";
-import { Flight } from "./flight.js";
+import { Flight, Launch } from "./flight.js";
 import { Puppet } from "./puppet.js";
 
+/** @import { Pose } from "../motion/history.js" */
+/** @import { PredictedAct } from "../prediction/actions.js" */
 /** @import { RenderTime } from "../motion/timeline.js" */
 /** @import { Entity, Look } from "../replica/entities.js" */
 /** @import { Commit, Replica } from "../replica/replica.js" */
@@ -16,12 +18,26 @@ import { Puppet } from "./puppet.js";
 /** @import { Actor } from "./puppet.js" */
 /** @import { Scenery, Schedule } from "./scenery.js" */
 
+// The four frames of an action's clip take two ticks.
+const ACTION_ANIM_SPEED = 8;
+// On the tick of a shot, the hero and the shot may each have taken a step. A shot that only comes back
+// into sight appears further off.
+const LAUNCH_TILES = 2;
+// More actions than a round trip holds.
+const MOST_GUESSES = 64;
+
+/** How a predicted hero is drawn on one frame. `lead` is given its pose and the render time, and moves it
+ * ahead. `acts` are the clips that it starts.
+ * @typedef {{lead: (pose: Pose, tick: number) => Pose, acts: PredictedAct[]}} Prediction */
+
 export class Actors {
   /** @type {Registry<number>} */
   registry = new Registry();
   effects = new Effects();
   /** @type {Map<number, Puppet>} */
   #puppets = new Map();
+  /** The clips that were started before the server's word. @type {(PredictedAct & {started: number})[]} */
+  #guesses = [];
 
   /** @param {Manifest} manifest @param {Replica} replica @param {Scenery} scenery
    * @param {Schedule} schedule */
@@ -46,23 +62,42 @@ export class Actors {
       puppet.flight?.extend();
       if (!this.registry.has(identity)) this.#puppets.delete(identity);
     }
+    this.#guesses = this.#guesses.filter((each) => each.command > (snapshot.stride?.command ?? 0));
   }
 
   /** Everybody on a frame, their effects, and those of them who have just set out on a step.
-   * @param {RenderTime} time @param {boolean} interpolate */
-  sample(time, interpolate) {
+   * @param {RenderTime} time @param {boolean} interpolate @param {number} hero its identity
+   * @param {Prediction} [prediction] */
+  sample(time, interpolate, hero, prediction) {
+    const poses = this.registry.sample(time);
+    const thrower = prediction && this.#predict(hero, poses, time.tick, prediction);
     /** @type {Map<number, Actor>} */
     const actors = new Map();
     const stepping = [];
-    for (const [identity, pose] of this.registry.sample(time)) {
+    for (const [identity, pose] of poses) {
       const puppet = this.#puppets.get(identity);
       if (!puppet) continue;
-      const actor = puppet.actor(pose, time.tick, this.scenery);
+      let actor = puppet.actor(pose, time.tick, this.scenery);
+      if (thrower && puppet.launch) actor = puppet.launch.shifted(actor, pose.travelled, thrower) ?? actor;
       actors.set(identity, interpolate ? actor : onItsTile(actor));
-      if (pose.started > puppet.steppedAt) stepping.push(actor);
-      puppet.steppedAt = pose.started;
+      if (puppet.beginsStep(pose)) stepping.push(actor);
     }
-    return { actors, effects: this.effects.sample(time.tick, actors), stepping };
+    return { actors, effects: this.effects.sample(time.tick, actors), stepping, heroPose: poses.get(hero) };
+  }
+
+  /** Moves the hero's pose ahead and starts its clips, and returns it as it is drawn.
+   * @param {number} hero @param {Map<number, Pose>} poses @param {number} tick @param {Prediction} prediction */
+  #predict(hero, poses, tick, { lead, acts }) {
+    const [puppet, interpolated] = [this.#puppets.get(hero), poses.get(hero)];
+    if (!puppet || !interpolated) return undefined;
+    const pose = lead(interpolated, tick);
+    poses.set(hero, pose);
+    for (const act of acts) {
+      const facing = act.facing ?? puppet.actor(pose, tick, this.scenery).facing;
+      puppet.act({ clip: act.clip, facing, anim_speed: ACTION_ANIM_SPEED }, tick);
+      this.#guesses = [...this.#guesses.slice(-MOST_GUESSES), { ...act, started: tick }];
+    }
+    return puppet.actor(pose, tick, this.scenery);
   }
 
   /** @param {EntityRecord} record @param {Entity} entity @param {number} tick */
@@ -80,8 +115,7 @@ export class Actors {
         this.#noteLook(puppet, entity.look, tick);
         return this.#change(puppet, entity, tick, "facing" in record.traits);
       case "act":
-        // Like a glide, it spans the tick before: an arrow is seen to leave the bow.
-        return this.schedule.at(tick - 1, () => puppet.act(record, tick - 1));
+        return this.#act(puppet, record, entity, tick);
       case "hit":
         return this.effects.start("damage", puppet.identity, tick, `-${record.damage}`);
       case "clear":
@@ -126,6 +160,9 @@ export class Actors {
       puppet.flight = new Flight([origin.x, origin.y]);
       puppet.flight.pending.push(entity.tile);
     }
+    const { hero, cells } = this.replica;
+    const isNear = [0, 1].every((axis) => Math.abs(entity.tile[axis] - (hero?.tile[axis] ?? 0)) <= LAUNCH_TILES);
+    if (isNear && entity.look.shooter === hero?.entity_id) puppet.launch = new Launch(cells, entity);
     // It has turned since its last step began.
     if (entity.facing !== record.direction) this.#change(puppet, entity, tick, true);
   }
@@ -136,6 +173,14 @@ export class Actors {
       puppet.dress(entity, tick);
       if (turns) puppet.turn(entity.facing, tick);
     });
+  }
+
+  /** @param {Puppet} puppet @param {RecordOf<"act">} record @param {Entity} entity @param {number} tick */
+  #act(puppet, record, entity, tick) {
+    const guessed = isHero(entity) ? this.#guesses.findIndex((each) => each.clip === record.clip) : -1;
+    if (guessed >= 0) return puppet.turn(record.facing, this.#guesses.splice(guessed, 1)[0].started);
+    // Like a glide, the clip spans the tick before, so a shot is seen to leave the hand.
+    this.schedule.at(tick - 1, () => puppet.act(record, tick - 1));
   }
 
   /** @param {Puppet} puppet @param {RecordOf<"clear">} record @param {number} tick */
@@ -149,6 +194,7 @@ export class Actors {
       puppet.flight?.extend();
       this.effects.leaveAt(puppet.actor(pose, tick, this.scenery));
     }
+    if (pose && puppet.launch) puppet.launch.joinsAt = Math.min(puppet.launch.joinsAt, pose.travelled);
     this.registry.retire(identity, tick);
   }
 

@@ -1,13 +1,16 @@
-// Draws a projectile along the straight line that its steps approximate.
+// Draws a projectile along the straight line that its steps approximate, and from the hand that threw it.
 //
 // An aimed shot moves on integer tiles, so it mixes straight and diagonal steps, which would zigzag.
 // Each MAP refits the line to the tiles so far, by least squares through the first, and its steps
 // are drawn toward that line. What an earlier MAP settled never changes, so the shot does not jump.
 
-import { DIRECTIONS } from "../wire/grid.js";
+import { DIRECTIONS, OFFSETS, Terrain, tileKey } from "../wire/grid.js";
 
-/** @import { Pose } from "../motion/history.js" */
+/** @import { Pose, Transform } from "../motion/history.js" */
+/** @import { Entity } from "../replica/entities.js" */
+/** @import { Cell } from "../replica/replica.js" */
 /** @import { Direction, Tile } from "../wire/grid.js" */
+/** @import { Actor } from "./puppet.js" */
 
 // A tile of a rasterised line is never further than this from the line.
 const MOST_OFFSET = 0.5;
@@ -15,6 +18,9 @@ const MOST_OFFSET = 0.5;
 const TURN_OFFSET = 1.5;
 // More than are ever committed and not yet drawn.
 const STEPS_KEPT = 128;
+// The longest that a launched shot takes to join its true flight, in tiles. Any sooner, the shot of a
+// running hero would be drawn no faster than the hero.
+const JOIN_TILES = 12;
 
 export class Flight {
   /** The tiles that the MAP being read steps to. @type {Tile[]} */
@@ -97,3 +103,35 @@ export class Flight {
 
 /** @param {Tile} start */
 const lineFrom = (start) => ({ start, steps: 0, sums: [0, 0], squares: 0 });
+
+/** The server fires from where it has the hero, which is a round trip behind where a predicted hero is
+ * drawn. So the shot sets out from the drawn hero, and closes in on its true flight as it goes. The two
+ * meet by the first wall, or wherever the shot ends. Distances are tiles that it has travelled. */
+export class Launch {
+  joinsAt = 1;
+  /** @type {number[] | null} */
+  #offset = null;
+  #travelled = 0;
+
+  /** @param {Map<number, Cell>} cells @param {Entity} shot */
+  constructor(cells, { tile: [x, y, depth], facing }) {
+    for (const [dx, dy] = OFFSETS[facing]; this.joinsAt < JOIN_TILES; this.joinsAt++) {
+      const cell = cells.get(tileKey(x + dx * this.joinsAt, y + dy * this.joinsAt, depth));
+      if (!cell || (cell.terrain & (Terrain.BLOCKED | Terrain.LOW)) === Terrain.BLOCKED) break;
+    }
+  }
+
+  /** The shot as it is to be drawn, or null once it has joined its true flight.
+   * @param {Actor} shot @param {number} travelled @param {Actor} hero @returns {Actor | null} */
+  shifted(shot, travelled, hero) {
+    if (travelled >= this.joinsAt) return null;
+    const { x, y, z, origin, destination } = shot;
+    this.#offset ??= [hero.x - origin.x, hero.y - origin.y, hero.z - origin.depth - origin.height];
+    const left = (this.joinsAt - travelled) / (this.joinsAt - this.#travelled);
+    [this.#offset, this.#travelled] = [this.#offset.map((each) => each * left), travelled];
+    const [dx, dy, dz] = this.#offset;
+    /** A painter orders figures by these tiles. @param {Transform} tile */
+    const moved = (tile) => ({ ...tile, x: tile.x + Math.round(dx), y: tile.y + Math.round(dy) });
+    return { ...shot, x: x + dx, y: y + dy, z: z + dz, origin: moved(origin), destination: moved(destination) };
+  }
+}

@@ -16,6 +16,7 @@ import { Viewpoint } from "./viewpoint.js";
 /** @import { Tile } from "../wire/grid.js" */
 /** @import { Manifest } from "../wire/manifest.js" */
 /** @import { Command } from "../wire/messages.js" */
+/** @import { Prediction } from "./actors.js" */
 /** @import { Effect } from "./effects.js" */
 /** @import { Actor } from "./puppet.js" */
 /** @import { ShownView } from "./viewpoint.js" */
@@ -107,8 +108,8 @@ export class Presentation {
   }
 
   /** The frame to draw, or null before the first MAP.
-   * @param {number} nowUs @param {boolean} interpolate @returns {Frame | null} */
-  frame(nowUs, interpolate = true) {
+   * @param {number} nowUs @param {boolean} interpolate @param {Prediction} [prediction] @returns {Frame | null} */
+  frame(nowUs, interpolate, prediction) {
     let time = this.timeline.advance(nowUs);
     if (!this.#actors || !time) return null;
     const { registry, schedule, scenery, manifest } = this.#actors;
@@ -118,7 +119,7 @@ export class Presentation {
       time = { ...time, tick: this.#tick };
     }
     schedule.runUntil(time.tick);
-    const { actors, effects, stepping } = this.#actors.sample(time, interpolate);
+    const { actors, effects, stepping, heroPose } = this.#actors.sample(time, interpolate, this.#hero, prediction);
     const hero = actors.get(this.#hero);
     if (!hero) return null;
     const drawn = [...actors.values()].filter((each) => each !== hero || !this.#shown.hero?.is_watching);
@@ -133,7 +134,7 @@ export class Presentation {
       actors: drawn,
       effects,
       stepping,
-      destination: this.#markedOn(registry.poseAt(this.#hero, time.tick), time.tick),
+      destination: this.#markedOn(heroPose, time.tick),
       sounds: this.#sounds.splice(0),
       notices: this.#notices.splice(0),
       snaps: time.jumped ? 1 : registry.snaps.size,

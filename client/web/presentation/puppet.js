@@ -12,16 +12,19 @@ import { USUAL_TRAITS } from "../wire/records.js";
 /** @import { Direction, Tile } from "../wire/grid.js" */
 /** @import { Clip, Figure, Manifest } from "../wire/manifest.js" */
 /** @import { RecordOf } from "../wire/records.js" */
-/** @import { Flight } from "./flight.js" */
+/** @import { Flight, Launch } from "./flight.js" */
 /** @import { Scenery } from "./scenery.js" */
 
 // The last walk frame lingers this many ticks, so that a late step does not flash the idle clip.
 const SETTLE_TICKS = 0.5;
 // The clip of a pose, such as a fall, takes this long. Then its last frame stays.
 const POSE_TICKS = 3;
+// A predicted step may be aimed anew just after it begins. Within this distance it is the same step.
+const SAME_STEP_TILES = 0.5;
 // `anim_speed` counts in these parts of a tick.
 const SPEED_UNITS = 16;
 
+/** @typedef {Pick<RecordOf<"act">, "clip" | "facing" | "anim_speed">} Act */
 /**
  * An entity as it is drawn. For one of several tiles, positions are those of its head.
  * @typedef {object} Actor
@@ -40,6 +43,7 @@ const SPEED_UNITS = 16;
  * @property {Clip} clip
  * @property {number} frame
  * @property {boolean} isLying it has fallen and has no clip for that, so it is drawn on its side
+ * @property {Direction} facing
  * @property {number} row where it faces, in eighths of a turn clockwise from screen right
  * @property {number} light
  */
@@ -48,17 +52,21 @@ const SPEED_UNITS = 16;
 export class Puppet {
   /** The newest that the server has sent. @type {Look} */
   committedLook = USUAL_TRAITS;
-  /** When the last step that was drawn began. */
-  steppedAt = -Infinity;
   /** @type {Flight | null} */
   flight = null;
+  /** Set for the hero's own shot, until it has joined its true flight. @type {Launch | null} */
+  launch = null;
   #entity;
   #manifest;
   #light;
   #facing;
   #facedAt = -Infinity;
+  /** The distance travelled when the last step began, and where that step led. */
+  #steppedAt = -Infinity;
+  /** @type {Transform | null} */
+  #steppedTo = null;
   #posedAt = -Infinity;
-  /** @type {{record: RecordOf<"act">, start: number} | null} */
+  /** @type {{record: Act, start: number} | null} */
   #action = null;
 
   /** @param {Entity} entity @param {Manifest} manifest
@@ -85,7 +93,7 @@ export class Puppet {
   }
 
   /** Starts a clip, which wins over walking until it ends.
-   * @param {RecordOf<"act">} record @param {number} start */
+   * @param {Act} record @param {number} start */
   act(record, start) {
     this.#action = { record, start };
     this.turn(record.facing, start);
@@ -99,8 +107,9 @@ export class Puppet {
     const { look, entity_id, generation, motion_flags } = this.#entity;
     const figure = this.#manifest.figures[look.figure];
     const heading = directionOf(destination.x - origin.x, destination.y - origin.y);
-    const facing = heading && pose.started >= this.#facedAt ? heading : this.#facing;
     const playing = this.#playing(figure, pose, tick);
+    const facing =
+      playing.facing ?? flying?.facing ?? (heading && pose.started >= this.#facedAt ? heading : this.#facing);
     const turn = this.#manifest.projection === "isometric" ? 1 : 0;
     return {
       identity: this.identity,
@@ -118,9 +127,21 @@ export class Puppet {
       clip: playing.clip,
       frame: playing.frame,
       isLying: playing.isLying ?? false,
-      row: (DIRECTIONS.indexOf(playing.facing ?? flying?.facing ?? facing) + turn) % 8,
+      facing,
+      row: (DIRECTIONS.indexOf(facing) + turn) % 8,
       light: this.#lightOn(pose, scenery),
     };
+  }
+
+  /** Whether a step is first drawn with this pose. Call it once a frame. @param {Pose} pose */
+  beginsStep({ x, y, origin, destination, travelled, rested }) {
+    const last = this.#steppedTo;
+    if (rested >= SETTLE_TICKS || (destination.x === last?.x && destination.y === last.y)) return false;
+    this.#steppedTo = destination;
+    const beganAt = travelled - Math.hypot(x - origin.x, y - origin.y);
+    if (Math.abs(beganAt - this.#steppedAt) < SAME_STEP_TILES) return false;
+    this.#steppedAt = beganAt;
+    return true;
   }
 
   /** @param {Figure} figure @param {Pose} pose @param {number} tick
@@ -132,7 +153,7 @@ export class Puppet {
       const { record, start } = this.#action;
       const frame = Math.floor(((tick - start) * SPEED_UNITS) / record.anim_speed);
       const clip = clipOf(figure, record.clip);
-      if (clip && frame < clip.frames) return { clip, frame, facing: record.facing };
+      if (clip && frame >= 0 && frame < clip.frames) return { clip, frame, facing: record.facing };
     }
     let clip = pose.rested < SETTLE_TICKS && clipOf(figure, "walk");
     if (clip) return { clip, frame: Math.floor(pose.travelled * figure.frames_per_tile) % clip.frames };

@@ -56,6 +56,8 @@ export class Replica {
   sight = new Set();
   /** @type {Map<number, Entity>} */
   entities = new Map();
+  /** @type {Entity | null} */
+  hero = null;
   /** It is replaced, never changed. @type {Held} */
   held = { panels: new Map() };
   #spriteCount = 0;
@@ -83,6 +85,7 @@ export class Replica {
     this.cells = base.cells;
     this.sight = sight ?? base.sight;
     this.entities = entities;
+    this.hero = hero;
     this.held = {
       place: snapshot.place ?? base.held.place,
       stride: snapshot.stride ?? base.held.stride,

@@ -10,7 +10,7 @@ export const MIN_DEPTH = -8;
 /** Steps are timed in 1/256 of a tick. */
 export const SUBTICKS = 256;
 
-export const Terrain = { FLOOR: 1, BLOCKED: 2, OPAQUE: 4, SLOPE: 8, DOOR: 0x10, WARP: 0x20 };
+export const Terrain = { FLOOR: 1, BLOCKED: 2, OPAQUE: 4, SLOPE: 8, DOOR: 0x10, WARP: 0x20, LOW: 0x80 };
 
 export const DIRECTIONS = /** @type {const} */ ([
   "east",

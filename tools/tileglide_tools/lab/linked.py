@@ -4,11 +4,11 @@ from collections import deque
 from collections.abc import Callable
 from fractions import Fraction
 
-from tileglide_client.connection import Credentials
 from tileglide_client.game import Game, GameOptions
 from tileglide_client.presentation.frame import Frame
+from tileglide_protocol.closing import Farewell
+from tileglide_protocol.messages import Login
 from tileglide_server import Server
-from tileglide_server.session import Farewell
 from tileglide_tools.link import Net, load_net
 
 DEFAULT_FRAME_US = Fraction(1_000_000, 60)
@@ -50,11 +50,16 @@ class LinkedClient:
         """When the next frame is due."""
         return round(self._frame_at_us)
 
-    def connect(self, now_us: int, credentials: Credentials | None = None) -> None:
+    @property
+    def delivered_by_us(self) -> int:
+        """When the last message that is under way reaches the server, or 0 if none is."""
+        return self._to_server[-1][0] if self._to_server else 0
+
+    def connect(self, now_us: int, login: Login | None = None) -> None:
         """Logs in. The login reaches the server at once, and `session` gets the answer."""
-        self.game.connect(credentials)
-        for login in self.game.outgoing(now_us):
-            self._server.receive(self.session, login, now_us)
+        self.game.connect(login)
+        for data in self.game.outgoing(now_us):
+            self._server.receive(self.session, data, now_us)
 
     def cut(self, now_us: int) -> None:
         """Breaks the connection, losing all that is under way, and opens a new `session`."""
