@@ -1,17 +1,15 @@
-"""What one player is shown beside the world: its HUD, a dialogue, notices, chat and sounds."""
+"""What one player is shown beside the world: panels, a view, notices, chat and sounds."""
 
 from collections import deque
 
-from tileglide_protocol.extensions import (
-    ChatLine,
-    Dialogue,
-    HudRow,
-    InventoryItem,
-    SoundCue,
-)
+from tileglide_protocol.game_info import ChatLine, SoundCue
+from tileglide_protocol.grid import Tile
+from tileglide_protocol.panels import Panel
+from tileglide_protocol.view import View
+from tileglide_server.world.region import Body
 
-# One is shown a tick. Past these, the oldest gives way: only an absent player falls so far behind.
-_NOTICES_KEPT, _LINES_KEPT, _SOUNDS_KEPT = 8, 64, 8
+# One notice is shown a tick. Past these, the oldest gives way: only an absent player lags so far.
+_NOTICES_KEPT, _LINES_KEPT, _SOUNDS_KEPT = 8, 256, 8
 
 
 class Screen:
@@ -19,14 +17,23 @@ class Screen:
 
     def __init__(self) -> None:
         self.is_dirty = True
-        self.hud: tuple[HudRow, ...] = ()
-        self.inventory: tuple[InventoryItem, ...] = ()
-        self.dialogue: Dialogue | None = None
-        self.arrows: int | None = None
-        """None in a game that has none."""
+        self.panels: dict[str, Panel] = {}
+        """By name. A panel that has not changed stays the same object."""
+        self.view = View()
+        self.camera: Body | Tile | None = None
+        """The player is sent what can be seen from here. None is from its hero."""
+        self.prompt = ""
+        self.hud, self.inventory, self.dialogue, self.arrows = (), (), None, None  # TEMPORARY
+        self.unavailable = 0
+        """The input flags of the actions that would do nothing now."""
         self.notices: deque[str] = deque(maxlen=_NOTICES_KEPT)
         self.chat: deque[ChatLine] = deque(maxlen=_LINES_KEPT)
         self.sounds: deque[SoundCue] = deque(maxlen=_SOUNDS_KEPT)
+
+    def set_prompt(self, prompt: str) -> None:
+        """Says what Space would do now, or nothing if it would be the game's own action."""
+        if prompt != self.prompt:
+            self.prompt, self.is_dirty = prompt, True
 
     def notify(self, text: str) -> None:
         """Queues a notice, unless the same one is waiting."""
