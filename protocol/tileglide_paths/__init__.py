@@ -3,7 +3,7 @@
 The server walks a hero to a click with it, and a predicting client guesses the same way.
 """
 
-from tileglide_paths.clicks import CLICK_BUDGET, path_to_click
-from tileglide_paths.search import Path, find_path
+from tileglide_paths.clicks import CLICK_BUDGET, beside_solid, path_to_click
+from tileglide_paths.search import Path, Search, find_path
 
-__all__ = ["CLICK_BUDGET", "Path", "find_path", "path_to_click"]
+__all__ = ["CLICK_BUDGET", "Path", "Search", "beside_solid", "find_path", "path_to_click"]

@@ -24,6 +24,7 @@ CellAt = Callable[[Tile], Cell | None]
 _FLOOR = int(Terrain.FLOOR)
 _FOOTING = int(Terrain.FLOOR | Terrain.BLOCKED)
 _SLOPE = int(Terrain.SLOPE)
+_OPAQUE, _BLOCKED, _LOW = map(int, (Terrain.OPAQUE, Terrain.BLOCKED, Terrain.LOW))
 
 
 def may_step(glide_end: int, tick: int) -> bool:
@@ -75,6 +76,33 @@ def slide(cell_at: CellAt, tile: Tile, direction: int) -> Tile | None:
         along_x, along_y = OFFSETS.index((dx, 0)), OFFSETS.index((0, dy))
         return landing(cell_at, tile, along_x) or landing(cell_at, tile, along_y)
     return there
+
+
+def is_wall(terrain: int) -> bool:
+    """Whether a tile stops hands and shots. Water, a fence and a crate stop only feet."""
+    return bool(terrain & _OPAQUE) or terrain & (_BLOCKED | _LOW) == _BLOCKED
+
+
+def walled_off(cell_at: CellAt, here: Tile, there: Tile) -> bool:
+    """Whether a wall stands between two adjacent tiles.
+
+    That is a wall on their common edge or, for a diagonal, a wall on both ways round the corner.
+    """
+    (x, y, depth), dx, dy = here, there.x - here.x, there.y - here.y
+
+    def has_edge_wall(tile: Tile, offset: tuple[int, int]) -> bool:
+        cell = cell_at(tile)
+        return cell is not None and bool(cell.edges >> OFFSETS.index(offset) & 1)
+
+    def is_shut(first: tuple[int, int], second: tuple[int, int]) -> bool:
+        side = Tile(x + first[0], y + first[1], depth)
+        cell = cell_at(side)
+        is_solid = cell is not None and is_wall(cell.terrain)
+        return is_solid or has_edge_wall(here, first) or has_edge_wall(side, second)
+
+    if dx and dy:
+        return is_shut((dx, 0), (0, dy)) and is_shut((0, dy), (dx, 0))
+    return bool(dx or dy) and has_edge_wall(here, (dx, dy))
 
 
 def _footing(cell_at: CellAt, here: Cell, x: int, y: int, depth: int) -> Tile | None:

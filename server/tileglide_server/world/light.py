@@ -20,8 +20,9 @@ def bake_light(plan: RegionPlan) -> NDArray[np.uint8]:
     """Each map's ambient light plus its lamps', indexed like `plan.terrain`."""
     left, top, _, _ = plan.manifest.bounds
     light = np.full(plan.terrain.shape, _FULL, np.uint8)
-    for _, (x, y, width, height), ambient, _ in plan.maps:
-        light[:, y - top : y - top + height, x - left : x - left + width] = ambient
+    for each in plan.maps:
+        x, y, width, height = each.bounds
+        light[:, y - top : y - top + height, x - left : x - left + width] = each.ambient_light
     for lamp in plan.lamps:
         level = lamp.tile.depth - plan.lowest_depth
         _shine(lamp, lamp.tile.y - top, lamp.tile.x - left, plan.terrain[level], light[level])

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tileglide_protocol.grid import Bounds, Tile
+from tileglide_protocol.grid import DIRECTIONS, Bounds, Tile
 from tileglide_protocol.manifest import Manifest
 
 # Fills a 1280×720 window at the usual zoom.
@@ -29,6 +30,7 @@ class MapPlan(NamedTuple):
     bounds: Bounds
     ambient_light: int = 255
     key: str = ""  # unique in a world: its file, from the first map's folder, without the suffix
+    start: Tile | None = None  # where a hero who is sent to this map begins
 
 
 class Lamp(NamedTuple):
@@ -128,6 +130,15 @@ class RegionPlan:
     # Sprite numbers by a tile's class or `name` property, in lower case.
     named_sprites: Mapping[str, int] = field(default_factory=dict)
     map_properties: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by map name
+
+    @cached_property
+    def doors_beside(self) -> Mapping[Tile, Sequence[Tile]]:
+        """For each tile on or next to a door, those doors."""
+        beside: dict[Tile, list[Tile]] = {}
+        for door in self.doors:
+            for tile in (door, *map(door.neighbour, DIRECTIONS)):
+                beside.setdefault(tile, []).append(door)
+        return beside
 
     def layer_number(self, name: str, tile: Tile) -> int | None:
         """The number in `layers` of the tile layer with that name, in the map that holds a tile."""
