@@ -77,6 +77,7 @@ class JitterBuffer:
                 self._last = command
         if newest is None:
             return None
+        queue.newest_report = newest.report
         return Echo(newest.report.stamp_us, min(max(now_us - newest.due_us, 0), _U32))
 
     def _learn(self, transit_us: int) -> None:

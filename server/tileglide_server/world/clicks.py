@@ -4,8 +4,8 @@ from typing import Protocol
 
 from tileglide_protocol.commands import Target
 from tileglide_protocol.grid import Tile
-from tileglide_protocol.records import Status, SubLayer
-from tileglide_server.world.body import Body
+from tileglide_protocol.look import SubLayer
+from tileglide_server.world.region import Body
 
 
 class Knowledge(Protocol):
@@ -22,17 +22,20 @@ class RefusedTargetError(Exception):
     """The message is for the player, and gives away nothing that it cannot see."""
 
 
-def clicked_body(claim: Target, hero: Body, knowledge: Knowledge, since_tick: int) -> Body | None:
-    """The entity that is clicked, if it stands. It may have left its tile after `since_tick`."""
+def clicked_body(claim: Target, hero: Body, knowledge: Knowledge, since: int) -> Body | None:
+    """The entity that is clicked, or None if it has just gone.
+
+    It may have left the clicked tile at the time `since`, in subticks, or later.
+    """
     body = hero.region.entities.get(claim.entity_id)
     if body is None or body.generation != claim.generation or not knowledge.knows(body):
         raise RefusedTargetError("That target is not in sight.")
-    if body.is_gone or body.status & Status.FALLEN:
-        return None  # whoever fights by clicking sends one too many, and need not be told
+    if body.is_gone:
+        return None
     if body is hero or body.sub_layer is SubLayer.FLYING:
         raise RefusedTargetError("That cannot be a target.")
-    ground, tile = hero.region.ground, claim.tile
-    just_left = ground.cell_at(tile) and body.has_left(ground.address(*tile), since_tick)
+    ground, tile, trail = hero.ground, claim.tile, body.trail
+    just_left = trail and ground.cell_at(tile) and trail.has_left(ground.address(*tile), since)
     if tile != body.tile and not just_left:
         raise RefusedTargetError("That target is no longer there.")
     return body

@@ -7,6 +7,7 @@ down, so after a stall the queue skips the commands that only say "still held".
 from collections import deque
 
 from tileglide_protocol.commands import MOVEMENT, Command, InputFlag
+from tileglide_protocol.messages import Report
 
 _RUN = int(InputFlag.RUN)
 # Room past the backlog for presses, releases and clicks: more than fingers make in any stall that
@@ -20,6 +21,8 @@ class CommandQueue:
     def __init__(self) -> None:
         self.is_catching_up = False
         """Set it after a stall, for as long as holds may be cut short."""
+        self.newest_report: Report | None = None
+        """The last that has come since the hero's last turn, which measures its lag by it."""
         self._commands: deque[Command] = deque()
 
     def __len__(self) -> int:
@@ -28,7 +31,7 @@ class CommandQueue:
     def put(self, command: Command, backlog_ticks: int) -> None:
         """Queues a command. Past the backlog an old one gives way, if possible a mere hold."""
         commands = self._commands
-        if commands and commands[-1] == Command(commands[-1].number, held=_RUN):
+        if commands and _only_holds_run(commands[-1]):
             commands.pop()  # it does nothing, and would keep any lag alive while `run` is down
         commands.append(command)
         if len(commands) > backlog_ticks:
@@ -48,7 +51,7 @@ class CommandQueue:
     def clear(self) -> None:
         """Forgets them all."""
         self._commands.clear()
-        self.is_catching_up = False
+        self.is_catching_up, self.newest_report = False, None
 
     def _skip(self, at: int) -> None:
         """Drops a command, and hands its edges on to the next."""
@@ -57,6 +60,7 @@ class CommandQueue:
             pressed=after.pressed | skipped.pressed & ~MOVEMENT,
             released=after.released | skipped.released,
             click=after.click or skipped.click,
+            render_time=(after if _is_hold(skipped) else skipped).render_time,
         )
         del self._commands[at]
 
@@ -64,3 +68,7 @@ class CommandQueue:
 def _is_hold(command: Command) -> bool:
     """Whether it needs no tick of its own: it only keeps keys down, or stops a walk."""
     return not (command.pressed or command.click or command.released & ~(MOVEMENT | _RUN))
+
+
+def _only_holds_run(command: Command) -> bool:
+    return command.held == _RUN and not (command.pressed or command.released or command.click)

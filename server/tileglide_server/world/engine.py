@@ -4,30 +4,40 @@ import math
 from collections import deque
 from collections.abc import Callable
 from random import Random
+from typing import Protocol
 
 from tileglide_protocol.grid import Terrain, Tile
 from tileglide_protocol.limits import COMMAND_BACKLOG_US
+from tileglide_protocol.look import Look, Tag
 from tileglide_protocol.records import ClearReason
-from tileglide_protocol.steps import SUBTICKS, walkable
+from tileglide_protocol.steps import SUBTICKS
 from tileglide_server.world.calendar import Calendar
-from tileglide_server.world.chat import Chat
-from tileglide_server.world.events import Events
-from tileglide_server.world.ground import Ground
-from tileglide_server.world.plan import Spot, WorldPlan
-from tileglide_server.world.player import Player
-from tileglide_server.world.region import IdPool, Region
+from tileglide_server.world.crossings import crossings
+from tileglide_server.world.plan import RegionPlan, WorldPlan
+from tileglide_server.world.player import Player, PlayerEvents
+from tileglide_server.world.region import Body, Region, Shared
 
 # A few milliseconds. Clicks beyond it wait their turn, so a crowd cannot make a tick late.
-_PATH_TILES_PER_TICK = 2000
+_CLICK_TILES_PER_TICK = 2000
 # How long a newcomer looks for a tile of its own before it shares one.
 _MOST_SIDESTEPS = 200
-# From this many players on, a newcomer first walks a few long legs.
+# From this many heroes in a region on, a newcomer first walks a few long legs.
 _CROWD, _LEGS_INTO_THE_CROWD = 32, 3
 
 
 def backlog_ticks(tick_duration_us: int) -> int:
     """How many commands a player may have waiting."""
     return max(math.ceil(COMMAND_BACKLOG_US / tick_duration_us), 2)
+
+
+class Events(PlayerEvents, Protocol):
+    """All that the engine tells a game, apart from what its triggers and timers ask for."""
+
+    def swung(self, region: Region, door: Tile, is_open: bool) -> None:
+        """A door has opened or shut."""
+
+    def forgotten(self, body: Body) -> None:
+        """The engine has let go of an entity that is gone, and will not name it again."""
 
 
 class Engine:
@@ -40,128 +50,69 @@ class Engine:
         self.calendar = Calendar(first_tick)
         self.random = Random(seed)
         self.players: dict[Player, None] = {}
-        self.chat = Chat(self.players)
-        self.route: Callable[[Player, Spot], Region | None] = lambda _, to: self.copy_of(to.region)
-        """Chooses the copy of a region that a hero enters. None means that it goes elsewhere."""
         self.inbox: deque[Callable[[], object]] = deque()
         """What has come from outside, to be run as the next tick starts. Any thread may append."""
+        self.regions: dict[Region, None] = {}
+        """Every open region, oldest first."""
+        self.awake: dict[Region, None] = {}
+        """The regions that a tick looks at."""
         self._events = events
-        self._ids = IdPool()
+        self._shared = Shared(self.calendar)
+        self._by_hero: dict[Body, Player] = {}
         self._seeking: dict[Player, None] = {}  # an ordered set: each waits its turn once
-        self.regions = [self._new_region(index) for index in range(len(plan.regions))]
-        """One copy of each of the plan's, in its order, and then any further copies."""
+        self.first_regions = [self.open_region(*each) for each in enumerate(plan.regions)]
+        """The first copy of each of the plan's regions."""
+        from tileglide_server.world.temporary import keep_old_names
 
-    def copy_of(self, index: int) -> Region:
-        """The first copy of one of the plan's regions."""
-        return self.regions[index]
+        keep_old_names(self)  # TEMPORARY
 
-    def open_region(self, index: int) -> Region:
-        """Makes one more copy of one of the plan's regions."""
-        self.regions.append(region := self._new_region(index))
-        self._events.opened(region)
+    def open_region(self, index: int, plan: RegionPlan) -> Region:
+        """Makes an empty copy of a plan. `index` is its place in the world's plan, or else -1."""
+        region = Region(index, plan, self._shared)
+        self.regions[region] = self.awake[region] = None
         return region
 
+    def set_asleep(self, region: Region, asleep: bool) -> None:
+        """Stops a region, so that it costs a tick nothing, or starts it again."""
+        if asleep == region.asleep or region.is_closed:
+            return
+        region.asleep = asleep
+        if asleep:
+            del self.awake[region]
+            region.cues.clear()
+            region.ground.forget_footings()
+        else:
+            self.awake[region] = None
+
     def close_region(self, region: Region) -> None:
-        """Does away with a further copy, which no hero is in."""
-        self.regions.remove(region)
-        region.asleep = True
+        """Does away with a region that no hero is in. Its entities go, and no hook is called."""
+        self.set_asleep(region, True)
+        region.is_closed = True
+        del self.regions[region]
         for body in list(region.entities.values()):
             body.when_gone = ()
             region.remove(body, ClearReason.GONE)
-        region.forget_tick()
+        region.tile_triggers.clear()
+        region.ground.forget_footings()
 
-    def join(
-        self,
-        name: str,
-        figure: int,
-        *,
-        at: Spot | None = None,
-        region: Region | None = None,
-        is_guest: bool = True,
+    def add_player(
+        self, name: str, figure: int, region: Region, tile: Tile, *, is_guest: bool = True
     ) -> Player:
-        """Adds a hero. Unless it can stand `at` a spot, it goes to the start or near it."""
-        if at is None or not self.can_stand(at):
-            region = self._copy_for(self.plan.start, region)
-            tile = self._free_tile(region)
-        else:
-            region, tile = self._copy_for(at, region), at.tile
-        hero = region.create(figure, tile)
-        hero.name = name
+        """Puts a new hero on a tile."""
+        hero = region.create(Look(figure, name=name, tags=Tag.HERO.value), tile)
         hero.glide_end -= SUBTICKS  # so that its first command need not wait
-        player = Player(hero, self._events, lambda *way: self.route(*way), is_guest=is_guest)
+        player = self._by_hero[hero] = Player(hero, self._events, is_guest=is_guest)
         self.players[player] = None
         return player
 
-    def can_stand(self, spot: Spot) -> bool:
-        """Whether the world has such a tile, and it is open ground."""
-        if not 0 <= spot.region < len(self.plan.regions):
-            return False
-        cell = self.copy_of(spot.region).ground.cell_at(spot.tile)
-        return cell is not None and walkable(cell)
-
-    def leave(self, player: Player) -> None:
-        """Removes a hero."""
-        player.hand_over(None)
-        player.contacts.let_go()
-        del self.players[player]
-        self._seeking.pop(player, None)
-        player.region.remove(player.hero, ClearReason.GONE)
-
-    def simulate(self, tick_duration_us: int) -> None:
-        """Runs one tick: the inbox, heroes, doors, timers, other walkers, then projectiles."""
-        tick, backlog = self.calendar.tick, backlog_ticks(tick_duration_us)
-        for _ in range(len(self.inbox)):
-            self.inbox.popleft()()
-        for player in self.players:
-            player.take_turn(tick, backlog)
-            if player.walk.goal is not None:
-                self._seeking[player] = None
-        searched = 0
-        while self._seeking and searched < _PATH_TILES_PER_TICK:
-            del self._seeking[player := next(iter(self._seeking))]
-            searched += player.find_path(tick)
-
-        awake = [region for region in self.regions if not region.asleep]
-        for region in awake:
-            self._swing_doors(region)
-        self.calendar.run_due()
-        for region in awake:
-            for movers in (region.movers, region.flights):
-                for body, mover in list(movers.items()):
-                    if movers.get(body) is mover:  # a hook may have removed or redirected it
-                        mover.take_turn(tick)
-
-    def finish_tick(self) -> None:
-        """Forgets what happened, and moves on to the next tick."""
-        for region in self.regions:
-            region.forget_tick()
-        self.calendar.tick += 1
-
-    def _new_region(self, index: int) -> Region:
-        return Region(index, Ground(self.plan.regions[index]), self.calendar, self._ids)
-
-    def _copy_for(self, spot: Spot, wanted: Region | None) -> Region:
-        return wanted if wanted and wanted.index == spot.region else self.copy_of(spot.region)
-
-    def _swing_doors(self, region: Region) -> None:
-        """A door is open while a hero is beside it."""
-        ground = region.ground
-        if ground.doors_beside:
-            tiles = (player.hero.tile for player in self.players if player.region is region)
-            doors = frozenset(door for tile in tiles for door in ground.doors_that_open_for(tile))
-            if moved := doors ^ ground.open_doors:
-                ground.open_doors = doors
-                for door in sorted(moved):
-                    self._events.swung(region, door, door in doors)
-
-    def _free_tile(self, region: Region) -> Tile:
-        """Steps away at random, so that the tile can be reached from the start."""
-        tile, chance = self.plan.start.tile, self.random.random
+    def free_tile(self, region: Region, near: Tile) -> Tile:
+        """An empty tile for a newcomer. It is found by random steps, so it can be walked to."""
+        tile, chance, crowd = near, self.random.random, len(region.heroes)
         # A crowd that stood in one view would cost the square of its size, so it spreads out.
-        spread = 2 * math.isqrt(len(self.players)) if len(self.players) >= _CROWD else 0
+        spread = 2 * math.isqrt(crowd) if crowd >= _CROWD else 0
         for leg in range(_MOST_SIDESTEPS):
             far = spread and leg < _LEGS_INTO_THE_CROWD
-            if not (far or region.at(tile)):
+            if not (far or tile in region.occupants):
                 break
             direction = int(chance() * 8)
             for _ in range(int(chance() * spread) if far else 1):
@@ -170,3 +121,73 @@ class Engine:
                     break
                 tile = there.tile
         return tile
+
+    def leave(self, player: Player) -> None:
+        """Removes a hero."""
+        player.disconnect()
+        player.contacts.let_go()
+        del self.players[player], self._by_hero[player.hero]
+        self._seeking.pop(player, None)
+        player.region.remove(player.hero, ClearReason.GONE)
+
+    def simulate(self, tick_duration_us: int) -> None:
+        """Runs one tick: the inbox, heroes, doors, timers, walkers, projectiles, then touches."""
+        tick, backlog = self.calendar.tick, backlog_ticks(tick_duration_us)
+        for _ in range(len(self.inbox)):
+            self.inbox.popleft()()
+        for player in self.players:
+            player.take_turn(tick, tick_duration_us, backlog)
+            if player.walk.goal is not None:
+                self._seeking[player] = None
+        searched = 0
+        while self._seeking and searched < _CLICK_TILES_PER_TICK:
+            del self._seeking[player := next(iter(self._seeking))]
+            searched += player.find_path(tick)
+
+        for region in list(self.awake):
+            self._swing_doors(region)
+        self.calendar.run_due()
+        self._shared.paths.start_tick(tick)
+        for region in list(self.awake):
+            if not region.asleep:  # TEMPORARY check
+                self._move_entities(region, tick)
+        for player in self.players:
+            player.update_prompt()
+
+    def finish_tick(self) -> None:
+        """Forgets what happened, once viewers have been told, and moves on to the next tick."""
+        shared = self._shared
+        for body in shared.with_steps:
+            body.steps_this_tick = 0
+        shared.with_steps.clear()
+        with_news, shared.with_news = shared.with_news, []
+        for body in with_news:
+            body.news = None
+            if body.is_gone and body.region.entities.get(body.entity_id) is body:
+                shared.ids.release(body.region.entities.pop(body.entity_id))
+                self._events.forgotten(body)
+        for region in self.awake:
+            region.cues.clear()
+        self.calendar.tick += 1
+
+    def _move_entities(self, region: Region, tick: int) -> None:
+        for movers in (region.movers, region.flights):
+            for body, mover in list(movers.items()):
+                if movers.get(body) is mover:  # a hook may have removed or redirected it
+                    mover.take_turn(tick)
+        if region.gliding_triggers:
+            for hero, body in list(crossings(region, tick)):
+                self._by_hero[hero].touch(body)
+        if region.ground.changed:
+            region.sight_changed_at = tick * SUBTICKS
+
+    def _swing_doors(self, region: Region) -> None:
+        """A door is open while somebody who uses doors is beside it."""
+        ground = region.ground
+        if ground.plan.doors:
+            tiles = (tile for body in region.door_users for tile in body.tiles())
+            doors = frozenset(door for tile in tiles for door in ground.doors_that_open_for(tile))
+            if moved := doors ^ ground.open_doors:
+                ground.open_doors, region.sight_changed_at = doors, self.calendar.tick * SUBTICKS
+                for door in sorted(moved):
+                    self._events.swung(region, door, door in doors)

@@ -1,26 +1,28 @@
 """Projectiles. They step from tile to tile like anything else, until they hit or stop.
 
-A shot in a direction flies level and straight, and whatever is solid stops it. A shot at an entity
-follows the line of sight to it, over anything lower than a wall: what can be seen can be hit.
+A shot in a direction flies level and straight. A shot at an entity follows the line to it, up and
+down slopes. Both pass over water and fences, and neither passes a wall.
 """
 
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
-from tileglide_protocol.grid import DIRECTIONS, OFFSETS, Direction, Terrain, Tile, direction_of
-from tileglide_protocol.records import ClearReason, Motion, SubLayer
+from tileglide_protocol.grid import DIRECTIONS, Direction, Terrain, Tile, direction_of
+from tileglide_protocol.look import ANIM_SPEED_UNITS, Look, SubLayer
+from tileglide_protocol.records import ClearReason, Motion
 from tileglide_protocol.steps import MAX_RISE, SUBTICKS, may_step
-from tileglide_server.world.body import Body
-from tileglide_server.world.ground import Footing, Ground
-from tileglide_server.world.lines import clear_line
+from tileglide_server.world import lines
+from tileglide_server.world.gait import Gait
+from tileglide_server.world.ground import Footing
+from tileglide_server.world.region import Body
 
 # For each region. It bounds the work that a crowd holding its keys down can cause.
 MAX_PROJECTILES = 1024
 
-_OPAQUE, _BLOCKED, _LOW, _MIRROR = map(
-    int, (Terrain.OPAQUE, Terrain.BLOCKED, Terrain.LOW, Terrain.MIRROR)
-)
+# A projectile's spin shows two frames a tick.
+_SPIN_ANIM_SPEED = ANIM_SPEED_UNITS // 2
+_MIRROR = int(Terrain.MIRROR)
 
 
 def launch(shooter: Body, figure: int, duration: int) -> Body | None:
@@ -28,63 +30,26 @@ def launch(shooter: Body, figure: int, duration: int) -> Body | None:
     region = shooter.region
     if len(region.flights) >= MAX_PROJECTILES:
         return None
-    shot = region.create(figure, shooter.tile, sub_layer=SubLayer.FLYING)
+    look = Look(
+        figure, anim_speed=_SPIN_ANIM_SPEED, sub_layer=SubLayer.FLYING, shooter=shooter.entity_id
+    )
+    shot = region.create(look, shooter.tile)
     shot.motion_flags |= int(Motion.PROJECTILE)
-    shot.step_duration = duration
+    shot.set_gait(Gait(SUBTICKS / duration))
     shot.glide_end -= SUBTICKS
     return shot
 
 
-def line_to(viewer: Body, other: Body) -> list[Tile] | None:
-    """A clear line from one entity to any part of another, on its own storey or one below."""
-    if other.region is not viewer.region:
-        return None
-    ground, here = viewer.region.ground, viewer.tile
-    for part in sorted(other.tiles(), key=here.distance):
-        below = _first_below(ground, part._replace(depth=here.depth))
-        if below == part and (line := clear_line(ground, here, part)) is not None:
-            return line
-    return None
+def sees(viewer: Body, other: Body) -> bool:
+    """Whether another entity is there to be seen, with no wall or shut door between them."""
+    return not (other.is_gone or other.invisible) and lines.sees(viewer, other)
 
 
-def is_lined_up(shooter: Body, other: Body) -> bool:
-    """Whether a shot in one of the eight directions would get from one entity to another."""
-    gap, direction = (
-        shooter.gap_to(other.tile, other.size),
-        shooter.direction_to(other.tile, other.size),
-    )
-    dx, dy = OFFSETS[direction]
-    if other.region is not shooter.region or shooter.offset_to(other.tile, other.size) != (
-        dx * gap,
-        dy * gap,
-    ):
-        return False
-    here: Footing | None = shooter.footing
-    for _ in range(gap):
-        here = here and _next_in_flight(shooter.region.ground, here, direction)
-    return here is not None
+line_of_fire, is_lined_up = lines.line_of_fire, lines.is_lined_up
 
 
-def _next_in_flight(ground: Ground, here: Footing, direction: Direction) -> Footing | None:
-    """The next tile of a level flight, or None if something is in the way."""
-    (x, y, depth), (dx, dy) = here.tile, OFFSETS[direction]
-    there = Tile(x + dx, y + dy, depth)
-    sides = (Tile(x + dx, y, depth), Tile(x, y + dy, depth))
-    if _solid(ground, there, here.height) or all(_solid(ground, s, here.height) for s in sides):
-        return None
-    return replace(ground.footing(there), height=here.height, exits=())
-
-
-def _solid(ground: Ground, tile: Tile, height: int) -> bool:
-    terrain = ground.terrain_now(tile)
-    walled = terrain & _OPAQUE or terrain & (_BLOCKED | _LOW) == _BLOCKED
-    return not terrain or bool(walled) or ground.footing(tile).height > height + MAX_RISE
-
-
-def _first_below(ground: Ground, tile: Tile) -> Tile:
-    """Where there is nothing at a tile's depth, one looks down to the first thing below."""
-    below = (tile._replace(depth=depth) for depth in range(tile.depth, ground.depths.start - 1, -1))
-    return next((each for each in below if ground.footing(each).terrain), tile)
+def line_to(viewer: Body, other: Body) -> bool | None:  # TEMPORARY
+    return lines.sees(viewer, other) or None  # TEMPORARY
 
 
 class Flight:
@@ -134,12 +99,12 @@ class Flight:
             self._misses()
 
     def _take_aim(self) -> None:
-        """Follows a target that has moved, for as long as it can be seen."""
+        """Follows a target that has moved, for as long as no wall is between them."""
         shot, target = self._shot, self._target
         if target is None or target.is_gone or target.invisible or target.tile == self._aimed_at:
             return
         self._aimed_at = target.tile
-        if (line := line_to(shot, target)) is not None:
+        if (line := lines.line_of_fire(shot, target)) is not None:
             self._line = deque(line)
 
     def _way_on(self) -> tuple[Direction, Footing] | None:
@@ -150,7 +115,9 @@ class Flight:
             tile = self._line[0]
             heading = direction_of(tile.x - here.tile.x, tile.y - here.tile.y)
             assert heading is not None, "each tile of a line leads on from the last"
-            there = ground.footing(_first_below(ground, tile))
+            if not lines.shot_passes(ground, here.tile, tile, len(self._line) == 1):
+                return None  # a door has shut, or a wall has gone up, since it took aim
+            there = ground.footing(lines.first_below(ground, tile))
             is_level = (
                 there.tile.depth == here.tile.depth and there.height <= here.height + MAX_RISE
             )
@@ -158,7 +125,7 @@ class Flight:
         direction = shot.facing
         if ground.terrain_now(shot.tile.neighbour(direction)) & _MIRROR:
             direction = DIRECTIONS[(direction + 4) % 8]
-        ahead = _next_in_flight(ground, here, direction)
+        ahead = lines.next_in_flight(ground, here, direction)
         return (direction, ahead) if ahead else None
 
     def _meet(self) -> None:
@@ -168,7 +135,7 @@ class Flight:
                 return
             if other is self._shooter or other in self._met or other.is_gone or other.invisible:
                 continue
-            within_reach = other is self._target or shot.is_level_with(other.footing)
+            within_reach = other is self._target or shot.footing.is_level_with(other.footing)
             if within_reach and other.sub_layer is not SubLayer.FLYING:
                 self._met.add(other)
                 facing = shot.facing

@@ -2,23 +2,23 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from tileglide_paths import path_to_click
+from tileglide_paths import beside_solid, path_to_click
 from tileglide_protocol.commands import MOVEMENT, Command, InputFlag, WalkTo
-from tileglide_protocol.grid import Direction, Terrain, Tile, direction_of
-from tileglide_protocol.steps import SUBTICKS, glide_start, may_step
+from tileglide_protocol.grid import Terrain, Tile, direction_of
+from tileglide_protocol.steps import SUBTICKS, glide_start, may_step, walkable
 from tileglide_protocol.stride import Stride, advance
-from tileglide_server.world.body import Body
 from tileglide_server.world.command_queue import CommandQueue
+from tileglide_server.world.contacts import Contacts
 from tileglide_server.world.plan import Spot
+from tileglide_server.world.region import Body
 
-WALK_DURATION, RUN_DURATION = 2 * SUBTICKS, SUBTICKS
 # One step may wait while another glides. Commands that would plan more wait in their own queue.
 _MOST_PLANNED = 2
 # A key that is held through a warp sets off no other within this distance of the landing.
 _LANDING_RADIUS = 3
-_WARP = int(Terrain.WARP)
+_WARP, _RUN = int(Terrain.WARP), int(InputFlag.RUN)
 
 
 class _Planned(NamedTuple):
@@ -26,42 +26,47 @@ class _Planned(NamedTuple):
     duration: int
 
 
-class Obstacles(Protocol):
-    """Where a game has a say in a hero's steps."""
+class Outcome(NamedTuple):
+    """What a search for a hero's goal came to."""
 
-    def push(self, direction: Direction, is_fresh: bool) -> bool:
-        """Leans on whatever blocks the way. Returns whether anything was asked to give."""
-
-    def admits(self, tile: Tile) -> bool:
-        """Whether the hero may step onto a tile."""
+    searched: int
+    is_cut_off: bool  # the goal is open ground that the player has seen, and no way leads there
 
 
 class Walk:
     """On each tick call `obey_next` and `take_step`; then `find_path`, if it has a goal."""
 
-    def __init__(self, hero: Body, obstacles: Obstacles) -> None:
-        self.stride = Stride(0, hero.tile, WALK_DURATION, RUN_DURATION)
+    def __init__(self, hero: Body, contacts: Contacts) -> None:
+        self.stride = Stride(0, hero.tile, *hero.gait.durations())
         self.steps = 0
         self.goal: Tile | None = None
         """A clicked tile that no path has been found to yet."""
         self._hero = hero
-        self._obstacles = obstacles
+        self._contacts = contacts
         self._planned: deque[_Planned] = deque()
         self._path: deque[Tile] = deque()
+        self._path_goal: Tile | None = None
         self._halts = 0
         self._runs_path = False
         self._has_walked_path = False  # since the last command
         self._is_warping = False  # it has stepped onto a warp, and waits for its glide to end
         self._landing: Tile | None = None
+        hero.when_gait_changes = self._take_gait
 
     @property
     def is_over(self) -> bool:
         """Whether no step and no warp is to come."""
         return not (self._planned or self._path or self._is_warping)
 
-    def set_pace(self, walk_duration: int, run_duration: int) -> None:
-        """Sets how many subticks each later step takes."""
-        self.stride = self.stride._replace(walk_duration=walk_duration, run_duration=run_duration)
+    def set_pace(self, walk_duration: int, run_duration: int) -> None:  # TEMPORARY
+        self._hero.set_gait(self._hero.gait._replace(walk=256 / walk_duration, run=256 / run_duration))  # fmt: skip
+
+    def set_frozen(self, is_frozen: bool) -> None:
+        """Stops commands from moving the hero, or lets them again. The client is told."""
+        if is_frozen:
+            self.halt()
+        if is_frozen != self.stride.is_frozen:
+            self.stride = self.stride._replace(is_frozen=is_frozen)
 
     def due_warp(self, tick: int) -> Spot | None:
         """Where the warp underfoot leads, once the hero has arrived on it."""
@@ -70,7 +75,7 @@ class Walk:
             return hero.region.ground.plan.warps[hero.tile]
         return None
 
-    def obey_next(self, commands: CommandQueue, *, may_move: bool) -> Command | None:
+    def obey_next(self, commands: CommandQueue) -> Command | None:
         """Takes this tick's command, if any, and plans the movement that it asks for."""
         if not commands or len(self._planned) >= _MOST_PLANNED:
             return None
@@ -82,25 +87,29 @@ class Walk:
             self._path.clear()
         if command.pressed & MOVEMENT or command.click:
             self._landing = None
-        self._runs_path = bool(command.held & InputFlag.RUN)
-        if may_move and not self._is_warping:
+        self._runs_path = bool(command.held & _RUN)
+        if not (self.stride.is_frozen or self._is_warping):
             self._plan(command)
         else:
             self.stride = self.stride._replace(command=command.number)
         return command
 
-    def find_path(self, has_seen: Callable[[Tile], bool]) -> int:
-        """Sets out for the goal, over tiles that the player knows. Returns how many it searched."""
-        ground, (goal, self.goal) = self._hero.region.ground, (self.goal, None)
-        if goal is None:
-            return 0
+    def find_path(self, has_seen: Callable[[Tile], bool]) -> Outcome:
+        """Sets out for the goal, over tiles that the player has seen."""
+        ground, (goal, self.goal) = self._hero.ground, (self.goal, None)
+        if goal is None or self.stride.is_frozen:
+            return Outcome(0, is_cut_off=False)
 
         def exits(tile: Tile) -> Iterator[Tile]:
             return (there.tile for there in ground.exits(tile) if there and has_seen(there.tile))
 
-        path = path_to_click(exits, ground.is_warp, self.stride.tile, goal)
-        self._path = deque(path.tiles)
-        return path.searched
+        start, cell = self.stride.tile, ground.cell_at(goal)
+        cell = cell if cell and has_seen(goal) else None
+        is_goal = beside_solid(ground.cell_at, goal) if cell else None
+        path = path_to_click(exits, ground.is_warp, start, goal, is_goal=is_goal)
+        self._path, self._path_goal = deque(path.tiles), goal
+        end = path.tiles[-1] if path.tiles else start
+        return Outcome(path.searched, cell is not None and walkable(cell) and end != goal)
 
     def take_step(self) -> None:
         """Steps, if a step is waiting and the step rule allows it."""
@@ -117,12 +126,18 @@ class Walk:
         assert direction is not None, "each planned step leads on from the last"
         there = (here.exits or region.ground.exits(here.tile))[direction]
         halts = self._halts
-        if there is None or (region.tile_triggers and not self._obstacles.admits(tile)):
-            self.halt()  # the way has closed since the step was planned, or is guarded
-        if there is None or self._halts != halts:  # a guard may also stop it, or teleport it
+        if there is None:  # the way has closed since the step was planned
+            goal = self._path_goal if self._path else None
+            self.halt()
+            self.goal = goal  # a clicked path goes round
+            return
+        if region.tile_triggers and not self._contacts.admits(tile):
+            self.halt()
+        if self._halts != halts:  # a guard may also stop the hero, or teleport it
             return
         region.step(hero, direction, there, duration)
         self.steps += 1
+        self._contacts.stepped()
 
         if self._landing and tile.distance(self._landing) > _LANDING_RADIUS:
             self._landing = None
@@ -148,6 +163,11 @@ class Walk:
         self.halt()
         self._is_warping, self._landing = False, self._hero.tile
 
+    def _take_gait(self) -> None:
+        """A hero obeys one command a tick, so none of its steps is quicker than a tick."""
+        walk, run = (max(each, SUBTICKS) for each in self._hero.gait.durations())
+        self.stride = self.stride._replace(walk_duration=walk, run_duration=run)
+
     def _plan(self, command: Command) -> None:
         hero, before = self._hero, self.stride
         region, ground = hero.region, hero.region.ground
@@ -157,7 +177,8 @@ class Walk:
         is_stopped = stride.tile == hero.tile and may_step(hero.glide_end, region.calendar.tick)
         if direction is not None and is_stopped:
             hero.turn(direction)
-            pushed = self._obstacles.push(direction, bool(command.pressed & MOVEMENT))
+            duration, is_fresh = stride.duration(command), bool(command.pressed & MOVEMENT)
+            pushed = self._contacts.push(direction, duration=duration, is_fresh=is_fresh)
             # What gives way is followed on the same tick, so that the two glide as one.
             if pushed and self.stride is stride:
                 self.stride = stride = advance(before, command, ground.cell_at, projection)

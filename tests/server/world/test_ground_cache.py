@@ -3,7 +3,7 @@ from tileglide_server import Server
 
 
 def test_a_walker_keeps_its_way_while_the_ground_forgets_tiles(monkeypatch):
-    monkeypatch.setattr("tileglide_server.world.ground._TILES_KEPT", 20)
+    monkeypatch.setattr("tileglide_server.world.ground.MAX_FOOTINGS", 20)
     server = Server(world(lawn(31), spawns=[patrol("runner", (0, 0), (30, 0))]))
     region = server.world.regions[0]
 

@@ -1,0 +1,78 @@
+"""An entity's last few steps, which tell where it was drawn at any recent time.
+
+They are a ring of bare numbers, two for each step. Keeping the steps as objects would cost a tick
+far more, because old objects are slow to free.
+"""
+
+from array import array
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tileglide_protocol.grid import Tile
+from tileglide_protocol.steps import MAX_STEP_DURATION
+from tileglide_server.world.ground import NOWHERE, Ground
+
+# A second's worth at the highest speed, which covers the longest rewind.
+TRAIL_STEPS = 32
+
+_RING = 2 * TRAIL_STEPS
+_DURATION_BITS = MAX_STEP_DURATION.bit_length()
+_EMPTY = array("q", [NOWHERE]) * _RING
+
+
+class Glide(NamedTuple):
+    """Where an entity is drawn: some of the way from one tile to the next."""
+
+    origin: Tile
+    destination: Tile
+    progress: float
+
+    @property
+    def tile(self) -> Tile:
+        """The nearer of the two."""
+        return self.origin if self.progress < 0.5 else self.destination
+
+    @property
+    def position(self) -> tuple[float, float]:
+        """Its x and y."""
+        (x, y, _), (to_x, to_y, _), progress = self
+        return x + (to_x - x) * progress, y + (to_y - y) * progress
+
+
+class Trail:
+    """The steps of one entity since it was last put somewhere. Times are in subticks."""
+
+    __slots__ = ("_newest", "_ring")
+
+    def __init__(self) -> None:
+        self._ring, self._newest = _EMPTY[:], 0
+
+    def add(self, origin_address: int, glide_end: int, duration: int) -> None:
+        """Notes a step, in place of the oldest."""
+        self._newest = at = (self._newest + 2) % _RING
+        ring = self._ring
+        ring[at], ring[at + 1] = origin_address, glide_end << _DURATION_BITS | duration
+
+    def has_left(self, address: int, since: int) -> bool:
+        """Whether a step from an address began at that time or later."""
+        return any(origin == address and start >= since for origin, start, _ in self._steps())
+
+    def glide_at(self, time: int, ground: Ground, tile: Tile) -> Glide:
+        """Where the entity was drawn at a time, given the tile that it is on now."""
+        for address, start, end in self._steps():
+            if time >= end:
+                break
+            origin = ground.tile_at(address)
+            if time > start:
+                return Glide(origin, tile, (time - start) / (end - start))
+            tile = origin
+        return Glide(tile, tile, 0)
+
+    def _steps(self) -> Iterator[tuple[int, int, int]]:
+        """Each step's origin, and when its glide starts and ends. The newest comes first."""
+        for at in range(self._newest, self._newest - _RING, -2):
+            address, times = self._ring[at], self._ring[at + 1]
+            if address == NOWHERE:
+                return
+            end = times >> _DURATION_BITS
+            yield address, end - (times & MAX_STEP_DURATION), end
