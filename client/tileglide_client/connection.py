@@ -78,10 +78,10 @@ class Connection:
     def successor(self) -> "Connection":
         """A new connection that asks for the same hero, with the same credentials."""
         login = self.login._replace(token=self.token)
-        if (welcome := self.welcome) is not None:
-            # The codes have been used, and a recovery code may have led to a hero of another name.
-            name = login.name if welcome.is_guest else welcome.name
-            login = login._replace(name=name, recovery_code="", room="")
+        if self.welcome or self.transfer:  # The server has used the codes.
+            login = login._replace(recovery_code="", room="")
+        if self.welcome and not self.welcome.is_guest:  # A recovery code may have changed the name.
+            login = login._replace(name=self.welcome.name)
         successor = Connection(login)
         successor.skims, successor.is_predicted = self.skims, self.is_predicted
         return successor
