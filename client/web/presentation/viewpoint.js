@@ -32,7 +32,7 @@ class Fader {
 
   /** @param {T} value @param {number} start @param {number} ticks */
   change(value, start, ticks) {
-    const text = JSON.stringify(value);
+    const text = JSON.stringify(value ?? null);
     if (text === this.#changes.at(-1)?.text) return;
     if (this.#changes.push({ value, text, start, ticks }) > MOST_CHANGES) this.#changes.shift();
   }
