@@ -17,6 +17,9 @@ _HOOK_PATIENCE_S = 5.0
 _STOP_PATIENCE_S = 40.0
 _THREAD_PATIENCE_S = 2.0
 _POLL_S = 0.25
+# A longer gap between polls is a suspension of the whole process, which is no hook's fault.
+_LONGEST_GAP_S = 1.0
+_INTERRUPT_EVERY_CPU_S = 0.05
 
 
 @contextmanager
@@ -43,7 +46,7 @@ def interrupting_long_calls() -> Iterator[None]:
         yield
     else:
         before = signal.signal(signal.SIGVTALRM, lambda *_: None)
-        signal.setitimer(signal.ITIMER_VIRTUAL, _POLL_S, _POLL_S)
+        signal.setitimer(signal.ITIMER_VIRTUAL, _INTERRUPT_EVERY_CPU_S, _INTERRUPT_EVERY_CPU_S)
         try:
             yield
         finally:
@@ -74,13 +77,15 @@ def _exit_if_threads_remain(status: int) -> None:
 
 
 def _guard(stop: Event, done: Event, game_thread: Thread) -> None:
-    hook, hook_s, stopping_s = None, 0.0, 0.0
+    hook, hook_s, stopping_s, polled_s = None, 0.0, 0.0, time.monotonic()
     while not done.wait(_POLL_S):
+        last_polled_s, polled_s = polled_s, time.monotonic()
         if not stop.is_set():
             continue
+        gap_s = min(polled_s - last_polled_s, _LONGEST_GAP_S)
         before, hook = hook, running_hook(game_thread.ident or 0)
-        hook_s = hook_s + _POLL_S if before and hook and before.frame is hook.frame else 0
-        stopping_s += _POLL_S
+        hook_s = hook_s + gap_s if before and hook and before.frame is hook.frame else 0
+        stopping_s += gap_s
         if hook_s >= _HOOK_PATIENCE_S or stopping_s >= _STOP_PATIENCE_S:
             cause = f"the game is stuck at {hook.where}" if hook else "the server does not stop"
             print(f"tileglide: {cause}; exiting, with the last whole save", file=sys.stderr)

@@ -1,7 +1,9 @@
 import asyncio
+import contextlib
 import logging
 import socket
 import ssl
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ from tests.support.hosting import TICK_US, farewell, hosting, metric, stream, un
 from tests.support.worlds import lawn, world
 from tileglide_client.bot import ConnectionLostError, join
 from tileglide_protocol import limits
+from tileglide_protocol.closing import Farewell
 from tileglide_protocol.messages import Login
 from tileglide_protocol.wire import decode_server, encode
 from tileglide_server import Host, HostError, HostOptions, Server, serve
@@ -163,3 +166,53 @@ async def test_a_port_in_use_is_named():
         port = taken.getsockname()[1]
         with pytest.raises(HostError, match=f"{port}: the port is already in use"):
             await Host(Server(world(lawn(9))), HostOptions(port=port)).start()
+
+
+async def test_a_renewed_certificate_is_served_as_soon_as_it_is_whole(tmp_path, caplog):
+    files = {"certificate": tmp_path / "chain.pem", "key": tmp_path / "key.pem"}
+    old, new = trustme.CA(), trustme.CA()
+
+    async def is_trusted_by(authority):
+        trusting = ssl.create_default_context(cadata=authority.cert_pem.bytes().decode())
+        with contextlib.suppress(ConnectionError):
+            async with join(host.url, tls=trusting):
+                return True
+        return False
+
+    issued, renewed = old.issue_cert("127.0.0.1"), new.issue_cert("127.0.0.1")
+    issued.cert_chain_pems[0].write_to_path(files["certificate"])
+    issued.private_key_pem.write_to_path(files["key"])
+    async with hosting(**files) as host:
+        renewed.cert_chain_pems[0].write_to_path(files["certificate"])
+        assert await is_trusted_by(old)
+        assert "the old certificate stays in use" in caplog.text
+
+        renewed.private_key_pem.write_to_path(files["key"])
+        assert (await is_trusted_by(old), await is_trusted_by(new)) == (False, True)
+
+
+@pytest.mark.skipif(not socket.has_dualstack_ipv6(), reason="this machine has no IPv6")
+async def test_listening_on_all_of_ipv6_takes_ipv4_too(caplog):
+    caplog.set_level(logging.INFO)
+    async with hosting(host="::") as host, join(f"ws://127.0.0.1:{host.port}", "ann"):
+        assert "'ann' (127.0.0.1:" in caplog.text
+
+
+async def test_serve_leaves_the_standard_streams_alone(monkeypatch):
+    async def note_streams(_):
+        seen.append(sys.stdout)
+
+    seen = []
+    monkeypatch.setattr(sys, "stdout", sys.__stdout__)
+    monkeypatch.setattr(Host, "wait_closed", note_streams)
+    await serve(Server(world(lawn(9))), port=0)
+
+    assert seen[0] is sys.__stdout__
+
+
+async def test_every_ending_is_a_farewell_before_the_close():
+    async with hosting() as host, websocket(host) as client:
+        await client.send("text")
+
+        assert decode_server(await client.recv()) == Farewell(1003, "messages must be binary")
+        assert await farewell(client) == (1003, "messages must be binary")

@@ -1,4 +1,5 @@
 import gzip
+import re
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,38 @@ async def test_the_root_is_the_page_under_a_strict_policy():
     assert (status, body, headers["Content-Type"]) == (200, INDEX, "text/html; charset=utf-8")
     assert headers["Content-Security-Policy"].startswith("default-src 'none'; script-src 'self';")
     assert "unsafe" not in headers["Content-Security-Policy"]
+
+
+@pytest.mark.parametrize(
+    ("origins", "framers"),
+    [
+        ([], "'none'"),
+        (["*"], "*"),
+        (["https://A.test/", "http://b.test:1"], "https://a.test http://b.test:1"),
+        (["https://a.test; script-src *"], "'none'"),
+    ],
+)
+async def test_only_the_allowed_sites_may_frame_the_page(origins, framers):
+    async with hosting(origins=origins) as host:
+        _, headers, _ = await http(host, "/")
+
+    assert f"frame-ancestors {framers};" in headers["Content-Security-Policy"]
+
+
+async def test_an_offer_to_upgrade_to_http_2_gets_the_page():
+    async with hosting() as host:
+        assert (await http(host, "/", "Connection: Upgrade", "Upgrade: h2c"))[::2] == (200, INDEX)
+
+
+def test_the_index_lists_every_module_that_is_imported_and_scripts_are_trimmed(tmp_path):
+    (tmp_path / "index.html").write_text("<!-- modules -->")
+    (tmp_path / "app" / "main.js").write_text('import {\n  a,\n} from "../a.js";')
+    (tmp_path / "a.js").write_text('/** @import { C } from "./c.js" */\n  export * from "./b.js";')
+
+    files = page.read_page(tmp_path)
+
+    assert re.findall(b'href="(.*?)"', files["/"].content) == [b"web/a.js", b"web/b.js"]
+    assert files["/web/a.js"].content == b'\nexport * from "./b.js";'
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,12 @@ from hashlib import sha256
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from websockets.exceptions import InvalidStatus
-from websockets.http11 import Request
 
 from tests.support.hosting import TICK_US, hosting, http, metric, stream, until, websocket
 from tests.support.worlds import lawn, world
 from tileglide_client.bot import join
 from tileglide_server import Server
+from tileglide_server.host.keeper import NoKeeper
 
 IMAGE = bytes(range(256)) * 65_536  # 16 MiB, more than a kernel buffers
 IMAGE_PATH = f"/assets/{sha256(IMAGE).hexdigest()}"
@@ -60,7 +60,6 @@ async def test_healthz_answers_get():
         assert (await http(host, "/healthz?probe=1"))[::2] == (200, b"ok\n")
 
 
-@pytest.mark.skipif(not hasattr(Request, "method"), reason="websockets before 17 parses only GET")
 async def test_head_is_answered_and_other_methods_are_refused():
     async with hosting() as host:
         assert (await http(host, "/healthz", method="HEAD"))[::2] == (200, b"")
@@ -77,6 +76,34 @@ async def test_metrics_count_players_ticks_and_bytes():
     assert values["tileglide_tick_duration_seconds"] == TICK_US / 1e6
     assert values["tileglide_tick_work_seconds_count"] > bot.replica.tick
     assert values["tileglide_sent_bytes_total"] > bot.received_bytes
+
+
+@pytest.mark.parametrize(
+    "header", ["X-Forwarded-For: 192.0.2.7", "Forwarded: for=192.0.2.7", "Host: game.test"]
+)
+async def test_metrics_are_kept_from_a_visitor_whom_a_proxy_passes_on(header):
+    async with hosting() as host:
+        assert (await http(host, "/metrics", header))[0] == 403
+        assert (await http(host, "/metrics", f"Host: localhost:{host.port}"))[0] == 200
+
+
+async def test_metrics_can_be_opened_to_a_network():
+    async with hosting(trusted_proxies=["127.0.0.1"], metrics_from=["192.0.2.0/28"]) as host:
+        assert (await http(host, "/metrics", "X-Forwarded-For: 192.0.2.7"))[0] == 200
+        assert (await http(host, "/metrics", "X-Forwarded-For: 192.0.2.77"))[0] == 403
+
+
+async def test_a_store_that_has_not_saved_for_long_shows_in_health_and_metrics(monkeypatch):
+    async with hosting() as host:
+        monkeypatch.setattr(NoKeeper, "unsaved_s", 29.0, raising=False)
+        assert (await http(host, "/healthz"))[0] == 200
+        monkeypatch.setattr(NoKeeper, "unsaved_s", 90.0)
+
+        assert (await http(host, "/healthz"))[::2] == (
+            503,
+            b"the store has taken no save for 90 s\n",
+        )
+        assert metric(host, "unsaved_seconds") == 90
 
 
 async def test_metrics_can_be_turned_off():

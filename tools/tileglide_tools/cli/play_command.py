@@ -12,7 +12,15 @@ import typer
 from tileglide_client.game import Game
 from tileglide_client.input.script import parse_script
 from tileglide_protocol.endpoint import DEFAULT_PORT, LOOPBACK
-from tileglide_server import GamePlan, HostOptions, MapOptions, Server, WorldPlan, load_game
+from tileglide_server import (
+    GamePlan,
+    HostError,
+    HostOptions,
+    MapOptions,
+    Server,
+    WorldPlan,
+    load_game,
+)
 from tileglide_server.content import DEFAULT_MAP
 from tileglide_server.host import unblocked_output
 from tileglide_server.host.keeper import Keeper
@@ -96,7 +104,11 @@ def play_command(
     with ExitStack() as stack:
         stack.enter_context(unblocked_output(patience_s=None))  # A script's output is its result.
         backstage = stack.enter_context(Backstage(open_world, options, chosen_net, bots))
-        backstage.run(plan)
+        try:
+            backstage.run(plan)
+        except HostError as error:
+            advice = "; choose a --port, and keep to it" if port is None and has_friends else ""
+            raise HostError(f"{error}{advice}") from None
         backstage.open_proxy(seed, _BROWSER_PORT if browser else 0)
         warn(backstage.host.server.warnings)
         parse_script(player.script or "", backstage.host.server.game_info)
