@@ -2,17 +2,19 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from weakref import WeakKeyDictionary
 
 from tileglide_protocol import limits
-from tileglide_protocol.extensions import ListedPlayer, PlayerList
-from tileglide_protocol.manifest import Manifest
+from tileglide_protocol.game_info import ListedPlayer, PlayerList
 from tileglide_protocol.wire.codec import encode_section
 from tileglide_server.interest.region_interest import RegionInterest
+from tileglide_server.interest.scenery import scenery_of
 from tileglide_server.interest.screen_delta import CommonScreen
+from tileglide_server.interest.sight import SightBudget
 from tileglide_server.interest.viewer import Viewer
 from tileglide_server.rules.runtime import Runtime
-from tileglide_server.world.player import Player
-from tileglide_server.world.region import Region
+from tileglide_server.world import Player, Region
+from tileglide_server.world.plan import RegionPlan
 
 log = logging.getLogger("tileglide_server.rules")
 # Every player is sent the list, so a crowd that joins must not have it sent on every tick.
@@ -23,18 +25,23 @@ class Broadcast:
     """What all of a server's viewers share."""
 
     def __init__(self, runtime: Runtime) -> None:
+        self.sight_budget = SightBudget()
         self._runtime, self._engine, self._catalogue = runtime, runtime.engine, runtime.catalogue
         self._common = CommonScreen(runtime.game_info())
         self._figures_sent = len(self._catalogue.figures)
+        self._sounds_sent = len(self._catalogue.sounds)
         self._interests: dict[Region, RegionInterest] = {}
+        self._manifests: WeakKeyDictionary[RegionPlan, bytes] = WeakKeyDictionary()
         self._listed = PlayerList(0)
         self._lists_at_us = 0
-        self._match_regions()
+        # For a large map these take longer than a tick, so they are not left to its first viewer.
+        for region in self._engine.regions:
+            scenery_of(region.ground)
+            self._manifest_section(region)
 
     def new_viewer(self, player: Player) -> Viewer:
         """For a connection that has just been given a hero."""
-        self._match_regions()
-        return Viewer(player, self._interests, self._common)
+        return Viewer(player, self._interest_in, self._common)
 
     def list_players(self, elsewhere: Sequence[ListedPlayer], game_us: int) -> None:
         """Brings the list of players up to date, if that is due."""
@@ -51,28 +58,28 @@ class Broadcast:
 
     def prepare(self, viewers: Iterable[Viewer]) -> None:
         """Works out what each viewer is to be told of the tick that was just simulated."""
-        self._match_regions()
+        self._common.forget_tick()
         self._catch_up_with_art()
         for interest in self._interests.values():
             interest.catch_up()
         for viewer in viewers:
             viewer.look()
-        for interest in self._interests.values():
-            interest.build_deltas()
+        for region, interest in list(self._interests.items()):
+            if interest.viewer_count:
+                interest.build_deltas()
+            else:
+                del self._interests[region]
 
-    def _match_regions(self) -> None:
-        regions = self._engine.regions
-        if list(self._interests) != regions:
-            known = dict(self._interests)
-            self._interests.clear()
-            for region in regions:
-                self._interests[region] = known.get(region) or RegionInterest(
-                    region, self._manifest(region)
-                )
+    def _interest_in(self, region: Region) -> RegionInterest:
+        if region not in self._interests:
+            manifest = self._manifest_section(region)
+            self._interests[region] = RegionInterest(region, manifest, self.sight_budget)
+        return self._interests[region]
 
     def _catch_up_with_art(self) -> None:
-        if len(self._catalogue.sounds) != len(self._common.game.sounds):
-            self._common.game = self._runtime.game_info()
+        if len(self._catalogue.sounds) != self._sounds_sent:
+            self._sounds_sent = len(self._catalogue.sounds)
+            self._common.game_section = encode_section("game", self._runtime.game_info())
             self._redraw()
         if late := self._catalogue.figures[self._figures_sent :]:
             self._figures_sent += len(late)
@@ -81,11 +88,15 @@ class Broadcast:
                 "Name it at the top of the rules, or in their class, to avoid that.",
                 late[0].name,
             )
+            self._manifests.clear()
             for region, interest in self._interests.items():
-                interest.set_manifest(self._manifest(region))
+                interest.manifest_section = self._manifest_section(region)
 
-    def _manifest(self, region: Region) -> Manifest:
-        return self._catalogue.added_to(region.ground.plan.manifest)
+    def _manifest_section(self, region: Region) -> bytes:
+        if (plan := region.ground.plan) not in self._manifests:
+            manifest = self._catalogue.added_to(plan.manifest)
+            self._manifests[plan] = encode_section("manifest", manifest)
+        return self._manifests[plan]
 
     def _redraw(self) -> None:
         for player in self._engine.players:

@@ -11,7 +11,7 @@ from itertools import chain, pairwise, product
 import numpy as np
 
 from tileglide_protocol.limits import MAX_ENTITIES
-from tileglide_server.interest.arrays import Integers, run_starts
+from tileglide_server.interest.arrays import Integers, Mask, run_starts
 from tileglide_server.interest.quiet import NOT_QUIET, QuietEntities, Records
 from tileglide_server.interest.records import (
     KNOWN,
@@ -26,8 +26,7 @@ from tileglide_server.interest.records import (
     stops,
 )
 from tileglide_server.interest.visibility import SLOT_SHIFT, VISIBILITY, Views, ids_of, pair, probe
-from tileglide_server.world.body import Body
-from tileglide_server.world.region import Region
+from tileglide_server.world import Body, Region
 
 _ANY_KNOWN = PARTS << KNOWN_SHIFT
 
@@ -39,29 +38,39 @@ class EntityDeltas:
         self._region, self._views = region, views
         self._baseline: Integers = np.zeros(0, np.int64)
         self._heroes: dict[int, int] = {}  # each slot's pair with its own hero
+        self._forgotten: set[int] = set()
+        """The slots whose pairs are still in the array. A crowd that leaves costs one pass."""
 
     def add(self, slot: int, hero: Body) -> None:
         """Starts a baseline that has no entities."""
-        self._heroes[slot] = pair(slot, hero.entity_id, OWN)
+        self._heroes[slot] = pair(slot, hero.entity_id, OWN | SEEN)
 
     def remove(self, slot: int) -> None:
         """Forgets a baseline."""
         del self._heroes[slot]
-        self._baseline = self._baseline[self._baseline >> SLOT_SHIFT != slot]
+        self._forgotten.add(slot)
 
     def knows(self, slot: int, entity_id: int) -> bool:
         """Whether an entity is in a slot's baseline."""
         least, baseline = pair(slot, entity_id, 0), self._baseline
         at = baseline.searchsorted(least)
-        return bool(at < len(baseline) and baseline[at] <= least | VISIBILITY)
+        is_there = at < len(baseline) and baseline[at] <= least | VISIBILITY
+        return bool(is_there and slot not in self._forgotten)
 
-    def slots_that_know(self, entity_id: int) -> Integers:
-        """Those whose baselines have an entity."""
-        slots: Integers = self._baseline[ids_of(self._baseline) == entity_id] >> SLOT_SHIFT
-        return slots
+    def known_by_slots(self, ids: Integers) -> Mask:
+        """Whether each slot's baseline has each of some entities, indexed [slot, entity]."""
+        distinct, columns = np.unique(ids, return_inverse=True)
+        column_of = np.full(distinct[-1] + 2, len(distinct))  # The last column takes all others.
+        column_of[distinct] = np.arange(len(distinct))
+        known, pairs = np.zeros((len(self._views), len(distinct) + 1), np.bool_), self._baseline
+        known[pairs >> SLOT_SHIFT, column_of.take(ids_of(pairs), mode="clip")] = True
+        return known[:, columns]
 
     def build(self) -> list[bytes]:
         """This tick's records for each slot. They count as sent."""
+        if self._forgotten:
+            is_forgotten = np.isin(self._baseline >> SLOT_SHIFT, list(self._forgotten), kind="table")
+            self._baseline, self._forgotten = self._baseline[~is_forgotten], set()
         quiet = QuietEntities(self._region.entities, self._region.calendar.tick)
         pairs = self._pairs(quiet)
         rows = quiet.rows_of(ids_of(pairs))

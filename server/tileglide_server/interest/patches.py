@@ -1,17 +1,18 @@
 """The content of a region's tiles, kept as planes so that many patches take a few array lookups."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from tileglide_protocol.extensions import EdgeWalls
 from tileglide_protocol.grid import Terrain, Tile
+from tileglide_protocol.messages import EdgeWalls
 from tileglide_server.interest.areas import AreaFields, areas_of
-from tileglide_server.interest.arrays import Integers, Mask, run_starts
+from tileglide_server.interest.arrays import EditedArray, Integers, Mask, run_starts
+from tileglide_server.interest.scenery import scenery_of
 from tileglide_server.world.ground import Ground
-from tileglide_server.world.light import bake_light
 
 PatchFields = tuple[AreaFields, bytes, bytes, bytes, list[tuple[int, bytes]]]  # of a `Patch`
 
@@ -33,40 +34,42 @@ class TileContent:
     """Each tile as it is now, with doors shut."""
 
     def __init__(self, ground: Ground) -> None:
-        plan, bounds = ground.plan, ground.bounds
-        self._ground = ground
-        # Both are indexed [level][plane, row, column], where level 0 is the lowest depth.
-        self._planes = np.stack((plan.terrain, plan.heights, bake_light(plan)), axis=1)
-        self._layer_numbers = [sorted(layers) for layers in plan.layers]
-        self._sprites = [
-            np.array([layers[n] for n in numbers], _SPRITE).reshape(-1, bounds.height, bounds.width)
-            for layers, numbers in zip(plan.layers, self._layer_numbers, strict=True)
+        self._ground, self._scenery = ground, scenery_of(ground)
+        self._terrain = EditedArray(self._scenery.terrain)
+        self._layers = [
+            {number: EditedArray(sprites) for number, sprites in layers.items()}
+            for layers in self._scenery.layers
         ]
 
-    def refresh(self, tile: Tile) -> None:
-        """Catches up with a tile that a game has changed."""
+    def refresh(self, tiles: list[Tile], terrain: Integers) -> None:
+        """Catches up with tiles that a game has changed."""
         ground = self._ground
-        level = tile.depth - ground.depths.start
-        row, column = tile.y - ground.bounds.y, tile.x - ground.bounds.x
-        self._planes[level, 0, row, column] = ground.footing(tile).terrain
-        for layer, sprite in ground.painted.get(tile, {}).items():
-            self._sprites[level][self._layer_numbers[level].index(layer), row, column] = sprite
+        xs, ys, depths = zip(*tiles, strict=True)
+        in_level, in_region = self._indices(np.array(xs), np.array(ys), np.array(depths))
+        self._terrain.put(in_region, terrain)
+        paint = defaultdict[tuple[int, int], dict[int, int]](dict)
+        for tile, at in zip(tiles, in_level.tolist(), strict=True):
+            for number, sprite in ground.painted.get(tile, {}).items():
+                paint[tile.depth - ground.depths.start, number][at] = sprite
+        for (level, number), sprites in paint.items():
+            self._layers[level][number].put(np.array(list(sprites)), list(sprites.values()))
 
     def patches(self, wanted: WantedTiles) -> Iterator[tuple[int, PatchFields]]:
         """Each viewer with its patch."""
         depth, viewers, xs, ys, is_open = wanted
-        level, rows, columns = self._indices(wanted)
-        planes = self._planes[level][:, rows, columns]
-        numbers, sprites = self._layer_numbers[level], self._sprites[level][:, rows, columns]
+        in_level, in_region = self._indices(xs, ys, depth)
+        scenery, level = self._scenery, depth - self._ground.depths.start
+        planes = self._terrain[in_region], scenery.heights[in_region], scenery.light[in_region]
+        sprites = {n: it[in_level].astype(_SPRITE) for n, it in self._layers[level].items()}
         for at in is_open.nonzero()[0].tolist():
             door = self._ground.plan.doors[Tile(xs.item(at), ys.item(at), depth)]
-            planes[0, at] &= _NOT_OPAQUE
-            sprites[numbers.index(door.layer), at] = door.open_sprite
+            planes[0][at] &= _NOT_OPAQUE
+            sprites[door.layer][at] = door.open_sprite
 
         starts = run_starts(viewers)
         spans = list(pairwise([*starts.tolist(), len(viewers)]))
         layers: list[list[tuple[int, bytes]]] = [[] for _ in spans]
-        for number, plane in zip(numbers, sprites, strict=True):
+        for number, plane in sprites.items():
             data = plane.tobytes()
             for run in np.logical_or.reduceat(plane, starts).nonzero()[0].tolist():
                 start, end = spans[run]
@@ -80,13 +83,17 @@ class TileContent:
 
     def edge_walls(self, wanted: WantedTiles) -> Iterator[tuple[int, EdgeWalls]]:
         """Each viewer with each of its tiles that has walls."""
-        if (edges := self._ground.plan.edges) is None:
+        if (edges := self._scenery.edges) is None:
             return
-        masks = edges[self._indices(wanted)]
+        masks = edges[self._indices(wanted.xs, wanted.ys, wanted.depth)[1]]
         table = np.stack((wanted.viewers, wanted.xs, wanted.ys, masks), axis=1)
         for viewer, x, y, mask in table[masks != 0].tolist():
             yield viewer, EdgeWalls(Tile(x, y, wanted.depth), mask)
 
-    def _indices(self, wanted: WantedTiles) -> tuple[int, Integers, Integers]:
-        bounds, lowest = self._ground.bounds, self._ground.depths.start
-        return wanted.depth - lowest, wanted.ys - bounds.y, wanted.xs - bounds.x
+    def _indices(
+        self, xs: Integers, ys: Integers, depths: Integers | int
+    ) -> tuple[Integers, Integers]:
+        """Where tiles are in the flat arrays of their level, and in those of the whole region."""
+        left, top, width, height = self._ground.bounds
+        in_level = ys * width + xs - (top * width + left)
+        return in_level, in_level + (depths - self._ground.depths.start) * (width * height)

@@ -14,14 +14,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tileglide_protocol.records import Appear, Clear, ClearReason, Step, SubLayer
+from tileglide_protocol.look import Look
+from tileglide_protocol.records import Appear, Clear, ClearReason, Step
 from tileglide_protocol.steps import SUBTICKS
-from tileglide_protocol.wire.record_layout import TRAITS_KEPT, pace_of
+from tileglide_protocol.wire.look_layout import TRAITS_KEPT
+from tileglide_protocol.wire.record_layout import pace_of
 from tileglide_protocol.wire.trusted import record_start, write_traits
 from tileglide_server.interest.arrays import Integers, Mask
 from tileglide_server.interest.records import traits_of
-from tileglide_server.world.body import Body, per_cent
-from tileglide_server.world.ground import NOWHERE
+from tileglide_server.world import NOWHERE, Body
 
 NOT_QUIET = -1
 Records = NDArray[np.object_]  # of bytes
@@ -32,7 +33,7 @@ _COLUMNS = (
 )
 _ROW = struct.Struct(f"{len(_COLUMNS)}q")
 _UNDER_WAY = pace_of(0, 0, under_way=True)
-_LOOK = attrgetter("figure", "name", "health", "max_health", "status", "sub_layer")
+_LOOK = attrgetter("look")
 
 
 class QuietEntities:
@@ -117,6 +118,5 @@ def _whole(records: NDArray[np.void]) -> NDArray[np.void]:
 
 
 @lru_cache(TRAITS_KEPT)
-def _traits_bytes(look: tuple[int, str, int, int, int, SubLayer]) -> bytes:
-    figure, name, health, max_health, status, sub_layer = look
-    return write_traits(traits_of(figure, name, per_cent(health, max_health), status, sub_layer))
+def _traits_bytes(look: Look) -> bytes:
+    return write_traits(traits_of(look))

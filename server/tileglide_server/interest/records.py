@@ -8,9 +8,10 @@ that the viewer already knows. Viewers with the same visibility are sent the sam
           own    known     stop 4        stop 1   stop 0
 """
 
+from functools import lru_cache
+
+from tileglide_protocol.look import ACTION_ANIM_SPEED, DEFAULT_LOOK, Look, Traits
 from tileglide_protocol.records import (
-    ANIM_SPEED_UNITS,
-    FULL_HEALTH,
     Act,
     Appear,
     Change,
@@ -21,13 +22,11 @@ from tileglide_protocol.records import (
     Motion,
     Record,
     Step,
-    SubLayer,
-    Traits,
 )
 from tileglide_protocol.steps import SUBTICKS
 from tileglide_protocol.wire.codec import encode_record
-from tileglide_server.world.body import Body, Leg, News
-from tileglide_server.world.ground import Footing
+from tileglide_protocol.wire.look_layout import TRAITS_KEPT
+from tileglide_server.world import Body, Footing, Leg, News
 
 PART_BITS = 4
 PARTS = 2**PART_BITS - 1
@@ -37,9 +36,7 @@ VISIBILITY_BITS = OWN.bit_length()
 # The bits of an entity that has one part and takes at most one step.
 ORIGIN_SEEN, SEEN, KNOWN = 1, 1 << PART_BITS, 1 << KNOWN_SHIFT
 
-# An action's four frames take two ticks, and a projectile's spin one.
-_ACTION_ANIM_SPEED = ANIM_SPEED_UNITS // 2
-_SPIN_ANIM_SPEED = ANIM_SPEED_UNITS // 2
+_EVERY_STOP = KNOWN - 1
 _MAX_DAMAGE = 0xFFFF
 _NO_NEWS = News()
 
@@ -55,6 +52,9 @@ def stops(body: Body, tick: int) -> tuple[Footing | None, ...]:
 
 def records_for(entity_id: int, body: Body | None, visibility: int, tick: int) -> tuple[bytes, int]:
     """The records for a visibility, and the parts that a viewer knows after them."""
+    if visibility & OWN and body is not None:
+        # A viewer is told all of its own hero, also where its camera does not look.
+        visibility |= _EVERY_STOP // PARTS * (2 ** (body.size**2) - 1)
     known, seen = visibility >> KNOWN_SHIFT & PARTS, visibility >> PART_BITS & PARTS
     if body is None or (known and not seen):
         is_revoked = body is not None and body.invisible
@@ -64,16 +64,10 @@ def records_for(entity_id: int, body: Body | None, visibility: int, tick: int) -
     return b"".join(map(encode_record, records)), parts
 
 
-def traits_of(figure: int, name: str, health: int, status: int, sub_layer: SubLayer) -> Traits:
-    """For an appearance: those that are not at their defaults."""
-    return Traits(
-        figure=figure,
-        health=None if health == FULL_HEALTH else health,
-        status=status or None,
-        anim_speed=_SPIN_ANIM_SPEED if sub_layer is SubLayer.FLYING else None,
-        sub_layer=None if sub_layer is SubLayer.ACTOR else sub_layer,
-        name=name or None,
-    )
+@lru_cache(TRAITS_KEPT)
+def traits_of(look: Look) -> Traits:
+    """The traits that an appearance carries: those that are not at their defaults."""
+    return look.traits_since(DEFAULT_LOOK)
 
 
 def _follow(body: Body, known: int, visibility: int, tick: int) -> tuple[list[Record], int]:
@@ -83,12 +77,12 @@ def _follow(body: Body, known: int, visibility: int, tick: int) -> tuple[list[Re
     if known and news.teleported:
         records, known = [Clear(entity_id, ClearReason.OUT_OF_SIGHT)], 0
     elif known and news.act:
-        records = [Act(entity_id, *news.act, _ACTION_ANIM_SPEED)]
+        records = [Act(entity_id, *news.act, ACTION_ANIM_SPEED)]
     elif not (known or steps) and news.fate is not None:
         return [], 0  # It is gone before this viewer could have drawn it.
 
     # Only one unbroken run of stops is sent. If it comes back into sight, the next tick says so.
-    seen, changed = known, bool(known and (news.changed or news.turned or news.restyled))
+    seen, changed = known, bool(known and (news.look_before or news.turned))
     for leg in body.legs() if steps else [body.leg]:
         seen = visibility >> PART_BITS & PARTS
         if known and not seen:
@@ -98,7 +92,7 @@ def _follow(body: Body, known: int, visibility: int, tick: int) -> tuple[list[Re
         elif seen and not known:
             records.append(_appear(body, leg, visibility, tick))
             known = seen
-        visibility = visibility & OWN | (visibility & KNOWN - 1) >> PART_BITS
+        visibility = visibility & OWN | (visibility & _EVERY_STOP) >> PART_BITS
 
     if changed or seen != known:
         records.append(_change(body, news, seen if seen != known else None))
@@ -115,9 +109,11 @@ def _step(body: Body, leg: Leg) -> Step | Climb:
 
 
 def _change(body: Body, news: News, parts: int | None) -> Change:
-    facing = body.facing if news.turned else None
-    figure, name = (body.figure, body.name) if news.restyled else (None, None)
-    traits = Traits(figure, facing, body.health_percent, body.status, parts=parts, name=name)
+    traits = body.look.traits_since(news.look_before or body.look)
+    if news.turned:
+        traits = Traits(traits, facing=body.facing)
+    if parts is not None:
+        traits = Traits(traits, parts=parts)
     return Change(body.entity_id, body.motion_flags, traits)
 
 
@@ -128,16 +124,15 @@ def _appear(body: Body, leg: Leg | None, visibility: int, tick: int) -> Appear:
         flags |= Motion.CAMERA_ANCHOR.value
     if body.news and body.news.teleported:
         flags |= Motion.SNAP.value
-    traits = traits_of(body.figure, body.name, body.health_percent, body.status, body.sub_layer)
-    if body.size > 1:
-        parts = visibility >> PART_BITS & PARTS
-        traits = traits._replace(size=body.size, parts=parts if parts > 1 else None)
+    traits = traits_of(body.look)
+    if (parts := visibility >> PART_BITS & PARTS) != DEFAULT_LOOK.parts:
+        traits = Traits(traits, parts=parts)
     start = body.entity_id, body.generation, flags
     if leg is None or leg.glide_end <= (tick - 1) * SUBTICKS:
         return Appear(*start, body.tile, body.footing.height, body.facing, traits=traits)
 
     if leg is body.leg and body.facing is not leg.direction:
-        traits = traits._replace(facing=body.facing)
+        traits = Traits(traits, facing=body.facing)
     there, under_way = leg.destination, leg.is_level and visibility & PARTS != 0
     glide_end = leg.glide_end - tick * SUBTICKS
     return Appear(

@@ -1,58 +1,55 @@
-"""What all the viewers of one region share."""
+"""What all the viewers of one region share. A region that nobody views has none."""
 
-from collections import defaultdict
+from collections.abc import Collection
 
 import numpy as np
 
-from tileglide_protocol.extensions import Cue
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.limits import MAX_TEXT_BYTES
-from tileglide_protocol.manifest import Manifest
 from tileglide_protocol.messages import Place
 from tileglide_protocol.text import plain
-from tileglide_protocol.wire.codec import encode_section
+from tileglide_server.interest.cues import cues_by_slot
 from tileglide_server.interest.entity_delta import EntityDeltas
-from tileglide_server.interest.sight import Sight, Sights
+from tileglide_server.interest.sight import Sight, SightBudget, Sights
 from tileglide_server.interest.tile_delta import TileDeltas
 from tileglide_server.interest.visibility import Views
-from tileglide_server.world.body import Body
-from tileglide_server.world.region import Region
+from tileglide_server.world import Body, Region
 
 
 class RegionInterest:
     """On each tick: `catch_up`, every viewer looks, `build_deltas`, every viewer makes its MAP."""
 
-    def __init__(self, region: Region, manifest: Manifest) -> None:
+    def __init__(self, region: Region, manifest_section: bytes, budget: SightBudget) -> None:
         ground = region.ground
         self.region = region
-        self.set_manifest(manifest)
-        self.sights = Sights(ground)
+        self.manifest_section = manifest_section
+        """When it is replaced, every viewer starts afresh."""
+        self.sights = Sights(ground, budget)
         self._views = Views(ground, self.sights.side)
         self.tiles = TileDeltas(ground, self.sights.side)
         self.entities = EntityDeltas(region, self._views)
         self._places = [
             Place(plain(each.name, MAX_TEXT_BYTES), each.bounds) for each in ground.plan.maps
         ]
-        self._viewer_count = 0
+        self.viewer_count = 0
         self.ground_changed = False
         """If so, even a viewer that has not moved must look again."""
         self.new_sights: dict[int, Sight] = {}
         """By slot. A viewer that looks puts here what it sees from now on."""
         # This tick's deltas, by slot.
         self.records: list[bytes] = []
-        self.tile_sections: dict[int, tuple[bytes, bytes]] = {}
-        self.cues: dict[int, list[Cue]] = {}
-
-    def set_manifest(self, manifest: Manifest) -> None:
-        """Viewers that have an earlier one start afresh."""
-        self.manifest_section = encode_section("manifest", manifest)
+        self.tile_sections: dict[int, bytes] = {}
+        self.edge_sections: dict[int, bytes] = {}
+        self.cues: dict[int, list[bytes]] = {}
+        self._take_in(ground.edited_tiles())
+        self.tiles.swing_doors()
 
     def add_viewer(self, hero: Body) -> int:
         """Returns the slot of a viewer that has been sent nothing."""
         slot = self._views.take_slot()
         self.tiles.add(slot)
         self.entities.add(slot, hero)
-        self._viewer_count += 1
+        self.viewer_count += 1
         return slot
 
     def remove_viewer(self, slot: int) -> None:
@@ -60,7 +57,7 @@ class RegionInterest:
         self._views.free_slot(slot)
         self.tiles.remove(slot)
         self.entities.remove(slot)
-        self._viewer_count -= 1
+        self.viewer_count -= 1
 
     def place_of(self, tile: Tile) -> Place:
         """The map that a tile is on."""
@@ -70,32 +67,26 @@ class RegionInterest:
     def catch_up(self) -> None:
         """Takes in the tick's doors, and the tiles that a game has changed."""
         changed = self.region.ground.changed
-        self.sights.refresh(changed)
-        self.ground_changed = self.tiles.catch_up(changed)
-        changed.clear()
+        self.ground_changed = self.tiles.swing_doors() or bool(changed)
+        self._take_in(changed)
 
     def build_deltas(self) -> None:
         """Call it once every viewer has looked."""
-        self.tile_sections = {}
+        self.tile_sections, self.edge_sections = {}, {}
         if self.new_sights:
             slots, sights = list(self.new_sights), self.sights.batch(self.new_sights.values())
             self.new_sights.clear()
             self._views.update(slots, sights)
-            self.tile_sections = self.tiles.build(slots, sights)
-        if self._viewer_count:
-            self.records = self.entities.build()
-            self.cues = self._cues_in_sight()
+            self.tile_sections, self.edge_sections = self.tiles.build(slots, sights)
+        self.records = self.entities.build()
+        region = self.region
+        self.cues = cues_by_slot(region, self._views, self.entities) if region.cues else {}
 
-    def _cues_in_sight(self) -> dict[int, list[Cue]]:
-        cues = defaultdict[int, list[Cue]](list)
-        for source, cue in self.region.cues:
-            if isinstance(source, Body):
-                slots = self.entities.slots_that_know(source.entity_id)
-            elif self.region.ground.cell_at(source) is not None:
-                slots = np.arange(len(self._views))
-                slots = slots[self._views.see(slots, self.region.ground.address(*source))]
-            else:
-                continue
-            for slot in slots.tolist():
-                cues[slot].append(cue)
-        return cues
+    def _take_in(self, changed: Collection[Tile]) -> None:
+        ground = self.region.ground
+        if tiles := list(changed):
+            addresses = np.array([ground.address(*tile) for tile in tiles])
+            terrain = np.array([ground.terrain_of(tile) for tile in tiles])
+            self.sights.refresh(addresses, terrain)
+            self.tiles.refresh(tiles, addresses, terrain)
+        ground.changed.clear()

@@ -1,21 +1,21 @@
 """The tiles that each viewer of a region has been sent, and the sections that send the rest.
 
 A tile's *version* tells its states apart, such as a door that is shut and one that is open. A
-baseline has the version of each tile that was sent, or 0. A call into numpy costs more than the row
+viewer's baseline has the version of each tile that was sent, or 0. A call into numpy costs more than the row
 of tiles that a step reveals, so each is made once a tick, for all the viewers that have moved.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tileglide_protocol.extensions import EdgeWalls
 from tileglide_protocol.grid import Tile
+from tileglide_protocol.messages import EdgeWalls
 from tileglide_protocol.wire.codec import encode_section
 from tileglide_protocol.wire.trusted import write_tiles
-from tileglide_server.interest.arrays import Mask
+from tileglide_server.interest.arrays import Integers, Mask, sparse_zeros
 from tileglide_server.interest.patches import PatchFields, TileContent, WantedTiles
 from tileglide_server.interest.sight import SightBatch
 from tileglide_server.world.ground import Ground
@@ -31,7 +31,7 @@ class _Versions:
 
     def __init__(self, ground: Ground, side: int) -> None:
         across, down = ground.across, ground.down
-        self.tiles = np.zeros((ground.bounds.height + 2 * ground.margin) * down, np.uint8)
+        self.tiles = sparse_zeros((ground.bounds.height + 2 * ground.margin) * down, np.uint8)
         """By address."""
         corners = len(self.tiles) - (side - 1) * down - side * across + 1
         row = np.dtype(f"V{side * across}")
@@ -40,14 +40,14 @@ class _Versions:
 
 
 class TileDeltas:
-    """Call `catch_up` and then `build` once a tick."""
+    """Call `swing_doors` and then `build` once a tick."""
 
     def __init__(self, ground: Ground, side: int) -> None:
         self._ground, self._side = ground, side
         self._content = TileContent(ground)
         self._open_doors: frozenset[Tile] = frozenset()
-        self._current = _Versions(ground, side)
-        self._current.tiles[:] = _USUAL
+        self._doors = _Versions(ground, side)
+        """What an open door adds to the usual version."""
         self._baselines: dict[int, _Versions] = {}
 
     def add(self, slot: int) -> None:
@@ -62,23 +62,25 @@ class TileDeltas:
         """Whether a tile is in a slot's baseline, however outdated."""
         return bool(self._baselines[slot].tiles.item(self._ground.address(*tile)))
 
-    def catch_up(self, changed: Collection[Tile]) -> bool:
-        """Takes in the doors, and the tiles that a game has changed. Returns if there are any."""
+    def swing_doors(self) -> bool:
+        """Takes in which doors are open. Returns whether any has opened or shut."""
         ground = self._ground
         swung, self._open_doors = self._open_doors ^ ground.open_doors, ground.open_doors
         for door in swung:
             is_open = door in ground.open_doors
-            self._current.tiles[ground.address(*door)] = _DOOR_OPEN if is_open else _USUAL
-        if changed:
-            for tile in changed:
-                self._content.refresh(tile)
-            addresses = np.array([ground.address(*tile) for tile in changed])
-            for baseline in self._baselines.values():
-                baseline.tiles[addresses[baseline.tiles[addresses] != 0]] = _OUTDATED
-        return bool(swung or changed)
+            self._doors.tiles[ground.address(*door)] = _DOOR_OPEN - _USUAL if is_open else 0
+        return bool(swung)
 
-    def build(self, slots: list[int], sights: SightBatch) -> dict[int, tuple[bytes, bytes]]:
-        """The tiles section and the edges section of each slot that lacks any of its sight."""
+    def refresh(self, tiles: list[Tile], addresses: Integers, terrain: Integers) -> None:
+        """Takes in the tiles that a game has changed."""
+        self._content.refresh(tiles, terrain)
+        for baseline in self._baselines.values():
+            baseline.tiles[addresses[baseline.tiles[addresses] != 0]] = _OUTDATED
+
+    def build(
+        self, slots: list[int], sights: SightBatch
+    ) -> tuple[dict[int, bytes], dict[int, bytes]]:
+        """The tiles section of each slot that lacks any of its sight, and any edges sections."""
         baselines = [self._baselines[slot].squares for slot in slots]
         corners, shape = sights.corners.tolist(), sights.tiles.shape
         squares = [each[at].tobytes() for each, at in zip(baselines, corners, strict=True)]
@@ -86,7 +88,7 @@ class TileDeltas:
         current = self._versions_in(sights)
         lacking = (sent != current) & sights.tiles
         if not lacking.any():
-            return {}
+            return {}, {}
 
         patches = defaultdict[int, list[PatchFields]](list)
         walls = defaultdict[int, list[EdgeWalls]](list)
@@ -97,20 +99,19 @@ class TileDeltas:
                 walls[index].append(wall)
 
         np.copyto(sent, current, where=lacking)
-        rows = sent.reshape(*shape[:2], -1).view(self._current.squares.dtype)[..., 0]
+        rows = sent.reshape(*shape[:2], -1).view(self._doors.squares.dtype)[..., 0]
         sections = {}
         for index, its_patches in patches.items():
             baselines[index][corners[index]] = rows[index]
-            edges = encode_section("edges", walls[index]) if index in walls else b""
-            sections[slots[index]] = write_tiles(its_patches), edges
-        return sections
+            sections[slots[index]] = write_tiles(its_patches)
+        return sections, {slots[at]: encode_section("edges", its) for at, its in walls.items()}
 
     def _versions_in(self, sights: SightBatch) -> _Squares:
         versions = np.full(sights.tiles.shape, _USUAL, np.uint8)
         if self._open_doors:
             # A door that shows only as part of a shell looks shut, or it would give away its user.
-            now = self._current.squares[sights.corners].view(np.uint8).reshape(versions.shape)
-            np.copyto(versions, now, where=sights.entities)
+            doors = self._doors.squares[sights.corners].view(np.uint8).reshape(versions.shape)
+            versions += doors * sights.entities
         return versions
 
     def _by_depth(
