@@ -69,8 +69,8 @@ class EntityDeltas:
     def build(self) -> list[bytes]:
         """This tick's records for each slot. They count as sent."""
         if self._forgotten:
-            is_forgotten = np.isin(self._baseline >> SLOT_SHIFT, list(self._forgotten), kind="table")
-            self._baseline, self._forgotten = self._baseline[~is_forgotten], set()
+            is_kept = np.isin(self._baseline >> SLOT_SHIFT, list(self._forgotten), invert=True)
+            self._baseline, self._forgotten = self._baseline[is_kept], set()
         quiet = QuietEntities(self._region.entities, self._region.calendar.tick)
         pairs = self._pairs(quiet)
         rows = quiet.rows_of(ids_of(pairs))

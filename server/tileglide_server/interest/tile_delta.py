@@ -1,8 +1,8 @@
 """The tiles that each viewer of a region has been sent, and the sections that send the rest.
 
 A tile's *version* tells its states apart, such as a door that is shut and one that is open. A
-viewer's baseline has the version of each tile that was sent, or 0. A call into numpy costs more than the row
-of tiles that a step reveals, so each is made once a tick, for all the viewers that have moved.
+viewer's baseline has the version of each tile that it was sent, or 0. A call into numpy costs more
+than the row of tiles that a step reveals, so each is made once a tick, for all viewers that moved.
 """
 
 from collections import defaultdict

@@ -1,12 +1,11 @@
 from tests.support.party import Party
 from tests.support.worlds import joined, lawn, patrol, region, world
-from tileglide_protocol.extensions import Speech
+from tileglide_protocol.game_info import Speech
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.limits import MAX_ENTITIES, MAX_SERVER_MESSAGE_BYTES
 from tileglide_protocol.messages import Snapshot, Update
 from tileglide_protocol.records import Appear, Change, Clear, ClearReason, Step
 from tileglide_server.world.plan import Spawn, Spot
-from tileglide_server.world.region import PlacedCue
 
 
 def started(plan, **options):
@@ -101,7 +100,7 @@ def test_replacing_an_object_by_one_with_the_same_art_is_a_delta():
 def test_a_change_of_flags_alone_is_a_delta():
     party = started(world("@.d"))
     dummy = party.the("dummy")
-    dummy.motion_flags, dummy.note().changed = 0, True
+    dummy.motion_flags, dummy.note().look_before = 0, dummy.look
     party.run()
 
     assert [type(record) for record in newest_records(party.me)] == [Change]
@@ -119,7 +118,7 @@ def test_what_comes_and_goes_within_a_tick_without_a_step_is_never_disclosed():
 def test_a_cue_from_a_tile_reaches_only_those_who_see_that_tile():
     party = started(world("@.#.."))
     for x in (1, 3, -400, 5000):
-        party.region.cues.append(PlacedCue(Tile(x, 0), Speech(1, f"from {x}")))
+        party.region.add_cue(Tile(x, 0), Speech(1, f"from {x}"))
     party.run()
 
     assert party.me.commits[-1].snapshot.cues == (Speech(1, "from 1"),)

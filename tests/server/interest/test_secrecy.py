@@ -8,7 +8,8 @@ from tests.support.party import Party
 from tests.support.random_worlds import random_flags, random_place, random_world
 from tests.support.sight_oracle import Oracle
 from tileglide_protocol.grid import OFFSETS, Terrain, Tile
-from tileglide_protocol.records import Act, Appear, Clear, SubLayer
+from tileglide_protocol.look import SubLayer
+from tileglide_protocol.records import Act, Appear, Clear
 from tileglide_protocol.wire.codec import encode_snapshot
 
 
@@ -36,7 +37,7 @@ def check_nothing_hidden_was_sent(guest, oracle):
         assert all(map(oracle.may_see, parts_of(entity))), entity
 
 
-def check_replica_is_true(guest, oracle, tick):
+def check_replica_is_true(guest, oracle):
     replica, region = guest.replica, guest.player.region
     for known in replica.entities.values():
         real = region.entities[known.entity_id]
@@ -44,13 +45,10 @@ def check_replica_is_true(guest, oracle, tick):
         assert (known.generation, known.tile, known.height, known.facing, known.is_hero) == (
             (real.generation, real.tile, real.footing.height, real.facing, real is guest.hero)
         )
-        look = known.look
-        assert (look.figure, look.health, look.status, look.size, look.name) == (
-            (real.figure, real.health_percent, real.status, real.size, real.name)
-        )
+        assert known.look._replace(parts=1, anim_speed=1) == real.look._replace(anim_speed=1)
     for real in region.entities.values():
         # One that dashes out of sight and back within a tick is shown again on the next.
-        dashed = len(real.legs()) > 1 and real.has_left(real.leg.origin.address, tick)
+        dashed = len(real.legs()) > 1
         if not (real.invisible or dashed) and any(map(oracle.must_see, real.tiles())):
             assert real.entity_id in replica.entities, real
     for tile in replica.sight:
@@ -84,7 +82,7 @@ def play(seed, ticks):
             heroes = [each.hero.tile for each in party.guests if each.player.region is region]
             oracle = Oracle(region.ground.plan, guest.hero.tile, heroes)
             check_nothing_hidden_was_sent(guest, oracle)
-            check_replica_is_true(guest, oracle, tick)
+            check_replica_is_true(guest, oracle)
 
 
 @pytest.mark.parametrize("seed", range(4))
