@@ -9,13 +9,13 @@ from tileglide_protocol.look import SubLayer
 from tileglide_protocol.steps import SUBTICKS, may_step, walkable
 from tileglide_server.world.ground import Footing
 from tileglide_server.world.region import Body
-from tileglide_server.world.routes import Goal, Route, off_limits, way
+from tileglide_server.world.routes import TRAVEL_LIMIT, Goal, Route, off_limits, path_to, way
 
-__all__ = ["Follow", "Patrol", "Travel", "Wander", "way"]
+__all__ = ["Follow", "Patrol", "Travel", "Wander", "path_to", "way"]
 
 _LONGEST_STROLL = 5
-# Tiles to search: enough to cross a village, and enough to go round a few houses.
-_TRAVEL_LIMIT, _DETOUR_LIMIT = 4000, 800
+# Tiles to search: enough to go round a few houses.
+_DETOUR_LIMIT = 800
 # A walker that has found no way looks again no more often than this.
 _RETRY_TICKS = 4
 # Ten seconds: how long a walker waits for a way that it has never seen open.
@@ -232,9 +232,9 @@ class Travel(Pathfinder):
         body, route, goal = self._body, self._route, self._goal()
         route.next_step()  # which forgets a path that has closed
         if route.goal != goal:
-            route.ask(goal, _TRAVEL_LIMIT, tick)
+            route.ask(goal, TRAVEL_LIMIT, tick)
         elif not route.is_complete:
-            self._look_again(goal, _TRAVEL_LIMIT, tick)
+            self._look_again(goal, TRAVEL_LIMIT, tick)
         if route.goal == goal and route.is_complete:
             self._waits_until = math.inf
         if self._step_on_route():

@@ -2,14 +2,18 @@
 
 from collections import deque
 from collections.abc import Hashable, Iterable
+from functools import partial
 from typing import NamedTuple
 
-from tileglide_paths import Search
+from tileglide_paths import Search, beside_solid, find_path, path_to_click
 from tileglide_protocol.grid import DIRECTIONS, Terrain, Tile, direction_of
 from tileglide_server.world.ground import Footing
 from tileglide_server.world.path_budget import DeadEnd
 from tileglide_server.world.region import Body
 from tileglide_server.world.shape import Shape
+
+# Tiles to search for a long walk: enough to cross a village.
+TRAVEL_LIMIT = 4000
 
 _WARP, _WARP_OR_DOOR = int(Terrain.WARP), int(Terrain.WARP | Terrain.DOOR)
 # With more closed tiles than this, a failed search is blamed on them without looking.
@@ -37,6 +41,27 @@ def way(body: Body, direction: int, start: Footing | None = None) -> Footing | N
         for each in ways
     )
     return ways[0] if fits else None
+
+
+def path_to(body: Body, goal: Tile) -> list[Tile]:
+    """An entity's way to a tile, or as near as it can get. It is found now, outside any budget."""
+    ground = body.ground
+    is_goal = beside_solid(ground.cell_at, goal)
+    if body not in body.region.heroes:
+        return find_path(partial(_neighbours, body), body.tile, goal, TRAVEL_LIMIT, is_goal).tiles
+
+    def exits(tile: Tile) -> list[Tile]:
+        return [there.tile for there in ground.exits(tile) if there]
+
+    return path_to_click(exits, ground.is_warp, body.tile, goal, TRAVEL_LIMIT, is_goal).tiles
+
+
+def _neighbours(body: Body, tile: Tile) -> Iterable[Tile]:
+    if body.size == 1:
+        barred, exits = off_limits(body), body.ground.exits(tile)
+        return [there.tile for there in exits if there and not there.terrain & barred]
+    here = body.ground.footing(tile)
+    return [there.tile for each in DIRECTIONS if (there := way(body, each, here))]
 
 
 class Goal(NamedTuple):
@@ -109,10 +134,10 @@ class Route:
         if goal is None or body not in body.region.movers:
             self.wanted = None
             return None
-        self._sought, self.is_searching = goal, True
+        self._sought, self.is_searching, neighbours = goal, True, partial(_neighbours, body)
         self._dead_end = dead_ends.get(self._question()) if dead_ends else None
         if self._dead_end and body.tile in self._dead_end.reached:
-            return Search(self._neighbours, body.tile, self._dead_end.nearest)
+            return Search(neighbours, body.tile, self._dead_end.nearest)
         self._dead_end, within = None, goal.distance + goal.size + body.size
 
         def is_goal(tile: Tile) -> bool:
@@ -120,7 +145,7 @@ class Route:
                 Shape(body.ground, body.ground.footing(tile), body.size, body.facing)
             )
 
-        return Search(self._neighbours, body.tile, goal.tile, is_goal if goal.distance else None)
+        return Search(neighbours, body.tile, goal.tile, is_goal if goal.distance else None)
 
     def pause_search(self) -> None:
         """Lets the creature move until its long search starts."""
@@ -142,14 +167,6 @@ class Route:
         """Searches with equal questions fail alike."""
         body, ground = self._body, self._body.ground
         return ground, ground.openings, self._sought, self.limit, body.size, body.uses_doors
-
-    def _neighbours(self, tile: Tile) -> Iterable[Tile]:
-        body = self._body
-        if body.size == 1:
-            barred, exits = off_limits(body), body.ground.exits(tile)
-            return [there.tile for there in exits if there and not there.terrain & barred]
-        here = body.ground.footing(tile)
-        return [there.tile for each in DIRECTIONS if (there := way(body, each, here))]
 
     def _has_met_closed_tile(self, dead_end: DeadEnd) -> bool:
         closed, span = self._body.ground.closed, range(-self._body.size, 2)
