@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Event
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from tileglide_client.app.pacing import FramePacer
 from tileglide_client.app.remote import RemoteGame
 
 if TYPE_CHECKING:
+    from tileglide_client.app.account import Account
     from tileglide_client.app.window import Window
 
 # Between frames, events are stamped this often: four times a frame at 60 fps.
@@ -51,11 +52,16 @@ class Loop:
     before_frame: Sequence[Callable[[int], None]] = ()
     net_name: Callable[[], str | None] = lambda: None
     log: Callable[[str], None] = print
+    _account: "Account | None" = field(default=None, init=False)
 
     @rarely_collected()
     def run(self) -> None:
         """Raises ConnectionError if there is no server, or none any more."""
         sys.setswitchinterval(_SWITCH_INTERVAL_S)
+        if self.window:
+            from tileglide_client.app.account import Account  # it needs pygame
+
+            self._account = Account(self.remote, self.window.devices)
         self._wait_for_a_map()
         start_us = began_us = clock.now_us()
         pacer, menu = FramePacer(self.fps, start_us), self.remote.game.controls.menu
@@ -70,8 +76,10 @@ class Loop:
             began_us = clock.now_us()
 
     def _wait_for_a_map(self) -> None:
-        while not (self.remote.has_played or self.stop.is_set()):
-            if self.window:
+        menu = self.remote.game.controls.menu
+        while not (self.remote.has_played or self.stop.is_set() or menu.quit_requested):
+            if self.window and self._account:
+                self._account.update(clock.now_us())
                 self.window.show(None, self.remote.status)
             wait_until(clock.now_us() + _PUMP_EVERY_US, self.window, self.stop)
             self.remote.read()
@@ -85,6 +93,8 @@ class Loop:
             self.log(line)
             if window:
                 window.console.log.append(line)
+        if self._account:
+            self._account.update(now_us)
         drawn = window is not None and window.show(frame, self.remote.status, self.net_name())
         game.diagnostics.frame_work_us.add(clock.now_us() - now_us)
         return drawn

@@ -77,8 +77,8 @@ class Window:
             self._menu.preferences = profile.preferences
         self._zoom = self._menu.preferences.zoom
         self._view, self._speaker = View(assets, zoom or self._zoom), Speaker(assets)
-        self._devices = Devices(game, self._view)
-        self.console = self._devices.console
+        self.devices = Devices(game, self._view)
+        self.console = self.devices.console
         self._is_fullscreen = False
         self._hidden, self._spoilt, self._menu_was_open = False, True, False
 
@@ -93,8 +93,9 @@ class Window:
         """Posts the events that have come since the last call. pygame does not stamp them."""
         for event in pygame.event.get():
             self.last_event_us = now_us
-            self._devices.handle(event, now_us)
+            self.devices.handle(event, now_us)
             self._window_event(event, now_us)
+        self.devices.pass_time(now_us)
 
     def show(
         self,
@@ -105,7 +106,9 @@ class Window:
     ) -> bool:
         """Draws a frame, unless it looks like the last or nobody can see it. Returns which."""
         menu, view = self._menu, self._view
-        if not (playback and playback.paused):
+        if playback and playback.paused:
+            self._speaker.stop_music()
+        else:
             self._speaker.play(frame, menu.preferences.volume / FULL_VOLUME_PERCENT)
         if self._hidden:
             return False
@@ -115,19 +118,19 @@ class Window:
         force, self._spoilt = self._spoilt or surface is not self._surface, False
         self._surface, diagnostics = surface, self._game.diagnostics
         lens, zoom = view.picture and view.picture.lens, view.zoom
-        if not view.draw(surface, frame, self._overlay(status, playback), force=force):
+        is_drawn = view.draw(surface, frame, self._overlay(status, playback), force=force)
+        self.devices.follow(frame)
+        if not is_drawn:
             return False
         self._window.flip()
         if view.zoom != zoom:  # it has taken the steps that were asked for
             self._zoom, menu.preferences = view.zoom, replace(menu.preferences, zoom=view.zoom)
         if lens and lens is not (view.picture and view.picture.lens):
             gc.collect()  # the last zoom's or region's art, in a frame that is slow anyway
-        if view.typing_rect:
-            pygame.key.set_text_input_rect(view.typing_rect)
+        if view.interface.typing_rect:
+            pygame.key.set_text_input_rect(view.interface.typing_rect)
         diagnostics.traversal_us.add(view.timings.traversal_us)
         diagnostics.sort_us.add(view.timings.sort_us)
-        if frame is not None:
-            self._devices.drag(frame.now_us)  # the ground has moved under the pointer
         return True
 
     def close(self) -> None:
@@ -138,7 +141,7 @@ class Window:
         pygame.display.quit()
 
     def _overlay(self, status: str, playback: Playback | None) -> Overlay:
-        devices = self._devices
+        devices = self.devices
         return Overlay(
             self._menu,
             self._game.diagnostics,
@@ -146,10 +149,15 @@ class Window:
             self._menu.net_name,
             self.console.line,
             tuple(self.console.log),
-            devices.pointer,
+            devices.mouse.pointer,
             keys=devices.button_keys(),
             chat=devices.chat.line,
-            choice=self._game.controls.dialogue.selected,
+            note=devices.note,
+            panels=devices.panels.state,
+            form=devices.forms.focused,
+            typed=devices.typed,
+            page_url=devices.page_url,
+            always_runs=devices.mouse.always_runs,
             playback=playback,
         )
 
@@ -182,4 +190,4 @@ class Window:
         self._spoilt |= event.type in _SPOILING
         self._hidden = event.type in _HIDING or (self._hidden and event.type not in _SHOWING)
         if event.type == pygame.WINDOWFOCUSLOST or event.type in _HIDING:
-            self._devices.let_go(now_us)
+            self.devices.let_go(now_us)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from tileglide_client.input.buffer import InputBuffer
 from tileglide_client.input.clock import InputClock
-from tileglide_client.input.dialogue import DialogueBox
 from tileglide_client.input.events import InputEvent, ReleaseAll, Utterance
 from tileglide_client.input.focus import Focus
 from tileglide_client.input.keys import Keymap
@@ -43,7 +42,6 @@ class Controls:
         self.buffer = InputBuffer()
         self.menu = Menu()
         self.panels = Panels()
-        self.dialogue = DialogueBox()  # TEMPORARY
         self.scripts = ScriptPlayer(self.menu, by_frame=mode is InputMode.FRAME)
         self.clock: InputClock | None = None
         """None while there is no server to tick for."""

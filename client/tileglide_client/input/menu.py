@@ -153,7 +153,8 @@ class Menu:
     def _back(self) -> None:
         if self._submenu:
             offered = [each for each in Choice if self.offers(each) or each is self._submenu]
-            self._submenu, self.selected = None, offered.index(self._submenu)
+            self.selected = offered.index(self._submenu)
+            self._submenu = None
         elif not self.is_open and self.shows_a_card:
             self.switched_on -= _CLOSED_BY_ESCAPE
         else:

@@ -16,7 +16,7 @@ from tileglide_protocol.panels import NO_KEY, Field, Panel, PanelPlace, Pick, Ro
 ARMING_US = 350_000
 # The digit keys pick rows only in a panel where each row can have one.
 MOST_NUMBERED = 9
-DISMISS_BUTTON = "choice-close"
+DISMISS_BUTTON, FOLD_BUTTON = "choice-close", "fold"
 # A panel that was to close on a pick shows again if the server has not closed it by then.
 _HIDDEN_US = 1_500_000
 _PAGE = 8
@@ -101,6 +101,9 @@ class Panels:
         if picked := _PICK.fullmatch(key.name):
             self.pick(int(picked[1]))
             return True
+        if key.name == FOLD_BUTTON:
+            self._fold()
+            return True
         return self.focused is not None and (
             self._answer(self.focused, key) or self._move(self.focused, key)
         )
@@ -126,14 +129,17 @@ class Panels:
     def open_next(self) -> bool:
         """Opens the next drawer, or moves to the next panel at the edge. False if there is none."""
         drawers = [each.name for each in self.panels if each.place is PanelPlace.DRAWER]
+        # The panel that has the keys unasked needs no Tab.
+        asking = [name for name in self._newest if name != self._opened][-1:]
         names = drawers + [
             each.name
             for each in self.panels
-            if each.place is not PanelPlace.DRAWER
-            and (each.name in self.crowded_out or each.name == self._opened or _waits_for_tab(each))
+            if each.name not in (*drawers, *asking)
+            and (each.name in self.crowded_out or each.name == self._opened or _keys_of(each))
         ]
         after = names[names.index(self._opened) + 1 :] if self._opened in names else names
         self._opened = after[0] if after else None
+        self._newest = [name for name in self._newest if name != self._opened]
         self._refocus()
         return bool(names)
 
@@ -162,12 +168,15 @@ class Panels:
         return True
 
     def _dismiss(self, panel: Panel) -> bool:
-        if panel.name == self._opened:
-            self._opened = None
-            self._refocus()
+        if panel.name == self._opened and not _is_modal(panel):
+            self._fold()
             return True
         self.pick(panel.dismiss_key)
         return panel.dismiss_key != NO_KEY
+
+    def _fold(self) -> None:
+        self._opened = None
+        self._refocus()
 
     def _move(self, panel: Panel, key: Button) -> bool:
         stops, name = stops_of(panel), panel.name
@@ -229,10 +238,6 @@ def _keys_of(panel: Panel) -> set[int]:
 
 def _is_modal(panel: Panel) -> bool:
     return panel.place in _MODAL and bool(_keys_of(panel))
-
-
-def _waits_for_tab(panel: Panel) -> bool:
-    return panel.place not in _MODAL and bool(_keys_of(panel))
 
 
 def _selection(panel: Panel, before: tuple[int, int] | None) -> tuple[int, int]:

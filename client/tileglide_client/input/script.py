@@ -87,6 +87,11 @@ class Off(NamedTuple):
 
 
 Instruction = Hold | KeyHold | TileClick | Saying | Answer | Picking | Typing | Tracing | Off
+_WITH_TEXT: dict[str, type[Saying | Picking | Typing]] = {
+    "say": Saying,
+    "pick": Picking,
+    "type": Typing,
+}
 
 
 class _Word(NamedTuple):
@@ -193,7 +198,7 @@ def _command(words: _Words, flags: _Flags) -> Iterator[Instruction]:
             line = words.rest()
             if not line.text or plain(line.text, limits.MAX_TEXT_BYTES) != line.text:
                 raise line.mistake(f"a line of plain text, up to {limits.MAX_TEXT_BYTES} bytes")
-            yield {"say": Saying, "pick": Picking, "type": Typing}[kind](line.text)
+            yield _WITH_TEXT[kind](line.text)
         case "choose":
             meaning = "the choice, or 0 to dismiss"
             yield Answer(words.next().number(meaning, 0, limits.MAX_PANEL_ROWS))

@@ -131,8 +131,6 @@ class ScriptPlayer:
         """The lines and picks of a frame in play. Each pick waits for a panel that has its row."""
         yield from (Utterance(now_us, text) for text in self._lines)
         self._lines.clear()
-        if not isinstance(panels, Panels):  # TEMPORARY
-            return
         if self._answers and (found := _reply(self._answers[0], panels, now_us)):
             (panel, events), (last, last_us) = found, self._answered
             if panel != last or (now_us - last_us >= _PATIENCE_US and not panel.closes_on_pick):

@@ -15,25 +15,19 @@ from tileglide_client.view.text.lettering import Lettering
 from tileglide_client.view.theme import Tone
 from tileglide_protocol.commands import Target, WalkTo
 from tileglide_protocol.grid import STOREY, Tile
-from tileglide_protocol.records import FULL_HEALTH, Status, SubLayer
+from tileglide_protocol.look import BADGE_SIDE, FULL_HEALTH, Badge, SubLayer
+from tileglide_protocol.manifest import ClipKind
 from tileglide_protocol.steps import walkable
 
 _CACHE_BYTES = 8 * 2**20
-_FALLEN = int(Status.FALLEN)
 _LOOK = attrgetter("look")
-# Five pixels square, a string for each row.
-_ICONS = {
-    Status.SLOWED: (theme.ICE, ("x x x", " xxx ", "xx xx", " xxx ", "x x x")),
-    Status.HASTED: (theme.GREEN, ("x x  ", " x x ", "  x x", " x x ", "x x  ")),
-    Status.CHARGING: (theme.GOLD, (" xxx ", " xxx ", "  x  ", "     ", "  x  ")),
-}
 
-# A name, health, status, whether it is the target, and the size of a pixel.
-_Label = tuple[str, int, int, bool, int]
+# A name, health, badges, whether it is the target, and the size of a pixel.
+_Label = tuple[str, int, tuple[Badge, ...], bool, int]
 
 
 class Annotations:
-    """Names, health bars and status icons."""
+    """Names, health bars and badges."""
 
     def __init__(self, lettering: Lettering) -> None:
         self._lettering = lettering
@@ -46,25 +40,29 @@ class Annotations:
         labelled = [
             at
             for at, look in enumerate(map(_LOOK, crowd.actors))
-            if look.health < FULL_HEALTH or look.name or look.status
+            if look.health < FULL_HEALTH or look.name or look.badges
         ]
         xs, ys, blits, heights = crowd.xs.tolist(), crowd.ys.tolist(), [], {}
+        ids = crowd.ids.tolist()  # 0 for a body that is fading away
         for at in labelled:
             identity, look = crowd.actors[at].identity, crowd.actors[at].look
-            if look.status & _FALLEN or look.sub_layer is SubLayer.FLYING:
+            if not ids[at] or look.sub_layer is SubLayer.FLYING:
                 continue
             name = "" if identity == frame.hero.identity else look.name
-            label = self._labels[name, look.health, look.status, identity[0] == target_id, unit]
-            head = ys[at] - round(figures[look.figure].stature_px * picture.lens.figure_zoom)
+            health, stature = look.health, figures[look.figure].stature_px
+            if look.pose is ClipKind.FALLEN:
+                health, stature = FULL_HEALTH, stature // 2
+            label = self._labels[name, health, look.badges, identity[0] == target_id, unit]
+            head = ys[at] - round(stature * picture.lens.figure_zoom)
             heights[identity[0]] = height = label.height
             blits.append((label, (xs[at] - label.width // 2, head - height - unit)))
         surface.fblits(blits)
         return heights
 
     def _make_label(self, key: _Label) -> Surface:
-        name, health, status, targeted, unit = key
+        name, health, badges, targeted, unit = key
         rows = []
-        if icons := [_icon(*icon, unit) for flag, icon in _ICONS.items() if status & flag]:
+        if icons := [_badge(each, unit) for each in badges]:
             rows.append(
                 Surface((sum(icon.width for icon in icons), icons[0].height), pygame.SRCALPHA)
             )
@@ -110,8 +108,10 @@ def draw_destination(surface: Surface, picture: Picture, tile: Tile) -> None:
 def draw_hover(surface: Surface, picture: Picture, pointer: Pixel) -> None:
     """Shows what a click would choose."""
     match picture.pick(*pointer):
-        case WalkTo(tile) if (cell := picture.frame.scenery.cells.get(tile)) and walkable(cell):
-            _outline_tile(surface, picture, tile, theme.PAPER, 1)
+        case WalkTo(tile) if cell := picture.frame.scenery.cells.get(tile):
+            _outline_tile(
+                surface, picture, tile, theme.PAPER if walkable(cell) else theme.DISABLED, 1
+            )
         case Target(entity_id) if (at := picture.crowd.find(entity_id)) is not None:
             placed = picture.crowd.placed(at)
             ring = Rect(placed.x, placed.y, 0, 0)
@@ -145,11 +145,10 @@ def _bar(health: int, unit: int, *, targeted: bool) -> Surface:
     return bar
 
 
-def _icon(tone: Tone, rows: tuple[str, ...], unit: int) -> Surface:
-    icon = Surface((7 * unit + 2, 7 * unit + 1), pygame.SRCALPHA)
-    pygame.draw.rect(icon, theme.INK, (1, 0, 7 * unit, 7 * unit), border_radius=unit + 1)
-    for y, row in enumerate(rows, 1):
-        for x, mark in enumerate(row, 1):
-            if mark != " ":
-                icon.fill(tone, (1 + x * unit, y * unit, unit, unit))
-    return icon
+def _badge(badge: Badge, unit: int) -> Surface:
+    side = (BADGE_SIDE + 2) * unit
+    plate = Surface((side + 2, side + 1), pygame.SRCALPHA)
+    pygame.draw.rect(plate, theme.INK, (1, 0, side, side), border_radius=unit + 1)
+    for x, y in badge.pixels():
+        plate.fill(badge.colour[:3], (1 + (x + 1) * unit, (y + 1) * unit, unit, unit))
+    return plate

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pygame import Surface
 
+from tileglide_client.view.art import Art
 from tileglide_client.view.lens import Pixel
-from tileglide_client.view.sprites import Art
 
 Blit = tuple[Surface, Pixel]
 Integers = NDArray[np.int64]

@@ -1,4 +1,4 @@
-"""Draws effects over the world: sparks, damage, speech, a return. `figures` tints the bodies."""
+"""Draws effects over the world: sparks, auras, damage, speech and a return from a fall."""
 
 import math
 
@@ -9,6 +9,7 @@ from tileglide_client.presentation.frame import Effect, EffectKind
 from tileglide_client.view import theme
 from tileglide_client.view.cache import Cache, surface_bytes
 from tileglide_client.view.cutaway import nearest_tile
+from tileglide_client.view.figures import AURA_RADIUS
 from tileglide_client.view.lens import Pixel
 from tileglide_client.view.picture import Picture
 from tileglide_client.view.shades import multiply
@@ -16,6 +17,7 @@ from tileglide_client.view.text.lettering import Lettering, wrapped
 from tileglide_client.view.theme import Tone
 
 _SPARKS = 7
+_MOTES, _AURA_TURN_US = 3, 1_000_000
 _FADE_STAGES = 6
 _CACHE_BYTES = 4 * 2**20
 _BUBBLE_LINES = 8
@@ -49,6 +51,10 @@ class EffectMarks:
                 case EffectKind.KILL | EffectKind.IMPACT:
                     tone = figure.glow[:3] if figure.glow.alpha else theme.PAPER
                     _sparks(surface, (x, round(y - stature * 0.6)), effect, tone, unit)
+                case EffectKind.WIND_UP:
+                    radius = AURA_RADIUS * actor.look.size * picture.lens.figure_zoom
+                    turn = picture.frame.now_us / _AURA_TURN_US
+                    _motes(surface, (x, y), radius, stature, turn, actor.look.aura[:3], unit)
                 case EffectKind.RETURN:
                     _rising_rings(surface, (x, y), stature, effect.progress, unit)
                 case EffectKind.DAMAGE:
@@ -115,6 +121,20 @@ def _sparks(surface: Surface, centre: Pixel, effect: Effect, tone: Tone, unit: i
         angle = math.tau * spark / _SPARKS + effect.actor.identity.entity_id
         x, y = centre[0] + reach * math.cos(angle), centre[1] + reach * math.sin(angle) * 0.7
         pygame.draw.rect(surface, tone, (x - side / 2, y - side / 2, side, side))
+
+
+def _motes(
+    surface: Surface, foot: Pixel, radius: float, stature: int, turn: float, tone: Tone, unit: int
+) -> None:
+    """An aura's sparks, which circle a body and rise as they go."""
+    for mote in range(_MOTES):
+        share = (turn + mote / _MOTES) % 1
+        angle, side = math.tau * (share + mote / _MOTES * 2), 2 * unit
+        x = foot[0] + round(0.75 * radius * math.cos(angle))
+        y = foot[1] + round(0.375 * radius * math.sin(angle) - share * stature)
+        spark = Rect(x - unit, y - unit, side, side)
+        pygame.draw.rect(surface, theme.INK, spark.inflate(2, 2))
+        pygame.draw.rect(surface, tone, spark)
 
 
 def _rising_rings(surface: Surface, foot: Pixel, stature: int, progress: float, unit: int) -> None:

@@ -1,7 +1,7 @@
 """Places actors on screen, with what lies under and around them: shadows, glows, an outline."""
 
 from contextlib import suppress
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 import numpy as np
 import pygame
@@ -9,16 +9,17 @@ from pygame import Surface
 
 from tileglide_client.presentation.frame import Actor, Effect, EffectKind, Frame, Identity
 from tileglide_client.view import theme
+from tileglide_client.view.art import Art, Subject, art_bytes, cel_number
 from tileglide_client.view.cache import Cache
 from tileglide_client.view.camera import Camera
 from tileglide_client.view.cutaway import Cutaway, nearest_tile
-from tileglide_client.view.draw_list import Blit, DrawList, Integers
+from tileglide_client.view.draw_list import DrawList, Integers
 from tileglide_client.view.lens import Lens
 from tileglide_client.view.order import ActorKeys, Order, rank
-from tileglide_client.view.placed import Placed, PlacedActors
+from tileglide_client.view.outfits import Outfits, outfit_of
+from tileglide_client.view.placed import PlacedActors
 from tileglide_client.view.shades import (
     FULL,
-    HOT_WASH,
     PLAIN,
     RED_WASH,
     WHITE_WASH,
@@ -26,11 +27,11 @@ from tileglide_client.view.shades import (
     shade,
     wash,
 )
-from tileglide_client.view.sprites import Art, Sprites, Subject, art_bytes, cel_number
+from tileglide_client.view.sprites import Sprites
 from tileglide_protocol.grid import DIRECTIONS, on_screen
 from tileglide_protocol.limits import MAX_ENTITY_SIZE
-from tileglide_protocol.manifest import ClipKind, Manifest
-from tileglide_protocol.records import Status, SubLayer
+from tileglide_protocol.look import SubLayer
+from tileglide_protocol.manifest import ClipKind, Colour, Manifest
 
 _SHADOW = (16, 18, 48, 84)
 # Half the width of a shadow, in a figure's pixels, for each tile that it is wide.
@@ -42,34 +43,35 @@ _LARGEST_HALO_PX = 384
 _HALO_CACHE_BYTES = 16 * 2**20
 # A figure is never so dark that it cannot be told from the floor.
 _LEAST_LIGHT = 96
-# A hidden hero is a pale blue shape, with a trace of its features.
-_GHOST_LIGHT, _GHOST_WASH = 72, (120, 175, 225)
 # Room beyond the window for labels, in a figure's pixels.
 _LABEL_ROOM = 48
 # The share of a damage effect for which its victim flashes: about 120 ms.
 _FLASH = 0.15
 # The shares of a kill in which the body falls, and after which it fades.
 _FALLING, _FADING = 0.3, 0.4
-# Half the width of the ring under a wind-up, in a figure's pixels for each tile that it is wide.
-_WIND_UP_RADIUS = 16
-_WIND_UP_STAGES = 12
+# Half the width of an aura, in a figure's pixels for each tile that the figure is wide.
+AURA_RADIUS = 16
+_AURA_STAGES = 12
+_TRAITS = attrgetter("figure", "sub_layer", "size", "tags")
 
 
 class _Columns:
     """Actors as arrays. A loop over each would cost more than drawing them does."""
 
-    def __init__(self, actors: tuple[Actor, ...]) -> None:
+    def __init__(self, actors: tuple[Actor, ...], outfits: Outfits) -> None:
         self.identities, xs, ys, zs, _, _, _, looks, _, facings, clips, frames, lights = zip(
             *actors, strict=True
         )
-        traits = dict(zip(looks[0]._fields, zip(*looks, strict=True), strict=True))
-        figures, layers, sizes = traits["figure"], traits["sub_layer"], traits["size"]
+        figures, layers, sizes, tags = zip(*map(_TRAITS, looks), strict=True)
+        self.outfits = np.fromiter(map(outfits.__getitem__, map(outfit_of, looks)), np.int64)
         self.xs, self.ys, self.zs = np.fromiter(xs + ys + zs, np.float64).reshape(3, -1)
         self.ids = np.fromiter(map(itemgetter(0), self.identities), np.int64)
         self.figures = np.fromiter(figures, np.int64)
         # These are all under 256, and enums convert much sooner by way of bytes.
-        small = np.frombuffer(bytes(facings + clips + frames + lights + layers + sizes), np.uint8)
-        rows = small.astype(np.int64).reshape(6, -1)
+        small = np.frombuffer(
+            bytes(facings + clips + frames + lights + layers + sizes + tags), np.uint8
+        )
+        *rows, self.tags = small.astype(np.int64).reshape(7, -1)
         self.facings, self.clips, self.frames, self.lights, self.layers, self.sizes = rows
         self.spreads = (self.sizes - 1) / 2
 
@@ -93,8 +95,9 @@ class FigurePlacer:
 
     def place(self, frame: Frame, camera: Camera, order: Order, cutaway: Cutaway) -> PlacedActors:
         """The actors that show, back to front."""
-        actors = frame.actors + self._dying(frame)
-        each = _Columns(actors)
+        drawn = frame.actors + self._dying(frame)
+        actors = drawn or (frame.hero,)  # the columns need an entry, which is then not shown
+        each = _Columns(actors, self._sprites.outfits)
         each.ids[len(frame.actors) :] = 0  # the ID of a body may be somebody else's by now
         across, down = camera.feet(each.xs, each.ys, each.zs, each.spreads)
         keys = order.of_actors(each.xs, each.ys, each.zs, each.spreads)
@@ -107,6 +110,7 @@ class FigurePlacer:
         width, height = camera.window.size
         shown = abs(across - width // 2) < width // 2 + self._room
         shown &= abs(down - height // 2) < height // 2 + self._room
+        shown[len(drawn) :] = False
         if cutaway.columns:
             for at in np.flatnonzero(shown & (each.zs > cutaway.depth)).tolist():
                 shown[at] = not cutaway.hides(*nearest_tile(actors[at]))
@@ -114,7 +118,7 @@ class FigurePlacer:
         chosen = chosen[shown[chosen]]
 
         across, down = across[chosen], down[chosen]
-        cels = cel_number(each.figures, each.clips, self._facings[each.facings], each.frames)[
+        cels = cel_number(each.outfits, each.clips, self._facings[each.facings], each.frames)[
             chosen
         ]
         return PlacedActors(
@@ -128,6 +132,7 @@ class FigurePlacer:
             self._shadows.take((each.layers * _SIZES + each.sizes)[chosen]).moved(across, down),
             each.zs[chosen] > order.lowest,
             glowing[chosen],
+            each.tags[chosen],
         )
 
     def backings(
@@ -140,7 +145,8 @@ class FigurePlacer:
                 kind is EffectKind.WIND_UP
                 and (at := crowd.find(actor.identity.entity_id)) is not None
             ):
-                found.append((self._rings[actor.look.size, round(progress * _WIND_UP_STAGES)], at))
+                stage = round(progress * _AURA_STAGES)
+                found.append((self._rings[actor.look.size, actor.look.aura, stage], at))
         for at in crowd.glowing.nonzero()[0].tolist():
             found.append((self._glows[crowd.actors[at].look.figure], at))
         if (
@@ -153,13 +159,6 @@ class FigurePlacer:
         arts, places = [art for art, _ in found], [at for _, at in found]
         return [(DrawList.of(arts, crowd.xs[places], crowd.ys[places]), turns[places])]
 
-    def ghost(self, placed: Placed, opacity: int) -> Blit:
-        """An actor's body, seen through something. In its own colours it would seem in front."""
-        surface = self._sprites.tints[placed.subject, shade(_GHOST_LIGHT, opacity=opacity)].surface
-        surface = surface.copy()
-        surface.fill(_GHOST_WASH, special_flags=pygame.BLEND_RGB_ADD)
-        return surface, placed.body[1]
-
     def _dying(self, frame: Frame) -> tuple[Actor, ...]:
         """The bodies of those who are gone, which fall if they have not yet."""
         return tuple(self._body(each) for each in frame.effects if each.kind is EffectKind.KILL)
@@ -170,20 +169,22 @@ class FigurePlacer:
         last = next((clip.frames - 1 for clip in clips if clip.kind is ClipKind.FALLEN), 0)
         reached = actor.frame if actor.clip is ClipKind.FALLEN else 0
         frame = min(reached + int(kill.progress / _FALLING * last), last)
-        look = actor.look._replace(status=Status.FALLEN)
+        look = actor.look._replace(pose=ClipKind.FALLEN, tags=0)
         return actor._replace(look=look, clip=ClipKind.FALLEN, frame=frame)
 
-    def _make_ring(self, key: tuple[int, int]) -> Art:
-        """A ring on the floor, which fills as a wind-up comes to its height."""
-        size, stage = key
-        width = min(round(2 * _WIND_UP_RADIUS * size * self._lens.figure_zoom), _LARGEST_HALO_PX)
+    def _make_ring(self, key: tuple[int, Colour, int]) -> Art:
+        """An aura's ring on the floor, which fills as the aura comes to its height."""
+        size, (red, green, blue, alpha), stage = key
+        width = min(round(2 * AURA_RADIUS * size * self._lens.figure_zoom), _LARGEST_HALO_PX)
         surface = Surface((width, width // 2), pygame.SRCALPHA)
-        whole, empty = surface.get_rect(), 1 - stage / _WIND_UP_STAGES
-        pygame.draw.ellipse(surface, (*theme.RED, 50), whole)
+        whole, empty = surface.get_rect(), 1 - stage / _AURA_STAGES
+        pygame.draw.ellipse(surface, (red, green, blue, alpha // 5), whole)
         pygame.draw.ellipse(
-            surface, (*theme.RED, 130), whole.inflate(-width * empty, -width * empty / 2)
+            surface,
+            (red, green, blue, alpha // 2),
+            whole.inflate(-width * empty, -width * empty / 2),
         )
-        pygame.draw.ellipse(surface, theme.RED, whole, self._lens.mark_px)
+        pygame.draw.ellipse(surface, (red, green, blue, alpha), whole, self._lens.mark_px)
         return Art(surface, -width // 2, -width // 4)
 
     def _make_shadow(self, layer: SubLayer, size: int) -> Art:
@@ -217,8 +218,6 @@ def _washes(frame: Frame) -> dict[Identity, int]:
         if kind is EffectKind.DAMAGE and progress < _FLASH:
             colour = RED_WASH if actor.identity == frame.hero.identity else WHITE_WASH
             washes[actor.identity] = wash(colour, 0.75)
-        elif kind is EffectKind.WIND_UP:
-            washes[actor.identity] = wash(HOT_WASH, 0.15 + progress * 0.35)
         elif kind is EffectKind.RETURN:
             washes[actor.identity] = wash(WHITE_WASH, 1 - progress)
         elif kind is EffectKind.KILL:  # opacity is a shade's lowest field

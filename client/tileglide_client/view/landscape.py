@@ -52,7 +52,7 @@ class Landscape:
         self._changed: set[Tile] = set()
         self._chores: Iterator[bool] | None = None
         self._fields: Fields | None = None
-        self._hero_tile = nearest_tile(frame.hero)
+        self._hero_tile = _eye_of(frame)
         self._start_afresh()
 
     @property
@@ -149,7 +149,7 @@ class Landscape:
         moved = bool(changed) or not self._surveyed.contains(ground.wanted_around(self._window))
         if moved:
             self._surveyed = ground.area_around(self._window)
-            vicinity.cover(self._surveyed, nearest_tile(self._frame.hero)[:2])
+            vicinity.cover(self._surveyed, _eye_of(self._frame)[:2])
         if not (self._cut_away(again=moved) or moved):
             return
         yield True
@@ -168,7 +168,7 @@ class Landscape:
 
     def _cut_away(self, *, again: bool) -> bool:
         """Whether what gives way has changed."""
-        hero, before = nearest_tile(self._frame.hero), self.cutaway
+        hero, before = _eye_of(self._frame), self.cutaway
         if again or hero != self._hero_tile:
             cell, self._hero_tile = self._frame.scenery.cells.get(hero), hero
             on_stairs = cell is not None and bool(cell.terrain & Terrain.SLOPE)
@@ -177,3 +177,10 @@ class Landscape:
 
     def _arrange(self, fields: Fields) -> None:
         self.standing.arrange(self.vicinity.standing.within(self._surveyed), fields, self.cutaway)
+
+
+def _eye_of(frame: Frame) -> Tile:
+    """The tile that roofs are cut away over: the hero's, or the camera's for one who watches."""
+    if frame.hero_state.is_watching:
+        return Tile(round(frame.view.x), round(frame.view.y), math.floor(frame.view.z))
+    return nearest_tile(frame.hero)

@@ -4,6 +4,7 @@
 and the camera shifts them all by the same whole number, so no seam can open.
 """
 
+from collections.abc import Callable
 from math import floor, log
 from typing import TypeVar
 
@@ -29,6 +30,8 @@ _ISOMETRIC_TILE_PX, _ORTHOGONAL_TILE_PX = 48, 40
 _LEAST_SHRUNK_TILE_PX = 64
 # Zooming out stops here, which bounds the number of tiles in a window.
 _LEAST_TILE_PX = 24
+# A room that is shown whole is no larger than sight, so its tiles may be smaller.
+_LEAST_FRAMED_TILE_PX = 8
 
 
 class Lens:
@@ -83,14 +86,20 @@ def choose_zoom(manifest: Manifest, window: Size, wanted: float | None, steps: i
     return zooms[min(max(nearest + steps, 0), len(zooms) - 1)]
 
 
-def _zooms(manifest: Manifest) -> list[float]:
-    """Those at which every tile still starts on a whole pixel."""
+def zoom_to_fit(manifest: Manifest, fits: Callable[[Lens], bool]) -> float:
+    """The largest zoom at which a room fits, or else the least that there is."""
+    zooms = _zooms(manifest, _LEAST_FRAMED_TILE_PX)
+    return max((zoom for zoom in zooms if fits(Lens(manifest, zoom))), default=zooms[0])
+
+
+def _zooms(manifest: Manifest, least_tile_px: int = _LEAST_TILE_PX) -> list[float]:
+    """The zooms at which every tile still starts on a whole pixel."""
     halves = manifest.tile_width / 2, manifest.tile_height / 2
     return [
         zoom
         for zoom in _ZOOMS
         if zoom >= 1
-        or (halves[0] * 2 * zoom >= _LEAST_TILE_PX and all(half * zoom % 1 == 0 for half in halves))
+        or (halves[0] * 2 * zoom >= least_tile_px and all(half * zoom % 1 == 0 for half in halves))
     ]
 
 

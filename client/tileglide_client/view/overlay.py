@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from tileglide_client.diagnostics import Diagnostics
 from tileglide_client.input.menu import Choice, Menu
+from tileglide_client.input.panels import PanelState
+from tileglide_protocol.panels import Panel
 
 # For a shell with no keyboard, such as a screenshot's.
 _USUAL_KEYS = {
     **{"up": "W", "left": "A", "down": "S", "right": "D", "run": "Shift"},
-    **{"strike": "Space", "throw": "F", "cast": "C"},
-    **{"chat": "Enter", "players": "Tab", "map": "M", "help": "H", "menu": "Esc", "console": "`"},
+    **{"use": "Space", "panels": "Tab"},
+    **{"chat": "Enter", "players": "P", "map": "M", "help": "H", "menu": "Esc", "console": "`"},
     **{"interpolation": "I", "server-tiles": "T", "netgraph": "G", "next-net": "N"},
 }
 
@@ -40,7 +42,12 @@ class Overlay:
     bare: bool = False  # hides the HUD, the buttons and the minimap
     keys: Mapping[str, str] = field(default_factory=dict)  # by button; "" if it has no key
     chat: str | None = None  # the line being typed
-    choice: int = 0  # the dialogue's highlighted row
+    note: str = ""  # about what is being typed, or a tip for the player
+    panels: PanelState = field(default_factory=PanelState)
+    form: Panel | None = None  # one of the client's own. While it shows, `panels` is its state
+    typed: str | None = None  # in the field of the selected row
+    page_url: str = ""  # for an invite's link
+    always_runs: bool = False
     playback: Playback | None = None
 
     def shows(self, choice: Choice) -> bool:
@@ -52,11 +59,16 @@ class Overlay:
         return self.keys.get(button, _USUAL_KEYS.get(button, default))
 
     def appearance(self) -> object:
-        """A value that is equal for overlays that look the same. The menu itself is mutable."""
+        """A value that is equal for overlays that look the same."""
+        graph = self.diagnostics.frame_count if self.shows(Choice.NETGRAPH) else None
+        return self.cards(), graph, self.pointer
+
+    def cards(self) -> object:
+        """A value that is equal for overlays with the same cards. The menu itself is mutable."""
         menu = self.menu
         page = (menu.title, menu.rows, menu.selected) if menu.is_open else None
         console = None if self.console is None else (self.console, tuple(self.console_log))
-        graph = self.diagnostics.frame_count if self.shows(Choice.NETGRAPH) else None
-        texts = self.status, self.net_name, self.caption, self.chat, dict(self.keys)
-        state = self.pointer, self.bare, self.choice, self.playback
-        return page, menu.switched_on, console, graph, texts, state
+        texts = self.status, self.net_name, self.caption, self.chat, self.note, dict(self.keys)
+        panels = self.panels, self.form, self.typed, self.page_url
+        state = self.bare, self.playback, self.always_runs
+        return page, menu.switched_on, console, texts, panels, state

@@ -4,19 +4,20 @@ from time import perf_counter_ns
 from typing import NamedTuple
 
 import numpy as np
-from pygame import Surface
+from pygame import Rect, Surface
 
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.view.camera import Camera
 from tileglide_client.view.draw_list import DrawList, Integers, merged
 from tileglide_client.view.figures import FigurePlacer
-from tileglide_client.view.ghost import ghost_opacity
 from tileglide_client.view.images import Images
 from tileglide_client.view.landscape import Landscape
 from tileglide_client.view.lens import Lens, Size
+from tileglide_client.view.lighting import Lighting
 from tileglide_client.view.order import rank
 from tileglide_client.view.picture import Picture
 from tileglide_client.view.placed import PlacedActors
+from tileglide_client.view.silhouettes import Silhouettes
 from tileglide_client.view.sprites import Sprites
 
 # More than a frame has actors.
@@ -39,6 +40,7 @@ class Painter:
         self.sprites = Sprites(frame.manifest, images, self.lens)
         self.timings = Timings()
         self._figures = FigurePlacer(frame.manifest, self.lens, self.sprites)
+        self._silhouettes, self._lighting = Silhouettes(self.sprites), Lighting(self.lens)
         self._landscape: Landscape | None = None
         self._window: Size = (0, 0)
 
@@ -47,14 +49,14 @@ class Painter:
         """Whether the same frame would look different a moment later."""
         return self._landscape is not None and not self._landscape.settled
 
-    def paint(self, surface: Surface, frame: Frame, *, smoothly: bool) -> Picture:
+    def paint(self, surface: Surface, frame: Frame, stage: Rect, *, smoothly: bool) -> Picture:
         """Covers a surface. Unless `smoothly`, fog and roofs change at once."""
         started_ns = perf_counter_ns()
         self.sprites.begin_frame()
         if self._landscape is None or surface.size != self._window:
             self._landscape = Landscape(frame, surface.size, self.lens, self.sprites)
             self._window = surface.size
-        landscape, camera = self._landscape, Camera(self.lens, surface.size, frame)
+        landscape, camera = self._landscape, Camera(self.lens, surface.size, frame, stage)
         landscape.follow(frame, camera.window, smoothly=smoothly)
         scenery = landscape.standing_list().moved(*camera.shift)
         crowd = self._figures.place(frame, camera, landscape.vicinity.order, landscape.cutaway)
@@ -70,9 +72,8 @@ class Painter:
         )
         landscape.ground.draw(surface, camera.shift, landscape.progress)
         surface.fblits(queue.blits())
-        at = crowd.find(frame.hero.identity.entity_id)
-        if at is not None and (opacity := ghost_opacity(at, picture)):
-            surface.blit(*self._figures.ghost(crowd.placed(at), opacity))
+        self._lighting.draw(surface, picture)
+        self._silhouettes.draw(surface, picture)
         return picture
 
     def _merge(

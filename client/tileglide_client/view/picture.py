@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from pygame import Mask, Rect
@@ -19,16 +19,17 @@ from tileglide_client.view.shades import FULL
 from tileglide_client.view.sprites import Sprites
 from tileglide_protocol.commands import Target, WalkTo
 from tileglide_protocol.grid import Terrain, Tile
-from tileglide_protocol.records import Motion, SubLayer
+from tileglide_protocol.look import Tag
+from tileglide_protocol.records import Motion
 
-_PROJECTILE = int(Motion.PROJECTILE)
+_PROJECTILE, _PUSHABLE = int(Motion.PROJECTILE), int(Tag.PUSHABLE)
 # A click on overhead art looks for its base through this many more tiles of overhead art.
 _TALLEST_TOP = 2
 
 
 @dataclass(frozen=True, slots=True)
 class Picture:
-    """Good until the painter's next frame."""
+    """It holds only until the painter's next frame."""
 
     frame: Frame
     camera: Camera
@@ -38,11 +39,22 @@ class Picture:
     scenery: DrawList  # an entry for each standing piece
     crowd: PlacedActors
     smoothly: bool  # whether more frames follow soon, which can share any heavy work
+    shown_through: set[int] = field(default_factory=set)  # silhouettes, by place in the crowd
 
     @property
     def actors(self) -> list[Placed]:
         """Back to front. It is slow for a crowd."""
         return [self.crowd.placed(at) for at in range(len(self.crowd.actors))]
+
+    def hero_box(self) -> Rect | None:
+        """The part of the window that no card may cover: the hero and its label."""
+        hero, lens = self.frame.hero, self.lens
+        if self.frame.hero_state.is_watching:
+            return None
+        stature = self.frame.manifest.figures[hero.look.figure].stature_px * lens.figure_zoom
+        box = Rect(0, 0, round(max(stature, lens.tile_width)), round(stature + 12 * lens.mark_px))
+        x, y = self.camera.foot_of(hero)
+        return box.move_to(midbottom=(x, y + 6 * lens.mark_px))
 
     def covering(self, area: Rect, key: Key = ()) -> Iterator[tuple[TilePiece, Mask, Pixel]]:
         """The solid scenery in some of the window that is drawn after a key, front first."""
@@ -93,9 +105,7 @@ class Picture:
         return cell is not None and bool(cell.terrain & Terrain.BLOCKED)
 
     def _entity_at(self, x: int, y: int, cover: Key) -> Placed | None:
-        """The one whose pixel it is. Failing that, a click between two legs still counts."""
-        # A server that lists no game takes only creatures as targets.
-        layers = tuple(SubLayer) if self.frame.hud.game else (SubLayer.ACTOR,)
+        """The entity whose pixel it is. Failing that, a click between two legs still counts."""
         surfaces, lefts, tops = self.crowd.bodies
         under = [
             at
@@ -104,16 +114,19 @@ class Picture:
         ]
         near = [
             placed
-            for placed in map(self.crowd.placed, reversed(under))
-            if placed.key > cover
-            and placed.actor.look.sub_layer in layers
+            for at in reversed(under)
+            if ((placed := self.crowd.placed(at)).key > cover or at in self.shown_through)
             and not placed.actor.motion_flags & _PROJECTILE
             and placed.actor.identity != self.frame.hero.identity
             and placed.actor in self.frame.actors  # and is not a body that is fading away
         ]
         masks = self.sprites.masks
         exact = (each for each in near if _holds(masks[each.subject], each.body[1], x, y))
-        return next(exact, near[0] if near else None)
+        # A near miss of a crate means the floor beside it, since a push may be hard to undo.
+        roughly = (
+            each for each in near if each.key > cover and not each.actor.look.tags & _PUSHABLE
+        )
+        return next(exact, None) or next(roughly, None)
 
 
 def _holds(mask: Mask, corner: Pixel, x: int, y: int) -> bool:

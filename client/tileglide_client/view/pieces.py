@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from pygame import Rect
 
+from tileglide_client.view.art import Stub, Subject
 from tileglide_client.view.order import Key, Phase
 from tileglide_client.view.shades import FULL
-from tileglide_client.view.sprites import Stub, Subject
 from tileglide_protocol.grid import Cell, Tile
 
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tileglide_client.presentation.frame import Actor
+from tileglide_client.view.art import Subject, cel_of
 from tileglide_client.view.draw_list import Blit, DrawList, Integers
 from tileglide_client.view.order import ActorKeys, Key
-from tileglide_client.view.sprites import Subject, cel_of
 
 
 class Placed(NamedTuple):
@@ -36,6 +36,7 @@ class PlacedActors(NamedTuple):
     shadows: DrawList
     raised: NDArray[np.bool_]  # above the ground sheet
     glowing: NDArray[np.bool_]
+    tags: Integers
 
     def find(self, entity_id: int) -> int | None:
         """An entity's place in the columns, if it shows."""

@@ -8,7 +8,7 @@ from tileglide_protocol.manifest import Colour
 
 FULL = 15
 # From the lowest up: four each of opacity, clarity and light, then a wash.
-SHADE_BITS = 17
+SHADE_BITS = 16
 
 # Darkness is cool and lamplight is warm. Full light changes nothing.
 _LIGHT_RAMP = {
@@ -37,8 +37,8 @@ PLAIN = shade(255)
 
 # A wash is added to a shade: a colour that the art turns toward, by up to `WASH_LEVELS`.
 WASH_LEVELS = 4
-WHITE_WASH, RED_WASH, HOT_WASH = range(3)
-_WASHES = (255, 255, 255), (255, 70, 60), (255, 150, 40)
+WHITE_WASH, RED_WASH = range(2)
+_WASHES = (255, 255, 255), (255, 70, 60)
 
 
 def wash(colour: int, strength: float) -> int:

@@ -1,23 +1,28 @@
-"""Plays a frame's sounds. With no audio device it does nothing."""
+"""Plays a frame's sounds and music. With no audio device it does nothing."""
 
 import ctypes
 import io
 import os
 import struct
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from threading import Thread
 
 import pygame
 
 from tileglide_client.assets import Assets
-from tileglide_client.presentation.frame import Frame
+from tileglide_client.presentation.frame import Frame, Music
 
 _CHANNELS = 24
 # About 12 ms of sound: short enough to stay with the picture.
 _BUFFER_SAMPLES = 512
 # A small file can decode to a great deal, so these bound one sound, and all that are kept.
-_LONGEST_S, _MOST_KEPT_S = 60, 1200
+_LONGEST_S, _MOST_KEPT_S = 600, 1200
+# A sound that is longer than this would hold up a frame, so another thread decodes it.
+_QUICK_S = 5
+# The channels that are kept for music. A cross-fade needs two, and one within another, three.
+_MUSIC_CHANNELS = 3
 
 
 class Speaker:
@@ -27,26 +32,35 @@ class Speaker:
         self._assets = assets
         self._is_open: bool | None = None
         self._files: tuple[bytes, ...] = ()
-        self._decoded: dict[bytes, pygame.Sound | None] = {}
-        self._kept_s = 0.0
+        self._decoded: dict[bytes, pygame.Sound | None] = {}  # None while it is of no use
+        self._kept_s: dict[bytes, float] = {}
+        self._decoder: Thread | None = None
         self._complete_for: object = None
+        self._music: dict[bytes, int] = {}  # the channel of each piece that is playing
 
     def play(self, frame: Frame | None, volume: float) -> None:
         """Call it once for each frame, drawn or not. `volume` is from 0 to 1."""
-        game = frame and frame.hud.game
-        if frame is None or not game or not game.sounds or volume <= 0 or not self._open():
+        if frame is None or not frame.hud.game.sounds or volume <= 0 or not self._open():
+            self.stop_music()
             return
-        self._decode_ahead(game.sounds)
+        self._decode_ahead(frame.hud.game.sounds)
+        self._loop(frame.view.music, volume)
         for file, loudness, pan in frame.sounds:
             if (sound := self._sound(file)) and (channel := sound.play()):
                 loudness *= volume
                 channel.set_volume(loudness * min(1 - pan, 1), loudness * min(1 + pan, 1))
 
+    def stop_music(self) -> None:
+        """Silences the music, until `play` asks for it again."""
+        self._loop((), 0)
+
     def close(self) -> None:
         """Gives the device back."""
+        if self._decoder:
+            self._decoder.join()
         if self._is_open:
             pygame.mixer.quit()
-        self._is_open = False
+        self._is_open, self._music = False, {}
 
     def _open(self) -> bool:
         if self._is_open is None and _windows_has_no_device():
@@ -55,41 +69,73 @@ class Speaker:
             try:
                 with _alsa_hushed():
                     pygame.mixer.init(buffer=_BUFFER_SAMPLES)
-                pygame.mixer.set_num_channels(_CHANNELS)
+                pygame.mixer.set_num_channels(_CHANNELS + _MUSIC_CHANNELS)
+                pygame.mixer.set_reserved(_MUSIC_CHANNELS)
                 self._is_open = True
             except pygame.error:
                 self._is_open = False
         return self._is_open
 
+    def _loop(self, music: Sequence[Music], volume: float) -> None:
+        """Plays just these pieces. The frame has worked out the volume of each within its fade."""
+        wanted = dict(music[:_MUSIC_CHANNELS])
+        for file in self._music.keys() - wanted:
+            pygame.mixer.Channel(self._music.pop(file)).stop()
+        for file, loudness in wanted.items():
+            if file not in self._music and (sound := self._sound(file)):
+                self._music[file] = min({*range(_MUSIC_CHANNELS)} - {*self._music.values()})
+                pygame.mixer.Channel(self._music[file]).play(sound, loops=-1)
+            if file in self._music:
+                pygame.mixer.Channel(self._music[file]).set_volume(loudness * volume)
+
     def _decode_ahead(self, files: tuple[bytes, ...]) -> None:
         """Decodes one sound a frame, so that none has to be when it is due."""
         if files != self._files:
-            self._files, self._decoded, self._kept_s = files, {}, 0
+            self._files = files
+            for file in self._decoded.keys() - files:
+                self._forget(file)
         if self._complete_for != (state := (files, self._assets.revision)):
             waiting = (f for f in files if f not in self._decoded and self._assets.get(f))
-            if file := next(waiting, None):
-                self._sound(file)
+            due = next(waiting, None)
+            if due and sum(self._kept_s.values()) <= _MOST_KEPT_S - _LONGEST_S:
+                self._sound(due)
             else:
                 self._complete_for = state
 
     def _sound(self, file: bytes) -> pygame.Sound | None:
-        """None if it has not arrived, or is no use."""
+        """None if it has not arrived, is still being decoded, or is of no use."""
         if file not in self._decoded and (data := self._assets.get(file)):
             try:
-                self._decoded[file] = self._decode(data)
-            except (ValueError, pygame.error) as error:
+                self._start_decoding(file, data)
+            except ValueError as error:
                 self._decoded[file] = None
                 self._assets.fail(file, f"{error}")
         return self._decoded.get(file)
 
-    def _decode(self, data: bytes) -> pygame.Sound:
-        if _declared_seconds(data) > _LONGEST_S:
+    def _start_decoding(self, file: bytes, data: bytes) -> None:
+        if (seconds := _declared_seconds(data)) > _LONGEST_S:
             raise ValueError(f"the sound is longer than {_LONGEST_S} s")
-        if self._kept_s > _MOST_KEPT_S:
-            raise ValueError(f"the game's sounds are longer than {_MOST_KEPT_S} s in all")
-        sound = pygame.Sound(file=io.BytesIO(data))
-        self._kept_s += sound.get_length()
-        return sound
+        if seconds > _QUICK_S and self._decoder and self._decoder.is_alive():
+            return
+        while sum(self._kept_s.values()) + seconds > _MOST_KEPT_S:
+            self._forget(max(self._kept_s, key=self._kept_s.__getitem__))
+        self._decoded[file], self._kept_s[file] = None, seconds
+        if seconds > _QUICK_S:
+            self._decoder = Thread(target=self._decode, args=(file, data), daemon=True)
+            self._decoder.start()
+        else:
+            self._decode(file, data)
+
+    def _decode(self, file: bytes, data: bytes) -> None:
+        try:
+            self._decoded[file] = pygame.Sound(file=io.BytesIO(data))
+        except pygame.error as error:
+            self._assets.fail(file, f"{error}")
+
+    def _forget(self, file: bytes) -> None:
+        """Frees a sound. If it is playing, its channel holds it until it ends."""
+        self._decoded.pop(file, None)
+        self._kept_s.pop(file, None)
 
 
 def _windows_has_no_device() -> bool:

@@ -2,16 +2,17 @@
 
 from itertools import pairwise
 from math import ceil, floor
-from typing import NamedTuple
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 from pygame import Mask, Rect, Surface
 
+from tileglide_client.view.art import Art, Cel, Stub, Subject, art_bytes, cel_of
 from tileglide_client.view.cache import Cache, surface_bytes
 from tileglide_client.view.images import Images, excerpt
 from tileglide_client.view.lens import Lens
+from tileglide_client.view.outfits import Outfits
 from tileglide_client.view.shades import FULL, SHADE_BITS, multiply, shaded
 from tileglide_protocol import manifest as wire
 from tileglide_protocol.limits import MAX_SPRITE_PX
@@ -34,49 +35,6 @@ _STUB_RISE, _TALL_RISE = 0.25, 0.75
 _CUT_FACE_LIGHT = 0.6
 
 
-class Cel(NamedTuple):
-    """One cell of a figure's sheet."""
-
-    figure: int
-    clip: ClipKind
-    facing: int  # on screen, in eighths of a turn
-    frame: int
-
-
-class Stub(NamedTuple):
-    """A near wall's sprite with its top cut off."""
-
-    sprite: int
-    height: int  # from 0 for the lowest cut up to FULL for none
-
-
-# A tile's sprite number, a wall's stub, or a figure's cel.
-Subject = int | Stub | Cel
-
-
-def cel_number(
-    figure: NDArray[np.int64],
-    clip: NDArray[np.int64],
-    facing: NDArray[np.int64],
-    frame: NDArray[np.int64],
-) -> NDArray[np.int64]:
-    """Cels as single numbers, which are found in a cache in a third of the time."""
-    return figure << 24 | clip << 16 | facing << 8 | frame
-
-
-def cel_of(number: int) -> Cel:
-    """The inverse of `cel_number`."""
-    return Cel(number >> 24, ClipKind(number >> 16 & 0xFF), number >> 8 & 0xFF, number & 0xFF)
-
-
-class Art(NamedTuple):
-    """Pixels, and where they go relative to a foot point."""
-
-    surface: Surface
-    dx: int
-    dy: int
-
-
 _NOTHING = Art(Surface((0, 0), pygame.SRCALPHA), 0, 0)
 
 
@@ -86,6 +44,7 @@ class Sprites:
     def __init__(self, manifest: Manifest, images: Images, lens: Lens) -> None:
         self._manifest, self._images, self._lens = manifest, images, lens
         self._spent_bytes = 0
+        self.outfits = Outfits(manifest)
         self._cutouts = Cache(self._cut, art_bytes, _CUTOUT_CACHE_BYTES)
         self.tints = Cache(self._tint, art_bytes, _TINT_CACHE_BYTES)
         """Art by subject and shade."""
@@ -101,6 +60,7 @@ class Sprites:
     def begin_frame(self) -> None:
         """Renews the budget."""
         self._spent_bytes = 0
+        self.outfits.trim()
 
     def cutout(self, subject: Subject) -> Art:
         """A subject with no tint, whose pixels may be read."""
@@ -146,7 +106,9 @@ class Sprites:
         return self._tint((cel_of(key >> SHADE_BITS), key % 2**SHADE_BITS))
 
     def _mask(self, subject: Subject) -> Mask:
-        return pygame.mask.from_surface(self._cutouts[subject].surface)
+        is_outfit = isinstance(subject, Cel) and subject.figure >= len(self._manifest.figures)
+        # A tint may have made the whole figure faint.
+        return pygame.mask.from_surface(self._cutouts[subject].surface, 16 if is_outfit else 127)
 
     def _cut(self, subject: Subject) -> Art:
         if isinstance(subject, int):
@@ -185,6 +147,9 @@ class Sprites:
         return _fitted(surface, box)
 
     def _cut_figure(self, cel: Cel) -> Art:
+        if cel.figure >= len(self._manifest.figures):
+            art = self.outfits.bake(cel, self.cutout)
+            return art if self._afford(art_bytes(art)) else _NOTHING
         figure = self._manifest.figures[cel.figure]
         clip = next((each for each in figure.clips if each.kind == cel.clip), None)
         if clip is None:  # it has no art for a fall, so it is laid on its side
@@ -261,11 +226,6 @@ def _fitted(surface: Surface, box: Rect) -> Art:
     used = surface.get_bounding_rect()
     fitted = pygame.transform.scale_by(surface.subsurface(used), times)
     return Art(fitted, box.x + used.x * times, box.y + used.y * times)
-
-
-def art_bytes(art: Art) -> int:
-    """What a cache is charged for it."""
-    return surface_bytes(art.surface)
 
 
 def _mask_bytes(mask: Mask) -> int:

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 from pygame import Rect
 
+from tileglide_client.view.art import Art
 from tileglide_client.view.cutaway import Cutaway
 from tileglide_client.view.draw_list import DrawList, Integers
 from tileglide_client.view.fog import REMEMBERED, Fields
 from tileglide_client.view.order import Key
 from tileglide_client.view.pieces import TilePiece
 from tileglide_client.view.shades import FULL, shade
-from tileglide_client.view.sprites import Art, Sprites
+from tileglide_client.view.sprites import Sprites
 from tileglide_protocol.grid import Terrain
 from tileglide_protocol.limits import MIN_DEPTH
 
@@ -42,6 +43,8 @@ class Standing:
         self._list: DrawList | None = None
         self._stale: dict[TilePiece, None] = {}  # whose art is out of date, oldest first
         self._places: dict[TilePiece, int] = {}
+        self.edition = 0
+        """Goes up whenever what the pieces cover may have changed."""
 
     @property
     def settled(self) -> bool:
@@ -76,6 +79,7 @@ class Standing:
                 if piece.clarity != clarity or piece.opacity != opacity or piece.height != rise:
                     self._fading.append((len(self.pieces), clarity, opacity, rise))
                 self.pieces.append(piece)
+        self.edition += 1
         self.keys = [piece.key for piece in self.pieces]
         self.boxes = [piece.box for piece in self.pieces]
         self.ranks = np.fromiter([piece.rank for piece in self.pieces], np.int64)
@@ -101,6 +105,7 @@ class Standing:
                 self._stale[piece] = None
             if piece.clarity != clarity or piece.opacity != opacity or piece.height != rise:
                 self._fading.append((at, clarity, opacity, rise))
+        self.edition += bool(fading and not self._fading)
 
     def draw_list(self, showing: Mapping[int, int], allowance_bytes: float) -> DrawList:
         """An entry for each piece, in world pixels.

@@ -8,6 +8,7 @@ Tone = tuple[int, int, int]
 INK = (20, 16, 30)
 PAPER = (250, 242, 222)
 MUTED = (176, 176, 196)
+DISABLED = (116, 116, 138)
 GOLD = (252, 216, 80)
 GREEN = (98, 204, 112)
 RED = (236, 84, 72)

@@ -1,10 +1,12 @@
 """The one object that a shell draws with."""
 
+from functools import partial
+
 from pygame import BLEND_RGB_MULT, SRCALPHA, Rect, Surface
 
 from tileglide_client.assets import Assets
 from tileglide_client.input.menu import Choice
-from tileglide_client.presentation.frame import Frame
+from tileglide_client.presentation.frame import EffectKind, Frame
 from tileglide_client.presentation.scenery import Scenery
 from tileglide_client.view import theme
 from tileglide_client.view.annotations import (
@@ -13,18 +15,19 @@ from tileglide_client.view.annotations import (
     draw_hover,
     draw_server_tiles,
 )
+from tileglide_client.view.camera import is_framing, room_pixels
 from tileglide_client.view.effect_marks import EffectMarks
 from tileglide_client.view.images import Images
-from tileglide_client.view.interface.layout import Interface
-from tileglide_client.view.lens import choose_zoom
+from tileglide_client.view.interface.interface import Interface
+from tileglide_client.view.interface.stage import stage_of
+from tileglide_client.view.lens import Lens, choose_zoom, zoom_to_fit
 from tileglide_client.view.overlay import Overlay
 from tileglide_client.view.painter import Painter, Timings
 from tileglide_client.view.picture import Picture
 from tileglide_client.view.standing import FADE_US
 from tileglide_client.view.text.lettering import Lettering
 from tileglide_protocol.commands import Target, WalkTo
-from tileglide_protocol.manifest import MISSING_IMAGE
-from tileglide_protocol.records import Status
+from tileglide_protocol.manifest import MISSING_IMAGE, ClipKind
 
 # Images usually come well within this, and then no placeholder flashes by.
 _PATIENCE_US = 2_000_000
@@ -45,7 +48,8 @@ class View:
         self._images = Images(assets)
         self._zoom_steps = 0
         lettering = Lettering()
-        self._annotations, self._interface = Annotations(lettering), Interface(lettering)
+        self._annotations, self.interface = Annotations(lettering), Interface(lettering)
+        self._stage = Rect()
         self._effects = EffectMarks(lettering)
         self._failures, self._failed_us = 0, 0
         self._failures_for: object = None
@@ -74,11 +78,6 @@ class View:
         """The zoom that was asked for, or None while it suits itself to the map and the window."""
         return self._wanted_zoom
 
-    @property
-    def typing_rect(self) -> Rect | None:
-        """Where the last frame drew the line being typed, for an input method's candidates."""
-        return self._interface.typing_rect
-
     def set_zoom(self, zoom: float | None) -> None:
         """Takes the nearest zoom that is possible, from the next frame on."""
         self._wanted_zoom, self._zoom_steps, self._prepared_for = zoom, 0, None
@@ -89,7 +88,7 @@ class View:
 
     def button_at(self, x: int, y: int) -> str | None:
         """The button at a pixel of the last frame drawn: "" on a bare panel, None on the world."""
-        spot = self._interface.hotspot_at((x, y))
+        spot = self.interface.hotspot_at((x, y))
         return None if spot is None else spot.button
 
     def pick(self, x: int, y: int) -> WalkTo | Target | None:
@@ -111,10 +110,17 @@ class View:
             smoothly = 0 <= frame.now_us - self._last_us <= FADE_US
             self._last_us = frame.now_us
         fading = frame is not None and self._painter is not None and self._painter.fading
-        fading |= frame is not None and not self._interface.settled
+        fading |= frame is not None and not self.interface.settled
+        fading |= frame is not None and any(e.kind is EffectKind.WIND_UP for e in frame.effects)
         # `frame.changed` compares with the frame before, which a shell need not have drawn.
         world = frame and (frame.appearance(), self._trouble(frame))
-        drawn = surface.size, self._painter_for, world, overlay.appearance()
+        drawn = (
+            surface.size,
+            self._painter_for,
+            world,
+            overlay.appearance(),
+            self.interface.revision,
+        )
         if drawn == self._drawn and not fading and not force:
             return False
         self._drawn = drawn
@@ -124,9 +130,9 @@ class View:
         if frame is None or self._painter is None:
             canvas.fill(theme.INK)
         else:
-            self._picture = self._painter.paint(canvas, frame, smoothly=smoothly)
+            self._picture = self._painter.paint(canvas, frame, self._stage, smoothly=smoothly)
             self._annotate(canvas, self._picture, overlay)
-        self._interface.draw(canvas, self._picture, overlay, self._trouble(frame) if frame else "")
+        self.interface.draw(canvas, self._picture, overlay, self._trouble(frame) if frame else "")
         if canvas is not surface:
             surface.blit(canvas, (0, 0))
         return True
@@ -137,7 +143,7 @@ class View:
             self._scenery, self._revision, self._images_us = frame.scenery, None, frame.now_us
         if not self._assets.loading or frame.now_us - self._images_us >= _PATIENCE_US:
             if self._revision != (revision := self._assets.revision):
-                self._interface.forget_art()
+                self.interface.forget_art()
             self._revision, self._images_us = revision, frame.now_us
         return self._revision is not None
 
@@ -155,22 +161,33 @@ class View:
         return f"{images} could not be loaded. Plain shapes stand in."
 
     def _prepare_painter(self, frame: Frame, surface: Surface) -> None:
-        circumstances = frame.scenery, self._revision, surface.size
+        view = frame.view
+        if view.framing:
+            self._stage = stage_of(surface.size, frame)
+        room = is_framing(view) and (round(view.width), round(view.height), self._stage)
+        circumstances = frame.scenery, self._revision, surface.size, room
         if circumstances == self._prepared_for and not self._zoom_steps:
             return
         self._prepared_for = circumstances
         zoom = choose_zoom(frame.manifest, surface.size, self._wanted_zoom, self._zoom_steps)
-        if self._zoom_steps:
-            self._wanted_zoom, self._zoom_steps = zoom, 0
+        if self._zoom_steps and not room:
+            self._wanted_zoom = zoom
+        self._zoom_steps = 0
+        if room:
+            zoom = zoom_to_fit(frame.manifest, partial(self._fits_stage, frame))
         needs = frame.scenery, self._revision, zoom
         if needs != self._painter_for:
             self._painter, self._painter_for = Painter(frame, self._images, zoom), needs
 
+    def _fits_stage(self, frame: Frame, lens: Lens) -> bool:
+        width, height = room_pixels(lens, frame)
+        return width <= self._stage.width and height <= self._stage.height
+
     def _annotate(self, canvas: Surface, picture: Picture, overlay: Overlay) -> None:
         frame, pointer = picture.frame, overlay.pointer
-        if frame.hero.look.status & Status.FALLEN:
+        if frame.hero.look.pose is ClipKind.FALLEN and not frame.hero_state.is_watching:
             canvas.fill(_FALLEN_TINT, special_flags=BLEND_RGB_MULT)
-        if pointer is not None and not overlay.menu.is_open and self.button_at(*pointer) is None:
+        if pointer is not None and self.button_at(*pointer) is None:
             draw_hover(canvas, picture, pointer)
         if frame.destination is not None and not overlay.bare:
             draw_destination(canvas, picture, frame.destination)

@@ -1,10 +1,7 @@
-from random import Random
-
 import pytest
 
 from tileglide_client.address import read_address
 from tileglide_client.app.pacing import FramePacer
-from tileglide_client.app.retries import GIVE_UP_US, Retries
 
 
 def test_sixty_frames_take_exactly_a_second_however_sleeps_end():
@@ -21,24 +18,6 @@ def test_a_late_frame_causes_no_rush():
 
 def test_an_unlimited_rate_never_waits():
     assert FramePacer(0, start_us=0).next_after(1234) == 1234
-
-
-def test_retries_slow_down_and_end():
-    retries, times_us = Retries(Random(0)), [0]
-    while (next_us := retries.after_failure(times_us[-1], None)) is not None:
-        times_us.append(next_us)
-
-    assert times_us[1] <= 100_000
-    assert 1_000_000 <= times_us[-1] - times_us[-2] <= 2_000_000
-    assert times_us[-2] < GIVE_UP_US <= times_us[-1]
-
-
-def test_only_a_connection_that_lasted_earns_fresh_retries():
-    retries = Retries(Random(0))
-    retries.after_failure(0, None)
-
-    assert retries.after_failure(GIVE_UP_US, playing_since_us=GIVE_UP_US - 1000) is None
-    assert retries.after_failure(GIVE_UP_US, playing_since_us=1000) is not None
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,17 @@ from typing import NamedTuple
 import pygame
 from pygame import Rect, Surface
 
+from tileglide_client.input.keys import USE
 from tileglide_client.input.menu import Choice
+from tileglide_client.presentation.frame import Frame
 from tileglide_client.view import theme
 from tileglide_client.view.interface.style import SMALL, TEXT, Card, Hotspot, Style, put
 from tileglide_client.view.overlay import Overlay
-from tileglide_protocol.extensions import Feature, GameInfo
+from tileglide_protocol.game_info import Feature
+from tileglide_protocol.panels import PanelPlace
 
-_STOCK_ACTIONS = {"strike": "Strike", "throw": "Throw", "cast": "Cast"}
+MORE_BUTTON, RUN_BUTTON = "more-actions", "run-switch"
+_WIDEST_LABEL = 160
 
 
 class KeyButton(NamedTuple):
@@ -22,23 +26,31 @@ class KeyButton(NamedTuple):
     label: str
     key: str
     lit: bool = False
+    is_dimmed: bool = False
 
 
-def action_buttons(game: GameInfo | None, overlay: Overlay) -> tuple[KeyButton, ...]:
-    """A server that lists no game has the stock actions."""
-    if game is None:
-        return tuple(KeyButton(*each, overlay.key(each[0])) for each in _STOCK_ACTIONS.items())
-    return tuple(
-        KeyButton(name := f"action-{at}", each.label, overlay.key(name, each.key.capitalize()))
-        for at, each in enumerate(game.actions)
-    )
+def action_buttons(frame: Frame, overlay: Overlay) -> tuple[KeyButton, ...]:
+    """The game's actions. Space's button says what Space would do now."""
+    state, actions, buttons = frame.hero_state, frame.hud.game.actions, []
+    if state.is_watching:
+        actions = tuple(each for each in actions if not state.unavailable >> each.bit & 1)
+    for action in actions:
+        name, prompt = f"action:{action.name}", state.prompt * (1 << action.bit == USE.flags)
+        is_dimmed = bool(state.unavailable >> action.bit & 1) and not prompt
+        key = overlay.key(name, action.key.capitalize())
+        buttons.append(KeyButton(name, prompt or action.label, key, bool(prompt), is_dimmed))
+    if state.prompt and not any(each.lit for each in buttons):
+        buttons.append(KeyButton(USE.name, state.prompt, overlay.key(USE.name), lit=True))
+    return tuple(buttons)
 
 
-def client_buttons(game: GameInfo | None, overlay: Overlay) -> tuple[KeyButton, ...]:
-    """Those that open something."""
+def client_buttons(frame: Frame, overlay: Overlay, *, has_more: bool) -> tuple[KeyButton, ...]:
+    """The buttons that open something. With `has_more`, some panel has found no room."""
+    drawers = (each for each in frame.panels if each.place is PanelPlace.DRAWER)
     labels = {
-        "chat": "Chat" if game and game.features & Feature.CHAT else "",
-        "players": "Players" if game else "",
+        "panels": next((each.title or "More" for each in drawers), "More" * has_more),
+        "chat": "Chat" if frame.hud.game.features & Feature.CHAT else "",
+        "players": "Players",
         "map": "Map",
         "help": "Help",
         "menu": "Menu",
@@ -46,42 +58,77 @@ def client_buttons(game: GameInfo | None, overlay: Overlay) -> tuple[KeyButton, 
     return tuple(KeyButton(name, text, overlay.key(name)) for name, text in labels.items() if text)
 
 
-def netcode_buttons(overlay: Overlay) -> tuple[KeyButton, ...]:
-    """Those that show what the netcode does. Switches that are on are lit."""
-    switches = {"interpolation": Choice.INTERPOLATION, "netgraph": Choice.NETGRAPH}
-    buttons = [
-        KeyButton(name, choice.value, overlay.key(name), overlay.shows(choice))
-        for name, choice in switches.items()
-    ]
-    if overlay.net_name is not None:
-        label = f"Network: {overlay.net_name}"
-        buttons.append(KeyButton("next-net", label, overlay.key("next-net")))
+def switch_buttons(frame: Frame, overlay: Overlay) -> tuple[KeyButton, ...]:
+    """Running, and the switches that show what the netcode does. Those that are on are lit."""
+    buttons = [KeyButton(RUN_BUTTON, "Run", overlay.key("run"), overlay.always_runs)]
+    if frame.hud.game.features & Feature.LAB_BUTTONS:
+        switches = {"interpolation": Choice.INTERPOLATION, "netgraph": Choice.NETGRAPH}
+        buttons += (
+            KeyButton(name, choice.value, overlay.key(name), overlay.shows(choice))
+            for name, choice in switches.items()
+        )
+        if overlay.net_name is not None:
+            label = f"Network: {overlay.net_name}"
+            buttons.append(KeyButton("next-net", label, overlay.key("next-net")))
     return tuple(buttons)
 
 
+def action_bar(
+    style: Style, buttons: Sequence[KeyButton], widest: int, most_rows: int, page: int
+) -> Card:
+    """The actions, a page at a time if they need more rows than that."""
+    pad, pages = style.px(4), list[list[KeyButton]]([[]])
+    more = KeyButton(MORE_BUTTON, "More", "")
+    widths = {each: _face(style, each, widest, prominent=True).width for each in (*buttons, more)}
+
+    def fits(*shown: KeyButton) -> bool:
+        return len(_rows([widths[each] for each in shown], widest, pad)) <= most_rows
+
+    if fits(*buttons):
+        return button_bar(style, buttons, widest, prominent=True)
+    for button in buttons:
+        if pages[-1] and not fits(*pages[-1], button, more):
+            pages.append([])
+        pages[-1].append(button)
+    return button_bar(style, [*pages[page % len(pages)], more], widest, prominent=True)
+
+
 def button_bar(style: Style, buttons: Sequence[KeyButton], widest: int, prominent: bool) -> Card:
-    """In as few rows as fit. A `prominent` bar has larger buttons, each on a plate."""
+    """Buttons in as few rows as fit. A `prominent` bar has larger ones, each on a plate."""
     pad = style.px(4 if prominent else 2)
-    faces = [_face(style, button, prominent=prominent) for button in buttons]
-    rows: list[list[Rect]] = [[]]
-    left = top = pad
-    for face in faces:
-        if rows[-1] and left + face.width + pad > widest:
-            rows.append([])
-            left, top = pad, top + face.height + pad
-        rows[-1].append(face.get_rect(topleft=(left, top)))
-        left += face.width + pad
-    card = theme.panel(max(row[-1].right for row in rows) + pad, rows[-1][0].bottom + pad)
-    areas = [area.move((card.width - pad - row[-1].right) // 2, 0) for row in rows for area in row]
+    faces = [_face(style, button, widest, prominent=prominent) for button in buttons]
+    rows, pitch = _rows([face.width for face in faces], widest, pad), faces[0].height + pad
+    card = theme.panel(
+        max(sum(row) + pad * (len(row) + 1) for row in rows), len(rows) * pitch + pad
+    )
+    areas = []
+    for number, row in enumerate(rows):
+        left = (card.width - sum(row) - pad * (len(row) - 1)) // 2
+        for width in row:
+            areas.append(Rect(left, pad + number * pitch, width, pitch - pad))
+            left += width + pad
     card.fblits(list(zip(faces, areas, strict=True)))
     spots = (Hotspot(area, each.name) for area, each in zip(areas, buttons, strict=True))
     return Card(card, tuple(spots))
 
 
-def _face(style: Style, button: KeyButton, *, prominent: bool) -> Surface:
+def _rows(widths: list[int], widest: int, pad: int) -> list[list[int]]:
+    rows: list[list[int]] = [[]]
+    for width in widths:
+        if rows[-1] and sum(rows[-1]) + width + pad * (len(rows[-1]) + 2) > widest:
+            rows.append([])
+        rows[-1].append(width)
+    return rows
+
+
+def _face(style: Style, button: KeyButton, widest: int, *, prominent: bool) -> Surface:
     gap, height = style.px(7 if prominent else 4), style.px(34 if prominent else 24)
     tone = theme.PAPER if prominent or button.lit else theme.MUTED
-    text = style.line(button.label, TEXT if prominent else SMALL - 1, tone, within=style.px(160))
+    within = min(style.px(_WIDEST_LABEL), widest // (2 if prominent else 4))
+    size = TEXT if prominent else SMALL - 1
+    text = style.line(
+        button.label, size, theme.DISABLED if button.is_dimmed else tone, within=within
+    )
     cap = style.key_cap(button.key, lit=button.lit) if button.key else None
     left = gap + (cap.width + gap if cap else 0)
     face = Surface((left + text.width + gap + style.px(2), height), pygame.SRCALPHA)

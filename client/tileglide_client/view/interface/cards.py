@@ -22,17 +22,17 @@ from tileglide_client.view.overlay import Playback
 from tileglide_client.view.theme import Tone
 
 MAP_TITLE, MAP_RIM = 24, 4
-_BANNER_LINES = 6
+BANNER_WIDTH = 760
 _MENU_WIDTH, _MENU_ROW = 340, 30
 _HELP_COLUMN, _HELP_ROW = 270, 24
 _CONSOLE_LINES = 12
 _SEEK_STOPS = 100
 
 
-def banner(style: Style, text: str, size: int, tone: Tone, widest: int) -> Card:
-    """A message, wrapped to fit a width."""
+def banner(style: Style, text: str, size: int, tone: Tone, room: tuple[int, int]) -> Card:
+    """A message, wrapped to fit some room."""
     pad, pitch = style.px(PAD + 2), style.pitch(size)
-    lines = style.paragraph(text, widest - 2 * pad, _BANNER_LINES, size, tone)
+    lines = style.paragraph(text, room[0] - 2 * pad, (room[1] - pad) // pitch, size, tone)
     card = theme.panel(max(line.width for line in lines) + 2 * pad, pitch * len(lines) + pad)
     for row, line in enumerate(lines):
         put(card, line, center=(card.width // 2, (pad + pitch) // 2 + row * pitch))
@@ -55,10 +55,13 @@ def map_frame(style: Style, title: str, size: tuple[int, int]) -> Card:
     return Card(card, (Hotspot(card.get_rect(), "map"),))
 
 
-def menu_card(style: Style, title: str, rows: Sequence[Row], selected: int, tallest: int) -> Card:
+def menu_card(
+    style: Style, title: str, rows: Sequence[Row], selected: int, room: tuple[int, int]
+) -> Card:
     """If the rows do not fit, it shows the page with the selected one, and arrows to the others."""
     width, pad, head, pitch = map(style.px, (_MENU_WIDTH, PAD + 2, 52, _MENU_ROW))
-    fitting = max((tallest - head - pad) // pitch, 3)
+    width = min(width, room[0])
+    fitting = max((room[1] - head - pad) // pitch, 3)
     per_page = fitting if len(rows) <= fitting else fitting - 1
     first = selected // per_page * per_page
     card = theme.panel(width, head + min(len(rows), fitting) * pitch + pad)
@@ -70,7 +73,9 @@ def menu_card(style: Style, title: str, rows: Sequence[Row], selected: int, tall
         if number == selected:
             style.highlight(card, area)
         tone = theme.GOLD if number == selected else theme.PAPER
-        label = style.line(row.label, TEXT + 2, tone, within=area.width * 3 // 5)
+        label = style.line(
+            row.label, TEXT + 2, tone, within=area.width * 3 // 5 if row.value else area.width - pad
+        )
         put(card, label, midleft=(area.left + pad, area.centery))
         tone = {"on": theme.GREEN, "off": theme.MUTED}.get(row.value.lower(), theme.ICE)
         value = style.line(row.value, TEXT + 2, tone, within=area.width - label.width - 3 * pad)
@@ -110,7 +115,7 @@ def help_card(style: Style, keys: Sequence[tuple[str, str]], room: tuple[int, in
         middle = head + number % per_column * pitch + pitch // 2
         put(card, style.key_cap(key), midright=(left - pad // 2, middle))
         put(card, style.line(meaning, SMALL, within=column * 3 // 5), midleft=(left, middle))
-    return Card(card)
+    return Card(card, (Hotspot(card.get_rect(), "help"),))
 
 
 def console_card(style: Style, typed: str, log: Sequence[str], width: int) -> Card:

@@ -1,5 +1,6 @@
 """The minimap and the region map: a pixel for each tile seen, dimmed where it is remembered."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,8 +17,9 @@ from tileglide_client.view.fog import REMEMBERED
 from tileglide_client.view.lens import Size
 from tileglide_client.view.picture import Picture
 from tileglide_client.view.sprites import Sprites
-from tileglide_protocol.grid import Cell, Projection, Terrain, Tile
-from tileglide_protocol.records import Status, SubLayer
+from tileglide_protocol.grid import OFFSETS, Cell, Projection, Terrain, Tile
+from tileglide_protocol.look import SubLayer, Tag
+from tileglide_protocol.manifest import ClipKind
 
 # The minimap's scale: a tile is about this many pixels wide.
 _MINIMAP_TILE_PX = 6
@@ -31,7 +33,16 @@ _MOST_BLENDS = 8192
 _WARP, _DOOR = int(Terrain.WARP), int(Terrain.DOOR)
 _WARP_TONE = (200, 140, 255)
 _REMEMBERED_ALPHA = round(255 * REMEMBERED)
-_FALLEN = int(Status.FALLEN)
+_HERO, _FOE = int(Tag.HERO), int(Tag.FOE)
+_SIDES = _HERO | _FOE
+# By an actor's tags and whether it has fallen. The shapes differ too, for colour-blind players.
+_DOTS = {
+    (0, False): (theme.PAPER, "disc"),
+    (_FOE, False): (theme.RED, "diamond"),
+    (_SIDES, False): (theme.RED, "diamond"),
+    (_HERO, True): (theme.ICE, "ring"),
+    (_HERO, False): (theme.ICE, "disc"),
+}
 
 
 @dataclass(slots=True)
@@ -116,18 +127,16 @@ class Chart:
         else:
             terrain = drawn.terrain
         surface, radius = terrain.copy(), max(round(tile_px / 3), 2)
-        shown = [
-            (actor.tile, bool(actor.look.name))
-            for actor in frame.actors
-            if actor.look.sub_layer is SubLayer.ACTOR and not actor.look.status & _FALLEN
-        ]
-        # A client is not told who is hostile, so no dot is red.
-        for tone, dot_radius, tiles in (
-            (theme.PAPER, radius, [tile for tile, is_named in shown if not is_named]),
-            (theme.ICE, radius, [tile for tile, is_named in shown if is_named]),
-            (theme.GOLD, radius + 1, [frame.hero.tile]),
-        ):
-            dot = _dot(tone, dot_radius)
+        marked = defaultdict(list)
+        for actor in frame.actors:
+            if actor.look.sub_layer is SubLayer.ACTOR and actor.identity != frame.hero.identity:
+                marked[actor.look.tags & _SIDES, actor.look.pose is ClipKind.FALLEN].append(
+                    actor.tile
+                )
+        marks = [(_dot(*_DOTS[kind], radius), marked[kind]) for kind in _DOTS]
+        if not frame.hero_state.is_watching:
+            marks.append((_dot(theme.GOLD, "disc", radius + 1), [frame.hero.tile]))
+        for dot, tiles in marks:
             left, top = (size[0] - dot.width) / 2, (size[1] - dot.width) / 2
             offsets = [(x - centre[0], y - centre[1]) for x, y, _ in tiles]
             if self._isometric:
@@ -211,10 +220,16 @@ def _offsets(size: Size, tile_px: float, isometric: bool) -> NDArray[np.int32]:
 
 
 @lru_cache(maxsize=16)
-def _dot(tone: theme.Tone, radius: int) -> Surface:
-    dot = Surface((2 * radius + 2, 2 * radius + 2), pygame.SRCALPHA)
-    pygame.draw.circle(dot, theme.INK, (radius + 1, radius + 1), radius + 1)
-    pygame.draw.circle(dot, tone, (radius + 1, radius + 1), radius)
+def _dot(tone: theme.Tone, shape: str, radius: int) -> Surface:
+    reach = radius + 1 + (shape != "disc")
+    dot = Surface((2 * reach + 1, 2 * reach + 1), pygame.SRCALPHA)
+    for colour, size in ((theme.INK, reach), (tone, reach - 1)):
+        if shape == "diamond":
+            corners = [(reach + x * size, reach + y * size) for x, y in OFFSETS[::2]]
+            pygame.draw.polygon(dot, colour, corners)
+        else:
+            is_hollow = shape == "ring" and colour is tone
+            pygame.draw.circle(dot, colour, (reach, reach), size, is_hollow)
     return dot
 
 

@@ -1,7 +1,13 @@
-"""Places the cards in the window, and remembers where, so that a pixel can name a button."""
+"""Decides where each card goes, so that none covers the hero or another card.
+
+Cards take their turns by importance. Each has an anchor, and goes to the free rectangle that best
+weighs nearness to that against how much of the card would show. Panels shrink and scroll.
+"""
 
 from collections.abc import Callable
-from typing import TypeVarTuple
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple, TypeVarTuple
 
 import pygame
 from pygame import Rect, Surface
@@ -11,285 +17,393 @@ from tileglide_client.presentation.frame import Frame
 from tileglide_client.view import theme
 from tileglide_client.view.interface import cards
 from tileglide_client.view.interface.buttons import (
+    action_bar,
     action_buttons,
     button_bar,
     client_buttons,
-    netcode_buttons,
+    switch_buttons,
 )
-from tileglide_client.view.interface.chart import Chart
-from tileglide_client.view.interface.conversation import chat_card, dialogue_card, players_card
-from tileglide_client.view.interface.status import inventory_card, status_card, status_rows
-from tileglide_client.view.interface.style import (
-    LARGE,
-    PAD,
-    SMALL,
-    TEXT,
-    Card,
-    Hotspot,
-    Style,
-    scale_for,
-)
-from tileglide_client.view.lens import Pixel
-from tileglide_client.view.netgraph import Netgraph
+from tileglide_client.view.interface.conversation import chat_card, players_card
+from tileglide_client.view.interface.panel_card import PanelView, panel_card
+from tileglide_client.view.interface.scrolling import Scrolling
+from tileglide_client.view.interface.space import Anchor, FreeSpace, anchored
+from tileglide_client.view.interface.style import LARGE, PAD, TEXT, Card, Style
+from tileglide_client.view.lens import Size
 from tileglide_client.view.overlay import Overlay
 from tileglide_client.view.picture import Picture
-from tileglide_client.view.text.lettering import Lettering
-from tileglide_protocol.records import Status
+from tileglide_protocol.panels import Panel, PanelPlace
 
 _Values = TypeVarTuple("_Values")
-_Maps = tuple[Surface | None, Surface | None]
 
-_MINIMAP, _COMPACT_MINIMAP = (184, 100), (128, 64)
-_LARGEST_REGION_MAP = (960, 540)
-# A smaller window shows only the world.
-_LEAST_WINDOW = (160, 120)
-# Messages go between the top cards if they have this much width there, and under them if not.
-_LEAST_BANNER = 280
-_FALLEN = "You have fallen"
+_GAP = 4
+_CLEARING = (120, 40)
+_LEAST_PANEL, _LEAST_MESSAGE, _LEAST_CHAT = (170, 90), (200, 36), (220, 40)
+_TALLEST_PANEL = 480
 _CHAT_WIDTH, _CHAT_ROWS, _COMPACT_CHAT_ROWS = 400, 6, 3
+# A window that is lower than this has one row of actions at a time.
+_LOW_WINDOW_PX = 420
+_MIDDLE = (PanelPlace.CENTRE, PanelPlace.DRAWER, PanelPlace.BOTTOM)
+_TURNS = (PanelPlace.CORNER, *_MIDDLE, PanelPlace.TOP, PanelPlace.BANNER, PanelPlace.SIDE)
 
 
-class Interface:
-    """Draws an overlay, with or without a world under it."""
+class Squeeze(IntEnum):
+    """What gives way to the panel that has the keys, in a window that is short of room."""
 
-    def __init__(self, lettering: Lettering) -> None:
-        self._style, self._netgraph = Style(1, lettering), Netgraph(lettering)
-        self._chart: Chart | None = None
-        self._kept: dict[str, tuple[object, Card]] = {}
-        self._placed: list[tuple[Card, Rect]] = []  # back to front
-        self._placed_for: object = None
+    NOTHING = 0
+    MINIMAP = 1
+    CORNER = 2
+
+
+class Placed(NamedTuple):
+    """A card in the window."""
+
+    slot: str
+    card: Card
+    area: Rect
+
+
+@dataclass
+class Memory:
+    """What outlasts one layout: the cards that were made, and what the player has scrolled."""
+
+    cards: dict[str, tuple[object, Card]] = field(default_factory=dict)
+    scrolling: dict[str, Scrolling] = field(default_factory=dict)  # by slot
+    action_page: int = 0
+
+    def card(
+        self, slot: str, style: Style, make: Callable[[Style, *_Values], Card], *values: *_Values
+    ) -> Card:
+        """A card, made again only if the values differ from the last for its slot."""
+        kept, key = self.cards.get(slot), (style.scale, values)
+        if kept is None or kept[0] != key:
+            kept = self.cards[slot] = key, make(style, *values)
+            surface = kept[1].surface
+            if surface.width and surface.get_at(surface.get_rect().center).a == 255:
+                surface.set_alpha(255, pygame.RLEACCEL)  # copied, not blended
+        return kept[1]
+
+
+class Surroundings(NamedTuple):
+    """What a layout must fit round."""
+
+    room: Rect
+    hero: Rect | None  # None if there is no hero to see
+    is_hero_still: bool  # whether the camera holds it there. If not, only middle panels avoid it
+    live: dict[str, Size]  # by slot: the maps and the netgraph, which are drawn afresh
+
+
+class Layout:
+    """One arrangement of the cards. With `has_more`, it offers a button for those left out."""
+
+    def __init__(
+        self,
+        style: Style,
+        memory: Memory,
+        around: Surroundings,
+        overlay: Overlay,
+        squeeze: Squeeze,
+        *,
+        has_more: bool,
+    ) -> None:
+        self.placed: list[Placed] = []
+        """Back to front."""
+        self.left_out: set[str] = set()
+        """The panels that found no room."""
+        self.scrolled: set[str] = set()
+        """The panels that show only in part."""
+        self.is_focus_cramped = False
         self.typing_rect: Rect | None = None
-        """Where the last frame drew the line being typed."""
+        self._style, self._memory, self._around, self._overlay = style, memory, around, overlay
+        self._squeeze, self._has_more = squeeze, has_more
+        self._room = self._above_bars = around.room
+        self._free = FreeSpace(around.room)
+        if around.hero and around.is_hero_still:
+            self._free = self._free.without(self._clearing(around.hero))
+        self._clear_of_controls = self._free
 
-    @property
-    def settled(self) -> bool:
-        """Whether the same frame would look the same a moment later."""
-        return self._chart is None or self._chart.settled
-
-    def forget_art(self) -> None:
-        """Makes the maps take their colours afresh."""
-        self._chart = None
-
-    def hotspot_at(self, pixel: Pixel) -> Hotspot | None:
-        """What the last frame drew of the interface at a pixel. None where the world shows."""
-        for card, area in reversed(self._placed):
-            if card.is_solid and area.collidepoint(pixel):
-                spots = (each._replace(area=each.area.move(area.topleft)) for each in card.hotspots)
-                return next((s for s in spots if s.area.collidepoint(pixel)), Hotspot(Rect()))
-        return None
-
-    def draw(
-        self, surface: Surface, picture: Picture | None, overlay: Overlay, trouble: str
-    ) -> None:
-        """Draws every card that is due. `trouble` is a message of the view's own."""
-        if surface.width < _LEAST_WINDOW[0] or surface.height < _LEAST_WINDOW[1]:
-            self._placed, self._placed_for = [], None
-            return
-        if self._style.scale != (scale := scale_for(surface.size)):
-            self._style = Style(scale, self._style.lettering)
-        room = surface.get_rect().inflate([-2 * self._style.px(PAD)] * 2)
-        maps = self._maps(room, picture, overlay) if picture else (None, None)
-        shown = picture and (_hud_values(picture.frame), picture.sprites)
-        if self._placed_for != (state := (room, shown, maps, overlay.appearance(), trouble)):
-            self._placed, self._placed_for, self.typing_rect = [], state, None
-            self._lay_out(room, picture, overlay, maps, trouble)
-        surface.fblits([(card.surface, area) for card, area in self._placed])
-        if overlay.pointer is not None:
-            self._draw_hover(surface, room, overlay.pointer)
-
-    def _maps(self, room: Rect, picture: Picture, overlay: Overlay) -> _Maps:
-        """The minimap and the region map, if they show. Each is a new surface when it changes."""
-        style, minimap, region_map = self._style, None, None
-        if overlay.bare and not overlay.shows(Choice.REGION_MAP):
-            self._chart = None
-            return None, None
-        if self._chart is None or self._chart.scenery is not picture.frame.scenery:
-            self._chart = Chart(picture.frame)
-        if not overlay.bare:
-            width, height = _COMPACT_MINIMAP if style.is_compact else _MINIMAP
-            minimap = self._chart.minimap(picture, (style.px(width), style.px(height)), style.scale)
-        if overlay.shows(Choice.REGION_MAP):
-            width, height = map(style.px, _LARGEST_REGION_MAP)
-            size = min(room.w * 3 // 4, width), min(room.h * 2 // 3, height)
-            region_map = self._chart.region_map(picture, size)
-        return minimap, region_map
-
-    def _lay_out(
-        self, room: Rect, picture: Picture | None, overlay: Overlay, maps: _Maps, trouble: str
-    ) -> None:
-        style, (minimap, region_map) = self._style, maps
-        free, messages = room.copy(), room.copy()
+    def arrange(self, picture: Picture | None, trouble: str) -> "Layout":
+        """Places every card that is due. `trouble` is a message of the view's own."""
+        overlay, live = self._overlay, self._around.live
         frame = None if picture is None or overlay.bare else picture.frame
-        if picture is None:
-            messages.top = room.centery - 2 * style.px(PAD)
-        elif frame is not None:
-            messages = self._place_top(room, picture, minimap)
-            free.height = self._place_bottom(room, frame, overlay) - room.top
-        if overlay.shows(Choice.NETGRAPH):
-            graph = Card(self._netgraph.render(overlay.diagnostics), is_solid=False)
-            self._place(graph, bottomright=free.bottomright)
-        if picture and region_map:
-            self._place_map("region", picture.frame, region_map, center=room.center)
-        if frame is not None:
-            self._place_conversation(free, room, frame, overlay)
-        self._place_messages(messages, frame, overlay, trouble)
-        self._place_modal(room, frame, overlay)
+        if picture and frame:
+            self._place_bars(frame)
+            if overlay.chat is not None:
+                self._place_chat(frame)
+            self._clear_of_controls = self._free
+            self._place_panels(picture)
+        self._place_messages(frame, trouble, has_world=picture is not None)
+        if frame and overlay.chat is None:
+            self._place_chat(frame)
+        if frame and overlay.shows(Choice.PLAYERS):
+            players = frame.hud.players
 
-    def _place_top(self, room: Rect, picture: Picture, minimap: Surface | None) -> Rect:
-        """The status cards and the minimap. Returns the room that is left for messages."""
-        style, frame, gap = self._style, picture.frame, self._style.px(4)
-        left = Rect(room.topleft, (0, 0))
-        if rows := status_rows(frame):
-            card = self._card("status", status_card, rows, room.height * 3 // 5)
-            left = self._place(card, topleft=room.topleft).inflate(0, 2 * gap)
-        if items := frame.hud.inventory:
-            card = self._card("inventory", inventory_card, items, picture.sprites, room.height // 4)
-            below = self._place(card, topleft=left.bottomleft)
-            left = left if rows else below
-        right = Rect(room.topright, (0, 0))
-        if minimap and left.width + minimap.width + 4 * gap < room.width:
-            right = self._place_map("minimap", frame, minimap, topright=room.topright)
-        between = room.inflate(-2 * (max(left.width, right.width) + 2 * gap), 0)
-        if between.width >= style.px(_LEAST_BANNER):
-            return between
-        return room.move_to(top=max(left.bottom, right.bottom + gap))
+            def make(room: Size) -> Card:
+                return self._card("players", players_card, players, room)
 
-    def _place_bottom(self, room: Rect, frame: Frame, overlay: Overlay) -> int:
-        """The buttons, or a replay's bar. Returns the top of what they take."""
-        style, game, gap = self._style, frame.hud.game, self._style.px(4)
+            anchor = "midright", self._room.midright
+            self._place_anyway("players", make, self._above_bars.size, _LEAST_PANEL, anchor)
+        if size := live.get("netgraph"):
+            anchor = "bottomright", self._above_bars.bottomright
+            free = self._best(self._free, size, size, anchor) or self._room
+            self._place("netgraph", _blank(size), anchor, free)
+        if picture and "region" in live:
+            self._place_map("region", picture.frame, ("center", self._above_bars.center))
+        self._place_modal(frame)
+        return self
+
+    def _place_bars(self, frame: Frame) -> None:
+        """The buttons, or a replay's bar."""
+        style, room, overlay = self._style, self._room, self._overlay
         if overlay.playback is not None:
             card = self._card("playback", cards.playback_card, overlay.playback, room.width)
-            return self._place(card, midbottom=room.midbottom).top - gap
-        buttons = client_buttons(game, overlay)
-        if style.is_compact:
-            buttons = tuple(each for each in buttons if each.name in ("chat", "menu"))
-        card = self._card("client", button_bar, buttons, room.width, False)
-        right = self._place(card, bottomright=room.bottomright)
-        left, top = Rect(room.bottomleft, (0, 0)), right.top
-        if not style.is_compact:
-            card = self._card("netcode", button_bar, netcode_buttons(overlay), room.w // 3, False)
-            left = self._place(card, bottomleft=room.bottomleft)
-        if actions := action_buttons(game, overlay):
-            between = Rect(left.right, 0, right.left - left.right, room.bottom).inflate(-4 * gap, 0)
-            card = self._card("actions", button_bar, actions, room.width, True)
-            area = card.surface.get_rect(midbottom=room.midbottom)
-            if area.width <= between.width:
-                area.clamp_ip(between)
-            else:
-                area.bottom = min(left.top, right.top) - gap
-            top = self._place(card, topleft=area.topleft).top
-        return min(top, left.top) - gap
+            self._place("playback", card, ("midbottom", room.midbottom), room)
+        else:
+            buttons = client_buttons(frame, overlay, has_more=self._has_more)
+            if style.is_compact:
+                buttons = tuple(each for each in buttons if each.name in ("panels", "chat", "menu"))
+            card = self._card("client", button_bar, buttons, room.width, False)
+            self._place("client", card, ("bottomright", room.bottomright), room)
+            if not style.is_compact:
+                switches = switch_buttons(frame, overlay)
+                card = self._card("switches", button_bar, switches, room.width // 3, False)
+                self._place("switches", card, ("bottomleft", room.bottomleft), room)
+            if actions := action_buttons(frame, overlay):
+                rows, page = 1 + (room.height >= _LOW_WINDOW_PX), self._memory.action_page
+                card = self._card("actions", action_bar, actions, room.width, rows, page)
+                size, anchor = card.surface.size, ("midbottom", room.midbottom)
+                self._place(
+                    "actions", card, anchor, self._best(self._free, size, size, anchor) or room
+                )
+        top = min(each.area.top for each in self.placed) - style.px(_GAP)
+        self._above_bars = room.move_to(height=max(top - room.top, 1))
 
-    def _place_conversation(self, free: Rect, room: Rect, frame: Frame, overlay: Overlay) -> None:
-        style, hud, typed = self._style, frame.hud, overlay.chat
-        dialogue = None
-        if hud.dialogue is not None:
-            card = self._card("dialogue", dialogue_card, hud.dialogue, overlay.choice, room.size)
-            dialogue = card, card.surface.get_rect(midbottom=free.midbottom).clamp(room)
-        lines = hud.chat if typed is not None else hud.chat[len(hud.chat) - hud.fresh_lines :]
-        if typed is not None or (lines and not (dialogue and style.is_compact)):
-            rows = _COMPACT_CHAT_ROWS if style.is_compact else _CHAT_ROWS
-            rows *= 1 if typed is None else 2
-            width = min(style.px(_CHAT_WIDTH), room.width)
-            chat = self._card("chat", chat_card, lines, typed, width, rows)
-            area = chat.surface.get_rect(bottomleft=free.bottomleft)
-            if dialogue and area.colliderect(dialogue[1]):
-                area.bottom = dialogue[1].top - style.px(4)
-            area = self._place(chat, topleft=area.clamp(room).topleft)
-            self.typing_rect = None if typed is None else self._last_line(area)
-        if dialogue:
-            self._place(dialogue[0], topleft=dialogue[1].topleft)
-        if overlay.shows(Choice.PLAYERS):
-            card = self._card("players", players_card, hud.players, free.size)
-            self._place(card, midright=free.midright)
+    def _place_panels(self, picture: Picture) -> None:
+        state = self._overlay.panels
+        panels = [
+            each
+            for place in _TURNS
+            for each in picture.frame.panels
+            if each.place is place
+            and each.name not in state.hidden
+            and (place is not PanelPlace.DRAWER or each.name == state.opened)
+        ]
+        focused = [each for each in panels if each.name == state.focused]
+        corner = [each for each in panels if each.place is PanelPlace.CORNER]
+        early = (corner, corner + focused, focused + corner)[self._squeeze]
+        for panel in {each.name: each for each in early}.values():
+            self._place_panel(panel, picture)
+        if "minimap" in self._around.live:
+            self._place_map("minimap", picture.frame, ("topright", self._room.topright))
+        for panel in panels:
+            if panel not in early:
+                self._place_panel(panel, picture)
 
-    def _place_map(self, slot: str, frame: Frame, chart: Surface, **anchor: Pixel) -> Rect:
-        area = self._place(
-            self._card(slot, cards.map_frame, frame.place.name, chart.size), **anchor
+    def _place_panel(self, panel: Panel, picture: Picture) -> None:
+        style, overlay, room, hero = self._style, self._overlay, self._room, self._around.hero
+        view = PanelView(panel, picture.sprites, overlay.page_url)
+        if overlay.form is None and panel.name == overlay.panels.focused:
+            view = view._replace(
+                has_keys=True, selected=overlay.panels.selected, typed=overlay.typed
+            )
+        tallest = room.height * 3 // 5 if panel.place not in _MIDDLE else style.px(_TALLEST_PANEL)
+        wanted, anchor = view.size(style, (room.width, tallest)), self._anchor(panel.place)
+        space = (
+            self._free.without(self._clearing(hero))
+            if hero and panel.place in _MIDDLE
+            else self._free
         )
-        inset = self._style.px(cards.MAP_RIM), self._style.px(cards.MAP_TITLE)
-        self._place(Card(chart, is_solid=False), topleft=area.move(inset).topleft)
-        return area
+        free = self._best(space, wanted, self._px(_LEAST_PANEL), anchor)
+        if free is None and view.has_keys and self._squeeze is Squeeze.CORNER:
+            free = self._above_bars  # a window too small for both the hero and the panel
+        if free is None:
+            self.left_out.add(panel.name)
+            self.is_focus_cramped |= view.has_keys
+            return
+        size = view.size(style, (free.width, min(free.height, max(tallest, wanted[1]))))
+        if self._place_scrolling(f"panel:{panel.name}", view, size, anchor, free):
+            self.scrolled.add(panel.name)
+            self.is_focus_cramped |= view.has_keys and size[1] < wanted[1] * 3 // 4
+        if view.has_keys:
+            self._clear_of_controls = self._clear_of_controls.without(self.placed[-1].area)
 
-    def _place_messages(
-        self, room: Rect, frame: Frame | None, overlay: Overlay, trouble: str
-    ) -> None:
+    def _place_scrolling(
+        self, slot: str, view: PanelView, size: Size, anchor: Anchor, free: Rect
+    ) -> bool:
+        """Returns whether only a part of the panel shows."""
+        scrolling = self._memory.scrolling.setdefault(slot, Scrolling())
+        lines = self._overlay.panels.scrolled.get(view.panel.name, 0)
+        view = view._replace(scroll_px=scrolling.follow(self._style, view, size, lines))
+        area = self._place(slot, self._card(slot, panel_card, view, size), anchor, free)
+        if view.typed is not None:
+            self.typing_rect = area
+        return scrolling.is_needed
+
+    def _anchor(self, place: PanelPlace) -> Anchor:
+        room = self._room
+        anchors = {
+            PanelPlace.CORNER: ("topleft", room.topleft),
+            PanelPlace.TOP: ("midtop", room.midtop),
+            PanelPlace.SIDE: (
+                "topright",
+                (room.right, room.top + self._style.px(cards.MAP_TITLE) * 5),
+            ),
+            PanelPlace.BANNER: ("center", (room.centerx, room.top + room.height * 2 // 7)),
+            PanelPlace.BOTTOM: ("midbottom", self._above_bars.midbottom),
+        }
+        middle: Anchor = "center", self._above_bars.center
+        if (hero := self._around.hero) and self._around.is_hero_still and room.w > room.h:
+            middle = "midleft", (self._clearing(hero).right, self._above_bars.centery)
+        return anchors.get(place, middle)
+
+    def _place_chat(self, frame: Frame) -> None:
+        style, hud, typed = self._style, frame.hud, self._overlay.chat
+        lines = hud.chat if typed is not None else hud.chat[len(hud.chat) - hud.fresh_lines :]
+        if typed is None and not lines:
+            return
+        rows = (_COMPACT_CHAT_ROWS if style.is_compact else _CHAT_ROWS) * (
+            1 if typed is None else 2
+        )
+        wanted = min(style.px(_CHAT_WIDTH), self._room.width), rows * style.pitch() + style.px(PAD)
+        least = self._px((_LEAST_CHAT[0], _LEAST_CHAT[1] * (1 if typed is None else 2)))
+        anchor = "bottomleft", self._above_bars.bottomleft
+        free = self._best(self._free, wanted, least, anchor)
+        if free := free or (self._above_bars if typed is not None else None):
+            size = min(wanted[0], free.width), min(wanted[1], free.height)
+            note = "" if typed is None else self._overlay.note
+            area = self._place(
+                "chat", self._card("chat", chat_card, lines, typed, note, size), anchor, free
+            )
+            self.typing_rect = self.typing_rect if typed is None else self._last_line(area)
+
+    def _place_map(self, slot: str, frame: Frame, anchor: Anchor) -> None:
+        """The minimap shows only where its own corner is free. The region map covers the middle."""
+        size = self._around.live[slot]
+        card = self._card(f"{slot} frame", cards.map_frame, frame.place.name, size)
+        area = anchored(card.surface.size, anchor, self._room)
+        free = self._best(self._free, area.size, area.size, anchor)
+        if slot == "region" or (free and free.contains(area)):
+            self._place(f"{slot} frame", card, anchor, area)
+            inset = self._px((cards.MAP_RIM, cards.MAP_TITLE))
+            self.placed.append(Placed(slot, _blank(size), Rect(area.move(inset).topleft, size)))
+
+    def _place_messages(self, frame: Frame | None, trouble: str, *, has_world: bool) -> None:
+        overlay, room = self._overlay, self._room
         key = overlay.key("interpolation")
         warning = f"Interpolation is off{key and f': press {key}'}"
         is_rough = frame is not None and not overlay.shows(Choice.INTERPOLATION)
-        is_down = frame is not None and frame.hero.look.status & Status.FALLEN
-        notice = frame.notice if frame else ""
-        notice = "" if is_down and notice.rstrip(".") == _FALLEN else notice
         messages = {
             "caption": (overlay.caption, LARGE + 2, theme.PAPER),
             "warning": (warning if is_rough else "", LARGE, theme.RED),
-            "connection": (overlay.status, LARGE, theme.GOLD),
+            "connection": ("" if overlay.form else overlay.status, LARGE, theme.GOLD),
             "trouble": (trouble, TEXT, theme.RED),
-            "fall": (_FALLEN if is_down else "", LARGE + 6, theme.RED),
-            "notice": (notice, TEXT + 2, theme.PAPER),
+            "notice": (frame.notice if frame else "", TEXT + 2, theme.PAPER),
+            "note": (
+                overlay.note if overlay.chat is None and not overlay.form else "",
+                TEXT,
+                theme.ICE,
+            ),
         }
-        top = room.top
+        anchor = ("midtop", room.midtop) if has_world else ("center", room.center)
         for slot, message in messages.items():
-            if message[0]:
-                card = self._card(slot, cards.banner, *message, room.width)
-                top = self._place(card, midtop=(room.centerx, top)).bottom + self._style.px(4)
 
-    def _place_modal(self, room: Rect, frame: Frame | None, overlay: Overlay) -> None:
+            def make(
+                room: Size, slot: str = slot, message: tuple[str, int, theme.Tone] = message
+            ) -> Card:
+                return self._card(slot, cards.banner, *message, room)
+
+            if message[0]:
+                widest = min(room.width, self._style.px(cards.BANNER_WIDTH))
+                self._place_anyway(slot, make, (widest, room.height), _LEAST_MESSAGE, anchor)
+
+    def _place_anyway(
+        self, slot: str, make: Callable[[Size], Card], most: Size, least: Size, anchor: Anchor
+    ) -> None:
+        """Places a card that must be read whole. With no room, it covers panels but no control."""
+        wanted = make(most).surface.size
+        for space in (self._free, self._clear_of_controls):
+            if free := self._best(space, wanted, self._px(least), anchor):
+                card = make((min(free.width, most[0]), most[1]))
+                if card.surface.height <= free.height:
+                    break
+        else:
+            free = free or self._room
+            card = make((min(free.width, most[0]), free.height))
+        area = self._place(slot, card, anchor, free)
+        self._clear_of_controls = self._clear_of_controls.without(area)
+
+    def _place_modal(self, frame: Frame | None) -> None:
+        """The cards that the player opens over everything else."""
+        style, room, overlay = self._style, self._room, self._overlay
+        middle, menu = ("center", room.center), overlay.menu
         if frame is not None and overlay.shows(Choice.HELP):
             card = self._card("help", cards.help_card, _controls(frame, overlay), room.size)
-            self._place(card, center=room.center)
+            self._place("help", card, middle, room)
         if overlay.console is not None:
             log = tuple(overlay.console_log)[-12:]
             card = self._card("console", cards.console_card, overlay.console, log, room.width)
-            self.typing_rect = self._last_line(self._place(card, topleft=room.topleft))
-        if (menu := overlay.menu).is_open:
-            window = room.inflate([2 * self._style.px(PAD)] * 2)
-            self._place(self._card("curtain", cards.curtain, window.size), topleft=window.topleft)
-            card = self._card("menu", cards.menu_card, menu.title, menu.rows, menu.selected, room.h)
-            self._place(card, center=room.center)
+            self.typing_rect = self._last_line(
+                self._place("console", card, ("topleft", room.topleft), room)
+            )
+        if menu.is_open or overlay.form:
+            window = room.inflate([2 * style.px(PAD)] * 2)
+            self._place(
+                "curtain", self._card("curtain", cards.curtain, window.size), middle, window
+            )
+        if overlay.form:
+            view = PanelView(overlay.form, None, "", True, overlay.panels.selected, overlay.typed)
+            self._place_scrolling("form", view, view.size(style, room.size), middle, room)
+            if overlay.note:
+                card = self._card("note", cards.banner, overlay.note, TEXT, theme.ICE, room.size)
+                self._place("note", card, ("midtop", room.midtop), room)
+        elif menu.is_open:
+            card = self._card(
+                "menu", cards.menu_card, menu.title, menu.rows, menu.selected, room.size
+            )
+            self._place("menu", card, middle, room)
 
-    def _draw_hover(self, surface: Surface, room: Rect, pointer: Pixel) -> None:
-        spot = self.hotspot_at(pointer)
-        if spot and spot.button and not spot.button.startswith("seek"):
-            pygame.draw.rect(surface, theme.GOLD, spot.area, 1, self._style.px(4))
-        if spot and spot.tip:
-            tip = self._card("tip", cards.banner, spot.tip, SMALL, theme.PAPER, room.width).surface
-            surface.blit(tip, tip.get_rect(midtop=spot.area.midbottom).clamp(room))
+    def _clearing(self, hero: Rect) -> Rect:
+        """A large window keeps the hero's neighbours in view too."""
+        return hero if self._style.is_compact else hero.inflate(self._px(_CLEARING))
+
+    def _best(self, space: FreeSpace, wanted: Size, least: Size, anchor: Anchor) -> Rect | None:
+        return space.best_for(wanted, least, anchor, reach=max(self._room.size))
 
     def _card(self, slot: str, make: Callable[[Style, *_Values], Card], *values: *_Values) -> Card:
-        """A card, made again only if the values differ from the last for its slot."""
-        kept, key = self._kept.get(slot), (self._style.scale, values)
-        if kept is None or kept[0] != key:
-            kept = self._kept[slot] = key, make(self._style, *values)
-            if kept[1].surface.get_at(kept[1].surface.get_rect().center).a == 255:
-                kept[1].surface.set_alpha(255, pygame.RLEACCEL)  # copied, not blended
-        return kept[1]
+        return self._memory.card(slot, self._style, make, *values)
 
-    def _place(self, card: Card, **anchor: Pixel) -> Rect:
-        area = card.surface.get_rect(**anchor)
-        self._placed.append((card, area))
+    def _place(self, slot: str, card: Card, anchor: Anchor, within: Rect) -> Rect:
+        area = anchored(card.surface.size, anchor, within)
+        self.placed.append(Placed(slot, card, area))
+        self._free = self._free.without(area.inflate([2 * self._style.px(_GAP)] * 2))
         return area
+
+    def _px(self, size: Size) -> Size:
+        return self._style.px(size[0]), self._style.px(size[1])
 
     def _last_line(self, area: Rect) -> Rect:
         return area.move_to(height=self._style.px(TEXT + PAD), bottom=area.bottom)
 
 
-def _hud_values(frame: Frame) -> object:
-    """All of a frame that the cards depend on."""
-    return frame.hud, frame.hero_state, frame.hero.look, frame.notice, frame.place
+def _blank(size: Size) -> Card:
+    """Holds the place of a picture that is drawn afresh."""
+    return Card(Surface(size, depth=8), is_solid=False)
 
 
 def _controls(frame: Frame, overlay: Overlay) -> tuple[tuple[str, str], ...]:
-    game, key = frame.hud.game, overlay.key
-    buttons = *action_buttons(game, overlay), *client_buttons(game, overlay)
+    key = overlay.key
+    buttons = (
+        *switch_buttons(frame, overlay),
+        *action_buttons(frame, overlay),
+        *client_buttons(frame, overlay, has_more=False),
+    )
     keys = (
         (" ".join(key(name) for name in ("up", "left", "down", "right")), "Walk, as do the arrows"),
-        (key("run"), "Run"),
         ("Click", "Walk to, or choose"),
+        ("Double click", "Run to"),
         ("Drag", "Follow the pointer"),
-        ("Wheel", "Zoom"),
-        *((each.key, each.label) for each in (*buttons, *netcode_buttons(overlay))),
-        (key("server-tiles"), "Server tiles"),
+        ("Wheel", "Zoom, or scroll"),
+        *((each.key, each.label) for each in buttons),
+        (key("server-tiles") * overlay.menu.offers(Choice.SERVER_TILES), "Server tiles"),
         (key("console"), "Console"),
     )
     return tuple(each for each in keys if each[0])

@@ -7,7 +7,7 @@ import pygame
 from pygame import Rect, Surface
 
 from tileglide_client.view import theme
-from tileglide_client.view.text.lettering import Lettering, wrapped
+from tileglide_client.view.text.lettering import Lettering, width_of, wrapped
 from tileglide_client.view.theme import Tone
 
 # Sizes are given for this window, and scaled in quarters for others.
@@ -32,7 +32,7 @@ class Card(NamedTuple):
 
     surface: Surface
     hotspots: tuple[Hotspot, ...] = ()
-    is_solid: bool = True  # whether it keeps a click from the world under it
+    is_solid: bool = True  # whether even its bare parts keep a click from the world
 
 
 def scale_for(window: tuple[int, int]) -> float:
@@ -68,6 +68,13 @@ class Style:
         text = text if within is None else wrapped(text, self.px(size), within)[0]
         return self.lettering.line(text, self.px(size), tone)
 
+    def outlined(
+        self, text: str, size: int = TEXT, tone: Tone = theme.PAPER, *, within: int | None = None
+    ) -> Surface:
+        """Like `line`, but readable on any background."""
+        text = text if within is None else wrapped(text, self.px(size), within)[0]
+        return self.lettering.outlined(text, self.px(size), tone)
+
     def paragraph(
         self, text: str, width: int, most_lines: int, size: int = TEXT, tone: Tone = theme.PAPER
     ) -> list[Surface]:
@@ -85,6 +92,30 @@ class Style:
         pygame.draw.rect(cap, theme.GOLD if lit else theme.RAISED, face, border_radius=self.px(4))
         cap.blit(text, text.get_rect(center=(face.centerx, face.centery + 1)))
         return cap
+
+    def entry(self, surface: Surface, area: Rect, typed: str, hint: str) -> Rect:
+        """Draws the end of a line being typed, with a caret. Returns where its Enter key is."""
+        self.highlight(surface, area, theme.WELL)
+        pad, size = self.px(6), self.px(TEXT)
+        key = put(
+            surface, self.key_cap("Enter", lit=True), midright=(area.right - pad, area.centery)
+        )
+        field = Surface((max(key.left - area.left - 2 * pad, 1), area.height), pygame.SRCALPHA)
+        width, middle = round(width_of(typed, size)), area.height // 2
+        left = min(0, field.width - width - self.px(4))
+        text = self.line(typed) if typed else self.line(hint, tone=theme.MUTED)
+        put(field, text, midleft=(left if typed else self.px(4), middle))
+        field.fill(
+            theme.GOLD, (left + width + bool(typed), middle - size * 2 // 5, 2, size * 4 // 5)
+        )
+        surface.blit(field, area.move(pad, 0))
+        return key.inflate(pad, pad)
+
+    def cross(self, surface: Surface, area: Rect) -> None:
+        """Draws the mark that closes a card."""
+        mark = Rect(area.center, (0, 0)).inflate(self.px(10), self.px(10))
+        for ends in ((mark.topleft, mark.bottomright), (mark.topright, mark.bottomleft)):
+            pygame.draw.aaline(surface, theme.MUTED, *ends, self.px(2))
 
     def highlight(self, surface: Surface, area: Rect, tone: Tone = theme.RAISED) -> None:
         """Fills a rounded rectangle."""

@@ -64,7 +64,7 @@ def width_of(text: str, size: int) -> float:
     return width / _OVERSAMPLING
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)
 def wrapped(text: str, size: int, width: int, most_lines: int = 1, indent: int = 0) -> list[str]:
     """Lines that fit a width, the first less an `indent`. What is left over becomes an ellipsis."""
     lines, room = [""], float(width - indent)
