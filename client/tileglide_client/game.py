@@ -7,7 +7,7 @@ messages that have arrived, calls `frame`, and sends what `outgoing` returns.
 from dataclasses import dataclass
 from functools import partial
 
-from tileglide_client.connection import Connection, Credentials
+from tileglide_client.connection import Connection
 from tileglide_client.diagnostics import Diagnostics, MapArrival
 from tileglide_client.input import Button, InputEvent, ScriptError
 from tileglide_client.input.clock import InputClock
@@ -94,8 +94,6 @@ class Game:
         With no `login`, it asks for the same hero as the last connection, or else for a new guest.
         """
         last = self._last_connection
-        if isinstance(login, Credentials):  # TEMPORARY
-            login = Login(self.options.name, last.token if last else b"", *login)  # TEMPORARY
         self.diagnostics.reconnections += bool(last and last.token and not last.transfer)
         if login is None and last is not None:
             self.connection = last.successor()

@@ -14,7 +14,7 @@ from tests.support.wire_fixtures import FIXTURES, cases
 from tileglide_client.input.clock import InputClock
 from tileglide_protocol.messages import Echo
 from tileglide_server.host.page import page_folder, read_page
-from web import make_fixtures, runs
+from web import make_fixtures, played, runs
 from web.chromium import ROOT
 
 RUNS = sorted(path.stem for path in (FIXTURES / "runs").glob("*.json"))
@@ -58,17 +58,31 @@ def test_the_browser_client_passes_the_fixtures(folder):
 @pytest.mark.parametrize("name", RUNS)
 def test_the_python_client_passes_the_runs(name):
     run = json.loads((FIXTURES / "runs" / f"{name}.json").read_text(encoding="utf-8"))
-    play = runs.order if name.startswith("order") else runs.motion
+    play = getattr(runs, name.partition("_")[0])
 
     drawn = {each["at_us"]: each for each in play(run)}
 
     for expected in run["expected"]:
-        for key, value in drawn[expected["at_us"]].items():
-            if key == "positions":
-                value = {who: pytest.approx(place, abs=0.001) for who, place in value.items()}
-            assert expected[key] == (
-                pytest.approx(value, abs=0.001) if key == "render_time" else value
-            )
+        assert drawn[expected["at_us"]] == near(expected)
+
+
+def near(value):
+    if isinstance(value, dict):
+        return {key: near(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(near, value))
+    return pytest.approx(value, abs=0.001) if isinstance(value, float) else value
+
+
+@pytest.mark.parametrize("seed", range(2, 5))
+def test_both_clients_predict_random_play_alike_on_every_frame(seed):
+    run = played.rough(seed, ticks=120)
+    run["expected"] = list(runs.prediction(run))
+
+    worst = evaluated("../../tools/web/runs", "worstError", "return worstError(given);", run)
+
+    assert run["expected"][-1]["corrections"] > 0
+    assert worst["error"] is not None and worst["error"] <= 0.001, worst["where"]
 
 
 def test_the_runs_are_those_that_their_generator_makes():

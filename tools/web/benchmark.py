@@ -33,12 +33,12 @@ from tileglide_client.app.garbage import rarely_collected
 from tileglide_client.app.loop import Loop
 from tileglide_client.app.remote import RemoteGame
 from tileglide_client.assets import Assets
-from tileglide_client.connection import Credentials
 from tileglide_client.game import Game, GameOptions, Observer
 from tileglide_client.input.events import InputEvent
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.view import Overlay, View
 from tileglide_protocol.limits import DEFAULT_TICK_US
+from tileglide_protocol.messages import Login
 from tileglide_server import GamePlan, Host, HostOptions, Server
 from tileglide_tools.lab import Simulation
 from tileglide_tools.link import NAMED_NETS
@@ -80,7 +80,7 @@ async def positions(browser: Browser) -> AsyncIterator[Result]:
     for name in NAMED_NETS:
         run = on_network(name, ticks=720, seed=2)
         run["expected"] = list(runs.motion(run))
-        script = 'async (run) => (await import("/tools/web/runs.js")).motionError(JSON.parse(run))'
+        script = 'async (run) => (await import("/tools/web/runs.js")).worstError(JSON.parse(run))'
         errors[name] = (await page.evaluate(script, runs.text_of(run)))["error"]
     await page.close()
     worst = max(errors.values())
@@ -101,7 +101,7 @@ class _RenderTimes(Observer):
 def _play_natively(port: int) -> list[tuple[float, float]]:
     game, lags = Game(GameOptions("native")), _RenderTimes()
     game.observers.append(lags)
-    remote = RemoteGame(game, Address(_LOOPBACK, port), Assets(), print, Credentials())
+    remote = RemoteGame(game, Address(_LOOPBACK, port), Assets(), print, Login("native"))
     with closing(remote):
         Loop(remote, None, Event(), fps=60, seconds=_DELAY_S).run()
     return lags.by_time_ms

@@ -7,7 +7,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { Connection } from "../../client/web/replica/connection.js";
 import { fail, fromHex, ProtocolError, toHex, writeInt } from "../../client/web/wire/fields.js";
 import { CloseCode, readMessage, Staging, writeMessage } from "../../client/web/wire/messages.js";
-import { motionError, orders } from "./runs.js";
+import { orders, plain, worstError } from "./runs.js";
 
 const MOST_ERROR = 0.001;
 const BODY_BYTES = 16_367;
@@ -29,8 +29,6 @@ const NEW_CONNECTION = {
 const pathOf = (name) => new URL(`../../protocol/fixtures/${name}`, import.meta.url);
 const text = (name) => readFileSync(pathOf(name), "utf8");
 const json = (name) => JSON.parse(text(`${name}.json`));
-const plain = (value) =>
-  JSON.parse(JSON.stringify(value, (_, each) => (each instanceof Uint8Array ? toHex(each) : each)));
 const isFromServer = (data) => data[0] >= 0x80;
 
 const cases = (folder, suffix) =>
@@ -138,8 +136,8 @@ function limit(recipe) {
 function run(name) {
   if (name.includes("order")) for (const [drawn, expected] of orders(json(name))) assert.deepEqual(drawn, expected);
   else {
-    const { error, at_us } = motionError(json(name));
-    assert(error <= MOST_ERROR, `it is ${error} out at ${at_us} us`);
+    const { error, where } = worstError(json(name));
+    assert(error <= MOST_ERROR, where);
   }
 }
 

@@ -2,8 +2,8 @@
 
     python tools/web/make_fixtures.py
 
-Run it after a deliberate change to the render clock, to glides or to the painter's order. The
-browser client's tests then fail until it has the same change.
+Run it after a deliberate change to the render clock, to glides, to prediction or to the painter's
+order. The browser client's tests then fail until it has the same change.
 """
 
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ from tileglide_protocol.grid import Projection
 from tileglide_protocol.messages import Welcome
 from tileglide_protocol.wire import encode, encode_snapshot
 from tileglide_tools.link import NAMED_NETS, load_net
-from web import runs, scripts
+from web import played, runs, scripts
 from web.runs import Run
 
 FOLDER = Path(__file__).parents[2] / "protocol" / "fixtures" / "runs"
@@ -111,10 +111,21 @@ def _motion_runs() -> Iterator[tuple[str, Run, int]]:
     yield "frozen", frozen | {"frames": [[0, 6944, 430], [3_620_000, 33_333, 130]]}, 7
 
 
+def _has_edges(commands: list[list[float]]) -> bool:
+    return any(pressed or released for _, _, pressed, released, _ in commands)
+
+
 def all_runs() -> Iterator[tuple[str, Run]]:
     """Every fixture, by the name of its file."""
     for name, run, every in _motion_runs():
         yield f"motion_{name}", run | {"expected": list(runs.motion(run))[::every]}
+    for name, run in played.all_runs():
+        seen = enumerate(runs.prediction(run))
+        kept = [each for at, each in seen if at % 5 == 0 or _has_edges(each["commands"])]
+        yield f"prediction_{name}", run | {"expected": kept}
+    for name, script in (("views", scripts.views), ("panels_and_looks", scripts.panels_and_looks)):
+        run = run_of(script.__doc__ or "", script(), _stalling())
+        yield f"shown_{name}", run | {"expected": list(runs.shown(run))[::5]}
     for projection in Projection:
         about = "Walls, a door, a terrace, stairs, a roof that gives way, and actors among them"
         run = run_of(about, scripts.building(projection), _stalling(), frame_us=81_000)

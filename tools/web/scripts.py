@@ -1,16 +1,21 @@
-"""What the servers of the motion and order fixtures say, tick by tick."""
+"""What the servers of the motion, shown and order fixtures say, tick by tick."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import cycle
+from typing import Any
 
+from tileglide_protocol import panels, view
+from tileglide_protocol.game_info import GameInfo
 from tileglide_protocol.grid import Bounds, Cell, Direction, Projection, Terrain, Tile
+from tileglide_protocol.look import Badge, SubLayer, Tag, Traits
 from tileglide_protocol.manifest import (
     CLEAR,
     MISSING_IMAGE,
     Clip,
     ClipKind,
+    Colour,
     FigureArt,
     Image,
     Manifest,
@@ -18,17 +23,25 @@ from tileglide_protocol.manifest import (
     Sprite,
     Stance,
 )
-from tileglide_protocol.messages import Area, Layer, MapHeader, Patch, Place, Snapshot, Update
+from tileglide_protocol.messages import (
+    Area,
+    HeroState,
+    Layer,
+    MapHeader,
+    Patch,
+    Place,
+    Snapshot,
+    Update,
+)
 from tileglide_protocol.records import (
     Appear,
+    Change,
     Clear,
     ClearReason,
     Climb,
     Motion,
     Record,
     Step,
-    SubLayer,
-    Traits,
 )
 
 E, SE, S, SW, W, NW, N, NE = Direction
@@ -57,6 +70,7 @@ class Script:
     new_maps: tuple[int, ...] = (0,)
     skipped: tuple[int, ...] = ()
     records: dict[int, list[Record]] = field(default_factory=lambda: defaultdict(list))
+    sections: dict[int, dict[str, Any]] = field(default_factory=dict)  # any others, by tick
 
     def at(self, tick: int, *records: Record) -> None:
         """Adds records to a tick."""
@@ -85,15 +99,17 @@ class Script:
             header = MapHeader(
                 update, (self.first_tick + tick) % 2**32, tick_us, hero, SubLayer.ACTOR
             )
-            snapshot = Snapshot(header, entities=tuple(records))
+            snapshot = Snapshot(header, entities=tuple(records), **self.sections.get(tick, {}))
             if tick not in self.skipped:
                 yield sent_us, self._opened(snapshot) if tick in self.new_maps else snapshot
             sent_us += tick_us
 
     def _opened(self, snapshot: Snapshot) -> Snapshot:
         sprites = tuple(Sprite(0, _CELL, Rect(-8, -8, 16, 16), stance) for stance in _STANCES)
-        figure = FigureArt("pawn", 0, 8, 15, 14, 4, CLEAR, (Clip(ClipKind.IDLE, _CELL, 1, 1),))
-        art = (Image(MISSING_IMAGE),), sprites, (figure,)
+        pawn = FigureArt("pawn", 0, 8, 15, 14, 4, CLEAR, (Clip(ClipKind.IDLE, _CELL, 1, 1),))
+        clips = tuple(Clip(kind, _CELL, 4, 1) for kind in ClipKind)
+        actor = replace(pawn, name="actor", clips=clips)
+        art = (Image(MISSING_IMAGE),), sprites, (pawn, actor)
         manifest = Manifest(self.projection, 32, 16, 32, 1, CLEAR, _BOUNDS, *art)
         patches = tuple(
             _patch(self.cells, depth) for depth in sorted({t.depth for t in self.cells})
@@ -144,6 +160,10 @@ def steps() -> Script:
     script.walk(HERO, 20, 300, N, NW, W, W, SW, S, S, E, E, E, E, NE)
     script.at(0, Appear(2, 1, GLIDES, Tile(5, 5, 0)))
     script.walk(2, 1, 1500, W, N, N, E)
+    rising = Climb(5, FLIES, E, 128, 0, 16), E, Climb(5, FLIES, E, 128, -1, 0), E
+    script.at(7, Appear(5, 1, FLIES, Tile(0, 9, 0)))
+    script.walk(5, 8, 128, E, *rising, flags=FLIES)
+    script.at(11, Clear(5, ClearReason.IMPACT))
     for shot, tick, way in ((3, 4, (E,) * 12), (4, 12, (E, SE, E, E, SE, E, E, SE, W, NW, W, W))):
         script.at(tick - 1, Appear(shot, 1, FLIES, Tile(0, shot, 0)))
         script.walk(shot, tick, 64, *way, flags=FLIES)
@@ -181,6 +201,56 @@ def snaps() -> Script:
     script.at(33, Clear(HERO, gone), Appear(HERO, 1, ANCHORED | SNAPS, Tile(20, 20, 0)))
     script.walk(HERO, 34, 256, *(W,) * 10)
     script.walk(HERO, 45, 256, S, S, S)
+    return script
+
+
+def views() -> Script:
+    """Every kind of camera, with fades that overlap, a followed entity that goes, and a new map."""
+    script = Script(46, new_maps=(0, 38))
+    script.walk(HERO, 1, 384, *(E,) * 8, *(S,) * 8)
+    script.at(0, Appear(2, 1, GLIDES, Tile(-6, 4, 0), traits=Traits(size=2, parts=15)))
+    script.walk(2, 1, 512, *(N,) * 9)
+    script.at(20, Clear(2, ClearReason.OUT_OF_SIGHT))
+    night, room, hall = Colour(40, 50, 120), Bounds(-4, -3, 12, 9), Bounds(0, 0, 30, 5)
+    changes = {
+        3: view.View(view.LookAt(Tile(9, -5, 1)), music=0, fade_ms=500),
+        9: view.View(view.Frame(room), night, music=1, volume=128, fade_ms=1500),
+        12: view.View(view.Follow(2), night, music=0, fade_ms=400),
+        24: view.View(view.Frame(room), music=0, volume=60),
+        27: view.View(view.Frame(hall, 1), night, fade_ms=600),
+        33: view.View(view.Follow(77), night, music=1),
+        38: view.View(music=0, fade_ms=500),
+    }
+    script.sections = {tick: {"view": each} for tick, each in changes.items()}
+    script.sections[0] = {"game": GameInfo(sounds=(b"a" * 32, b"b" * 32))}
+    return script
+
+
+def panels_and_looks() -> Script:
+    """Panels that open, change and close, looks that change, and a hero who only watches."""
+    script, gold = Script(30, new_maps=(0, 26)), Colour(255, 200, 0)
+    ware = panels.Row((panels.Icon(1), panels.Text("Rope\nlong", panels.TextStyle.DIM)), key=7)
+    shop = panels.Panel("shop", "Smith", rows=(ware, panels.Row((panels.Field(hint="Name"),), 8)))
+    level = panels.Panel("hud", "", panels.PanelPlace.CORNER, (panels.Row((panels.Bar(1, 9),)),))
+    invite = level._replace(rows=(panels.Row((panels.Invite("AB-12"),), is_enabled=False),))
+    script.sections = {
+        2: {"panels": (level,)},
+        5: {"panels": (shop,)},
+        8: {"panels": (invite,)},
+        11: {"panels": (panels.Close("shop"),)},
+        20: {"hero": HeroState(is_watching=True)},
+    }
+    script.at(0, Appear(2, 1, GLIDES, Tile(2, 0, 0), traits=Traits(figure=1, tags=int(Tag.FOE))))
+    looks = {
+        3: Traits(layers=(0, 1), tint=gold, badges=(Badge.drawn(gold, "x x", " x"),)),
+        6: Traits(aura=gold, layers=(), badges=()),
+        10: Traits(aura=CLEAR, pose=ClipKind.CAST),
+        17: Traits(pose=ClipKind.FALLEN),
+        22: Traits(pose=ClipKind.IDLE),
+    }
+    for tick, traits in looks.items():
+        script.at(tick, Change(2, GLIDES, traits))
+    script.walk(2, 13, 256, E, E)
     return script
 
 

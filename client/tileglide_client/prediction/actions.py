@@ -5,6 +5,7 @@ counts those in command numbers, so the client can tell which of its commands wi
 """
 
 import math
+from collections import defaultdict
 from typing import NamedTuple
 
 from tileglide_client.replica import Replica
@@ -22,13 +23,20 @@ class PredictedAct(NamedTuple):
     facing: Direction | None  # None for the way that the hero is drawn facing
 
 
+class _Key(NamedTuple):
+    """What the server remembers of one action's key. Times are command numbers."""
+
+    fired_on: float = -math.inf
+    ready_on: int = 0
+    is_held: bool = False
+
+
 class ActionPredictor:
     """For one connection."""
 
     def __init__(self, replica: Replica) -> None:
         self._replica = replica
-        self._pressed_on: dict[int, int] = {}  # by bit, the command of its last press or repeat
-        self._fired_on: dict[int, int] = {}  # and the last that was not lost to a cooldown
+        self._keys: defaultdict[int, _Key] = defaultdict(_Key)  # by flag
         self._last_guessed = 0
 
     def guess(self, commands: list[Command], coming: Command, tile: Tile) -> list[PredictedAct]:
@@ -47,32 +55,21 @@ class ActionPredictor:
 
     def _fire(self, command: Command, *, is_final: bool) -> ClipKind:
         """The clip that a command plays, or idle for none."""
-        clip = ClipKind.IDLE
-        for action in () if command.is_idle else self._replica.game.actions:
-            edges = command.released if action.on_release else command.pressed
-            if not (edges >> action.bit & 1 or (is_final and self._repeats(action, command))):
-                continue
-            is_ready = self._is_ready(action, command)
-            if is_ready and action.clip is not ClipKind.IDLE:
-                clip = action.clip
+        clip, stride, state = ClipKind.IDLE, self._replica.stride, self._replica.hero_state
+        if stride is None or stride.is_frozen:
+            self._keys.clear()
+            return clip
+        for action in self._replica.game.actions:
+            flag = 1 << action.bit
+            is_settled = is_final or (command.pressed | command.released) & flag
+            if not is_settled or (flag == InputFlag.ACTION and state.prompt):
+                continue  # With a prompt, Space talks or uses instead.
+            key, fires = _after(self._keys[flag], action, command)
             if is_final:
-                self._pressed_on[action.bit] = command.number
-            if is_final and is_ready:
-                self._fired_on[action.bit] = command.number
+                self._keys[flag] = key
+            if fires and action.clip is not ClipKind.IDLE and not state.unavailable & flag:
+                clip = action.clip
         return clip
-
-    def _repeats(self, action: ActionInfo, command: Command) -> bool:
-        since = command.number - self._pressed_on.get(action.bit, -math.inf)
-        is_held = bool(command.held >> action.bit & 1) and not action.on_release
-        return is_held and 0 < action.repeat_ticks <= since
-
-    def _is_ready(self, action: ActionInfo, command: Command) -> bool:
-        stride, state, flag = self._replica.stride, self._replica.hero_state, 1 << action.bit
-        if stride is None or stride.is_frozen or state.unavailable & flag:
-            return False
-        if flag == InputFlag.ACTION and state.prompt:
-            return False  # Space would talk or use instead
-        return command.number - self._fired_on.get(action.bit, -math.inf) >= action.cooldown_ticks
 
     def _facing(self, command: Command, tile: Tile) -> Direction | None:
         """Toward the hero's target, or else the way that is held. The server may turn it later."""
@@ -82,3 +79,19 @@ class ActionPredictor:
             angle = math.atan2(target.tile.y - tile.y, target.tile.x - tile.x)
             return DIRECTIONS[round(angle / math.tau * 8) % 8]
         return command.direction(replica.manifest.projection) if replica.manifest else None
+
+
+def _after(key: _Key, action: ActionInfo, command: Command) -> tuple[_Key, bool]:
+    """A key's state after a command, and whether the action's clip plays."""
+    number, (fired_on, ready_on, was_held) = command.number, key
+    held, pressed, released = (bool(mask >> action.bit & 1) for mask in command[1:4])
+    is_let_go = was_held and (released or not held)
+    if plays := is_let_go and action.on_release:
+        ready_on = number + action.cooldown_ticks
+    repeats = held and 0 < action.repeat_ticks <= number - fired_on
+    if fires := (pressed or repeats) and number >= ready_on:
+        fired_on = number
+        if not (action.on_release and held):
+            plays, ready_on = True, number + action.cooldown_ticks
+    is_held = held and (fires or (was_held and not is_let_go) or not action.cooldown_ticks)
+    return _Key(fired_on, ready_on, is_held), plays

@@ -4,11 +4,11 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tileglide_client.replica import Replica
-from tileglide_paths import path_to_click
+from tileglide_paths import beside_solid, path_to_click
 from tileglide_protocol.commands import MOVEMENT, Command, InputFlag, WalkTo
 from tileglide_protocol.grid import DIRECTIONS, Terrain, Tile
 from tileglide_protocol.look import Tag
-from tileglide_protocol.steps import SUBTICKS, landing, may_step, slide, walkable
+from tileglide_protocol.steps import SUBTICKS, landing, may_step, slide
 from tileglide_protocol.stride import Stride, advance
 
 # Tiles to search within a frame. The server searches further, and then the hero waits for it.
@@ -65,7 +65,8 @@ class Planner:
         plan = Plan(stride, route)
 
         busy = _busy_at(before, command)
-        if busy < 0 and stride.tile == before.tile and (tile := plan.next_tile):
+        tile = plan.next_tile
+        if busy < 0 and stride.tile == before.tile and tile and tile in self.exits(before.tile):
             pace = stride.run_duration if command.held & InputFlag.RUN else stride.walk_duration
             return Plan(stride._replace(tile=tile, busy=max(busy + pace, 0)), route)
         return plan
@@ -94,11 +95,9 @@ class Planner:
 
     def _route(self, start: Tile, goal: Tile) -> tuple[Tile, ...]:
         """The server's path, with its start. It is empty if that cannot be told in time."""
-        path = path_to_click(self.exits, self._is_warp, start, goal, _SEARCH_BUDGET)
-        route, cell = (start, *path.tiles), self._replica.cells.get(goal)
-        is_beside_a_wall = cell and not walkable(cell) and route[-1].distance(goal) == 1
-        is_certain = route[-1] == goal or path.searched < _SEARCH_BUDGET
-        return route if is_certain or is_beside_a_wall else ()
+        is_goal = beside_solid(self._replica.cells.get, goal)
+        path = path_to_click(self.exits, self._is_warp, start, goal, _SEARCH_BUDGET, is_goal)
+        return (start, *path.tiles) if path.searched < _SEARCH_BUDGET else ()
 
     def _exits(self, tile: Tile) -> list[Tile]:
         cell_at = self._replica.cells.get

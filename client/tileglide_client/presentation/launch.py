@@ -9,12 +9,12 @@ from collections.abc import Mapping
 
 from tileglide_client.motion import Transform
 from tileglide_client.presentation.frame import Actor
-from tileglide_protocol.grid import Cell, Direction, Terrain, Tile
+from tileglide_protocol.grid import Cell, Direction, Tile
+from tileglide_protocol.steps import is_wall
 
 # The longest that a shot takes to join its true flight, in tiles. Any sooner, the shot of a running
 # hero would be drawn no faster than the hero.
 _JOIN_TILES = 12
-_BLOCKED, _LOW = int(Terrain.BLOCKED), int(Terrain.LOW)
 
 
 class Launch:
@@ -47,4 +47,4 @@ class Launch:
 
 
 def _is_open(cell: Cell | None) -> bool:
-    return cell is not None and cell.terrain & (_BLOCKED | _LOW) != _BLOCKED
+    return cell is not None and not is_wall(cell.terrain)

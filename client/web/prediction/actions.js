@@ -16,13 +16,14 @@ import { directionAsked } from "./steps.js";
  * the way that the hero is drawn facing.
  * @typedef {{command: number, clip: ActionInfo["clip"], facing?: Direction}} PredictedAct */
 
+/** What the server remembers of one action's key. Times are command numbers.
+ * @typedef {{firedOn: number, readyOn: number, isHeld: boolean}} Key */
+
 /** For one connection. */
 export class ActionPredictor {
   #replica;
-  /** By bit, the command of its last press or repeat. @type {number[]} */
-  #pressedOn = [];
-  /** And the last that was not lost to a cooldown. @type {number[]} */
-  #firedOn = [];
+  /** By bit. @type {Key[]} */
+  #keys = [];
   #lastGuessed = 0;
 
   /** @param {Replica} replica */
@@ -43,22 +44,23 @@ export class ActionPredictor {
   }
 
   /** The clip that a command plays. @param {Command} command @param {boolean} isFinal */
-  #fire({ number, held, pressed, released }, isFinal) {
+  #fire(command, isFinal) {
     const { game, stride, hero } = this.#replica.held;
-    let played;
-    for (const { bit, clip, repeat_ticks, cooldown_ticks, on_release } of game?.actions ?? []) {
-      const flag = 1 << bit;
-      const isDue = repeat_ticks > 0 && number - (this.#pressedOn[bit] ?? -Infinity) >= repeat_ticks;
-      const repeats = isFinal && held & flag && !on_release && isDue;
-      if (!((on_release ? released : pressed) & flag || repeats)) continue;
-      // With a prompt, Space would talk or use instead.
-      const isBarred = stride?.is_frozen || (hero?.unavailable ?? 0) & flag || (flag === Flag.ACTION && hero?.prompt);
-      const isReady = stride && !isBarred && number - (this.#firedOn[bit] ?? -Infinity) >= cooldown_ticks;
-      if (isReady && clip !== "idle") played = clip;
-      if (isFinal) this.#pressedOn[bit] = number;
-      if (isFinal && isReady) this.#firedOn[bit] = number;
+    if (!stride || stride.is_frozen) {
+      this.#keys = [];
+      return undefined;
     }
-    return played;
+    let clip;
+    for (const action of game?.actions ?? []) {
+      const flag = 1 << action.bit;
+      const isSettled = isFinal || (command.pressed | command.released) & flag;
+      // With a prompt, Space talks or uses instead.
+      if (!isSettled || (flag === Flag.ACTION && hero?.prompt)) continue;
+      const { plays, ...key } = after(this.#keys[action.bit], action, command);
+      if (isFinal) this.#keys[action.bit] = key;
+      if (plays && action.clip !== "idle" && !((hero?.unavailable ?? 0) & flag)) clip = action.clip;
+    }
+    return clip;
   }
 
   /** Toward the hero's target, or else the way that is held. The server may turn it later.
@@ -70,4 +72,22 @@ export class ActionPredictor {
     if (dx || dy) return DIRECTIONS[Math.round((Math.atan2(dy, dx) * 4) / Math.PI) & 7];
     return manifest ? directionAsked(command, manifest) : undefined;
   }
+}
+
+/** A key's state after a command, and whether the action's clip plays.
+ * @param {Key | undefined} key @param {ActionInfo} action @param {Command} command */
+function after(key, { bit, repeat_ticks, cooldown_ticks, on_release }, command) {
+  let { firedOn, readyOn, isHeld } = key ?? { firedOn: -Infinity, readyOn: 0, isHeld: false };
+  const [held, pressed, released] = [command.held, command.pressed, command.released].map(
+    (mask) => ((mask >> bit) & 1) > 0,
+  );
+  const [{ number }, isLetGo] = [command, isHeld && (released || !held)];
+  let plays = isLetGo && on_release;
+  if (plays) readyOn = number + cooldown_ticks;
+  const repeats = held && repeat_ticks > 0 && number - firedOn >= repeat_ticks;
+  const fires = (pressed || repeats) && number >= readyOn;
+  if (fires) firedOn = number;
+  if (fires && !(on_release && held)) [plays, readyOn] = [true, number + cooldown_ticks];
+  isHeld = held && (fires || (isHeld && !isLetGo) || !cooldown_ticks);
+  return { firedOn, readyOn, isHeld, plays };
 }

@@ -6,7 +6,18 @@
 import { DIRECTIONS, isWalkable, MIN_DEPTH, OFFSETS, SUBTICKS, Terrain } from "../wire/grid.js";
 import { isIdle, MOVEMENT } from "../wire/messages.js";
 import { Tag } from "../wire/records.js";
-import { advance, busyAt, directionAsked, durationAt, findPath, isSame, keyOf, landing, slide } from "./steps.js";
+import {
+  advance,
+  busyAt,
+  directionAsked,
+  durationAt,
+  findPath,
+  isSame,
+  keyOf,
+  landing,
+  slide,
+  touches,
+} from "./steps.js";
 
 /** @import { Replica } from "../replica/replica.js" */
 /** @import { Tile } from "../wire/grid.js" */
@@ -78,7 +89,8 @@ export class Planner {
     if (command.click?.type === "walk_to") route = this.route(stride.tile, command.click.tile);
     else if ((command.held | command.pressed) & MOVEMENT) route = [];
     const [busy, tile] = [busyAt(before, command), nextTile({ stride, route })];
-    if (busy >= 0 || !tile || !isSame(stride.tile, before.tile)) return { stride, route };
+    const mayStep = busy < 0 && isSame(stride.tile, before.tile);
+    if (!(mayStep && tile && this.exits(before.tile).some((each) => isSame(each, tile)))) return { stride, route };
     return { stride: { ...stride, tile, busy: Math.max(busy + durationAt(stride, command.held), 0) }, route };
   }
 
@@ -115,11 +127,11 @@ export class Planner {
     /** A path enters a warp only to end there. @param {Tile} tile */
     const neighbours = (tile) =>
       this.exits(tile).filter((there) => this.#isWarp(tile) || isSame(there, goal) || !this.#isWarp(there));
-    const { tiles, searched } = findPath(neighbours, start, goal, SEARCH_BUDGET);
-    const [end, cell] = [tiles[tiles.length - 1], this.cellAt(goal)];
-    const isBesideAWall =
-      cell && !isWalkable(cell) && Math.max(Math.abs(end[0] - goal[0]), Math.abs(end[1] - goal[1])) === 1;
-    return isSame(end, goal) || searched < SEARCH_BUDGET || isBesideAWall ? tiles : [];
+    const cell = this.cellAt(goal);
+    /** A walk to a solid tile ends beside it. @param {Tile} tile */
+    const isGoal = (tile) => cell !== undefined && !isWalkable(cell) && touches(this.cellAt, tile, goal);
+    const { tiles, searched } = findPath(neighbours, start, goal, SEARCH_BUDGET, isGoal);
+    return searched < SEARCH_BUDGET ? tiles : [];
   }
 
   /** Only the server knows where a warp leads. @param {Tile} tile */

@@ -2,7 +2,7 @@
 // become steps, and the path to a click. They are the twins of `steps`, `stride` and
 // `tileglide_paths` in the Python protocol package.
 
-import { areJoined, DIRECTIONS, directionOf, isWalkable, OFFSETS, SUBTICKS, tileKey } from "../wire/grid.js";
+import { areJoined, DIRECTIONS, directionOf, isWalkable, isWall, OFFSETS, SUBTICKS, tileKey } from "../wire/grid.js";
 import { Flag, MOVEMENT } from "../wire/messages.js";
 
 /** @import { Cell } from "../replica/replica.js" */
@@ -27,11 +27,14 @@ function compare(a, b) {
 /** @param {Tile} a @param {Tile | undefined} b */
 export const isSame = (a, b) => b !== undefined && !compare(a, b);
 
+/** Whether a wall on a cell's edge bars a step. @param {Cell | undefined} cell @param {Direction | undefined} way */
+const isBarred = (cell, way) => Boolean(cell && way && (cell.edges >> DIRECTIONS.indexOf(way)) & 1);
+
 /** Where a step ends, unless it is blocked or would cut a corner.
  * @param {CellAt} cellAt @param {Tile} tile @param {Direction} direction */
 export function landing(cellAt, tile, direction) {
   const [here, [x, y, depth], [dx, dy]] = [cellAt(tile), tile, OFFSETS[direction]];
-  if (!here || (here.edges >> DIRECTIONS.indexOf(direction)) & 1) return undefined;
+  if (!here || isBarred(here, direction)) return undefined;
   /** @param {number} toX @param {number} toY */
   const footing = (toX, toY) =>
     [0, 1, -1]
@@ -50,6 +53,21 @@ export function slide(cellAt, tile, direction) {
   const [dx, dy] = OFFSETS[direction];
   const ways = dx && dy ? [direction, directionOf(dx, 0), directionOf(0, dy)] : [direction];
   return ways.map((way) => way && landing(cellAt, tile, way)).find(Boolean);
+}
+
+/** Whether two tiles are adjacent, with no wall on their common edge, nor on both ways round a corner.
+ * @param {CellAt} cellAt @param {Tile} here @param {Tile} there */
+export function touches(cellAt, here, there) {
+  const [dx, dy, up] = there.map((to, axis) => to - here[axis]);
+  if (up || Math.abs(dx) > 1 || Math.abs(dy) > 1) return false;
+  /** @param {Tile} tile @param {number} x @param {number} y */
+  const hasEdgeWall = (tile, x, y) => isBarred(cellAt(tile), directionOf(x, y));
+  /** @param {number} x @param {number} y */
+  const isShutVia = (x, y) => {
+    const side = [here[0] + x, here[1] + y, here[2]];
+    return isWall(cellAt(side)) || hasEdgeWall(here, x, y) || hasEdgeWall(side, dx - x, dy - y);
+  };
+  return !(dx && dy ? isShutVia(dx, 0) && isShutVia(0, dy) : hasEdgeWall(here, dx, dy));
 }
 
 /** The way that the player wants to go, in map terms.
@@ -96,8 +114,9 @@ export function advance(stride, command, cellAt, manifest) {
 
 /** A* that gives up after it has searched `budget` tiles. `tiles` begin with the start, and lead to
  * the goal or else to the nearest tile that was found.
- * @param {(tile: Tile) => Tile[]} neighbours @param {Tile} start @param {Tile} goal @param {number} budget */
-export function findPath(neighbours, start, goal, budget) {
+ * @param {(tile: Tile) => Tile[]} neighbours @param {Tile} start @param {Tile} goal @param {number} budget
+ * @param {(tile: Tile) => boolean} [isGoal] accepts other tiles to end on */
+export function findPath(neighbours, start, goal, budget, isGoal) {
   /** @typedef {{tile: Tile, cost: number, rank: number[], from?: Node}} Node */
   /** Ranks break ties as the server does. @param {Tile} tile @param {number} cost
    * @param {Node} [from] @returns {Node} */
@@ -106,15 +125,16 @@ export function findPath(neighbours, start, goal, budget) {
     const left = Math.max(dx, dy, up) * STRAIGHT + Math.min(dx, dy) * (DIAGONAL - STRAIGHT);
     return { tile, cost, from, rank: [cost + left, left, ...tile] };
   };
-  let [nearest, searched] = [node(start, 0), 0];
+  let [nearest, searched, hasArrived] = [node(start, 0), 0, isSame(start, goal)];
   const [frontier, cheapest] = [[nearest], new Map([[keyOf(start), nearest]])];
-  while (frontier.length && searched < budget && !isSame(nearest.tile, goal)) {
+  while (frontier.length && searched < budget && !hasArrived) {
     // The budget keeps the frontier too short for a heap to pay.
     const here = frontier.reduce((a, b) => (compare(b.rank, a.rank) < 0 ? b : a));
     frontier.splice(frontier.indexOf(here), 1);
     if (here !== cheapest.get(keyOf(here.tile))) continue;
     searched++;
-    if (compare(here.rank.slice(1), nearest.rank.slice(1)) < 0) nearest = here;
+    hasArrived = isSame(here.tile, goal) || Boolean(isGoal?.(here.tile));
+    if (hasArrived || compare(here.rank.slice(1), nearest.rank.slice(1)) < 0) nearest = here;
     for (const tile of neighbours(here.tile)) {
       const cost = here.cost + (tile[0] !== here.tile[0] && tile[1] !== here.tile[1] ? DIAGONAL : STRAIGHT);
       if (cost >= (cheapest.get(keyOf(tile))?.cost ?? Infinity)) continue;

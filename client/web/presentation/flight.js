@@ -4,7 +4,7 @@
 // Each MAP refits the line to the tiles so far, by least squares through the first, and its steps
 // are drawn toward that line. What an earlier MAP settled never changes, so the shot does not jump.
 
-import { DIRECTIONS, OFFSETS, Terrain, tileKey } from "../wire/grid.js";
+import { DIRECTIONS, isWall, OFFSETS, tileKey } from "../wire/grid.js";
 
 /** @import { Pose, Transform } from "../motion/history.js" */
 /** @import { Entity } from "../replica/entities.js" */
@@ -117,7 +117,7 @@ export class Launch {
   constructor(cells, { tile: [x, y, depth], facing }) {
     for (const [dx, dy] = OFFSETS[facing]; this.joinsAt < JOIN_TILES; this.joinsAt++) {
       const cell = cells.get(tileKey(x + dx * this.joinsAt, y + dy * this.joinsAt, depth));
-      if (!cell || (cell.terrain & (Terrain.BLOCKED | Terrain.LOW)) === Terrain.BLOCKED) break;
+      if (!cell || isWall(cell)) break;
     }
   }
 

@@ -49,6 +49,10 @@ export const directionOf = (dx, dy) => BY_SIGNS[4 + Math.sign(dx) + 3 * Math.sig
 /** @param {{terrain: number} | undefined} cell */
 export const isWalkable = (cell) => ((cell?.terrain ?? 0) & (Terrain.FLOOR | Terrain.BLOCKED)) === Terrain.FLOOR;
 
+/** Whether a tile stops hands and shots. Water and a fence stop only feet. @param {{terrain: number}} [cell] */
+export const isWall = ({ terrain } = { terrain: 0 }) =>
+  (terrain & Terrain.OPAQUE) !== 0 || (terrain & (Terrain.BLOCKED | Terrain.LOW)) === Terrain.BLOCKED;
+
 /** @typedef {{terrain: number, depth: number, height: number}} Footing */
 
 /** Whether two adjacent tiles are level, or a slope leads from one to the other.

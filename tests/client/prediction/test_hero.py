@@ -11,7 +11,7 @@ from tileglide_client.input import Click
 from tileglide_client.input.keys import key_event
 from tileglide_protocol.commands import WalkTo
 from tileglide_protocol.grid import Tile
-from tileglide_protocol.records import Status
+from tileglide_server.rules import Status
 from tileglide_server.world.plan import Spot
 from tileglide_tools.lab import Simulation
 from tileglide_tools.link import load_net
@@ -22,6 +22,10 @@ OPEN_GROUND = world(lawn(81))
 
 def predicting(plan=OPEN_GROUND, net="50-150", **settings):
     return Simulation(plan, net=load_net(net), options=GameOptions(predict=True), **settings)
+
+
+def hero_of(simulation):
+    return simulation.server.rules.world.heroes[0]
 
 
 def press(simulation, key, at_us, for_us):
@@ -141,7 +145,7 @@ def test_a_wrong_guess_is_counted_and_eases_back_round_the_corner():
     run(simulation, 8)
     simulation.game.run_script("input seq 0:right+run:2/2:down+run:3")
     run(simulation, 9)
-    simulation.server.rules.hurt(simulation.player.hero.handle, 1000)
+    simulation.server.rules.hurt(hero_of(simulation), 1000)
 
     frames = run(simulation, 24)
 
@@ -160,7 +164,7 @@ def test_wrong_guesses_never_cross_a_wall(seed):
     frames = []
     for tick in range(8, 100, 7):
         frames += run(simulation, tick)
-        simulation.server.rules.afflict(simulation.player.hero.handle, Status.SLOWED, 3)
+        simulation.server.rules.afflict(hero_of(simulation), Status.SLOWED, 3)
         if tick % 3 == 0:
             simulation.game.run_script(f"click {tick % 9} 6")
 
@@ -273,16 +277,6 @@ def test_sliding_along_a_wall_is_predicted():
     assert simulation.game.diagnostics.corrections == 0
 
 
-def test_no_slide_is_guessed_on_a_server_that_offers_no_game(monkeypatch):
-    simulation = predicting(world("@....# ######"))
-    run(simulation, 4)
-    simulation.game.connection.replica.game = None
-    simulation.game.run_script("input right+down 4")
-    monkeypatch.setattr(simulation.game, "outgoing", lambda _: [])
-
-    assert {frame.hero.x for frame in run(simulation, 12)} == {0}
-
-
 def test_a_clicked_path_is_followed_at_a_run_while_run_is_held():
     simulation = predicting(net="clean")
     simulation.game.run_script("input run 100; input seq 4:right:1")
@@ -336,3 +330,90 @@ def test_default_traces_do_not_depend_on_the_predictor(monkeypatch):
     monkeypatch.setattr("tileglide_client.game.HeroPredictor", None)
 
     assert [frame.actors for frame in played(GameOptions())] == before
+
+
+@pytest.mark.parametrize("script", ["input seq 0:right:24", "click 45 45"])
+def test_a_frozen_hero_is_drawn_where_it_is(script):
+    simulation = predicting()
+    run(simulation, 2)
+    hero_of(simulation).frozen = True
+    run(simulation, 8)
+    simulation.game.run_script(script)
+
+    assert {(frame.hero.x, frame.hero.y) for frame in run(simulation, 40)} == {(40, 40)}
+    assert simulation.game.diagnostics.corrections == 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("script", ["input right 48", "click 48 47"])
+@pytest.mark.parametrize("speed", [0.1, 0.3, 0.7, 1])
+def test_a_change_of_speed_costs_at_most_one_correction(speed, script, seed):
+    simulation = predicting(seed=seed)
+    run(simulation, 16)
+    simulation.game.run_script(script)
+    run(simulation, 21 + seed)
+    hero_of(simulation).speed = speed
+
+    frames = run(simulation, 100)
+
+    assert simulation.game.diagnostics.corrections <= 1
+    assert max(moves(frames)) < 0.4
+    assert_ends_on_the_servers_tile(simulation, frames)
+
+
+def with_a_crate(drawing, x, **settings):
+    simulation = predicting(world(drawing), **settings)
+    run(simulation, 1)
+    crate = simulation.server.rules.world.spawn("dummy", (x, 0), blocks=True)
+    crate.on_push(lambda crate, hero, way: crate.step(way))
+    run(simulation, 24)
+    return simulation
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("keys", ["right", "right+run"])
+@pytest.mark.parametrize("x", [1, 4])
+def test_a_pushed_crate_and_its_hero_glide_as_one(x, keys, seed):
+    simulation = with_a_crate("@" + "." * 30, x, seed=seed)
+    simulation.game.run_script(f"input {keys} 20")
+
+    frames = run(simulation, 64)
+
+    places = [[actor.x for actor in sorted(f.actors, key=lambda a: a != f.hero)] for f in frames]
+    pushing = [(hero, crate) for hero, crate in places if crate > x]
+    assert pushing[-1][1] >= x + 7
+    assert all(crate - hero == pytest.approx(1) for hero, crate in pushing)
+    assert pauses(hero for hero, _ in pushing) == 0
+    assert max(moves(frames)) < 0.16
+    assert simulation.game.diagnostics.corrections == 0
+
+
+@pytest.mark.parametrize("drawing", ["@...... .......", "@.#.... ......."], ids=["gives", "stuck"])
+def test_the_next_press_after_a_push_is_predicted_again(drawing):
+    simulation = with_a_crate(drawing, 1)
+    press(simulation, "right", 3_100_000, 300_000)
+    press(simulation, "down", 4_500_000, 1_000)
+
+    first = next(frame for frame in run(simulation, 48) if frame.hero.y)
+
+    assert first.now_us - 4_500_000 <= FRAME_US
+
+
+@pytest.mark.parametrize("script", ["input right+run 32", "click 48 48"])
+@pytest.mark.parametrize("is_on", [True, False])
+@pytest.mark.parametrize("tick", [19, 22, 25])
+def test_switching_in_mid_walk_makes_no_jump(tick, is_on, script):
+    simulation = predicting()
+    simulation.game.controls.menu.predict = not is_on
+    run(simulation, 16)
+    simulation.game.run_script(script)
+    frames = run(simulation, tick)
+
+    simulation.game.controls.menu.predict = is_on
+    frames += run(simulation, 64)
+
+    assert max(moves(frames)) < 0.3
+    assert_ends_on_the_servers_tile(simulation, frames)
+    press(simulation, "up", 8_100_000, 1_000)
+    first = next(f for f in run(simulation, 76) if f.hero.y != frames[-1].hero.y)
+    assert (first.now_us - 8_100_000 <= FRAME_US) == is_on

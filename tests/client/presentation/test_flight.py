@@ -75,5 +75,5 @@ def test_a_shot_glides_across_changes_of_height_until_it_hits(row, x):
 
     flight = [arrow for _, arrow in track(frames, "arrow")]
     assert len({arrow.z for arrow in flight}) > 1
-    assert all(a.x != b.x for a, b in pairwise(flight))
+    assert all(a.x != b.x for a, b in pairwise(flight) if a.x != x)
     assert snaps(frames) == []

@@ -80,7 +80,7 @@ def test_changes_that_wait_are_bounded_by_the_tiles_that_they_hold():
     schedule, applied = Schedule(), []
 
     for tick in range(10):
-        schedule.at(tick, partial(applied.append, tick), tiles=100_000)
+        schedule.at(tick, partial(applied.append, tick), items=100_000)
 
     assert applied == list(range(8))
 

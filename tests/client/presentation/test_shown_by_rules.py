@@ -11,10 +11,9 @@ from tests.support.sounds import wav
 from tests.support.worlds import lawn, world
 from tileglide_client.game import GameOptions
 from tileglide_client.presentation.frame import EffectKind
-from tileglide_protocol.extensions import ChatLine
-from tileglide_protocol.records import Status
+from tileglide_protocol.game_info import ChatLine
 from tileglide_server import GamePlan
-from tileglide_server.rules import Rules, Sound
+from tileglide_server.rules import Rules, Sound, Status
 from tileglide_tools.lab import Simulation
 from tileglide_tools.link import load_net
 
@@ -32,7 +31,7 @@ def game(drawing="@" + "." * 30, **settings):
 
 def start(*arguments, **settings):
     screen = Screen(game(*arguments, **settings))
-    return screen, screen.me.hero.handle, screen.party.rules.world
+    return screen, screen.party.rules.world.heroes[0], screen.party.rules.world
 
 
 def heard(frames):
@@ -42,9 +41,9 @@ def heard(frames):
 @pytest.mark.parametrize(
     ("show", "shows"),
     [
-        (lambda hero: hero.hud.update(Gold=3), lambda frame: frame.hud.rows),
-        (lambda hero: hero.inventory.update(Key=1), lambda frame: frame.hud.inventory),
-        (lambda hero: hero.ask("Well?"), lambda frame: frame.hud.dialogue),
+        (lambda hero: hero.hud.update(Gold=3), lambda frame: frame.panels),
+        (lambda hero: hero.inventory.update(Key=1), lambda frame: frame.panels),
+        (lambda hero: hero.ask("Well?"), lambda frame: frame.panels),
         (lambda hero: hero.say("Hello"), lambda frame: effects(frame, EffectKind.SPEECH)),
         (
             lambda hero: setattr(hero, "status", Status.CHARGING),
@@ -130,7 +129,7 @@ def test_a_rollback_repeats_no_footstep(sound):
     simulation = Simulation(plan, net=load_net("latency=200"), options=GameOptions(predict=True))
     simulation.game.run_script("input seq 8:right+run:12")
     frames = [*simulation.frames(16)]
-    simulation.player.hero.handle.run_speed = 0.5
+    simulation.server.rules.world.heroes[0].run_speed = 0.5
     frames = [frame for frame in (*frames, *simulation.frames(50)) if frame]
     drawn = sum(abs(after.hero.x - before.hero.x) for before, after in pairwise(frames))
     assert simulation.game.diagnostics.corrections
