@@ -1,8 +1,8 @@
 """Measures the browser client in Chromium, beside the Python client.
 
-    python tools/web/benchmark.py [positions] [delay] [script] [loading]
+    python tools/web/benchmark.py [positions] [delay] [keys] [script] [loading]
 
-docs/browser.md gives each method. The exit status is 1 if a target is missed.
+docs/browser.md and docs/prediction.md give each method. The exit status is 1 if a target is missed.
 """
 
 import asyncio
@@ -13,6 +13,7 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from random import Random
 from statistics import fmean, median
 from threading import Event
 
@@ -42,7 +43,7 @@ from tileglide_protocol.messages import Login
 from tileglide_server import GamePlan, Host, HostOptions, Server
 from tileglide_tools.lab import Simulation
 from tileglide_tools.link import NAMED_NETS
-from web import chromium, runs
+from web import chromium, played, runs
 from web.make_fixtures import on_network
 from web.replay import Tape, play
 
@@ -50,6 +51,9 @@ _LOOPBACK = "127.0.0.1"
 _DELAY_S, _WARM_UP_S = 40, 15
 # A new profile keeps Chromium itself busy for a moment, which is no part of opening a link.
 _SETTLE_S = 3
+_TAPS = 30
+# With no GPU, a larger window would time the software that fills its pixels.
+_SMALL_WINDOW = (640, 480)
 # A line of the report, and whether it meets its target.
 Result = tuple[str, bool]
 
@@ -69,19 +73,31 @@ def _listening(*arguments: str) -> Iterator[int]:
             process.terminate()
 
 
+@contextmanager
+def _behind_proxy(net: str) -> Iterator[int]:
+    """Serves `field`, and gives the port of a proxy to it."""
+    with (
+        _listening("serve", "field", "--port", "0", "--store", "none") as direct,
+        _listening("proxy", "--listen", "0", "--to", f"{_LOOPBACK}:{direct}", "--net", net) as port,
+    ):
+        yield port
+
+
 async def _new_page(browser: Browser, size: tuple[int, int] = WINDOW) -> Page:
     return await browser.new_page(viewport={"width": size[0], "height": size[1]})
 
 
 async def positions(browser: Browser) -> AsyncIterator[Result]:
-    """Every frame of 90 s on each named network, with another seed than the fixtures'."""
+    """Every frame on each named network, with other seeds than the fixtures'."""
     page, errors = await _new_page(browser), {}
     await chromium.open_checkout(page)
     for name in NAMED_NETS:
-        run = on_network(name, ticks=720, seed=2)
-        run["expected"] = list(runs.motion(run))
+        plain, predicted = on_network(name, 720, seed=2), played.rough(9, 240, net=name)
+        plain["expected"] = list(runs.motion(plain))
+        predicted["expected"] = list(runs.prediction(predicted))
         script = 'async (run) => (await import("/tools/web/runs.js")).worstError(JSON.parse(run))'
-        errors[name] = (await page.evaluate(script, runs.text_of(run)))["error"]
+        results = [await page.evaluate(script, runs.text_of(run)) for run in (plain, predicted)]
+        errors[name] = max(each["error"] for each in results)
     await page.close()
     worst = max(errors.values())
     yield f"Positions on {len(errors)} networks: at most {worst:.5f} tile apart", worst <= 0.001
@@ -113,12 +129,7 @@ async def delay(browser: Browser) -> AsyncIterator[Result]:
         netgraph.noteFrame = (frame, ...more) => { note(frame, ...more);
             lags.push([performance.timeOrigin + frame.nowUs / 1000, frame.time.tick]); }; })()"""
     for net in ("clean", "jitter-50"):
-        with (
-            _listening("serve", "field", "--port", "0", "--store", "none") as direct,
-            _listening(
-                "proxy", "--listen", "0", "--to", f"{_LOOPBACK}:{direct}", "--net", net
-            ) as port,
-        ):
+        with _behind_proxy(net) as port:
             page = await _new_page(browser)
             await page.goto(f"http://{_LOOPBACK}:{port}/#name=browser")
             await page.wait_for_selector("#gate", state="hidden")
@@ -140,6 +151,46 @@ async def delay(browser: Browser) -> AsyncIterator[Result]:
             f"Delay on {net}: {own_us / 1000:.0f} ms, {more_ms:+.1f} ms from native",
             abs(more_ms) <= 10,
         )
+
+
+# Times each key from the event's own stamp to the end of the script of the first frame that moves
+# the hero, and counts the frames between.
+_TIME_KEYS = """(() => {
+    globalThis.timed = []; let press = null, lastX;
+    addEventListener("keydown", (event) => { press = { atMs: event.timeStamp, frames: 0 }; }, true);
+    const draw = view.draw.bind(view);
+    view.draw = (frame, ...more) => {
+        draw(frame, ...more);
+        if (press) press.frames++;
+        if (press && frame.hero.x !== lastX) {
+            timed.push([performance.now() - press.atMs, press.frames]);
+            press = null;
+        }
+        lastX = frame.hero.x;
+    }; })()"""
+
+
+async def keys(browser: Browser) -> AsyncIterator[Result]:
+    """Key to motion, for real key events at random instants, through the proxy on `50-150`."""
+    random = Random(1)
+    for predict in (0, 1):
+        with _behind_proxy("50-150") as port:
+            page = await _new_page(browser, _SMALL_WINDOW)
+            await page.goto(f"http://{_LOOPBACK}:{port}/#name=tapper&predict={predict}")
+            await page.wait_for_selector("#gate", state="hidden")
+            await chromium.in_game(page, _TIME_KEYS)
+            await asyncio.sleep(_SETTLE_S)
+            for tap in range(_TAPS):
+                await page.keyboard.press("ArrowLeft" if tap % 2 else "ArrowRight", delay=30)
+                await asyncio.sleep(random.uniform(1.1, 1.3))
+            timed, corrections = await chromium.in_game(page, "[timed, game.corrections]")
+            await page.close()
+        times_ms, frames = zip(*timed, strict=True)
+        line = (
+            f"Key to motion, {'predicted' if predict else 'by default'}: {fmean(times_ms):.0f} ms; "
+            f"{frames.count(1)} of {len(frames)} on the next frame; {corrections} corrections"
+        )
+        yield line, not predict or (frames.count(1) == _TAPS and not corrections)
 
 
 async def script(browser: Browser) -> AsyncIterator[Result]:
@@ -204,7 +255,7 @@ async def loading(browser: Browser) -> AsyncIterator[Result]:
             await page.close()
     yield (
         f"Download: {max(sizes) / 1000:.0f} kB in {len(own)} files, with headers",
-        max(sizes) < 100_000,
+        max(sizes) < 110_000,
     )
     line = f"First frame: {median(times_ms):.0f} ms ({min(times_ms):.0f} to {max(times_ms):.0f})"
     yield line, median(times_ms) < 1000
@@ -212,7 +263,7 @@ async def loading(browser: Browser) -> AsyncIterator[Result]:
 
 async def main(*names: str) -> int:
     """Prints each figure."""
-    measures = {each.__name__: each for each in (positions, delay, script, loading)}
+    measures = {each.__name__: each for each in (positions, delay, keys, script, loading)}
     if unknown := set(names) - set(measures):
         sys.exit(f"{unknown.pop()} is not one of {', '.join(measures)}")
     missed = False

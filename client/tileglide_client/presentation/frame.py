@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tileglide_client.motion import RenderTime, SnapReason, Transform
 from tileglide_client.presentation.scenery import Scenery
@@ -93,9 +93,6 @@ class HudState(NamedTuple):
     """What the interface shows beside the game's panels."""
 
     game: GameInfo = GameInfo()
-    rows: tuple[Any, ...] = ()  # TEMPORARY
-    inventory: tuple[Any, ...] = ()  # TEMPORARY
-    dialogue: Any = None  # TEMPORARY
     chat: tuple[ChatLine, ...] = ()  # oldest first
     fresh_lines: int = 0  # how many of the last lines of chat are recent
     players: PlayerList = PlayerList(0)

@@ -145,9 +145,7 @@ class Presentation:
             stage.notice if time.tick < stage.notice_until else "",
             self._viewpoint.sample(time.tick, hero, drawn),
             stage.panels,
-            HudState(
-                stage.game, chat=chat.lines, fresh_lines=chat.fresh(now_us), players=self._players
-            ),
+            HudState(stage.game, chat.lines, chat.fresh(now_us), self._players),
             stage.destination.sample(poses[self._hero], time.tick),
             stage.sounds.take(time.tick, hero, stage.game, steppers),
         )

@@ -68,7 +68,7 @@ class Drill(Rules):
     hero = "hero"
     blows = 0
 
-    @action(key="f", repeat=3, cooldown=0.6, clip=ClipKind.STRIKE)
+    @action(key="f", repeat=3, cooldown=5, clip=ClipKind.STRIKE)
     def throw(self, hero):
         self.blows += 1
         hero.animate(ClipKind.STRIKE)

@@ -114,7 +114,7 @@ def test_lead_moves_the_hero_alone():
     screen = Screen(world("@.d"))
 
     frame = screen.presentation.frame(
-        screen.now_us, interpolate=True, lead=lambda pose: pose._replace(x=0.5)
+        screen.now_us, interpolate=True, lead=lambda pose, _: pose._replace(x=0.5)
     )
 
     assert sorted(actor.x for actor in frame.actors) == [frame.hero.x, 2] == [0.5, 2]

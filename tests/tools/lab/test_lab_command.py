@@ -4,9 +4,12 @@ import sys
 
 import pytest
 
-from tests.support.command import read_trace, refusal, succeeds
-from tileglide_tools.lab import SCENES
+from tests.support.command import read_trace, refusal, succeeds, tileglide
+from tileglide_server import load_world
+from tileglide_tools.lab import SCENES, Simulation
 from tileglide_tools.link import load_net
+from tileglide_tools.recording import Recorder
+from tileglide_tools.recording.entries import Settings
 
 
 @pytest.fixture
@@ -179,3 +182,45 @@ def test_an_output_cannot_overwrite_the_file_of_delays(tmp_path):
     (delays := tmp_path / "mine.delays").write_text("20\n")
 
     assert "an input" in refusal("lab", "--net", delays, "--trace", delays)
+
+
+def record_a_visit(path, arrive):
+    """As `join --record` would, of a hero whom `arrive` has changed. It then takes two steps."""
+    simulation = Simulation(load_world("field"))
+    with path.open("wb") as file:
+        game = simulation.game
+        game.observers.append(Recorder(file, Settings(game.options), simulation.assets))
+        simulation.log_in()
+        arrive(hero := simulation.server.rules.world.heroes[0])
+        game.run_script("input seq 4:right:4")
+        list(simulation.frames(16))
+    return list(hero.tile)
+
+
+@pytest.mark.parametrize(
+    ("arrive", "warning"),
+    [
+        (lambda hero: None, ""),
+        (lambda hero: hero.teleport((30, 40)), "the hero starts at (30, 40)"),
+        (lambda hero: setattr(hero, "health", 40), "began with other health"),
+    ],
+    ids=["new", "elsewhere", "hurt"],
+)
+def test_recorded_input_starts_as_its_player_did_or_says_what_differs(arrive, warning, tmp_path):
+    end = record_a_visit(tmp_path / "run.tgr", arrive)
+
+    outcome = tileglide(
+        "lab", "field", "--input-from", tmp_path / "run.tgr", "--dump-state", tmp_path / "state"
+    )
+
+    assert json.loads((tmp_path / "state").read_text())["hero"]["tile"] == end
+    assert warning in outcome.err if warning else not outcome.err
+
+
+def test_recorded_input_is_refused_on_a_map_that_it_was_not_made_on(tmp_path):
+    record_a_visit(tmp_path / "run.tgr", lambda hero: None)
+
+    outcome = tileglide("lab", "ring", "--input-from", tmp_path / "run.tgr")
+
+    assert outcome.status == 2
+    assert "starts on the map 'field'" in outcome.err

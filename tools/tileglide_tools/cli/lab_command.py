@@ -20,6 +20,7 @@ from tileglide_tools.cli.terminal import print_log, progress, say, stop_requests
 from tileglide_tools.errors import UsageError
 from tileglide_tools.lab import SCENES, Simulation
 from tileglide_tools.lab.linked import DEFAULT_FRAME_US
+from tileglide_tools.lab.recorded_start import start_as_recorded
 from tileglide_tools.lab.state import server_state
 from tileglide_tools.link import load_net
 from tileglide_tools.outputs import OutputOptions, open_outputs, summary
@@ -88,6 +89,8 @@ def lab_command(
     simulation = _stage(settings, options, map_options, plays_itself=not scripted)
     parse_script(player.script or "", simulation.server.game_info)
     simulation.game.run_script(player.script or "")
+    if recording and not recording.settings.lab:
+        start_as_recorded(simulation, recording, warn)
     if recording:
         simulation.before_frame.append(recorded_hands(recording, simulation.game))
     _run(simulation, settings, outputs)

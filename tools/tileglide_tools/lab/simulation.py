@@ -59,7 +59,7 @@ class Simulation:
     def frames(self, until_tick: int) -> Iterator[Frame | None]:
         """Runs up to a tick's instant, and yields each frame. A later call carries on."""
         if self.game.connection is None:
-            self._log_in()
+            self.log_in()
         while True:
             frame_at_us = self.client.next_frame_us
             if self._tick_at_us <= frame_at_us and self.server.tick <= until_tick:
@@ -80,10 +80,10 @@ class Simulation:
     def cut(self) -> None:
         """Breaks the connection, losing all that is under way. The client reconnects at once."""
         self.client.cut(self.now_us)
-        self._log_in()
+        self.log_in()
 
-    def _log_in(self) -> None:
-        """The handshake skips the link, so that tick 0 is the first that the client sees."""
+    def log_in(self) -> None:
+        """Connects the client, which `frames` does too. The handshake skips the link."""
         self.client.connect(self.now_us)
         for _, answer in self.server.outgoing():
             if isinstance(answer, bytes):

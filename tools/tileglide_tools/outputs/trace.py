@@ -32,7 +32,7 @@ def _describe(frame: Frame) -> dict[str, Any]:
     return {
         "tick": ticks.wrap(frame.tick),
         "drawn": frame.changed,
-        "camera": [round(frame.hero.x, _DECIMALS), round(frame.hero.y, _DECIMALS)],
+        "camera": [round(frame.view.x, _DECIMALS), round(frame.view.y, _DECIMALS)],
         "entities": [_entity(actor, frame) for actor in frame.actors],
         "snaps": [{"id": snap.entity_id, "reason": snap.reason} for snap in frame.snaps],
         "render_tick": round(frame.time.tick, _DECIMALS),
