@@ -19,7 +19,7 @@ from tileglide_client.view.shades import FULL
 from tileglide_client.view.sprites import Sprites
 from tileglide_protocol.commands import Target, WalkTo
 from tileglide_protocol.grid import Terrain, Tile
-from tileglide_protocol.look import Tag
+from tileglide_protocol.look import SubLayer, Tag
 from tileglide_protocol.records import Motion
 
 _PROJECTILE, _PUSHABLE = int(Motion.PROJECTILE), int(Tag.PUSHABLE)
@@ -117,6 +117,7 @@ class Picture:
             for at in reversed(under)
             if ((placed := self.crowd.placed(at)).key > cover or at in self.shown_through)
             and not placed.actor.motion_flags & _PROJECTILE
+            and (placed.actor.look.sub_layer is not SubLayer.FLYING or placed.actor.look.tags)
             and placed.actor.identity != self.frame.hero.identity
             and placed.actor in self.frame.actors  # and is not a body that is fading away
         ]

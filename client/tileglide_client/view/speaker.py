@@ -46,7 +46,7 @@ class Speaker:
         self._decode_ahead(frame.hud.game.sounds)
         self._loop(frame.view.music, volume)
         for file, loudness, pan in frame.sounds:
-            if (sound := self._sound(file)) and (channel := sound.play()):
+            if (sound := self._sound_now(file)) and (channel := sound.play()):
                 loudness *= volume
                 channel.set_volume(loudness * min(1 - pan, 1), loudness * min(1 + pan, 1))
 
@@ -101,6 +101,13 @@ class Speaker:
                 self._sound(due)
             else:
                 self._complete_for = state
+
+    def _sound_now(self, file: bytes) -> pygame.Sound | None:
+        """A sound that is due cannot wait for a later frame, as music can."""
+        while self._sound(file) is None and self._decoder:
+            self._decoder.join()
+            self._decoder = None
+        return self._decoded.get(file)
 
     def _sound(self, file: bytes) -> pygame.Sound | None:
         """None if it has not arrived, is still being decoded, or is of no use."""

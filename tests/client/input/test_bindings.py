@@ -1,18 +1,19 @@
 import pytest
 
 from tests.support.timing import TICK_US
-from tileglide_client.input import Button
 from tileglide_client.input.clock import InputClock
 from tileglide_client.input.controls import Controls, InputMode
 from tileglide_client.input.keys import Keymap
 from tileglide_client.input.menu import Choice, Row
 from tileglide_client.input.preferences import Preferences
 from tileglide_protocol.commands import InputFlag
-from tileglide_protocol.extensions import DISMISS, ActionInfo, Choose, Dialogue, GameInfo
+from tileglide_protocol.game_info import ActionInfo, Feature, GameInfo
 
 DASH, DIG = 1 << 8, 1 << 23
 GAME = GameInfo(
-    "Mine", actions=(ActionInfo(8, "dash", "Dash", "g"), ActionInfo(23, "dig", "Dig", "e"))
+    "Mine",
+    Feature.LAB_BUTTONS,
+    actions=(ActionInfo(8, "dash", "Dash", "g"), ActionInfo(23, "dig", "Dig", "e")),
 )
 
 
@@ -54,7 +55,7 @@ def test_a_games_own_actions_are_latched_on_their_keys_and_on_spare_pad_buttons(
 
 
 def test_an_action_that_the_game_does_not_list_has_no_key():
-    assert (Hands().tap("f"), Hands(None).tap("f")) == (0, InputFlag.THROW)
+    assert Hands().tap("f") == 0
 
 
 def test_a_games_key_beats_a_shortcut_which_stays_in_the_menu():
@@ -127,7 +128,7 @@ def test_volume_is_set_by_keys_and_clicks_and_stops_at_its_ends():
     assert Row("Volume", "100%", adjustable=True) in hands.menu.rows
 
 
-def test_tab_lists_the_players_and_escape_closes_that_before_it_opens_the_menu():
+def test_with_no_drawer_tab_lists_the_players_and_escape_closes_that_before_it_opens_the_menu():
     hands = Hands()
     hands.tap("tab")
     assert Choice.PLAYERS in hands.menu.switched_on
@@ -136,39 +137,41 @@ def test_tab_lists_the_players_and_escape_closes_that_before_it_opens_the_menu()
     assert (Choice.PLAYERS in hands.menu.switched_on, hands.menu.is_open) == (False, False)
 
 
-def test_a_shortcut_in_a_recording_from_before_rebinding_still_works():
-    hands = Hands(None)
-    hands.controls.buffer.post(Button(0, "i", down=True))
-    hands.tap("z")
-
-    assert Choice.INTERPOLATION not in hands.menu.switched_on
-
-
-@pytest.mark.parametrize(
-    ("keys", "choices"),
-    [
-        ("2", [1]),
-        ("keypad-3", [2]),
-        ("choice-0", [0]),
-        ("4", []),
-        ("down return", [1]),
-        ("w space", [2]),
-        ("pad-down pad-down pad-a", [2]),
-        ("escape", [DISMISS]),
-        ("pad-b", [DISMISS]),
-    ],
-)
-def test_a_dialogue_is_answered_and_the_hero_gets_none_of_its_keys(keys, choices):
-    hands = Hands(None)
-    hands.controls.dialogue.show(Dialogue(7, choices=("a", "b", "c")))
-
-    assert not any(hands.tap(key) for key in keys.split())
-    assert hands.controls.dialogue.take_answers() == [Choose(7, each) for each in choices]
-    assert not hands.menu.is_open
-
-
-def test_the_hero_can_walk_away_from_a_dialogue_with_nothing_to_choose():
+@pytest.mark.parametrize("control", ["Dig", "Region map", "Up"])
+@pytest.mark.parametrize("key", ["down", "pad-down"])
+def test_the_menus_keys_work_whatever_they_are_bound_to(control, key):
     hands = Hands()
-    hands.controls.dialogue.show(Dialogue(7))
+    hands.rebind(control, key)
+    hands.tap("escape", key, key)
 
-    assert hands.tap("up") == InputFlag.UP
+    assert hands.menu.selected == 2 and Choice.REGION_MAP not in hands.menu.switched_on
+
+
+def test_a_game_can_hide_the_labs_switches_from_the_menu_and_the_keyboard():
+    hands = Hands(GameInfo())
+    hands.tap("i", "g", "t", "escape")
+
+    assert hands.menu.switched_on == {Choice.INTERPOLATION}
+    assert not {"Interpolation", "Netgraph"} & {row.label for row in hands.menu.rows}
+
+
+def test_the_menu_switches_prediction_and_the_profile_is_to_keep_that():
+    hands = Hands()
+    hands.menu.is_predicting = True
+    hands.tap("escape")
+    hands.choose("Prediction")
+
+    assert hands.menu.predict is hands.menu.preferences.predict is False
+    assert Row("Prediction", "off") in hands.menu.rows
+
+
+def test_a_gamepad_reaches_an_action_that_has_no_button_through_the_menu():
+    actions = tuple(ActionInfo(8 + at, f"a{at}", f"Action {at}", "") for at in range(16))
+    hands = Hands(GameInfo(actions=actions))
+    hands.tap("pad-start", *["pad-up"] * 3, "pad-a", "pad-up", "pad-up")
+
+    assert (hands.tap("pad-a"), hands.menu.is_open) == (1 << 23, False)
+
+
+def test_space_uses_things_in_a_game_with_no_action_on_it():
+    assert [Hands().tap(key) for key in ("space", "pad-a")] == [InputFlag.ACTION] * 2

@@ -23,9 +23,9 @@ from tileglide_client.input.menu import Choice
 from tileglide_client.presentation.frame import Effect, EffectKind
 from tileglide_client.view import theme
 from tileglide_protocol.grid import Projection, Tile
-from tileglide_protocol.manifest import Colour
+from tileglide_protocol.look import Badge
+from tileglide_protocol.manifest import ClipKind, Colour
 from tileglide_protocol.messages import HeroState, Place
-from tileglide_protocol.records import Status
 
 GLOWING = tuple(
     replace(figure, glow=Colour(255, 200, 0, 200 * (number == BLUE)))
@@ -34,16 +34,17 @@ GLOWING = tuple(
 MARKS = {
     "name": lambda studio, one: studio.show(one._replace(look=one.look._replace(name="Ann"))),
     "bar": lambda studio, one: studio.show(one._replace(look=one.look._replace(health=40))),
-    "icon": lambda studio, one: studio.show(
-        one._replace(look=one.look._replace(status=Status.SLOWED))
+    "badge": lambda studio, one: studio.show(
+        one._replace(look=one.look._replace(badges=(Badge.drawn(Colour(9, 200, 9), "x.x"),)))
     ),
-    "target": lambda studio, one: studio.show(one, hero_state=HeroState(0, BLUE + 1)),
+    "target": lambda studio, one: studio.show(one, hero_state=HeroState(target_id=BLUE + 1)),
     "glow": lambda _, one: Studio(figures=GLOWING).show(one),
     **{
         kind: lambda studio, one, kind=kind: studio.show(
             one, effects=(Effect(kind, one, 0.3, 9, "Hi"),)
         )
         for kind in EffectKind
+        if kind is not EffectKind.WIND_UP
     },
 }
 
@@ -60,6 +61,17 @@ def test_a_mark_travels_with_the_drawn_figure(mark):
     first, *later = (around(studio, walker, MARKS[mark]) for walker in walkers)
     assert (first != around(studio, walkers[0], Studio.show)).any()
     assert all((each == first).all() for each in later)
+
+
+def test_a_badge_is_drawn_pixel_for_pixel():
+    badge = Badge.drawn(Colour(9, 99, 199), "x......x", "", ".xx")
+    surface = Studio().show(actor((0, 0), badges=(badge,)))
+    assert (count(surface, (9, 99, 199)), where(surface, (9, 99, 199)).size) == (4, (8, 3))
+
+
+def test_a_fallen_friend_keeps_its_name_and_shows_no_bar(written):
+    surface = Studio().show(actor((0, 0), name="Ann", health=10, pose=ClipKind.FALLEN))
+    assert "Ann" in written and not count(surface, theme.RED)
 
 
 def test_a_health_bar_is_as_long_as_the_health():

@@ -1,12 +1,21 @@
 import pygame
 import pytest
 
-from tests.support.frames import BLUE, FIGURE_COLOURS, Studio, actor, count, hero, where, whole
+from tests.support.frames import (
+    BLUE,
+    FIGURE_COLOURS,
+    Studio,
+    actor,
+    count,
+    hero,
+    pixels,
+    where,
+    whole,
+)
 from tileglide_client.presentation.frame import Effect, EffectKind
 from tileglide_client.view import theme
 from tileglide_protocol.grid import Tile
-from tileglide_protocol.manifest import ClipKind
-from tileglide_protocol.records import Status
+from tileglide_protocol.manifest import ClipKind, Colour
 
 ONE = actor((0, 0))
 
@@ -21,10 +30,12 @@ def test_a_hit_flashes_its_victim_for_an_instant():
     assert body_colour(Effect(EffectKind.DAMAGE, ONE, 0.2, 3)) == FIGURE_COLOURS[BLUE]
 
 
-def test_a_wind_up_grows_hotter_and_has_a_ring():
-    early, late = (body_colour(Effect(EffectKind.WIND_UP, ONE, at))[0] for at in (0, 1))
-    assert 0 < early < late
-    assert count(Studio().show(ONE, effects=(Effect(EffectKind.WIND_UP, ONE, 0),)), theme.RED)
+def test_an_aura_has_its_own_colour_and_keeps_circling_while_nothing_else_moves():
+    studio, one = Studio(), actor((0, 0), aura=Colour(200, 90, 250))
+    effects = (Effect(EffectKind.WIND_UP, one, 1),)
+    studio.frame_us = 100_000
+    first, second = (pixels(studio.show(one, effects=effects)) for _ in range(2))
+    assert count(studio.surface, (200, 90, 250)) > 40 and (first != second).any()
 
 
 @pytest.mark.parametrize(
@@ -40,7 +51,7 @@ def test_words_that_start_together_do_not_overprint(kind, tone):
 
 
 def test_a_figure_with_no_art_for_a_fall_lies_on_its_side():
-    lying = actor((0, 0), status=Status.FALLEN)._replace(clip=ClipKind.FALLEN)
+    lying = actor((0, 0), pose=ClipKind.FALLEN)._replace(clip=ClipKind.FALLEN)
     assert where(Studio().show(lying), FIGURE_COLOURS[BLUE]).size == (26, 10)
 
 
@@ -62,7 +73,7 @@ def test_the_next_holder_of_a_slain_ones_id_does_not_fade_with_it():
 def test_the_world_dims_while_the_hero_is_down():
     studio = Studio()
     assert count(studio.show(hero((2, -1)), ONE), FIGURE_COLOURS[BLUE]) == whole(BLUE)
-    assert not count(studio.show(hero((2, -1), status=Status.FALLEN), ONE), FIGURE_COLOURS[BLUE])
+    assert not count(studio.show(hero((2, -1), pose=ClipKind.FALLEN), ONE), FIGURE_COLOURS[BLUE])
 
 
 def test_the_destination_is_marked_on_its_tile():

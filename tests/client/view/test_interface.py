@@ -14,8 +14,11 @@ from tests.support.frames import (
     where,
 )
 from tileglide_client.input.menu import Choice
+from tileglide_client.presentation.frame import HudState
 from tileglide_client.view import Overlay, View, theme
-from tileglide_protocol.messages import HeroState
+from tileglide_protocol.game_info import Feature, GameInfo
+from tileglide_protocol.look import Tag
+from tileglide_protocol.manifest import ClipKind
 from tileglide_tools.lab import SCENES
 from tileglide_tools.link import load_net
 
@@ -90,16 +93,34 @@ def test_before_the_first_map_the_status_shows_alone(written):
     assert studio.view.pick(100, 100) is None
 
 
-def test_the_hud_shows_arrows_place_notice_and_keys_unless_it_is_bare(written):
+def test_the_place_the_notice_and_the_keys_show_unless_the_picture_is_bare(written):
     studio = Studio(size=(1280, 720))
-    frame = studio.frame(hero_state=HeroState(17), notice="Out of range")
+    frame = studio.frame(notice="Out of range", hud=HudState(GameInfo("", Feature.LAB_BUTTONS)))
     studio.draw(frame, caption="jitter")
     assert written == ["jitter"]
     studio.draw(frame, bare=False)
-    assert {"17", "Lawn", "Out of range", "Space", "Strike", "I", "G", "M", "Esc"} <= {*written}
+    assert {"Lawn", "Out of range", "I", "G", "M", "Esc"} <= {*written}
     assert "N" not in written
     studio.draw(frame, bare=False, net_name="clean")
     assert {"N", "Network: clean"} <= {*written}
+
+
+@pytest.mark.parametrize(
+    ("look", "tones"),
+    [
+        ({}, []),
+        ({"tags": Tag.HERO}, [theme.ICE]),
+        ({"tags": Tag.HERO, "pose": ClipKind.FALLEN}, [theme.ICE]),
+        ({"tags": Tag.FOE, "name": "Chief"}, [theme.RED]),
+        ({"tags": Tag.FOE, "pose": ClipKind.FALLEN}, []),
+    ],
+)
+def test_the_map_tells_friends_from_foes_and_keeps_a_fallen_friend(look, tones):
+    studio = Studio(size=(1280, 720))
+    studio.draw(studio.frame(hero((0, 0)), actor((5, 0), **look)), bare=False)
+    (area,) = (each.area for each in studio.view.interface.placed if each.slot == "minimap")
+    minimap = studio.surface.subsurface(area)
+    assert [each for each in (theme.ICE, theme.RED) if count(minimap, each)] == tones
 
 
 def test_it_is_plain_when_interpolation_is_off(written):

@@ -5,26 +5,29 @@ import pytest
 
 from tests.support.frames import (
     BLUE,
+    CANOPY,
     FIGURE_COLOURS,
     GIANT,
     GRASS,
     PINK,
     PLANKS,
+    ROOF,
     STEP,
     WALL,
     Studio,
     actor,
+    count,
     hero,
     square,
     where,
+    whole,
 )
 from tileglide_client.input import Click
-from tileglide_client.presentation.frame import HudState
 from tileglide_client.view import Overlay, View
 from tileglide_protocol.commands import Target, WalkTo
-from tileglide_protocol.extensions import GameInfo
 from tileglide_protocol.grid import Projection, Terrain, Tile
-from tileglide_protocol.records import Motion, SubLayer
+from tileglide_protocol.look import SubLayer, Tag
+from tileglide_protocol.records import Motion
 from tileglide_tools.lab import SCENES
 
 
@@ -78,12 +81,11 @@ def test_a_giant_is_picked_anywhere_on_it_and_named_by_its_head():
     "thing",
     [
         hero((0, 0)),
-        actor((0, 0), sub_layer=SubLayer.ITEM),
         actor((0, 0), sub_layer=SubLayer.FLYING),
         actor((0, 0))._replace(motion_flags=Motion.PROJECTILE),
     ],
 )
-def test_the_hero_items_and_projectiles_are_never_targets(thing):
+def test_the_hero_and_projectiles_are_never_targets(thing):
     studio = Studio()
     studio.show(thing)
     assert studio.view.pick(*studio.pixel_of(0, 0)) == WalkTo(Tile(0, 0))
@@ -94,7 +96,56 @@ def test_a_wall_shields_the_part_of_a_creature_that_it_hides():
     studio.wall((0, 0))
     box = where(studio.show(actor((-2, -2))), FIGURE_COLOURS[BLUE])
     assert isinstance(studio.view.pick(*box.midtop), Target)
-    assert studio.view.pick(*studio.pixel_of(-2, -2)) == WalkTo(Tile(1, 0))  # at its foot
+    assert studio.view.pick(*studio.pixel_of(-2, -2)) == WalkTo(Tile(0, 0))
+
+
+@pytest.mark.parametrize("tag", [Tag.FOE, Tag.USABLE, Tag.HERO])
+def test_a_foe_a_friend_or_a_usable_thing_shows_through_a_wall_and_can_be_clicked(tag):
+    studio = Studio()
+    studio.wall((0, 0))
+    studio.show(actor((-1, -1)))
+    body = studio.pixel_of(-1, -1, 0.3)
+    wall_colour = studio.surface.get_at(body)
+    assert studio.view.pick(*body) == WalkTo(Tile(0, 0))
+
+    assert studio.show(actor((-1, -1), tags=tag)).get_at(body) != wall_colour
+    assert studio.view.pick(*body) == Target(BLUE + 1, 7, Tile(-1, -1))
+
+
+def test_a_click_on_the_top_of_a_statue_in_a_top_down_map_names_its_base():
+    studio = Studio(Projection.ORTHOGONAL)
+    studio.put([(0, 1)], GRASS, terrain=Terrain.FLOOR | Terrain.BLOCKED)
+    studio.put([(0, 0), (0, -1), (-2, 0)], GRASS, CANOPY)
+    studio.show()
+    assert studio.view.pick(*studio.pixel_of(0, -1)) == WalkTo(Tile(0, 1))
+    assert studio.view.pick(*studio.pixel_of(-2, 0)) == WalkTo(Tile(-2, 0))
+
+
+def test_a_near_miss_counts_for_a_creature_but_means_the_floor_beside_a_crate():
+    figures = Studio().manifest.figures
+    # A layer that stands apart leaves a gap within the figure's box.
+    studio = Studio(figures=(*figures[:GIANT], replace(figures[GIANT], foot_x=-10)))
+    for tags, kind in ((0, Target), (Tag.PUSHABLE, WalkTo)):
+        studio.show(hero((1, -1)), actor((-1, 1), tags=tags, layers=(GIANT,)))
+        x, y = studio.pixel_of(-1, 1)
+        assert isinstance(studio.view.pick(x, y - 5), Target)
+        assert isinstance(studio.view.pick(x + 7, y - 5), kind)
+
+
+@pytest.mark.parametrize("projection", Projection)
+def test_indoors_the_near_walls_are_cut_down_and_the_far_ones_stay(projection):
+    studio = Studio(projection, size=(400, 300))
+    ring = set(square(3)) - set(square(2))
+    studio.put(ring, GRASS, WALL, terrain=Terrain.FLOOR | Terrain.BLOCKED | Terrain.OPAQUE)
+    studio.put(square(3, 1), ROOF, terrain=Terrain.BLOCKED)
+    behind_the_wall = actor((1, 2))
+    surface = studio.show(hero((-1, -1)), behind_the_wall)
+
+    assert count(surface, FIGURE_COLOURS[BLUE]) > 0.7 * whole(BLUE)
+    assert isinstance(studio.view.pick(*studio.pixel_of(1, 2, 0.4)), Target)
+    assert studio.view.pick(*studio.pixel_of(0, -3, 0.9)) == WalkTo(Tile(0, -3))
+    studio.show(hero((1, 6)), behind_the_wall)
+    assert not isinstance(studio.view.pick(*studio.pixel_of(1, 2, 0.1)), Target)
 
 
 def test_raised_floors_upper_floors_and_doors_are_picked_where_they_are_drawn():
@@ -115,9 +166,9 @@ def test_a_floor_that_has_given_way_cannot_be_clicked():
     assert studio.view.pick(*studio.pixel_of(-1, 0)) == WalkTo(Tile(-1, 0))
 
 
-def test_a_game_that_gives_clicks_their_meaning_can_have_an_item_clicked():
+def test_an_item_can_be_clicked():
     studio = Studio()
-    studio.show(actor((0, 0), sub_layer=SubLayer.ITEM), hud=HudState(GameInfo("Heist")))
+    studio.show(actor((0, 0), sub_layer=SubLayer.ITEM))
     assert studio.view.pick(*studio.pixel_of(0, 0)) == Target(BLUE + 1, 7, Tile(0, 0))
 
 

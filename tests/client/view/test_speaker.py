@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from hashlib import sha256
 from unittest.mock import Mock
 
@@ -10,9 +11,9 @@ import pytest
 from tests.support.frames import Studio
 from tests.support.sounds import wav
 from tileglide_client.assets import Assets
-from tileglide_client.presentation.frame import HeardSound, HudState
+from tileglide_client.presentation.frame import HeardSound, HudState, Music
 from tileglide_client.view import Speaker
-from tileglide_protocol.extensions import GameInfo
+from tileglide_protocol.game_info import GameInfo
 
 
 def frame_that_plays(data, volume=1, pan=0):
@@ -43,6 +44,30 @@ def test_a_sound_plays_once_it_has_arrived(play):
     assert play(wav(20)) == (True, [])
 
 
+def test_a_sound_of_75_seconds_plays(play):
+    assert play(wav(75)) == (True, [])
+
+
+def test_music_loops_follows_each_frames_volumes_and_stops(monkeypatch):
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    pieces = wav(0.01), wav(0.02)
+    day, night = files = tuple(sha256(each).digest() for each in pieces)
+    speaker, frame = (
+        Speaker(Assets(pieces)),
+        Studio(lawn=0).frame(hud=HudState(GameInfo(sounds=files))),
+    )
+
+    def volumes(*music):
+        speaker.play(replace(frame, view=frame.view._replace(music=music)), 0.5)
+        pygame.time.wait(60)  # Either piece would have ended by now, if it did not loop.
+        channels = map(pygame.mixer.Channel, range(pygame.mixer.get_num_channels()))
+        return [each.get_volume() for each in channels if each.get_busy()]
+
+    heard = [volumes(Music(day, 1)), volumes(Music(night, 0.75), Music(day, 0.25)), volumes()]
+    speaker.close()
+    assert heard == [[0.5], [0.125, 0.375], []]
+
+
 def test_with_the_volume_at_nothing_no_device_is_opened(play):
     assert play(wav(20), volume=0) == (False, []) and not pygame.mixer.get_init()
 
@@ -52,7 +77,7 @@ def test_with_the_volume_at_nothing_no_device_is_opened(play):
     [
         (b"not a sound", "not a WAV or Ogg"),
         (wav()[:30], "not a WAV or Ogg"),
-        (wav(seconds=100_000, rate=1), "longer than 60 s"),
+        (wav(seconds=100_000, rate=1), "longer than 600 s"),
     ],
     ids=["junk", "cut", "endless"],
 )
