@@ -1,12 +1,23 @@
 """Sets of tiles as the wire's areas."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from tileglide_server.interest.arrays import Integers, Mask
+from tileglide_protocol.wire.derive import leading_numbers
+from tileglide_protocol.wire.grid_layout import AREA
+from tileglide_server.interest.arrays import Bytes, Integers, Mask
 
 AreaFields = tuple[int, int, int, int, int, bytes]  # of a `messages.Area`
+
+_BOX = np.dtype(list(leading_numbers(AREA)))
+
+
+class Column(NamedTuple):
+    """One field of many records, back to back, and how many bytes each record's has."""
+
+    data: Bytes
+    sizes: Integers | int
 
 
 def area_of(mask: Mask, left: int, top: int, depth: int) -> AreaFields | None:
@@ -20,19 +31,21 @@ def area_of(mask: Mask, left: int, top: int, depth: int) -> AreaFields | None:
     return depth, left + x, top + y, width, height, np.packbits(crop).tobytes()
 
 
-def areas_of(xs: Integers, ys: Integers, starts: Integers, depth: int) -> Iterator[AreaFields]:
-    """The same for many runs of tiles at once. Each begins at one of `starts`, row by row."""
+def areas_of(
+    xs: Integers, ys: Integers, starts: Integers, counts: Integers, depth: int
+) -> tuple[Column, Column]:
+    """The boxes and the bits of the areas of many runs of tiles. Each run goes row by row."""
     lefts, tops = np.minimum.reduceat(xs, starts), ys[starts]
     widths = np.maximum.reduceat(xs, starts) - lefts + 1
-    heights = np.maximum.reduceat(ys, starts) - tops + 1
-    sizes = (widths * heights + 7) // 8
-    ends = sizes.cumsum()
+    heights = ys[starts + counts - 1] - tops + 1
+    boxes = np.empty(len(starts), _BOX)
+    boxes["depth"], boxes["x"], boxes["y"] = depth, lefts, tops
+    boxes["width"], boxes["height"] = widths, heights
 
     # All their bits go in one string, where each area starts on a whole byte.
-    run = starts.searchsorted(np.arange(len(xs)), side="right") - 1
+    sizes = (widths * heights + 7) // 8
+    ends = sizes.cumsum()
     origins = 8 * (ends - sizes) - tops * widths - lefts
     bits = np.zeros(8 * ends[-1], np.bool_)
-    bits[origins[run] + ys * widths[run] + xs] = True
-    packed = np.packbits(bits).tobytes()
-    boxes = np.array((lefts, tops, widths, heights, ends - sizes, ends)).T.tolist()
-    return ((depth, x, y, width, height, packed[a:b]) for x, y, width, height, a, b in boxes)
+    bits[origins.repeat(counts) + ys * widths.repeat(counts) + xs] = True
+    return Column(boxes.view(np.uint8), _BOX.itemsize), Column(np.packbits(bits), sizes)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+Bytes = NDArray[np.uint8]
 Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
@@ -56,3 +57,11 @@ class EditedArray:
         has_changed = bool((self._flipped_bits.take(at) != flipped).any())
         self._flipped_bits.put(at, flipped)
         return has_changed
+
+
+def gathered(data: Bytes, starts: Integers, sizes: Integers) -> bytes:
+    """Many slices of some bytes, joined. Python would take a tenth of a microsecond for each."""
+    ends = sizes.cumsum()
+    at = (starts - ends + sizes).repeat(sizes)
+    at += np.arange(len(at))
+    return data.take(at).tobytes()

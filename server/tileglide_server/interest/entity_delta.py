@@ -9,19 +9,18 @@ from collections.abc import Iterator
 from itertools import chain, pairwise, product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tileglide_protocol.limits import MAX_ENTITIES
-from tileglide_server.interest.arrays import Integers, Mask, run_starts
-from tileglide_server.interest.quiet import NOT_QUIET, QuietEntities, Records
+from tileglide_server.interest.arrays import Integers, Mask
+from tileglide_server.interest.quiet import NOT_QUIET, QuietEntities, TraitBytes
 from tileglide_server.interest.records import (
     KNOWN,
     KNOWN_SHIFT,
-    ORIGIN_SEEN,
     OWN,
     PART_BITS,
     PARTS,
     SEEN,
-    VISIBILITY_BITS,
     records_for,
     stops,
 )
@@ -38,12 +37,13 @@ class EntityDeltas:
         self._region, self._views = region, views
         self._baseline: Integers = np.zeros(0, np.int64)
         self._heroes: dict[int, int] = {}  # each slot's pair with its own hero
+        self._traits = TraitBytes()
         self._forgotten: set[int] = set()
         """The slots whose pairs are still in the array. A crowd that leaves costs one pass."""
 
     def add(self, slot: int, hero: Body) -> None:
         """Starts a baseline that has no entities."""
-        self._heroes[slot] = pair(slot, hero.entity_id, OWN | SEEN)
+        self._heroes[slot] = pair(slot, hero.entity_id, OWN)
 
     def remove(self, slot: int) -> None:
         """Forgets a baseline."""
@@ -71,22 +71,32 @@ class EntityDeltas:
         if self._forgotten:
             is_kept = np.isin(self._baseline >> SLOT_SHIFT, list(self._forgotten), invert=True)
             self._baseline, self._forgotten = self._baseline[is_kept], set()
-        quiet = QuietEntities(self._region.entities, self._region.calendar.tick)
+        quiet = QuietEntities(self._region)
         pairs = self._pairs(quiet)
         rows = quiet.rows_of(ids_of(pairs))
-        is_kept = (pairs & (VISIBILITY ^ OWN) == KNOWN | SEEN) & (rows != NOT_QUIET)
-        kept, others = is_kept.nonzero()[0], (~is_kept).nonzero()[0]
-        stepping = kept[quiet.has_stepped[rows[kept]]]
-        steps, parts = quiet.steps(rows[stepping]), is_kept.astype(np.int64)
-        changes, parts[others] = self._changes(pairs[others], rows[others], quiet)
-        self._baseline = (pairs & ~VISIBILITY | parts << KNOWN_SHIFT)[parts != 0]
+        visibilities = np.where(rows == NOT_QUIET, 0, pairs & VISIBILITY)
+        is_kept = visibilities & ~OWN == KNOWN | SEEN
+        is_lost, is_gained = visibilities == KNOWN, visibilities == SEEN
+        stepping = (is_kept & quiet.has_stepped[rows]).nonzero()[0]
+        lost, gained = is_lost.nonzero()[0], is_gained.nonzero()[0]
+        unusual = (~(is_kept | is_lost | is_gained)).nonzero()[0]
 
-        # Each slot has a run of the steps, and a run of the changes.
+        # Each slot has a run of each of those four kinds.
         firsts = pairs.searchsorted(np.arange(len(self._views) + 1) << SLOT_SHIFT)
-        step_runs = pairwise((stepping.searchsorted(firsts) * steps.itemsize).tolist())
-        change_runs = pairwise(others.searchsorted(firsts).tolist())
-        step_bytes, runs = steps.tobytes(), zip(step_runs, change_runs, strict=True)
-        return [step_bytes[a:b] + b"".join(changes[c:d]) for (a, b), (c, d) in runs]
+        kinds, parts = [], (~is_lost).astype(np.int64)
+        if len(stepping):
+            kinds.append(_fixed_runs(quiet.steps(rows[stepping]), stepping.searchsorted(firsts)))
+        if len(lost):
+            kinds.append(_fixed_runs(quiet.clears(rows[lost]), lost.searchsorted(firsts)))
+        if len(unusual):
+            records, parts[unusual] = self._case_by_case(pairs[unusual])
+            kinds.append(_runs(records, unusual.searchsorted(firsts)))
+        if len(gained):
+            origin_seen = self._sees_origin(pairs[gained], rows[gained], quiet)
+            appears = quiet.appears(rows[gained], origin_seen, self._traits)
+            kinds.append(_runs(appears, gained.searchsorted(firsts)))
+        self._baseline = (pairs & ~VISIBILITY | parts << KNOWN_SHIFT)[parts != 0]
+        return list(map(b"".join, zip(*kinds, strict=True))) or [b""] * len(self._views)
 
     def _pairs(self, quiet: QuietEntities) -> Integers:
         """One for each entity that a slot sees, or knows."""
@@ -106,27 +116,12 @@ class EntityDeltas:
                 for bit, offset in enumerate(offsets, number * PART_BITS):
                     yield probe(stop.address + offset, body.entity_id, bit)
 
-    def _changes(
-        self, pairs: Integers, rows: Integers, quiet: QuietEntities
-    ) -> tuple[list[bytes], Integers]:
+    def _sees_origin(self, pairs: Integers, rows: Integers, quiet: QuietEntities) -> Mask:
+        """A quiet entity's origin is looked up only now. To probe it would double the join."""
+        return self._views.see(pairs >> SLOT_SHIFT, quiet.origins[rows])
+
+    def _case_by_case(self, pairs: Integers) -> tuple[list[bytes], Integers]:
         """Each pair's records, and the parts that its viewer then knows."""
-        visibilities = np.where(rows == NOT_QUIET, 0, pairs & VISIBILITY)
-        gained, lost = visibilities == SEEN, visibilities == KNOWN
-        # A quiet entity's origin is looked up only now. To probe it would double the join.
-        if (is_new := visibilities & ~OWN == SEEN).any():
-            origins = quiet.origins[rows]
-            pairs[is_new & self._views.see(pairs >> SLOT_SHIFT, origins)] |= ORIGIN_SEEN
-
-        records, parts = np.empty(len(pairs), object), gained.astype(np.int64)
-        if gained.any():
-            records[gained] = quiet.appears(rows[gained], pairs[gained] & ORIGIN_SEEN != 0)
-        if lost.any():
-            records[lost] = quiet.clears(rows[lost])
-        if (unusual := ~(gained | lost)).any():
-            records[unusual], parts[unusual] = self._case_by_case(pairs[unusual])
-        return records.tolist(), parts
-
-    def _case_by_case(self, pairs: Integers) -> tuple[Records, Integers]:
         entities, tick = self._region.entities, self._region.calendar.tick
         cases, case_of_pair = np.unique(pairs & 2**SLOT_SHIFT - 1, return_inverse=True)
         ids, visibilities = ids_of(cases).tolist(), (cases & VISIBILITY).tolist()
@@ -135,13 +130,33 @@ class EntityDeltas:
             for entity_id, visibility in zip(ids, visibilities, strict=True)
         ]
         records, parts = zip(*answers, strict=True)
-        return np.fromiter(records, object)[case_of_pair], np.array(parts)[case_of_pair]
+        return np.fromiter(records, object)[case_of_pair].tolist(), np.array(parts)[case_of_pair]
+
+
+def _fixed_runs(records: NDArray[np.void], firsts: Integers) -> list[bytes]:
+    """Each slot's records, where all records are of one size."""
+    data = records.tobytes()
+    return [data[a:b] for a, b in pairwise((firsts * records.itemsize).tolist())]
+
+
+def _runs(records: list[bytes], firsts: Integers) -> list[bytes]:
+    """Each slot's records."""
+    return [b"".join(records[a:b]) for a, b in pairwise(firsts.tolist())]
 
 
 def _merged(*pieces: Integers) -> Integers:
     """One pair for each viewer and entity, in order, with only the bits that matter."""
-    unmerged = np.sort(np.concatenate(pieces))
-    united = np.bitwise_or.reduceat(unmerged, run_starts(unmerged >> VISIBILITY_BITS))
+    unmerged = np.concatenate(pieces)
+    unmerged.sort()
+    keys = unmerged & ~VISIBILITY
+    is_last = np.ones(len(keys), np.bool_)
+    np.not_equal(keys[1:], keys[:-1], out=is_last[:-1])
+    # No bit comes twice, so a running sum unites them, in a third of the time of `reduceat`.
+    lasts = is_last.nonzero()[0]
+    sums = (unmerged - keys).cumsum().take(lasts)
+    united = keys.take(lasts) + sums
+    united[1:] -= sums[:-1]
+    united |= (united & OWN) >> OWN.bit_length() - SEEN.bit_length()  # It sees its own hero.
     # Where a glide came from matters only to a viewer who sees the entity for the first time.
     pairs: Integers = united[united & VISIBILITY > PARTS]
     pairs &= ~(PARTS * (pairs & _ANY_KNOWN != 0))

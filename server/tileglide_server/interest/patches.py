@@ -1,7 +1,10 @@
-"""The content of a region's tiles, kept as planes so that many patches take a few array lookups."""
+"""The content of a region's tiles, and the bytes of many patches of it at once.
+
+The bytes follow `grid_layout.PATCH`. The tests read them with the real client.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,12 +12,10 @@ import numpy as np
 
 from tileglide_protocol.grid import Terrain, Tile
 from tileglide_protocol.messages import EdgeWalls
-from tileglide_server.interest.areas import AreaFields, areas_of
-from tileglide_server.interest.arrays import EditedArray, Integers, Mask, run_starts
+from tileglide_server.interest.areas import Column, areas_of
+from tileglide_server.interest.arrays import EditedArray, Integers, Mask, gathered, run_starts
 from tileglide_server.interest.scenery import scenery_of
 from tileglide_server.world.ground import Ground
-
-PatchFields = tuple[AreaFields, bytes, bytes, bytes, list[tuple[int, bytes]]]  # of a `Patch`
 
 _SPRITE = np.dtype(">u2")
 _NOT_OPAQUE = 0xFF ^ int(Terrain.OPAQUE)
@@ -54,7 +55,7 @@ class TileContent:
         for (level, number), sprites in paint.items():
             self._layers[level][number].put(np.array(list(sprites)), list(sprites.values()))
 
-    def patches(self, wanted: WantedTiles) -> Iterator[tuple[int, PatchFields]]:
+    def patches(self, wanted: WantedTiles) -> Iterator[tuple[int, bytes]]:
         """Each viewer with its patch."""
         depth, viewers, xs, ys, is_open = wanted
         in_level, in_region = self._indices(xs, ys, depth)
@@ -67,19 +68,18 @@ class TileContent:
             sprites[door.layer][at] = door.open_sprite
 
         starts = run_starts(viewers)
-        spans = list(pairwise([*starts.tolist(), len(viewers)]))
-        layers: list[list[tuple[int, bytes]]] = [[] for _ in spans]
+        counts = np.bincount(viewers)[viewers[starts]]
+        layer_counts, layers = np.zeros(len(starts), np.uint8), []
         for number, plane in sprites.items():
-            data = plane.tobytes()
-            for run in np.logical_or.reduceat(plane, starts).nonzero()[0].tolist():
-                start, end = spans[run]
-                layers[run].append((number, data[2 * start : 2 * end]))
-        terrain, heights, light = (plane.tobytes() for plane in planes)
-        runs = zip(areas_of(xs, ys, starts, depth), spans, layers, strict=True)
-        patches = (
-            (area, terrain[a:b], heights[a:b], light[a:b], its) for area, (a, b), its in runs
-        )
-        return zip(viewers[starts].tolist(), patches, strict=True)
+            # A patch leaves out each layer on which it is empty.
+            if (is_used := np.logical_or.reduceat(plane, starts)).any():
+                layer_counts += is_used
+                layers.append(Column(np.full(is_used.sum(), number, np.uint8), is_used * 1))
+                data = plane[is_used.repeat(counts)].view(np.uint8)
+                layers.append(Column(data, is_used * counts * _SPRITE.itemsize))
+        area = areas_of(xs, ys, starts, counts, depth)
+        fields = *area, *(Column(it, counts) for it in planes), Column(layer_counts, 1), *layers
+        return zip(viewers[starts].tolist(), _records(fields, len(starts)), strict=True)
 
     def edge_walls(self, wanted: WantedTiles) -> Iterator[tuple[int, EdgeWalls]]:
         """Each viewer with each of its tiles that has walls."""
@@ -97,3 +97,14 @@ class TileContent:
         left, top, width, height = self._ground.bounds
         in_level = ys * width + xs - (top * width + left)
         return in_level, in_level + (depths - self._ground.depths.start) * (width * height)
+
+
+def _records(fields: Sequence[Column], count: int) -> list[bytes]:
+    """The bytes of each record, from the bytes of each field."""
+    sizes = np.empty((len(fields), count), np.int64)
+    for row, field in zip(sizes, fields, strict=True):
+        row[:] = field.sizes
+    starts = sizes.cumsum().reshape(sizes.shape) - sizes
+    data = np.concatenate([field.data for field in fields])
+    joined = gathered(data, starts.T.ravel(), sizes.T.ravel())
+    return [joined[a:b] for a, b in pairwise([0, *sizes.sum(axis=0).cumsum().tolist()])]

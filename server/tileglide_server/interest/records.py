@@ -34,7 +34,7 @@ KNOWN_SHIFT = 5 * PART_BITS
 OWN = 1 << KNOWN_SHIFT + PART_BITS
 VISIBILITY_BITS = OWN.bit_length()
 # The bits of an entity that has one part and takes at most one step.
-ORIGIN_SEEN, SEEN, KNOWN = 1, 1 << PART_BITS, 1 << KNOWN_SHIFT
+SEEN, KNOWN = 1 << PART_BITS, 1 << KNOWN_SHIFT
 
 _EVERY_STOP = KNOWN - 1
 _MAX_DAMAGE = 0xFFFF

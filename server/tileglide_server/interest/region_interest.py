@@ -74,7 +74,8 @@ class RegionInterest:
         """Call it once every viewer has looked."""
         self.tile_sections, self.edge_sections = {}, {}
         if self.new_sights:
-            slots, sights = list(self.new_sights), self.sights.batch(self.new_sights.values())
+            slots = np.fromiter(self.new_sights, np.int64, len(self.new_sights))
+            sights = self.sights.batch(self.new_sights.values())
             self.new_sights.clear()
             self._views.update(slots, sights)
             self.tile_sections, self.edge_sections = self.tiles.build(slots, sights)

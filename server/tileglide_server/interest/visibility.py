@@ -68,10 +68,9 @@ class Views:
         self._corners[slot], self._masks[slot] = 0, False
         self._free.append(slot)
 
-    def update(self, slots: list[int], sights: SightBatch) -> None:
+    def update(self, slots: Integers, sights: SightBatch) -> None:
         """Sets what some slots see from now on."""
-        at = np.array(slots)
-        self._corners[at], self._masks[at] = sights.corners, sights.entities
+        self._corners[slots], self._masks[slots] = sights.corners, sights.entities
 
     def see(self, slots: Integers, addresses: Integers | int) -> Mask:
         """Whether each slot would see an entity at its address."""
@@ -90,13 +89,21 @@ class Views:
 
         # For each row of each slot's square: where it starts, and the range of probes under it.
         starts = (self._corners[:, None] + np.arange(self._side) * self._down).ravel()
-        firsts = addresses.searchsorted(starts)
-        counts = addresses.searchsorted(starts + self._width) - firsts
+        firsts, ends = _positions(addresses, np.stack((starts, starts + self._width)))
+        counts = ends - firsts
         rows = np.arange(len(starts))
 
         # For each probe under each of those rows.
         row = rows.repeat(counts)
         under = np.arange(len(row)) + (firsts - counts.cumsum() + counts)[row]
         seen = self._masks.ravel()[(rows * self._width - starts)[row] + addresses[under]]
-        pairs: Integers = ((rows // self._side << SLOT_SHIFT)[row] | halves[under])[seen]
-        return pairs
+        pairs: Integers = (rows // self._side << SLOT_SHIFT)[row] | halves[under]
+        return pairs if seen.all() else pairs[seen]
+
+
+def _positions(addresses: Integers, wanted: Integers) -> Integers:
+    """The same as `addresses.searchsorted(wanted)`. In a crowded region, counting is faster."""
+    last = wanted.max()
+    if last > 4 * wanted.size:
+        return addresses.searchsorted(wanted)
+    return np.bincount(addresses.clip(-1, last) + 1, minlength=last + 1).cumsum().take(wanted)

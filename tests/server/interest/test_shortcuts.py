@@ -11,6 +11,9 @@ from hypothesis.extra.numpy import arrays
 
 from tests.support.party import Party
 from tests.support.random_worlds import random_flags, random_world
+from tileglide_protocol.messages import Area
+from tileglide_protocol.wire.codec import write
+from tileglide_protocol.wire.grid_layout import AREA
 from tileglide_server import Kind
 from tileglide_server.interest.areas import area_of, areas_of
 from tileglide_server.world.engine import Engine
@@ -21,9 +24,12 @@ def test_areas_made_together_are_those_made_one_by_one(masks):
     sets, rows, columns = np.nonzero(masks)
     starts = np.searchsorted(sets, range(len(masks)))
 
-    together = areas_of(columns - 3, rows - 2, starts, depth=1)
+    boxes, bits = areas_of(columns - 3, rows - 2, starts, np.bincount(sets), depth=1)
 
-    assert list(together) == [area_of(mask, left=-3, top=-2, depth=1) for mask in masks]
+    one_by_one = [write(AREA, Area(*area_of(mask, -3, -2, depth=1))) for mask in masks]
+    assert boxes.data.tobytes() == b"".join(area[: boxes.sizes] for area in one_by_one)
+    assert bits.data.tobytes() == b"".join(area[boxes.sizes :] for area in one_by_one)
+    assert list(bits.sizes) == [len(area) - boxes.sizes for area in one_by_one]
 
 
 def records_sent(seed):
