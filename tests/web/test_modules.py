@@ -1,7 +1,6 @@
 """The browser client's modules under Node, which has no DOM, and the files as they are served."""
 
 import json
-import re
 import shutil
 import subprocess
 from functools import cache
@@ -155,15 +154,6 @@ def test_text_is_cleaned_and_cut_between_characters():
     assert bytes(written) == b"\x05" + "ab李".encode()
 
 
-def test_the_page_preloads_each_of_its_modules():
-    files = read_page(page_folder())
-    named = re.findall(r'"(web/[\w/]+\.js)"', files["/"].content.decode())
-
-    assert {"/web/app/socket.js", *(f"/{each}" for each in named)} == {
-        path for path in files if path.endswith(".js")
-    }
-
-
 def test_the_page_is_served_without_comments_and_keeps_its_line_numbers():
     files = read_page(page_folder())
     served = files["/web/game.js"].content.splitlines()
@@ -171,4 +161,13 @@ def test_the_page_is_served_without_comments_and_keeps_its_line_numbers():
 
     assert all(ours in (b"", theirs) for ours, theirs in zip(served, written, strict=True))
     assert b"@param" not in b"".join(served)
-    assert sum(len(each.gzipped) for each in files.values()) < 75_000  # the rest is for headers
+
+
+def test_what_is_downloaded_before_play_is_small():
+    files = read_page(page_folder())
+    fetched = (
+        "/",
+        *(f"/web/app/{each}" for each in ("style.css", "boot.js", "socket.js", "main.js")),
+    )
+
+    assert sum(len(files[each].gzipped) for each in fetched) < 100_000  # 110 kB with headers

@@ -36,7 +36,10 @@ BUGS = {
     "wire/messages.js": """
         tag <= before => tag < before
         16_384 => 16_385
-        > 0xff; => > 0xffff;
+        writeInt(mask, 3) => writeInt(mask, 2)
+    """,
+    "wire/records.js": """
+        tag > TRAITS_BY_TAG.length) break => tag > TRAITS_BY_TAG.length) fail("")
     """,
     "replica/entities.js": """
         record.traits.facing ?? entity.facing => entity.facing
@@ -53,8 +56,9 @@ BUGS = {
         (wrapped - this.tick) | 0 => wrapped - this.tick
         ahead > MAX_TICK_GAP => ahead >= MAX_TICK_GAP
         new Map(base.entities) => base.entities
-        snapshot.hud ?? base.held => snapshot.hud ?? this.held
-        snapshot.game ?? this.held.game, => snapshot.game ?? base.held.game,
+        manifest, base.held.panels => manifest, this.held.panels
+        snapshot.view ?? base.held => snapshot.view ?? this.held
+        snapshot.game ?? this.held.game => snapshot.game ?? base.held.game
     """,
     "motion/jitter.js": """
         US = 300_000 => US = 350_000
@@ -98,10 +102,56 @@ BUGS = {
     "presentation/actors.js": """
         reason === "revoked" => false
         record.under_way && => true &&
+        Motion.PROJECTILE) return true => Motion.PROJECTILE) return false
+        guessed >= 0 => false
+        thrower && puppet.launch => false
+        before.aura[3] && !look.aura[3] => false
         puppet.flight.pending.push(entity.tile); => ;
     """,
     "presentation/presentation.js": """
         || heroTeleports(commit) => || false
+        !this.#shown.hero?.is_watching => true
+        this.#viewpoint.cut(); => ;
+    """,
+    "presentation/viewpoint.js": """
+        share * share * (3 - 2 * share) => share
+        if (text === this.#changes.at(-1)?.text) return; => ;
+        this.#points.get(camera) ?? => undefined ??
+        (width - 1) / 2 => width / 2
+        if (same) => if (false)
+    """,
+    "input/controls.js": """
+        if (click || fired) => if (false)
+        released & this.firesOnRelease => 0
+    """,
+    "prediction/steps.js": """
+        busy < 0 || isTapped => busy < 0
+        directionOf(dx, 0), directionOf(0, dy) => directionOf(0, dy), directionOf(dx, 0)
+        footing(x + dx, y) && => footing(x + dx, y) ||
+        projection === "isometric" => false
+        [100, 101] => [100, 100]
+        Boolean(isGoal?.(here.tile)) => false
+    """,
+    "prediction/planner.js": """
+        before.is_frozen || => false ||
+        each.look.tags & Tag.PUSHABLE => false
+        durationAt(stride, command.held) => stride.walk_duration
+    """,
+    "prediction/follower.js": """
+        QUICKEST_STEP = 0.5 => QUICKEST_STEP = 0.25
+        now - pose.rested => now
+    """,
+    "prediction/hero.js": """
+        EASE_BACK = 0.75 => EASE_BACK = 1
+        stride.command < this.#lastUnseen => false
+        tick - 1 + stride.wait => tick + 1
+        Math.max(lastFrame, Math.floor(now)) => now
+        if (this.#startedEarly) => if (false)
+    """,
+    "prediction/actions.js": """
+        pressed || repeats => pressed
+        command.number <= this.#lastGuessed => false
+        isLetGo && on_release => false
     """,
     "view/order.js": """
         TOES = 0.5 => TOES = 0
@@ -131,7 +181,7 @@ def is_noticed(copy: Path, file: str, bug: str) -> bool:
     if right not in source:
         sys.exit(f"{file} no longer holds {right!r}")
     path.write_text(source.replace(right, wrong, 1), encoding="utf-8")
-    cases = "^runs" if file.startswith(("motion", "presentation", "view")) else ""
+    cases = "" if file.startswith(("wire", "replica")) else "^runs"
     command = ["node", str(copy / "tools" / "web" / "fixtures.js"), cases]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     path.write_text(source, encoding="utf-8")
