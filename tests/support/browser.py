@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,23 @@ from web.chromium import in_game
 # Only a failing test ever waits this long.
 PATIENCE_S = 90
 TEMPLATE = Path(games.__file__).parent / "template"
+PHONE = {"device_scale_factor": 2, "is_mobile": True, "has_touch": True}
+MARKUP = "<img src=x onerror=alert(1)>"
+# Headless Chromium has no gamepad, so this stands in for one. A throttle is plugged in beside it.
+_GAMEPAD = """
+    const buttons = Array.from({ length: 16 }, () => ({ pressed: false }));
+    globalThis.pad = { mapping: "standard", buttons, axes: [0, 0] };
+    navigator.getGamepads = () => [null, pad, { mapping: "", buttons: [], axes: [-1, -1] }];
+    const frame = () => new Promise(requestAnimationFrame);
+    pad.press = async (button) => {
+        for (const pressed of [true, false]) {
+            buttons[button].pressed = pressed;
+            await frame().then(frame);
+        }
+    };"""
+_PAD_BUTTONS = {"A": 0, "B": 1, "X": 2, "LT": 6, "Back": 8, "Start": 9} | {
+    direction: 12 + at for at, direction in enumerate(("up", "down", "left", "right"))
+}
 
 expect.set_options(timeout=PATIENCE_S * 1000)
 
@@ -48,6 +66,18 @@ async def proxied(host, net):
         yield proxy, f"http://127.0.0.1:{port}/"
     finally:
         await proxy.close()
+
+
+def template_with(folder, members):
+    """A copy of the template game, whose class has some more members."""
+    games.write_template(folder)
+    with (folder / "rules.py").open("a", encoding="utf-8") as file:
+        file.write(textwrap.indent(textwrap.dedent(f"\n{members}\n"), "    "))
+    return folder
+
+
+def phone(width, height):
+    return {"viewport": {"width": width, "height": height}, **PHONE}
 
 
 def heroes(host):
@@ -89,6 +119,29 @@ class Visitor:
     async def reads(self, selector, text):
         await expect(self.page.locator(selector)).to_contain_text(text)
 
+    def panel(self, name):
+        return self.page.locator(f".panel[data-name='{name}']")
+
+    async def armed(self, name):
+        """Waits until a panel is open and its rows can be picked."""
+        await expect(self.panel(name)).to_be_visible()
+        await expect(self.panel(name).locator(".unarmed")).to_have_count(0)
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.page.keyboard.press(key)
+
+    async def plug_in_gamepad(self):
+        await self.page.add_init_script(_GAMEPAD)
+
+    async def press_on_pad(self, *names):
+        for name in names:
+            await self.ask("pad.press(argument)", _PAD_BUTTONS[name])
+
+    async def middle_of(self, selector):
+        box = await self.page.locator(selector).bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
     async def point_of(self, x, y):
         """Where a tile's floor is on the page."""
         return await self.ask(
@@ -102,3 +155,7 @@ class Visitor:
         fingers = [{"x": x, "y": y, "id": number} for number, (x, y) in enumerate(points)]
         kind = "touchStart" if points else "touchEnd"
         await self.devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+
+    async def tap(self, point):
+        await self.touch(point)
+        await self.touch()

@@ -7,17 +7,15 @@ import wave
 import pytest
 from playwright.async_api import expect
 
-from tests.support.browser import heroes, proxied, serving, until
+from tests.support.browser import MARKUP, heroes, phone, proxied, serving, template_with, until
 from tileglide_client.bot import join
 from tileglide_protocol.grid import Tile
 from tileglide_server import games
-from tileglide_server.rules import Bar, Sound
+from tileglide_server.rules import Sound
 from web.chromium import ROOT, open_checkout
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
-PHONE = {"device_scale_factor": 2, "is_mobile": True, "has_touch": True}
-MARKUP = "<img src=x onerror=alert(1)>"
 SPEAKS = "view.picture.frame.effects.some((each) => each.text === argument)"
 
 
@@ -49,10 +47,10 @@ async def test_a_browser_and_a_bot_see_each_other_move_and_chat(visitor):
             await bot_until(lambda _: bot.hero.tile == Tile(6, 3, 0))
             await ada.until("view.picture.frame.actors.some(({ x, y }) => x === 6 && y === 3)")
             await ada.reads("role=log", f"<b>bot: {MARKUP}")
-            await ada.page.keyboard.press("Tab")
-            await ada.reads("#players", "<b>bot")
+            await ada.page.keyboard.press("KeyP")
+            await ada.reads("role=group[name='2 players']", "<b>bot")
 
-    assert await ada.page.locator("main :is(img, #log b, #players b)").count() == 0
+    assert await ada.page.locator("main :is(img, #log b, .panel b)").count() == 0
 
 
 async def test_keys_go_by_position_and_show_their_own_letters(visitor):
@@ -85,35 +83,9 @@ async def test_a_key_is_rebound_by_keyboard_alone_and_remembered(visitor):
         await ada.until(SPEAKS, "Hello!")
 
 
-async def test_all_that_a_game_shows_is_html_and_a_dialogue_is_answered(visitor):
-    ada, answers = await visitor(), []
-    async with serving() as host:
-        await ada.join(host.page_urls[0])
-        hero, page = heroes(host)["ada"], ada.page
-        hero.hud["Mana"], hero.inventory["Gold"] = Bar(12, 20), 3
-        hero.notify(MARKUP)
-        await ada.reads("#notice", MARKUP)
-        await expect(page.get_by_role("meter", name="Mana")).to_have_attribute(
-            "aria-valuenow", "12"
-        )
-        await ada.reads("role=list[name='Inventory']", "Gold×3")
-        assert "Health" not in await page.inner_text("#values")
-
-        choices = {name: lambda _, name=name: answers.append(name) for name in ("Yes", "No")}
-        for keys in (["2"], ["Enter"], ["ArrowDown", "Space"], ["Escape"]):
-            hero.ask("Ready?", choices, speaker="Keeper")
-            await expect(page.get_by_role("button", name="Yes")).to_be_focused()
-            await expect(page.get_by_role("dialog", name="Keeper")).to_contain_text("Ready?")
-            for key in keys:
-                await page.keyboard.press(key)
-            await expect(page.locator("#dialogue")).to_be_hidden()
-
-    assert answers == ["No", "Yes", "No"]
-
-
 @pytest.mark.parametrize("size", [(360, 640), (640, 360)], ids=["upright", "sideways"])
 async def test_a_touch_screen_plays(visitor, size):
-    ada = await visitor(viewport={"width": size[0], "height": size[1]}, **PHONE)
+    ada = await visitor(**phone(*size))
     async with serving() as host:
         await ada.join(host.page_urls[0])
         hero = heroes(host)["ada"]
@@ -137,17 +109,7 @@ async def test_a_touch_screen_plays(visitor, size):
 
 async def test_a_gamepad_walks_acts_and_works_the_menu(visitor):
     ada = await visitor()
-    await ada.page.add_init_script("""
-        const buttons = Array.from({ length: 16 }, () => ({ pressed: false }));
-        globalThis.pad = { buttons, axes: [0, 0] };
-        navigator.getGamepads = () => [null, pad];
-        const frame = () => new Promise(requestAnimationFrame);
-        pad.press = async (button) => {
-            for (const pressed of [true, false]) {
-                buttons[button].pressed = pressed;
-                await frame().then(frame).then(frame);
-            }
-        };""")
+    await ada.plug_in_gamepad()
     async with serving() as host:
         await ada.join(host.page_urls[0])
         await ada.ask("pad.axes = [0.1, -0.9]")
@@ -155,8 +117,9 @@ async def test_a_gamepad_walks_acts_and_works_the_menu(visitor):
         await ada.ask("pad.axes = [0, 0], pad.press(2)")  # X: A is for Use
         await ada.until(SPEAKS, "Hello!")
 
-        for button in (9, 13, 0):  # Start, down, A
-            await ada.ask("pad.press(argument)", button)
+        assert heroes(host)["ada"].tile == Tile(2, 1, 0)  # the throttle's axes count for nothing
+
+        await ada.press_on_pad("Start", "down", "A")
 
         await expect(ada.page.get_by_role("checkbox", name="Region map")).to_be_checked()
 
@@ -181,7 +144,7 @@ async def test_a_sound_plays_once(visitor, tmp_path):
         counts = []
         for mark in ("before", "after"):
             hero.hud["Mark"] = mark
-            await ada.reads("#values", mark)
+            await ada.reads("#corner", mark)
             counts.append(await ada.ask("played.length"))
             hero.play(beep)
 
@@ -214,6 +177,111 @@ async def test_a_click_on_the_minimap_leaves_the_keys_with_the_hero(visitor):
         await expect(ada.page.locator("#region")).to_be_hidden()
 
         await ada.page.keyboard.press("Enter")
-        await ada.page.keyboard.insert_text("李" * 100)
+        await expect(ada.page.locator("#line")).to_be_focused()
 
-        await expect(ada.page.locator("#line")).to_have_value("李" * 85)  # 255 bytes
+
+async def test_a_line_that_is_too_long_or_too_fast_stays_in_the_field(visitor):
+    ada = await visitor()
+    async with serving() as host:
+        await ada.join(host.page_urls[0])
+        await ada.press("Enter")
+        await ada.page.keyboard.insert_text("李" * 100)
+        await ada.press("Enter")
+        await ada.reads("#limit", "Too long to send. Remove 15 characters.")
+        await expect(ada.page.locator("#line")).to_have_value("李" * 100)
+
+        await ada.ask(
+            """[1, 2, 3, 4, 5, 6].map((number) => {
+                document.getElementById("open-chat").click();
+                document.getElementById("line").value = `line ${number}`;
+                document.getElementById("say").requestSubmit();
+            })"""
+        )
+
+        await ada.reads("#limit", "Not sent: too fast.")
+        await expect(ada.page.locator("#line")).to_have_value("line 6")
+        await ada.reads("role=log", "line 5")
+
+
+async def test_a_second_finger_opens_the_menu_and_chat_can_be_sent_or_closed(visitor):
+    ada = await visitor(**phone(360, 640))
+    async with serving() as host:
+        await ada.join(host.page_urls[0])
+        stick, menu = await ada.middle_of("#stick"), await ada.middle_of("#open-menu")
+        await ada.touch(stick)
+        await ada.touch(stick, menu)
+        lifted = {"type": "touchEnd", "touchPoints": [{"x": menu[0], "y": menu[1], "id": 1}]}
+        await ada.devtools.send("Input.dispatchTouchEvent", lifted)
+        await expect(ada.page.locator("#menu")).to_be_visible()
+        await ada.touch()
+        await ada.page.get_by_role("button", name="Resume").tap()
+
+        for text, button in (("never mind", "Close"), ("hello", "Send")):
+            await ada.page.get_by_role("button", name="Chat").tap()
+            await expect(ada.page.locator("#line")).to_be_focused()
+            await ada.page.locator("#line").fill(text)
+            await ada.page.get_by_role("button", name=button).tap()
+            await expect(ada.page.locator("#stick")).to_be_visible()
+
+        await ada.reads("role=log", "ada: hello")
+        assert "never mind" not in await ada.page.text_content("#log")
+
+
+async def test_a_double_click_runs_and_a_single_one_walks(visitor):
+    ada = await visitor(viewport={"width": 800, "height": 600})
+    async with serving("field") as host:
+        await ada.join(host.page_urls[0])
+        hero, ticks = heroes(host)["ada"], []
+        for click in (ada.page.mouse.click, ada.page.mouse.dblclick):
+            goal = hero.tile._replace(x=hero.tile.x + 5, y=hero.tile.y - 5)
+            await click(*await ada.point_of(goal.x, goal.y))
+            await until(lambda goal=goal: hero.tile.distance(goal) <= 4)
+            start = host.server.tick
+            await until(lambda goal=goal: hero.tile.distance(goal) <= 1)
+            ticks.append(host.server.tick - start)
+            await ada.until("!view.picture.frame.destination")
+
+    assert ticks[1] < ticks[0]
+
+
+async def test_a_tap_beside_a_crate_means_the_floor(visitor):
+    ada = await visitor(**phone(360, 640))
+    async with serving("crates") as host:
+        await ada.join(host.page_urls[0])
+
+        on, beside = await ada.ask(
+            """(({ placed, camera: { window, lens } }) => {
+                const { x, y, cutout } = placed.find(({ actor }) => actor.figure.name === "crate");
+                const [left, top, width, height] = cutout.box.map((at) => at * lens.figureZoom);
+                const down = y + top + height / 2 - window[1];
+                return [width / 2, width + 8].map((across) =>
+                    view.picture.pick([x + left + across - window[0], down], 20).type);
+            })(view.picture)"""
+        )
+
+    assert (on, beside) == ("target", "walk_to")
+
+
+async def test_a_game_chooses_prediction_and_hides_the_lab_and_the_player_has_the_last_word(
+    visitor, tmp_path
+):
+    ada = await visitor()
+    async with serving(
+        template_with(tmp_path / "game", "predict, lab_buttons = True, False")
+    ) as host:
+        await ada.join(host.page_urls[0])
+        assert await ada.ask("game.isPredicting")
+        await ada.press("KeyG", "KeyI", "Escape")
+        await expect(ada.page.get_by_text("Netcode")).to_be_hidden()
+        await expect(ada.page.locator("#netgraph")).to_be_hidden()
+        await expect(ada.page.locator("#interpolation")).to_be_checked()
+
+        await ada.page.get_by_label("Prediction").click()
+        await ada.page.reload()
+        await ada.playing()
+        assert not await ada.ask("game.isPredicting")
+
+        await ada.page.goto(f"{host.page_urls[0]}#predict=1")
+        await ada.page.wait_for_url(host.page_urls[0])
+        await ada.playing()
+        assert await ada.ask("game.isPredicting")

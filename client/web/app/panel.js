@@ -1,6 +1,7 @@
 // Shows one panel. Its elements are updated in place, so a number that ticks disturbs neither the
 // focus, the scroll position, what is being typed nor a press that is under way.
 
+import { healthTone } from "../view/theme.js";
 import { make, makeInvite, setChildren, setText } from "./dom.js";
 
 /** @import { Art } from "../view/art.js" */
@@ -320,7 +321,8 @@ function showCell(shown, cell, label, art) {
     const range = { ariaValueNow: `${Math.min(value, maximum)}`, ariaValueMax: `${maximum}` };
     Object.assign(shown, { role: "meter", ariaLabel: label || text || "Level", ...range });
     setText(shown, text || `${value} / ${maximum}`);
-    shown.style.setProperty("--share", `${maximum && (100 * value) / maximum}%`);
+    shown.style.setProperty("--share", `${(100 * value) / maximum}%`);
+    shown.style.setProperty("--health", healthTone((100 * value) / maximum));
   } else if (cell.type === "icon" && shown instanceof HTMLCanvasElement && art) {
     const { pixels } = art.ofIcon(cell.figure);
     Object.assign(shown, { width: pixels.width, height: pixels.height });
