@@ -1,6 +1,7 @@
 """How a browser gets into a game, stays in it, and is told when it cannot."""
 
 import asyncio
+import contextlib
 
 import pytest
 import trustme
@@ -8,8 +9,8 @@ from playwright.async_api import expect
 
 from tests.server.store.coins import write_game
 from tests.server.store.hosts import hero_of, hosted, login
-from tests.server.store.processes import play
-from tests.support.browser import Visitor, heroes, need, proxied, serving, until
+from tests.server.store.processes import key_of, play
+from tests.support.browser import MARKUP, TEMPLATE, Visitor, heroes, need, proxied, serving, until
 from tests.support.postgres import programs, running_postgres
 from tileglide_protocol.grid import Tile
 
@@ -102,12 +103,13 @@ async def test_a_hidden_tab_lets_go_keeps_its_hero_and_is_current_on_return(visi
         assert await ada.ask("game.connection === first")
 
 
-async def test_a_full_server_and_a_second_window_each_get_a_sentence(visitor):
+async def test_a_full_server_is_waited_for_and_both_of_two_tabs_say_what_happened(visitor):
     ada, bob = await visitor(), await visitor()
     async with serving(max_players=1) as host:
         await ada.join(host.page_urls[0])
         await bob.page.goto(f"{host.page_urls[0]}#name=bob")
-        await bob.reads("role=alert", "The server did not let you in: the server is full")
+        await bob.reads("role=alert", "The server is full")
+        await bob.reads("role=alert", "Reconnecting…")
 
         stored = await ada.ask("Object.entries(sessionStorage)")
         twin = await Visitor.of(ada.page.context)  # as when a tab is duplicated
@@ -115,10 +117,184 @@ async def test_a_full_server_and_a_second_window_each_get_a_sentence(visitor):
             f"for (const each of {stored}) sessionStorage.setItem(...each)"
         )
         await twin.join(host.page_urls[0])
-        await ada.reads("role=alert", "Your hero is being played in another window.")
+        await ada.reads("role=alert", "Play brings the hero back here")
+        await twin.reads("#notice", "Your hero was in another tab")
 
-    await bob.page.get_by_role("button", name="Play").click()
-    await bob.reads("role=alert", "The server cannot be reached.")
+        await twin.press("Escape")
+        await twin.page.get_by_role("button", name="Leave the game").click()
+        await bob.playing()
+
+
+async def test_a_kicked_player_reads_the_reason_and_stays_out(visitor):
+    ada = await visitor()
+    async with serving() as host:
+        await ada.join(host.page_urls[0])
+        heroes(host)["ada"].kick(f"No {MARKUP} here")
+
+        await ada.reads("role=alert", f"No {MARKUP} here")
+        await ada.ask("dispatchEvent(new Event('online'))")
+        assert await ada.ask("remote.state") == "stopped"
+        assert not heroes(host)
+
+
+async def test_a_taken_name_asks_for_another_or_a_code_and_the_code_brings_the_hero(
+    visitor, tmp_path
+):
+    laptop, phone, tablet = await visitor(), await visitor(), await visitor()
+    async with hosted(TEMPLATE, tmp_path / "world.sqlite") as host:
+        url = host.page_urls[0]
+        await laptop.join(url)
+        hero_of(host, "ada").inventory["Gold"] = 7
+        await laptop.reads("role=log", "Continue on another device")
+        code, _ = await recovery_of(laptop)
+
+        await phone.page.goto(url)
+        for name in ("bob", "ada"):
+            await phone.page.get_by_label("Your name").fill(name)
+            await phone.press("Enter")
+            if name == "bob":
+                await phone.playing()
+                await phone.ask("remote.leave('')")
+        await phone.reads("role=alert", "Choose another name. If this hero is yours, enter its")
+        await expect(phone.page.get_by_label("Your name")).to_be_focused()
+        assert await phone.ask("remote.profile.settings.get('name')") == "bob"
+        for typed in ("AAAA-AAAA", code.lower()):
+            await phone.page.get_by_label("Recovery code").fill(typed)
+            await phone.press("Enter")
+            if typed != code.lower():
+                await phone.reads("role=alert", "Check the code")
+        await phone.playing()
+        assert hero_of(host, "ada").inventory["Gold"] == 7
+        await laptop.reads("role=alert", "Play brings the hero back here")
+
+        _, link = await recovery_of(phone)
+        await tablet.page.goto(link)
+        await tablet.playing()
+        assert tablet.page.url == url
+        later = await Visitor.of(tablet.page.context)
+        await later.page.goto(url)
+        await later.playing()
+        assert await later.ask("view.picture.frame.hero.look.name") == "ada"
+        assert hero_of(host, "ada").inventory["Gold"] == 7
+
+
+async def recovery_of(player):
+    """The code and the link that the menu shows."""
+    await player.press("Escape")
+    await player.page.get_by_role("button", name="Continue on another device").click()
+    return await player.page.inner_text(".invite b"), await player.page.input_value(".link input")
+
+
+async def test_what_the_first_release_stored_opens_whole(visitor, tmp_path):
+    ada = await visitor()
+    stored = {"name": "ada", "key": key_of("ada").hex(), "volume": "0.35", "zoom": "1"}
+    stored |= {"key wave": "KeyQ", "key up": "KeyI"}
+    async with hosted(TEMPLATE, tmp_path / "world.sqlite") as host:
+        async with login(host, "ada") as bot:
+            await play(bot, lambda: hero_of(host, "ada"))
+            hero_of(host, "ada").inventory["Gold"] = 7
+        await ada.page.goto(f"{host.page_urls[0]}healthz")
+        await ada.page.evaluate(
+            "(all) => all.map(([name, text]) => localStorage.setItem(`tileglide.1 / ${name}`, text))",
+            list(stored.items()),
+        )
+
+        await ada.page.goto(host.page_urls[0])
+        await ada.playing()
+
+        assert hero_of(host, "ada").inventory["Gold"] == 7
+        await ada.reads("#help", "IASDMove")
+        await ada.reads("#help", "QWave")
+        await expect(ada.page.locator("#volume")).to_have_value("0.35")
+        zoom = await ada.ask("view.picture.camera.lens.zoom")
+        await ada.ask("document.getElementById('zoom-out').click()")
+        await ada.until("view.picture.camera.lens.zoom < argument", zoom)
+        assert await ada.ask("remote.profile.settings.get('zoom')") == "0"
+
+
+BLOCK_STORAGE = """for (const name of ["localStorage", "sessionStorage"]) {
+    Object.defineProperty(window, name, { get() { throw new DOMException("", "SecurityError"); } });
+}"""
+
+
+async def test_with_storage_blocked_nothing_is_claimed_unless_the_player_takes_a_code(
+    visitor, tmp_path
+):
+    ada = await visitor()
+    await ada.page.add_init_script(BLOCK_STORAGE)
+    async with hosted(TEMPLATE, tmp_path / "world.sqlite") as host:
+        await ada.join(host.page_urls[0])
+        await ada.reads("role=log", "you are a guest and nothing is saved")
+        await ada.ask("remote.leave('')")
+        await until(lambda: not hero_of(host, "ada"))
+
+        await ada.page.reload()
+        await ada.reads("#keeping", "This browser does not let the game remember you")
+        await ada.page.get_by_label("Your name").fill("ada")
+        await ada.page.get_by_role("button", name="Save my hero").click()
+        link = await ada.page.input_value(".link input")
+        hero_of(host, "ada").inventory["Gold"] = 7
+
+        await ada.page.goto("about:blank")
+        await ada.page.goto(link)
+        await ada.playing()
+        assert hero_of(host, "ada").inventory["Gold"] == 7
+
+
+@contextlib.asynccontextmanager
+async def other_site(page_of):
+    """A site at another origin, which serves one page."""
+
+    async def answer(reader, writer):
+        with contextlib.closing(writer), contextlib.suppress(asyncio.IncompleteReadError):
+            await reader.readuntil(b"\r\n\r\n")
+            writer.write(b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n" + page_of().encode())
+
+    site = await asyncio.start_server(answer, "127.0.0.1", 0)
+    with contextlib.closing(site):
+        yield f"http://localhost:{site.sockets[0].getsockname()[1]}"
+
+
+async def test_it_plays_in_the_frame_of_a_site_that_is_allowed(visitor):
+    ada = await visitor()
+    await ada.page.add_init_script(BLOCK_STORAGE)
+    frame = '<iframe width=440 height=300 allow="gamepad \'none\'" src="{}"></iframe>'
+    async with (
+        other_site(lambda: frame.format(host.page_urls[0])) as site,
+        serving(origins=[site]) as host,
+    ):
+        await ada.page.goto(site)
+        game = ada.page.frame_locator("iframe")
+        await game.get_by_label("Your name").fill("ada")
+        await game.get_by_role("button", name="Play").click()
+        await expect(game.locator("#gate")).to_be_hidden()
+        await ada.page.keyboard.down("ArrowUp")
+
+        await until(lambda: heroes(host)["ada"].tile.y == 1)
+
+
+@pytest.mark.parametrize("lost", ["assets/*", "web/view/fog.js", "web/app/socket.js"])
+async def test_a_file_that_fails_to_download_is_fetched_again(visitor, lost):
+    ada = await visitor()
+    await ada.page.context.route(f"**/{lost}", lambda route: route.abort())
+    async with serving() as host:
+        await ada.page.goto(f"{host.page_urls[0]}#name=ada")
+        await ada.reads("body", "did not download")
+
+        await ada.page.context.unroute_all()
+        await ada.playing()
+        await ada.until("view.picture.landscape.art.images.every(Boolean)")
+        await expect(ada.page.locator("#status")).to_be_empty()
+
+
+async def test_a_links_credential_keeps_its_plus_signs(visitor):
+    ada = await visitor()
+    async with serving() as host:
+        await ada.join(host.page_urls[0], "Ada+L&credential=ab+cd/%2B%26=%")
+
+        login = await ada.ask("remote.profile.login()")
+
+    assert (login["name"], login["credential"]) == ("Ada L", "ab+cd/+&=%")
 
 
 async def test_it_plays_over_tls_under_a_path_prefix(visitor, tmp_path):
@@ -137,7 +313,7 @@ async def test_a_credential_reaches_the_game_and_a_refusal_is_shown(visitor, tmp
     async with hosted(write_game(tmp_path), tmp_path / "world.sqlite") as host:
         await ada.page.goto(f"{host.page_urls[0]}#name=ada&credential=forged")
 
-        await ada.reads("role=alert", "The server did not let you in: log in on the website first.")
+        await ada.reads("role=alert", "og in on the website first.")
         assert ada.page.url == host.page_urls[0]
 
 
@@ -163,7 +339,8 @@ async def test_it_follows_a_hand_over_with_its_key_held(visitor, tmp_path):
             await until(lambda: hero_of(first, "ada"))
             hero_of(first, "ada").hud["Back"] = "on the first"
 
-            await ada.reads("#values", "on the first")
+            await ada.reads("#corner", "on the first")
             idling.cancel()
-            await ada.reads("#inventory", "coin×100")
+            await ada.press("Tab")
+            await ada.reads("#centre", "coin100")
             await expect(ada.page.locator("#gate")).to_be_hidden()
