@@ -195,7 +195,7 @@ async def test_what_the_first_release_stored_opens_whole(visitor, tmp_path):
             hero_of(host, "ada").inventory["Gold"] = 7
         await ada.page.goto(f"{host.page_urls[0]}healthz")
         await ada.page.evaluate(
-            "(all) => all.map(([name, text]) => localStorage.setItem(`tileglide.1 / ${name}`, text))",
+            "(all) => all.map(([name, it]) => localStorage.setItem(`tileglide.1 / ${name}`, it))",
             list(stored.items()),
         )
 

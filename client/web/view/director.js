@@ -32,7 +32,8 @@ export class Director {
     const stature = hero.figure.stature_px * manifest.figure_scale;
     const clear = (!shown.hero?.is_watching && stage?.clear) || [0, 0, ...size];
     let wanted = middleWithin(clear, [stature * zoom, stature * zoom], size);
-    wanted[1] += Math.min(Math.round((stature * zoom) / 2), size[1] >> 3);
+    // The subject's foot is this far below the middle of its body.
+    const drop = Math.min(Math.round((stature * zoom) / 2), size[1] >> 3) * (1 - view.framing);
     if (view.framing) {
       const room = fitRoom(new Lens(manifest, 1), view, stature, stage?.gaps ?? [], size);
       const errors = ZOOMS.map((each) =>
@@ -44,7 +45,7 @@ export class Director {
     const left = Math.exp(-Math.max(nowUs - this.#nowUs, 0) / SLIDE_US);
     this.#anchor = wanted.map((at, axis) => at + ((this.#anchor?.[axis] ?? at) - at) * left);
     this.#nowUs = nowUs;
-    return { zoom, anchor: this.#anchor.map(Math.round) };
+    return { zoom, anchor: [this.#anchor[0], this.#anchor[1] + drop].map(Math.round) };
   }
 }
 
