@@ -273,7 +273,7 @@ async def test_it_plays_in_the_frame_of_a_site_that_is_allowed(visitor):
         await until(lambda: heroes(host)["ada"].tile.y == 1)
 
 
-@pytest.mark.parametrize("lost", ["assets/*", "web/view/fog.js", "web/app/socket.js"])
+@pytest.mark.parametrize("lost", ["assets/*", "web/app/main.js", "web/app/socket.js"])
 async def test_a_file_that_fails_to_download_is_fetched_again(visitor, lost):
     ada = await visitor()
     await ada.page.context.route(f"**/{lost}", lambda route: route.abort())

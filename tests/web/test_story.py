@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.support.newcomer import Choose, Figure, Newcomer, Screen, Tap, Walk
 from tests.web.lockstep import in_lockstep
-from tests.web.newcomer import Choose, Figure, Newcomer, Screen, Tap, Walk
 from tileglide_protocol.grid import Direction, Terrain
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")

@@ -149,12 +149,10 @@ class Newcomer:
         lamp = min(lamps, key=lambda each: distance(each, screen.hero), default=None)
         if lamp is None or distance(lamp, screen.hero) > HALL_RADIUS:
             return None
-        wrong = {
-            tile for tile, facing in self._solution(lamp) if self._parts[tile].facing != facing
-        }
-        panes = (
-            e for e in screen.figures if e.picture == "pane" and e.tile[:2] in wrong and e.pixel
-        )
+        parts = self._parts
+        wrong = {tile for tile, facing in self._solution(lamp) if parts[tile].facing != facing}
+        panes = (each for each in screen.figures if each.picture == "pane" and each.pixel)
+        panes = (each for each in panes if each.tile[:2] in wrong)
         return min(panes, key=lambda each: distance(each, screen.hero), default=None)
 
     def _solution(self, lamp):
