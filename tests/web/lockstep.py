@@ -9,7 +9,7 @@ _STAND_INS = """
     globalThis.lockstep = { nowUs: 0, sent: [] };
     performance.now = () => lockstep.nowUs / 1000;
     Object.defineProperty(Event.prototype, "timeStamp", { get: performance.now });
-    globalThis.requestAnimationFrame = (run) => { if (run.length) lockstep.runFrame = run; };
+    globalThis.requestAnimationFrame = (run) => { lockstep.runFrame = run; };
     globalThis.Worker = class {
         postMessage({ attempt, url, data }) {
             if (url) lockstep.report = (news) => this.onmessage({ data: { attempt, ...news } });

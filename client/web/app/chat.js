@@ -52,16 +52,18 @@ export class Chat {
     this.giveKeysBack();
   }
 
-  /** @param {{sender: string, text: string}} line the game's own lines have no sender */
-  add({ sender, text }) {
-    const said = make("bdi", {}, text);
-    const entry = sender
-      ? make("p", {}, make("bdi", { className: "sender" }, sender), ": ", said)
-      : make("p", { className: "aside" }, said);
-    this.#log.append(entry);
-    setTimeout(() => entry.classList.add("old"), SHOWN_MS);
-    if (this.#log.childElementCount > LINES_KEPT) this.#log.firstChild?.remove();
-    requestAnimationFrame(() => this.#log.scrollTo(0, this.#log.scrollHeight));
+  /** @param {{sender: string, text: string}[]} lines the game's own have no sender */
+  add(lines) {
+    for (const { sender, text } of lines) {
+      const said = make("bdi", {}, text);
+      const entry = sender
+        ? make("p", {}, make("bdi", { className: "sender" }, sender), ": ", said)
+        : make("p", { className: "aside" }, said);
+      this.#log.append(entry);
+      setTimeout(() => entry.classList.add("old"), SHOWN_MS);
+      if (this.#log.childElementCount > LINES_KEPT) this.#log.firstChild?.remove();
+    }
+    this.#log.scrollTop = this.#log.scrollHeight;
   }
 
   /** Returns why the line was not sent, or nothing if it was.

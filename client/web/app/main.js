@@ -118,7 +118,7 @@ const showPanels = onChange(
 
 /** @param {Commit} commit @param {number} arrivedUs @param {number} size */
 function committed({ snapshot, manifest, tick }, arrivedUs, size) {
-  for (const line of snapshot.chat ?? []) chat.add(line);
+  if (snapshot.chat?.length) chat.add(snapshot.chat);
   if (snapshot.game) offer(JSON.stringify(snapshot.game.actions), snapshot.game.features);
   if (manifest !== regionImages?.manifest) {
     const loading = new RegionImages(manifest, regionImages);
@@ -157,7 +157,7 @@ function draw(frame, art) {
   gate.close(profile.name);
   board.focus();
   const reminder = recovery.remind();
-  if (reminder) chat.add({ sender: "", text: reminder });
+  if (reminder) chat.add([{ sender: "", text: reminder }]);
   performance.mark("first frame");
 }
 
