@@ -2,12 +2,13 @@
 
 import functools
 import gzip
-import posixpath
 import re
 from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
+
+from tileglide_server.host.linker import link_modules
 
 # Not `mimetypes`: on Windows it reads the registry, where .js is often text/plain.
 _TYPES = {
@@ -22,10 +23,7 @@ _TYPES = {
 # spans lines, so a line that starts like a comment is one, and indentation means nothing.
 _COMMENT = re.compile(rb"^[ \t]*(?://[^\n]*|/\*(?:(?!\*/).)*\*/(?=\r?$))", re.MULTILINE | re.DOTALL)
 _INDENT = re.compile(rb"^[ \t]+", re.MULTILINE)
-_IMPORT = re.compile(rb'^(?:import|export)\b[^;"]*"(\.[^"]+\.js)";', re.MULTILINE)
 _INDEX, _MAIN_MODULE = "web/index.html", "web/app/main.js"
-# In the index, this becomes a list of the modules, so that they load side by side.
-_MODULES_MARK = b"<!-- modules -->"
 _IN_A_WHEEL = Path(__file__).parent / "web"
 _IN_A_CHECKOUT = Path(__file__).parents[3] / "client" / "web"
 
@@ -52,9 +50,8 @@ def read_page(folder: Path) -> Mapping[str, PageFile]:
         for path in folder.rglob("*")
         if path.suffix in _TYPES
     }
-    if _INDEX in files:
-        links = (f'<link rel="modulepreload" href="{each}">' for each in _imported_modules(files))
-        files[_INDEX] = files[_INDEX].replace(_MODULES_MARK, "".join(links).encode())
+    if _MAIN_MODULE in files:
+        files[_MAIN_MODULE] = link_modules(files, _MAIN_MODULE)
     return {
         "/" if name == _INDEX else f"/{name}": _page_file(name, content)
         for name, content in files.items()
@@ -62,21 +59,11 @@ def read_page(folder: Path) -> Mapping[str, PageFile]:
 
 
 def _trimmed(path: Path) -> bytes:
-    """Line numbers stay as they are, for stack traces."""
+    """Without comments and indentation."""
     content = path.read_bytes()
     if path.suffix not in (".js", ".css"):
         return content
-    return _INDENT.sub(b"", _COMMENT.sub(lambda found: b"\n" * found[0].count(b"\n"), content))
-
-
-def _imported_modules(files: Mapping[str, bytes]) -> list[str]:
-    modules = [_MAIN_MODULE]
-    for module in modules:  # The list grows as it is read.
-        for relative in _IMPORT.findall(files.get(module, b"")):
-            name = posixpath.normpath(posixpath.join(posixpath.dirname(module), relative.decode()))
-            if name not in modules:
-                modules.append(name)
-    return modules[1:]
+    return _INDENT.sub(b"", _COMMENT.sub(b"", content))
 
 
 def _page_file(name: str, content: bytes) -> PageFile:

@@ -1,5 +1,4 @@
 import gzip
-import re
 from pathlib import Path
 
 import pytest
@@ -55,15 +54,20 @@ async def test_an_offer_to_upgrade_to_http_2_gets_the_page():
         assert (await http(host, "/", "Connection: Upgrade", "Upgrade: h2c"))[::2] == (200, INDEX)
 
 
-def test_the_index_lists_every_module_that_is_imported_and_scripts_are_trimmed(tmp_path):
-    (tmp_path / "index.html").write_text("<!-- modules -->")
-    (tmp_path / "app" / "main.js").write_text('import {\n  a,\n} from "../a.js";')
-    (tmp_path / "a.js").write_text('/** @import { C } from "./c.js" */\n  export * from "./b.js";')
+def test_the_main_script_holds_each_import_once_before_its_first_use(tmp_path):
+    main = 'import {\n  a as c,\n} from "../a.js";\nimport { b } from "../b.js";\nexport { c };'
+    (tmp_path / "app" / "main.js").write_text(main)
+    (tmp_path / "a.js").write_text('import { b } from "./b.js";\nexport const a = b;')
+    (tmp_path / "b.js").write_text("/** A comment. */\n  export const b = 1;")
 
     files = page.read_page(tmp_path)
 
-    assert re.findall(b'href="(.*?)"', files["/"].content) == [b"web/a.js", b"web/b.js"]
-    assert files["/web/a.js"].content == b'\nexport * from "./b.js";'
+    assert b" ".join(files["/web/app/main.js"].content.split()) == (
+        b"const web_b_js = (() => { const b = 1; return {b}; })(); "
+        b"const web_a_js = (() => {const { b } = web_b_js; const a = b; return {a}; })(); "
+        b"const { a: c, } = web_a_js; const { b } = web_b_js; export { c };"
+    )
+    assert files["/web/b.js"].content == b"\nexport const b = 1;"
 
 
 @pytest.mark.parametrize(
