@@ -12,60 +12,86 @@
             coin.remove()
             hero.inventory["Gold"] += 1
 
-The names listed here are public. The modules behind them may change.
+The names listed here are public. The modules behind them may change. From the top down:
+
+    runtime, loading          what the server calls: it reads a game and runs it on the engine
+    base, hooks               `Rules`, and the decorators that mark its methods
+    world, panels, handles    what a game holds: `World`, `Panel`, `Entity`, `Hero`, `Instance`...
+    players, looks, tiles     the bases of those handles
+    instances, atlas, grids   copies of regions, and which of them a hero goes to
+    screens, boards, forms    what each player is shown, with `bag`, `hud`, `view` and `chat`
+    stage, calls, timers      calls into the game, with `background` and `transactions`
+    figures, sounds           art, which `catalogue` numbers for the wire
 """
 
 from tileglide_protocol.grid import Direction, Tile
 from tileglide_protocol.manifest import ClipKind
-from tileglide_protocol.records import ClearReason, Status
+from tileglide_protocol.records import ClearReason
 from tileglide_server.maps import MapOptions
 from tileglide_server.rules.base import Rules
 from tileglide_server.rules.checks import Ticks
-from tileglide_server.rules.entity import Entity
 from tileglide_server.rules.figures import Figure
-from tileglide_server.rules.hero import UNLIMITED, Hero
-from tileglide_server.rules.hooks import action, placed, release
+from tileglide_server.rules.handles import Entity, Hero, Instance, Location, Placement
+from tileglide_server.rules.hooks import action, command, placed, release
 from tileglide_server.rules.hud import Bar
-from tileglide_server.rules.location import Location, Placement
-from tileglide_server.rules.mistakes import GameError, GoneError
-from tileglide_server.rules.saved import LoginRefusedError
+from tileglide_server.rules.mistakes import GameError
+from tileglide_server.rules.outside import LoginRefusedError
+from tileglide_server.rules.panels import Field, Invite, Panel, Place, Row, Style, Text
+from tileglide_server.rules.screens import UNLIMITED
 from tileglide_server.rules.sheets import LPC, LPC_WALK, RPG_MAKER, STILL, Frames, SheetLayout
 from tileglide_server.rules.sounds import Sound
+from tileglide_server.rules.status import Status
 from tileglide_server.rules.timers import Timer
+from tileglide_server.rules.view import ON_HERO, SILENCE, WHOLE_MAP, View
 from tileglide_server.rules.world import World
+from tileglide_server.saved import GoneError, RaceError
 from tileglide_server.world.plan import MapObject, TilesetTile
 
 __all__ = [
     "LPC",
     "LPC_WALK",
+    "ON_HERO",
     "RPG_MAKER",
+    "SILENCE",
     "STILL",
     "UNLIMITED",
+    "WHOLE_MAP",
     "Bar",
     "ClearReason",
     "ClipKind",
     "Direction",
     "Entity",
+    "Field",
     "Figure",
     "Frames",
     "GameError",
     "GoneError",
     "Hero",
+    "Instance",
+    "Invite",
     "Location",
     "LoginRefusedError",
     "MapObject",
     "MapOptions",
+    "Panel",
+    "Place",
     "Placement",
+    "RaceError",
+    "Row",
     "Rules",
     "SheetLayout",
     "Sound",
     "Status",
+    "Style",
+    "Text",
     "Ticks",
     "Tile",
     "TilesetTile",
     "Timer",
+    "View",
     "World",
     "action",
+    "command",
     "placed",
     "release",
 ]

@@ -2,20 +2,20 @@
 
 import inspect
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from tileglide_protocol import limits
-from tileglide_protocol.records import SubLayer
+from tileglide_protocol.look import SubLayer
 from tileglide_server.maps import MapOptions
 from tileglide_server.rules import checks
-from tileglide_server.rules.entity import Entity
 from tileglide_server.rules.figures import Figure, as_figure
-from tileglide_server.rules.hero import Hero
+from tileglide_server.rules.handles import Entity, Hero, Instance, Location, Placement
 from tileglide_server.rules.hooks import Declarations
-from tileglide_server.rules.location import Location, Placement
+from tileglide_server.rules.looks import body_of
 from tileglide_server.rules.sounds import Sound
 from tileglide_server.rules.world import World
 from tileglide_server.world.plan import MapObject, TilesetTile
@@ -23,6 +23,8 @@ from tileglide_server.world.plan import MapObject, TilesetTile
 TARGET_RANGE = 12
 _STATIC_HOOKS = ("check_login", "migrate_hero", "migrate_world", "read_object", "read_tile")
 _MOST = 2**31 - 1
+_modules: WeakKeyDictionary[type, ModuleType | None] = WeakKeyDictionary()
+_declarations: WeakKeyDictionary[type, Declarations] = WeakKeyDictionary()
 
 
 class Rules:
@@ -46,19 +48,24 @@ class Rules:
     without_actions: Sequence[str] = ()
     """The names of inherited actions to leave out."""
     chat: bool = True
+    """Whether players can type to each other."""
+    predict: bool = False
+    """Whether clients predict their own hero, unless a player has chosen otherwise."""
+    lab_buttons: bool = True
+    """Whether clients offer the interpolation switch and the netgraph."""
+    harm_absent: bool = False
+    """Whether the stock combat may hurt a hero whose player has lost its connection."""
     region_capacity: int | None = None
     """The most heroes in a region before another copy of it opens."""
     saved_version: int = 1
     """Raise it when saved data changes its form, and write `migrate_hero` or `migrate_world`."""
 
     world: World
-    _module: ClassVar[ModuleType | None] = None
-    _declared: ClassVar[Declarations] = Declarations(object)
 
     def __init_subclass__(cls) -> None:
         """Checks the settings now, so that a mistake names the class's own file."""
         super().__init_subclass__()
-        cls._module = sys.modules.get(cls.__module__)  # a reload puts another under that name
+        _modules[cls] = sys.modules.get(cls.__module__)  # a reload puts another under that name
         if not isinstance(cls.map, str | Path):
             raise TypeError(f"map is {cls.map!r}, not the path of a Tiled map")
         if not isinstance(cls.more_maps, list | tuple):
@@ -72,16 +79,16 @@ class Rules:
         for name in _STATIC_HOOKS:
             if inspect.isfunction(inspect.getattr_static(cls, name)):
                 raise TypeError(f"{name} runs outside the game, so it needs @staticmethod")
-        if not cls._hero_figures():
+        if not hero_figures(cls):
             raise ValueError("hero lists no figure")
         for figure in (*cls.icons.values(), *cls.footsteps):
             as_figure(figure)
         for name, usual in inspect.getmembers(Rules, inspect.isfunction):
-            if name.startswith("on_") or name in _STATIC_HOOKS:
+            if not name.startswith("_"):
                 checks.hook(name, getattr(cls, name), *inspect.signature(usual).parameters)
         if isinstance(cls.without_actions, str):
             raise TypeError(f"without_actions is {cls.without_actions!r}, not a list of names")
-        cls._declared = Declarations(cls, cls.without_actions)
+        _declarations[cls] = Declarations(cls, cls.without_actions)
 
     def on_start(self) -> None:
         """Called once, after every `@placed` method and before any player joins."""
@@ -98,19 +105,27 @@ class Rules:
     def on_arrive(self, hero: Hero) -> None:
         """Called when a warp or a teleport has brought a hero from another region."""
 
+    def on_invite(self, hero: Hero, instance: Instance) -> None:
+        """Called when a hero gives an instance's code. By default, the hero goes to its start."""
+        hero.teleport(instance.start)
+
     def on_chat(self, hero: Hero, text: str) -> str | None:
         """Returns what everybody is to read, or None to say nothing."""
         return text
 
     def on_click(self, hero: Hero, entity: Entity) -> None:
         """Called for a click on an entity that has no use. It walks onto a thing, or targets."""
-        body = entity._body
-        if body.sub_layer is SubLayer.ITEM or (body.triggers and body.triggers.enter):
+        body = body_of(entity)
+        if body.look.sub_layer is SubLayer.ITEM or (body.triggers and body.triggers.enter):
             hero.walk_to(entity.location)
         elif hero.distance(entity) > TARGET_RANGE:
             hero.notify("That target is too far away.")
         else:
             hero.target = entity
+
+    def item_actions(self, hero: Hero, item: str) -> Mapping[str, Callable[[Hero], object]]:
+        """What a player can do with a thing in its bag: a function for each label, as in `ask`."""
+        return {}
 
     def on_door(self, door: Location, is_open: bool) -> None:
         """Called when one of the map's doors has opened for a hero, or shut again."""
@@ -132,7 +147,7 @@ class Rules:
 
     @staticmethod
     def migrate_world(saved: dict[str, Any], version: int) -> None:
-        """The same, for the world's data."""
+        """Changes, in place, what the world saved under an older `saved_version`."""
 
     @staticmethod
     def read_object(source: MapObject) -> MapObject | None:
@@ -141,10 +156,21 @@ class Rules:
 
     @staticmethod
     def read_tile(source: TilesetTile) -> TilesetTile | None:
-        """The same, for what a tileset says of a tile."""
+        """Rewrites what a tileset says of a tile into the map conventions. None leaves it."""
         return None
 
-    @classmethod
-    def _hero_figures(cls) -> list[Figure]:
-        figures = cls.hero if isinstance(cls.hero, list | tuple) else [cls.hero]
-        return [as_figure(each) for each in figures]
+
+def hero_figures(rules: type[Rules]) -> list[Figure]:
+    """The figures that newcomers take in turn."""
+    figures = rules.hero if isinstance(rules.hero, list | tuple) else [rules.hero]
+    return [as_figure(each) for each in figures]
+
+
+def declarations_of(rules: type[Rules]) -> Declarations:
+    """The methods that a game has marked."""
+    return _declarations.get(rules) or Declarations(rules)
+
+
+def module_of(rules: type) -> ModuleType | None:
+    """Where a class was written. A mixin that is no `Rules` has no record of it."""
+    return _modules.get(rules)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from tileglide_protocol import limits
-from tileglide_protocol.extensions import SoundCue
+from tileglide_protocol.game_info import FULL_VOLUME, SoundCue
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.manifest import Image, Manifest
 from tileglide_server.rules.figures import Figure, as_figure, stock_figures
@@ -53,18 +53,18 @@ class Catalogue:
         """Its index in `GameInfo.sounds`."""
         if not isinstance(sound, Sound):
             raise TypeError(f"the sound is {sound!r}, not a Sound")
-        if sound._sha256 not in self._sound_numbers:
+        if sound.sha256 not in self._sound_numbers:
             if len(self.sounds) >= limits.MAX_SOUNDS:
                 raise ValueError(f"a game may have {limits.MAX_SOUNDS} sounds")
-            self._sound_numbers[sound._sha256] = len(self.sounds)
+            self._sound_numbers[sound.sha256] = len(self.sounds)
             self.sounds.append(sound)
-            self.assets[sound._sha256] = sound._data
-            self.files.add(sound._file)
-        return self._sound_numbers[sound._sha256]
+            self.assets[sound.sha256] = sound.data
+            self.files.add(sound.file)
+        return self._sound_numbers[sound.sha256]
 
     def cue(self, sound: Sound, tile: Tile | None = None) -> SoundCue:
         """What plays a sound."""
-        return SoundCue(self.sound_number(sound), sound._volume, tile)
+        return SoundCue(self.sound_number(sound), round(sound.volume * FULL_VOLUME), tile)
 
     def added_to(self, manifest: Manifest) -> Manifest:
         """A region's manifest, with the figures and their images."""

@@ -1,15 +1,17 @@
 """Refuses a game's bad values at the line that gives them, and not ticks later on the wire."""
 
+import difflib
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import Enum
 from numbers import Integral, Real
 from pathlib import Path
 from types import FrameType, FunctionType, MethodType
 from typing import Any, TypeVar
 
-from tileglide_protocol.text import UNSAFE, plain
+from tileglide_protocol.manifest import Colour
+from tileglide_protocol.text import UNSAFE
 
 _Hook = TypeVar("_Hook", bound=Callable[..., Any])
 _Member = TypeVar("_Member", bound=Enum)
@@ -22,6 +24,8 @@ class Ticks(int):
 
 def whole(what: str, value: object, low: int, high: int) -> int:
     """An integer within limits."""
+    if type(value) is int and low <= value <= high:  # a test for `Integral` takes ten times as long
+        return value
     if not (isinstance(value, Integral) and low <= int(value) <= high):
         raise ValueError(f"{what} is {value!r}, not a whole number from {low} to {high}")
     return int(value)
@@ -40,6 +44,13 @@ def member(what: str, value: object, kind: type[_Member]) -> _Member:
         example = f"{kind.__name__}.{next(iter(kind)).name}"
         raise TypeError(f"{what} is {value!r}, not a {kind.__name__}, such as {example}")
     return value
+
+
+def colour(what: str, value: object) -> Colour:
+    """Red, green, blue and perhaps alpha."""
+    if not (isinstance(value, list | tuple) and len(value) in (3, 4)):
+        raise TypeError(f"{what} is {value!r}, not red, green and blue, such as (255, 160, 160)")
+    return Colour(*(whole(f"a part of {what}", part, 0, 255) for part in value))
 
 
 def ticks(what: str, time: object, tick_duration_us: int) -> int:
@@ -67,10 +78,21 @@ def prose(what: str, text: object, most_bytes: int) -> str:
     """A sentence, on one line. It may quote a player, so a long one is cut and not refused."""
     if not isinstance(text, str):
         raise TypeError(f"{what} is {text!r}, not a text")
-    line = plain(" ".join(text.split()), most_bytes + len(_ELLIPSIS.encode()) + 1)
-    if len(line.encode()) <= most_bytes:
-        return line
-    return plain(line, most_bytes - len(_ELLIPSIS.encode())) + _ELLIPSIS
+    return _cut(UNSAFE.sub("?", " ".join(text.split())), most_bytes)
+
+
+def paragraphs(what: str, text: object, most_bytes: int) -> str:
+    """Like `prose`, but it keeps its line breaks."""
+    if not isinstance(text, str):
+        raise TypeError(f"{what} is {text!r}, not a text")
+    lines = (UNSAFE.sub("?", " ".join(line.split())) for line in text.strip().splitlines())
+    return _cut("\n".join(lines), most_bytes)
+
+
+def _cut(text: str, most_bytes: int) -> str:
+    if len(data := text.encode()) <= most_bytes:
+        return text
+    return data[: most_bytes - len(_ELLIPSIS.encode())].decode(errors="ignore") + _ELLIPSIS
 
 
 def hook(what: str, function: _Hook, *parameters: str) -> _Hook:
@@ -103,3 +125,9 @@ def file_beside(caller: FrameType, path: str | Path) -> Path:
     if not file.is_file():
         raise FileNotFoundError(f"there is no file {str(path)!r} in {folder.resolve()}")
     return file
+
+
+def hint(name: str, names: Iterable[str], likeness: float = 0.6) -> str:
+    """The end of a message that suggests the name that was probably meant, if any is near."""
+    near = difflib.get_close_matches(name, sorted(names), 1, likeness)
+    return f": did you mean {near[0]!r}?" if near else ""

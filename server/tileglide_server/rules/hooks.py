@@ -2,21 +2,19 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from tileglide_protocol import limits
 from tileglide_protocol.commands import INPUT_BITS, STANDARD_FLAGS, InputFlag
-from tileglide_protocol.extensions import ActionInfo
+from tileglide_protocol.game_info import ActionInfo
+from tileglide_protocol.manifest import ClipKind
 from tileglide_server.maps.read.properties import key_of
 from tileglide_server.rules import checks
+from tileglide_server.rules.handles import Hero, Placement
 
-if TYPE_CHECKING:
-    from tileglide_server.rules.hero import Hero
-    from tileglide_server.rules.location import Placement
-
-_OnPlaced = TypeVar("_OnPlaced", bound="Callable[[Any, Placement], object]")
-_OnPress = TypeVar("_OnPress", bound="Callable[[Any, Hero], object]")
-_OnRelease = TypeVar("_OnRelease", bound="Callable[[Any, Hero, int], object]")
+_OnPlaced = TypeVar("_OnPlaced", bound=Callable[[Any, Placement], object])
+_OnPress = TypeVar("_OnPress", bound=Callable[[Any, Hero], object])
+_OnRelease = TypeVar("_OnRelease", bound=Callable[[Any, Hero, int], object])
 _Hook = TypeVar("_Hook", bound=Callable[..., Any])
 
 _MARKS = "_tileglide_marks"
@@ -34,6 +32,12 @@ class _Action(NamedTuple):
     key: str
     label: str
     repeat: int
+    clip: ClipKind
+    cooldown: int
+
+
+class _Command(NamedTuple):
+    pass
 
 
 class _Release(NamedTuple):
@@ -47,16 +51,35 @@ def placed(*kinds: str) -> Callable[[_OnPlaced], _OnPlaced]:
     return lambda method: _marked(method, ("spot",), *map(_Placed, kinds))
 
 
-def action(*, key: str, label: str = "", repeat: int = 0) -> Callable[[_OnPress], _OnPress]:
+def action(
+    *, key: str, label: str = "", repeat: int = 0, cooldown: int = 0, clip: ClipKind | None = None
+) -> Callable[[_OnPress], _OnPress]:
     """Calls a method when a player presses a key, and every `repeat` ticks while it is held.
 
-    Scripts, bots and tests press it by the method's name.
+    It then does nothing for `cooldown` ticks. `clip` is the clip that the method plays, which a
+    predicting client starts at once. Scripts, bots and tests press it by the method's name.
     """
     if not (isinstance(key, str) and _KEY.fullmatch(key.lower())):
         raise ValueError(f"the key is {key!r}, not a digit, 'space', or a letter apart from WASD")
-    checks.label("the label", label, limits.MAX_NAME_BYTES)
-    mark = _Action(key.lower(), label, checks.whole("repeat", repeat, 0, 0xFFFF))
+    mark = _Action(
+        key.lower(),
+        checks.label("the label", label, limits.MAX_NAME_BYTES),
+        checks.whole("repeat", repeat, 0, 0xFFFF),
+        ClipKind.IDLE if clip is None else checks.member("the clip", clip, ClipKind),
+        checks.whole("the cooldown", cooldown, 0, 0xFFFF),
+    )
     return lambda method: _marked(method, ("hero",), mark)
+
+
+def command(method: _Hook) -> _Hook:
+    """Makes a method a command of the server's console. It is given the words that follow its name.
+
+    The console shows what it returns, and lists it with the first line of its docstring.
+    """
+    if not callable(method):
+        raise TypeError("write @command with no brackets: the method's name is the command")
+    setattr(method, _MARKS, (*getattr(method, _MARKS, ()), _Command()))
+    return method
 
 
 def release(action_name: str) -> Callable[[_OnRelease], _OnRelease]:
@@ -83,23 +106,28 @@ class Declarations:
         for method, mark in marks:
             if isinstance(mark, _Placed):
                 self.placed.setdefault(key_of(mark.kind), []).append(method)
-        self.actions: list[ActionInfo] = []
-        self.presses: dict[int, str] = {}
-        self.repeats: dict[int, int] = {}
+        self.commands = [method for method, mark in marks if isinstance(mark, _Command)]
+        self.actions: dict[int, ActionInfo] = {}
+        """By input flag. Each is named after its method."""
         actions = {name: mark for name, mark in marks if isinstance(mark, _Action)}
         if unknown := [name for name in left_out if name not in actions]:
             raise ValueError(f"without_actions names {unknown[0]!r}, which is no action")
         self._number_actions({name: mark for name, mark in actions.items() if name not in left_out})
-        flags = {name: flag for flag, name in self.presses.items()}
+        self.flags = flags = {each.name: flag for flag, each in self.actions.items()}
         self.releases: dict[int, str] = {}
         for method, mark in marks:
             if isinstance(mark, _Release) and mark.action in flags:
-                self.releases[flags[mark.action]] = method
+                self.releases[flag := flags[mark.action]] = method
+                self.actions[flag] = self.actions[flag]._replace(on_release=True)
             elif isinstance(mark, _Release) and mark.action not in left_out:
                 raise ValueError(f"{method} is the release of {mark.action!r}, which is no action")
 
+    def for_clients(self) -> tuple[ActionInfo, ...]:
+        """Space is listed even if the game has no action on it, since it also uses things."""
+        return (*(() if InputFlag.ACTION in self.actions else (_USE,)), *self.actions.values())
+
     def _number_actions(self, marks: dict[str, _Action]) -> None:
-        """Space, `throw` and `cast` take protocol 1's own flags, which every client can send."""
+        """Space, `throw` and `cast` take the flags that `InputFlag` has names for."""
         spare_bits = iter(range(STANDARD_FLAGS.bit_length(), INPUT_BITS))
         for name, mark in marks.items():
             standard = InputFlag.ACTION if mark.key == "space" else _STANDARD_NAMES.get(name, 0)
@@ -109,16 +137,17 @@ class Declarations:
                     f"an action cannot be named {name!r}: use up to {limits.MAX_WORD_BYTES} small "
                     "letters, digits and underscores, and not a direction, run or action"
                 )
-            if rival := next((each.name for each in self.actions if each.key == mark.key), None):
-                raise ValueError(f"the actions {rival} and {name} both have the key {mark.key!r}")
+            if rivals := [each.name for each in self.actions.values() if each.key == mark.key]:
+                raise ValueError(
+                    f"the actions {rivals[0]} and {name} both have the key {mark.key!r}"
+                )
             bit = standard.bit_length() - 1 if standard else next(spare_bits, None)
             if bit is None:
                 raise ValueError(f"a game may add {INPUT_BITS - 8} actions, and {name} is one more")
             title = mark.label or name.replace("_", " ").capitalize()
-            self.actions.append(ActionInfo(bit, name, title, mark.key))
-            self.presses[1 << bit], self.repeats[1 << bit] = name, mark.repeat
-        if InputFlag.ACTION not in self.presses:
-            self.actions.insert(0, _USE)
+            self.actions[1 << bit] = ActionInfo(
+                bit, name, title, mark.key, mark.clip, mark.repeat, mark.cooldown
+            )
 
 
 def _marks_of(rules: type) -> Iterator[tuple[str, object]]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from tileglide_server.content import bundled_maps
 from tileglide_server.maps import MapOptions, load_world
-from tileglide_server.rules.base import Rules
+from tileglide_server.rules.base import Rules, declarations_of, hero_figures, module_of
 from tileglide_server.rules.mistakes import GameError, blame
 from tileglide_server.world.plan import WorldPlan
 
@@ -31,18 +31,20 @@ class GamePlan(NamedTuple):
     """The folder or the map that it came from."""
     files: tuple[Path, ...] = ()
     """Its Python files and its maps' files."""
+    options: MapOptions = MapOptions()
+    """How its maps were read, and so how `world.open` reads another."""
 
 
 def plan_game(rules: type[Rules], options: MapOptions | None = None) -> GamePlan:
     """Reads the maps of some rules. `options` go over the rules' own."""
     if not rules.map:
         raise GameError(f'{_file_of(rules)}: {rules.__name__} names no map, as in map = "town.tmj"')
-    plan = load_world(
-        _map_file(rules, "map", rules.map), map_options_of(rules, options or MapOptions())
-    )
+    options = map_options_of(rules, options or MapOptions())
+    plan = load_world(_map_file(rules, "map", rules.map), options)
     folder = _file_of(rules).parent
     code = [Path(module.__file__ or "") for module in _modules_in(folder).values()]
-    return GamePlan(folder.name, rules, plan, folder, (_file_of(rules), *code, *plan.files))
+    files = _file_of(rules), *code, *plan.files
+    return GamePlan(folder.name, rules, plan, folder, files, options)
 
 
 def import_rules(path: Path) -> type[Rules]:
@@ -68,11 +70,6 @@ def import_rules(path: Path) -> type[Rules]:
         found = " and ".join(sorted(each.__name__ for each in games)) or "none"
         raise GameError(f"{file} must define one subclass of Rules, and has {found}")
     return games[0]
-
-
-def module_of(rules: type) -> types.ModuleType | None:
-    """Where a class was written. A mixin that is no `Rules` has no record of it."""
-    return vars(rules).get("_module")
 
 
 def _file_of(rules: type) -> Path:
@@ -118,10 +115,10 @@ def map_options_of(rules: type[Rules], given: MapOptions) -> MapOptions:
     changes = {it: getattr(given, it) for it in names if getattr(given, it) != getattr(usual, it)}
     options = dataclasses.replace(rules.map_options, **changes)
     # Stock figures are enlarged to suit the tiles. A game's own were drawn to suit them.
-    has_own_art = any(figure._file for figure in rules._hero_figures())
+    has_own_art = any(figure._file for figure in hero_figures(rules))
     return dataclasses.replace(
         options,
-        claimed=options.claimed | frozenset(rules._declared.kinds),
+        claimed=options.claimed | frozenset(declarations_of(rules).kinds),
         named_sprites=True,
         more_maps=(
             *options.more_maps,

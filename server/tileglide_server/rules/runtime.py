@@ -1,38 +1,45 @@
-"""Runs one game on the engine: it makes the handles, calls the hooks and contains their faults."""
+"""Runs one game on the engine. The server calls it, and it calls the game's hooks."""
 
-import difflib
-import logging
-from collections import Counter
-from collections.abc import Callable, Mapping
+import inspect
+import secrets
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any, cast
 
 from tileglide_protocol import limits
-from tileglide_protocol.extensions import ChatLine, Choose, Feature, Footstep, GameInfo
+from tileglide_protocol.bucket import TokenBucket
+from tileglide_protocol.game_info import ActionInfo, ChatLine, Feature, Footstep, GameInfo
 from tileglide_protocol.grid import Tile
+from tileglide_protocol.panels import Pick
 from tileglide_server.maps.read.properties import key_of
 from tileglide_server.rules import checks
-from tileglide_server.rules.base import Rules
+from tileglide_server.rules.atlas import Atlas
+from tileglide_server.rules.background import Background
+from tileglide_server.rules.bag import Actions, Bag
+from tileglide_server.rules.base import Rules, declarations_of, hero_figures, module_of
+from tileglide_server.rules.boards import Boards
+from tileglide_server.rules.calls import Calls, log  # noqa: F401  # TEMPORARY
 from tileglide_server.rules.catalogue import Catalogue
-from tileglide_server.rules.chores import Chores
-from tileglide_server.rules.entity import Entity
-from tileglide_server.rules.hero import Hero
-from tileglide_server.rules.loading import GamePlan, module_of
-from tileglide_server.rules.location import Location, Placement, as_tile
-from tileglide_server.rules.mistakes import GameError, blame
-from tileglide_server.rules.saved import Entrance, Transactions
-from tileglide_server.rules.world import World
-from tileglide_server.world.body import Body
-from tileglide_server.world.engine import Engine
+from tileglide_server.rules.chat import Chat
+from tileglide_server.rules.figures import as_figure
+from tileglide_server.rules.handles import Handles, Hero, Location, Placement, player_of
+from tileglide_server.rules.instances import Hooks, Instances, is_code
+from tileglide_server.rules.loading import GamePlan
+from tileglide_server.rules.outside import Entrance, NotYet, Outside
+from tileglide_server.rules.players import Membership, membership_of
+from tileglide_server.rules.screens import Screens
+from tileglide_server.rules.stage import Stage
+from tileglide_server.rules.timers import Timers
+from tileglide_server.rules.transactions import Transactions
+from tileglide_server.rules.world import World, WorldParts
+from tileglide_server.saved import Document, HeroDocument
+from tileglide_server.world import Body, Engine, Player, Region
 from tileglide_server.world.plan import MapObject, Spawn, Spot
-from tileglide_server.world.player import Player
-from tileglide_server.world.region import Region
 
-log = logging.getLogger("tileglide_server.rules")
-_Result = TypeVar("_Result")
-_MOST_WARNINGS = 200
 _EACH_TICK = ("on_tick", "on_update")
+# A hero may try this many wrong codes at once, and then one in each interval.
+_WRONG_CODES, _WRONG_CODE_INTERVAL_US = 5, 3_000_000
 
 
 class Runtime:
@@ -45,45 +52,86 @@ class Runtime:
         seed: int = 0,
         first_tick: int = 0,
         tick_duration_us: int = limits.DEFAULT_TICK_US,
-        saved: dict[str, Any] | None = None,
+        random_bytes: Callable[[int], bytes] = secrets.token_bytes,
+        saved: Mapping[str, Any] | None = None,
         strict: bool = False,
     ) -> None:
-        self.tick_duration_us = tick_duration_us
-        self.engine = Engine(game.plan, self, seed=seed, first_tick=first_tick)
+        self._game, self._declared = game, declarations_of(game.rules)
+        self._hero_figures, self._newcomers = hero_figures(game.rules), count()
+        self._icons = {name: as_figure(icon) for name, icon in game.rules.icons.items()}
+        self._guesses: dict[Player, TokenBucket] = {}
+        self._game_us = 0
+        self.engine = engine = Engine(game.plan, self, seed=seed, first_tick=first_tick)
         self.catalogue = Catalogue(game.plan.images)
-        self.chores = Chores(self.engine.inbox, self.call)
-        self.transactions = Transactions(self.engine.inbox)
-        self.world = World(self, saved)
-        self.warnings = list(game.plan.warnings)
-        self.icons: dict[str, int] = {}
-        self.mistakes: Counter[str] = Counter()
-        """How often each line of the game has raised."""
-        self._game = game
-        self._declared = game.rules._declared
-        self._hero_figures, self._newcomers = game.rules._hero_figures(), count()
-        self._strict, self._is_started = strict, False
+        self.calls = calls = Calls(engine.calendar, _hero_among, strict=strict)
+        calls.warnings += game.plan.warnings
+        timers = Timers(engine.calendar, calls)
+        outside = cast(
+            Outside, NotYet(lambda call: engine.inbox.append(lambda: call(self.outside)))
+        )
+        self.stage = stage = Stage(engine, self.catalogue, calls, timers, outside, tick_duration_us)
+        self._boards = Boards(stage)
+        hooks = Hooks(self._opened, self._arrived, lambda region: self.handles.closed(region))
+        self.instances = Instances(self._boards, hooks, random_bytes)
+        self.instances.capacity = game.rules.region_capacity
+        self.chat = Chat(stage, self.instances)
+        self.handles: Handles = Handles(stage, self.instances, self.chat, self.join_room)
+        self._screens = Screens(self._boards, lambda region: self.instances.copy_of(region).board)
+        self.background = Background(engine.inbox, calls)
+        self.transactions = Transactions()
+        self.world_document = Document(calls.journal, saved)
+        folder = game.source if game.source.is_dir() else game.source.parent
+        atlas = Atlas(stage, folder, game.options)
+        parts = self._screens.world, self.world_document, self.transactions, self.background, atlas
         self.rules = game.rules.__new__(game.rules)
-        self.rules.world = self.world
-        self.call(self._start)
-        self._is_started = True
+        self.rules.world = World(self.handles, WorldParts(*parts))
+        calls.call(self._start)
+        calls.is_started = True
+        self.warnings, self.journal = calls.warnings, calls.journal
+        self.chores, self.world = self.background, self.rules.world  # TEMPORARY
 
     @property
-    def repeats(self) -> Mapping[int, int]:
-        """See `Events`."""
-        return self._declared.repeats
+    def outside(self) -> Outside:
+        """The server sets this before the first tick."""
+        return self.stage.outside
+
+    @outside.setter
+    def outside(self, outside: Outside) -> None:
+        self.stage.outside = outside
+
+    @property
+    def tick_duration_us(self) -> int:
+        """The server may change it during play."""
+        return self.stage.tick_duration_us
+
+    @tick_duration_us.setter
+    def tick_duration_us(self, duration_us: int) -> None:
+        self.stage.tick_duration_us = duration_us
+
+    @property
+    def commands(self) -> dict[str, str]:
+        """The game's own console commands, each with a line of help."""
+        docs = {name: inspect.getdoc(getattr(self.rules, name)) for name in self._declared.commands}
+        return {name: (doc or "").partition("\n")[0] for name, doc in docs.items()}
 
     def game_info(self) -> GameInfo:
-        """What every client is told. Each adds the features that its own hero has."""
+        """What every client is told of the game."""
         rules, number = self.rules, self.catalogue
         steps = [
-            (number.figure_number(f), number.sound_number(s)) for f, s in rules.footsteps.items()
+            Footstep(number.figure_number(figure), number.sound_number(sound))
+            for figure, sound in rules.footsteps.items()
         ]
+        features = {
+            Feature.CHAT: rules.chat,
+            Feature.PREDICT: rules.predict,
+            Feature.LAB_BUTTONS: rules.lab_buttons,
+        }
         return GameInfo(
             rules.title or checks.prose("the name", self._game.name, limits.MAX_NAME_BYTES),
-            Feature.CHAT if rules.chat else 0,
-            tuple(self._declared.actions),
-            tuple(sound._sha256 for sound in self.catalogue.sounds),
-            tuple(Footstep(*each) for each in steps),
+            sum(feature for feature, is_on in features.items() if is_on),
+            self._declared.for_clients(),
+            tuple(sound.sha256 for sound in self.catalogue.sounds),
+            tuple(steps),
         )
 
     # From the server
@@ -92,190 +140,201 @@ class Runtime:
         self,
         name: str,
         *,
-        saved: dict[str, Any] | None = None,
+        saved: Mapping[str, Any] | None = None,
         at: Spot | None = None,
-        region: Region | None = None,
         is_guest: bool = True,
         number: int | None = None,
         entrance: Entrance = Entrance.LOGIN,
+        identity: str | None = None,
+        room: str = "",
+        region: object = None,  # TEMPORARY
     ) -> Player:
         """Adds a hero, and tells the game. Its `number`, from 1, picks its figure."""
         figures, turn = self._hero_figures, number - 1 if number else next(self._newcomers)
         figure = self.catalogue.figure_number(figures[turn % len(figures)])
-        player = self.engine.join(name, figure, at=at, region=region, is_guest=is_guest)
+        player = self.instances.admit(name, figure, at, is_guest=is_guest)
         player.hero.kind = "hero"
-        hero = Hero(self, player, saved)
-        hero._show_hud()
-        self.call(hero._show_inventory)
-        hero._travelling = entrance is not Entrance.LOGIN
-        self.call(self.rules.on_join, hero)
-        hero._travelling = False
-        if entrance is Entrance.WARP:
-            self.arrived(player)
+        seat = self._screens.add(player)
+        document = HeroDocument(self.calls.journal, saved, lambda: bag.touch())
+        member = Membership(player, seat, document, identity, self._declared.flags)
+        seat.hero = hero = Hero(self.handles, member)
+        actions = partial(self._item_actions, hero)
+        bag: Bag = Bag(
+            self._boards, hero.inventory, self._icons, actions, hero.ask, seat.board.touch
+        )
+        seat.bag = bag
+        member.is_travelling = entrance != Entrance.LOGIN
+        self.calls.call(self.rules.on_join, hero)
+        member.is_travelling = False
+        if entrance == Entrance.WARP:
+            self._arrived(player)
+        if room:
+            self.join_room(player, room)
         return player
 
     def leave(self, player: Player, *, is_travelling: bool = False) -> None:
-        """Tells the game, and removes a hero."""
-        player.hero.handle._travelling = is_travelling
-        self.call(self.rules.on_leave, player.hero.handle)
-        self.engine.leave(player)
+        """Tells the game, and removes a hero. Its saved data is final from then on."""
+        hero = self.handles.hero(player.hero)
+        membership_of(hero).is_travelling = is_travelling
+
+        def last_hooks() -> None:
+            self._screens.end_panels(player)
+            self.calls.call(self.rules.on_leave, hero)
+
+        self.instances.release(player, last_hooks)
+        self._screens.remove(player)
+        self._guesses.pop(player, None)
+        membership_of(hero).document.close()
+
+    def document_of(self, player: Player) -> HeroDocument:
+        """A hero's saved data. It can be asked for until the tick after the hero has left."""
+        return membership_of(self.handles.hero(player.hero)).document
 
     def say(self, player: Player, text: str) -> None:
         """Takes a line of chat, for the next tick."""
-        if self.rules.chat and text.strip():
-            self.engine.inbox.append(
-                partial(self.call, self._chat, player.hero.handle, text.strip())
-            )
+        if self.rules.chat and (text := text.strip()):
+            hero = self.handles.hero(player.hero)
+            self.engine.inbox.append(partial(self.calls.call, self._chat, hero, text))
 
-    def choose(self, player: Player, answer: Choose) -> None:
-        """Takes the answer to a dialogue, for the next tick."""
-        self.engine.inbox.append(partial(player.hero.handle._answer, *answer))
+    def pick(self, player: Player, pick: Pick) -> None:
+        """Takes a player's pick from a panel, for the next tick."""
+        self.engine.inbox.append(partial(self._screens.pick, player, pick))
+
+    def join_room(self, player: Player, code: str) -> None:
+        """Offers a hero to the instance with a code, here or in another process."""
+        guesses = self._guesses.setdefault(
+            player, TokenBucket(_WRONG_CODE_INTERVAL_US, _WRONG_CODES)
+        )
+        code = "".join(filter(str.isalnum, code.rpartition("=")[2])).upper()  # a link does too
+        if guesses.wait_us(self._game_us):
+            player.screen.notify(
+                "That was too many wrong codes. Wait a few seconds, and try again."
+            )
+        elif copy := self.instances.by_code.get(code):
+            hero, instance = self.handles.hero(player.hero), self.handles.instance(copy.region)
+            if player.region is not copy.region:
+                self.calls.call(self.rules.on_invite, hero, instance)
+        else:
+            guesses.take(self._game_us)
+            if not (is_code(code) and self.outside.seek(player, code)):
+                self.no_such_room(player, code)
+
+    def no_such_room(self, player: Player, code: str) -> None:
+        """Tells a player that no process knows a code."""
+        code = checks.prose("the code", code, limits.MAX_WORD_BYTES)
+        player.screen.notify(f'No room has the code "{code}". It may have closed.')
+
+    def run_command(self, name: str, words: Sequence[str]) -> str:
+        """Runs one of `commands`. Returns what the console is to show."""
+        method = getattr(self.rules, name)
+        try:
+            inspect.signature(method).bind(*words)
+        except TypeError:
+            return f"usage: {name} {' '.join(inspect.signature(method).parameters).upper()}".strip()
+        answer = self.calls.call(lambda: [method(*words)])
+        if answer is None:
+            return f"{name} failed: see the log"
+        return "" if answer[0] is None else str(answer[0])
 
     def simulate(self) -> None:
-        """Runs one tick."""
-        self.chores.collect(wait=self._strict)
-        self.engine.simulate(self.tick_duration_us)
+        """Runs one tick, and brings every player's screen up to date."""
+        self.background.collect(wait=self.calls.is_strict)
+        if self.transactions.waiting and self.outside.holds_world:
+            self.transactions.run()
+        self.engine.simulate(self.stage.tick_duration_us)
+        self._screens.refresh()
+        self._game_us += self.stage.tick_duration_us
 
-    # From the engine
+    # From the engine: see `Events`
 
-    def opened(self, region: Region) -> None:
+    @property
+    def actions(self) -> Mapping[int, ActionInfo]:
+        return self._declared.actions
+
+    def warped(self, player: Player, spot: Spot) -> None:
+        own = player.region if player.region.index == spot.region else None
+        self.instances.send(player, spot, own)
+
+    def pressed(self, player: Player, flag: int) -> None:
+        method = getattr(self.rules, self._declared.actions[flag].name)
+        self.calls.call(method, self.handles.hero(player.hero))
+
+    def released(self, player: Player, flag: int, held_ticks: int) -> None:
+        if method := self._declared.releases.get(flag):
+            self.calls.call(getattr(self.rules, method), self.handles.hero(player.hero), held_ticks)
+
+    def clicked(self, player: Player, body: Body) -> None:
+        hero, entity = self.handles.hero(player.hero), self.handles.entity(body)
+        self.calls.call(self.rules.on_click, hero, entity)
+
+    def swung(self, region: Region, door: Tile, is_open: bool) -> None:
+        self.calls.call(self.rules.on_door, Location(self.handles, region, door), is_open)
+
+    def forgotten(self, body: Body) -> None:
+        self.handles.forget(body)
+
+    def _opened(self, region: Region) -> None:
         """Gives the game each of a region's objects, and then its spawn points."""
         plan = region.ground.plan
         for source in plan.objects:
             for method in self._declared.placed.get(key_of(source.kind), ()):
-                spot = Placement(self, region, source)
-                self.call(getattr(self.rules, method), spot, about=source.source)
+                spot = Placement(self.handles, region, source)
+                self.calls.call(getattr(self.rules, method), spot, about=source.source or None)
         for spawn in plan.spawns:
-            spot = Placement(self, region, _as_object(spawn))
-            self.call(self.rules.on_spawn_point, spot, about=spawn.source)
+            spot = Placement(self.handles, region, _as_object(spawn))
+            self.calls.call(self.rules.on_spawn_point, spot, about=spawn.source or None)
 
-    def arrived(self, player: Player) -> None:
-        """See `Events`."""
-        self.call(self.rules.on_arrive, player.hero.handle)
+    def _arrived(self, player: Player) -> None:
+        self._screens.touch(player)
+        self.calls.call(self.rules.on_arrive, self.handles.hero(player.hero))
 
-    def pressed(self, player: Player, flag: int) -> None:
-        """See `Events`."""
-        self.call(getattr(self.rules, self._declared.presses[flag]), player.hero.handle)
+    def _item_actions(self, hero: Hero, item: str) -> Actions:
+        if type(self.rules).item_actions is Rules.item_actions:
+            return {}
+        return self.calls.call(lambda: dict(self.rules.item_actions(hero, item) or {})) or {}
 
-    def released(self, player: Player, flag: int, held_ticks: int) -> None:
-        """See `Events`."""
-        if method := self._declared.releases.get(flag):
-            self.call(getattr(self.rules, method), player.hero.handle, held_ticks)
-
-    def clicked(self, player: Player, body: Body) -> None:
-        """See `Events`."""
-        self.call(self.rules.on_click, player.hero.handle, body.handle)
-
-    def swung(self, region: Region, door: Tile, is_open: bool) -> None:
-        """See `Events`."""
-        self.call(self.rules.on_door, Location(self, region, door), is_open)
-
-    # For the handles
-
-    def call(
-        self, hook: Callable[..., _Result], *arguments: object, about: str = ""
-    ) -> _Result | None:
-        """Calls into the game. Once it has started, a mistake is logged and gives None."""
-        try:
-            return hook(*arguments)
-        except Exception as error:
-            where = blame(error, hook) + (f" (for {about})" if about else "")
-            if self._strict or (isinstance(error, GameError) and not self._is_started):
-                raise
-            if not self._is_started:
-                raise GameError(where) from error
-            line = where.partition(": ")[0]
-            self.mistakes[line] += 1
-            # A timer may fail on every tick, so a line is logged ever more rarely.
-            if (times := self.mistakes[line]).bit_count() == 1:
-                suffix = f" ({times} times so far)" if times > 1 else ""
-                log.error("%s%s", where, suffix, exc_info=error if times == 1 else None)
-            return None
-
-    def guarded(self, hook: Callable[..., object], *arguments: object) -> Callable[[], object]:
-        """A game's function, made safe for the engine to call."""
-        return partial(
-            self.call, checks.hook("a callback", hook, *["entity"] * len(arguments)), *arguments
+    def _chat(self, hero: Hero, text: str) -> None:
+        if hero.gone or (said := self.rules.on_chat(hero, text)) is None:
+            return
+        line = ChatLine(
+            hero.name, checks.prose("what on_chat returned", said, limits.MAX_TEXT_BYTES)
         )
-
-    def for_hero(
-        self, hook: Callable[..., object], owner: Location | Entity, *parameters: str
-    ) -> Callable[..., object]:
-        """The same for a trigger, which is given a player. One that is gone is not called."""
-        checks.hook(
-            "a trigger",
-            hook,
-            "entity" if isinstance(owner, Entity) else "location",
-            "hero",
-            *parameters,
-        )
-
-        def trigger(player: Player, *more: object) -> object:
-            is_gone = isinstance(owner, Entity) and owner.gone
-            return is_gone or self.call(hook, owner, player.hero.handle, *more)
-
-        return trigger
-
-    def locate(self, where: object, region: Region, depth: int = 0) -> Location:
-        """Any `Where`. Bare numbers are in the region given, and two are at the depth given."""
-        if isinstance(where, Location):
-            return where
-        if isinstance(where, Entity):
-            return where.location
-        tile = as_tile(where)
-        is_flat = isinstance(where, tuple | list) and len(where) == 2
-        return Location(self, region, tile._replace(depth=depth) if is_flat else tile)
-
-    def find(self, name: str, first: Region) -> Placement:
-        """The first Tiled object with a name."""
-        regions = first, *self.engine.regions
-        for region in regions:
-            for source in region.ground.plan.objects:
-                if source.name.casefold() == name.casefold():
-                    return Placement(self, region, source)
-        names = {source.name for region in regions for source in region.ground.plan.objects}
-        raise LookupError(f"no object is named {name!r}{_hint(name, names)}")
-
-    def warn(self, text: str) -> None:
-        """Keeps a warning. One that comes during play is logged too."""
-        if text not in self.warnings and len(self.warnings) < _MOST_WARNINGS:
-            self.warnings.append(text)
-            if self._is_started:
-                log.warning("%s", text)
+        if line.text and self.instances.is_private(player_of(hero)):
+            self.chat.say_in(player_of(hero).region, line)
+        elif line.text:
+            self.chat.say(line)
 
     def _start(self) -> None:
         rules, catalogue = self.rules, self.catalogue
-        catalogue.collect(rules._hero_figures())
+        catalogue.collect(self._hero_figures)
         for each in type(rules).__mro__[:-2]:
             module = module_of(each)
             catalogue.collect([*vars(each).values(), *(vars(module).values() if module else ())])
-        self.icons = {name: catalogue.figure_number(icon) for name, icon in rules.icons.items()}
-        self.call(partial(type(rules).__init__, rules))
-        for region in self.engine.regions:
-            self.opened(region)
-        self.call(rules.on_start)
+        catalogue.collect(self._icons.values())
+        self.calls.call(partial(type(rules).__init__, rules))
+        for region in self.engine.first_regions:
+            self._opened(region)
+        self.calls.call(rules.on_start)
         catalogue.collect(vars(rules).values())
         self.game_info()
-        self._warn_of_slips()
+        self._warn_of_misspellings()
 
-    def _warn_of_slips(self) -> None:
+    def _warn_of_misspellings(self) -> None:
         kinds = {each.kind for region in self._game.plan.regions for each in region.objects}
         for kind in self._declared.kinds:
             if key_of(kind) not in map(key_of, kinds):
-                self.warn(f"@placed({kind!r}) matches no object's class{_hint(kind, kinds)}")
+                hint = checks.hint(kind, kinds)
+                self.calls.warn(f"@placed({kind!r}) matches no object's class{hint}")
         known = {name for name in vars(Rules) if not name.startswith("_")}
         for name in sorted({*dir(type(self.rules))} - known):
             if name in _EACH_TICK:
-                self.warn(f"{name} is not a hook: use self.world.every(Ticks(1), ...)")
-            elif not name.startswith("_") and (hint := _hint(name, known, 0.85)):
-                self.warn(f"{name} means nothing to tileglide{hint}")
+                self.calls.warn(f"{name} is not a hook: use self.world.every(Ticks(1), ...)")
+            elif not name.startswith("_") and (hint := checks.hint(name, known, 0.85)):
+                self.calls.warn(f"{name} means nothing to tileglide{hint}")
 
-    def _chat(self, hero: Hero, text: str) -> None:
-        said = None if hero.gone else self.rules.on_chat(hero, text)
-        if said is not None and (
-            said := checks.prose("what on_chat returned", said, limits.MAX_TEXT_BYTES)
-        ):
-            self.engine.chat.say(ChatLine(hero.name, said))
+
+def _hero_among(values: Iterable[object]) -> str:
+    return next((each.name for each in values if isinstance(each, Hero)), "")
 
 
 def _as_object(spawn: Spawn) -> MapObject:
@@ -283,8 +342,3 @@ def _as_object(spawn: Spawn) -> MapObject:
     return MapObject(
         spawn.kind, spawn.name, spawn.tile, (), spawn.route, properties, source=spawn.source
     )
-
-
-def _hint(name: str, names: set[str], likeness: float = 0.6) -> str:
-    near = difflib.get_close_matches(name, sorted(names), 1, likeness)
-    return f": did you mean {near[0]!r}?" if near else ""

@@ -1,57 +1,109 @@
 """Calls that a game has planned for later ticks."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from tileglide_server.rules.calls import Calls
+from tileglide_server.world import Body, Region
+from tileglide_server.world.calendar import Calendar
 
-from tileglide_server.rules import checks
-from tileglide_server.world.body import Body
+Owner = Body | Region | None
 
-if TYPE_CHECKING:
-    from tileglide_server.rules.runtime import Runtime
+
+@dataclass(slots=True, eq=False)
+class _Planned:
+    hook: Callable[..., object]
+    arguments: tuple[object, ...]
+    ticks: int
+    repeats: bool
+    owner: Owner
+    about: object
+    due: int | None = None  # None while it waits for its entity's region to wake
+
+
+class Timers:
+    """All of a game's timers. One that has ended holds on to nothing."""
+
+    def __init__(self, calendar: Calendar, calls: Calls) -> None:
+        self._calendar, self._calls = calendar, calls
+        self._by_tick: dict[int, dict[_Planned, None]] = {}
+        self._by_owner: dict[Owner, dict[_Planned, None]] = {}
+
+    def add(
+        self,
+        hook: Callable[..., object],
+        arguments: tuple[object, ...],
+        ticks: int,
+        *,
+        repeats: bool = False,
+        owner: Owner = None,
+        about: object = None,
+    ) -> "Timer":
+        """Plans a call, at least one tick ahead. `about` is for the log, as in `Calls.call`."""
+        planned = _Planned(hook, arguments, max(ticks, 1), repeats, owner, about)
+        self._by_owner.setdefault(owner, {})[planned] = None
+        self._plan(planned)
+        return Timer(self, planned)
+
+    def is_active(self, planned: _Planned) -> bool:
+        """Whether a call is still to be made."""
+        owner = planned.owner
+        is_orphan = isinstance(owner, Body) and owner.is_gone
+        return not is_orphan and planned in self._by_owner.get(owner, ())
+
+    def cancel(self, planned: _Planned) -> None:
+        """Forgets a call."""
+        self._by_owner.get(planned.owner, {}).pop(planned, None)
+        if planned.due is not None:
+            self._by_tick.get(planned.due, {}).pop(planned, None)
+
+    def end(self, owner: Body | Region) -> None:
+        """Cancels the timers of an entity that is gone, or of a region that has closed."""
+        for planned in self._by_owner.pop(owner, ()):
+            self.cancel(planned)
+
+    def wake(self, bodies: Iterable[Body]) -> None:
+        """Starts again the timers that came due while these entities were asleep."""
+        for body in bodies:
+            for planned in self._by_owner.get(body, ()):
+                if planned.due is None:
+                    self._plan(planned)
+
+    def _plan(self, planned: _Planned) -> None:
+        planned.due = due = self._calendar.tick + planned.ticks
+        if due not in self._by_tick:
+            self._by_tick[due] = {}
+            self._calendar.after(planned.ticks, partial(self._run, due))
+        self._by_tick[due][planned] = None
+
+    def _run(self, tick: int) -> None:
+        for planned in self._by_tick.pop(tick):
+            if not self.is_active(planned):
+                continue
+            if isinstance(planned.owner, Body) and planned.owner.region.asleep:
+                planned.due = None
+                continue
+            if planned.repeats:
+                self._plan(planned)
+            else:
+                self.cancel(planned)
+            self._calls.call(planned.hook, *planned.arguments, about=planned.about)
 
 
 class Timer:
-    """What `after` and `every` return. An entity's timers end with it."""
+    """What `after` and `every` return. It ends with the entity or the instance that owns it."""
 
-    __slots__ = ("_arguments", "_hook", "_owner", "_repeats", "_runtime", "_ticks")
+    __slots__ = ("_planned", "_timers")
 
-    def __init__(
-        self,
-        runtime: Runtime,
-        owner: Body | None,
-        time: float,
-        hook: Callable[..., object],
-        arguments: tuple[object, ...],
-        *,
-        repeats: bool,
-    ) -> None:
-        self._runtime, self._owner, self._repeats = runtime, owner, repeats
-        self._ticks = checks.ticks("the time", time, runtime.tick_duration_us)
-        self._hook: Callable[..., object] | None = checks.hook(
-            "a timer's callback", hook, *checks.arguments(len(arguments))
-        )
-        self._arguments = arguments
-        runtime.engine.calendar.after(self._ticks, self._fire)
+    def __init__(self, timers: Timers, planned: _Planned) -> None:
+        self._timers, self._planned = timers, planned
 
     @property
     def active(self) -> bool:
         """Whether it is still to be called."""
-        return self._hook is not None and not (self._owner and self._owner.is_gone)
+        return self._timers.is_active(self._planned)
 
     def cancel(self) -> None:
         """Stops it. That is harmless if it has ended."""
-        self._hook = None
-
-    def _fire(self) -> None:
-        hook, owner = self._hook, self._owner
-        if hook is None or (owner and owner.is_gone):
-            return
-        is_asleep = owner and owner.region.asleep
-        if self._repeats or is_asleep:
-            self._runtime.engine.calendar.after(self._ticks, self._fire)
-        else:
-            self._hook = None
-        if not is_asleep:
-            self._runtime.call(hook, *self._arguments)
+        self._timers.cancel(self._planned)

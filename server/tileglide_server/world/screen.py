@@ -23,7 +23,6 @@ class Screen:
         self.camera: Body | Tile | None = None
         """The player is sent what can be seen from here. None is from its hero."""
         self.prompt = ""
-        self.hud, self.inventory, self.dialogue, self.arrows = (), (), None, None  # TEMPORARY
         self.unavailable = 0
         """The input flags of the actions that would do nothing now."""
         self.notices: deque[str] = deque(maxlen=_NOTICES_KEPT)

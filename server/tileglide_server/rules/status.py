@@ -1,0 +1,33 @@
+"""The four stock conditions, and the general traits of a look that show them."""
+
+from enum import IntFlag
+from typing import Any
+
+from tileglide_protocol.look import Badge
+from tileglide_protocol.manifest import CLEAR, ClipKind, Colour
+
+
+class Status(IntFlag):
+    """Conditions that players see on an entity."""
+
+    SLOWED = 0x01
+    HASTED = 0x02
+    CHARGING = 0x04
+    FALLEN = 0x08
+
+
+_ICE, _GREEN, _GOLD = Colour(124, 212, 240), Colour(98, 204, 112), Colour(252, 216, 80)
+_BADGES = {
+    Status.SLOWED: Badge.drawn(_ICE, "x x x", " xxx ", "xx xx", " xxx ", "x x x"),
+    Status.HASTED: Badge.drawn(_GREEN, "x x  ", " x x ", "  x x", " x x ", "x x  "),
+    Status.CHARGING: Badge.drawn(_GOLD, " xxx ", " xxx ", "  x  ", "     ", "  x  "),
+}
+
+
+def traits_of(status: Status) -> dict[str, Any]:
+    """The value of each trait that a status decides."""
+    return {
+        "badges": tuple(badge for flag, badge in _BADGES.items() if flag in status),
+        "aura": _GOLD if Status.CHARGING in status else CLEAR,
+        "pose": ClipKind.FALLEN if Status.FALLEN in status else ClipKind.IDLE,
+    }
