@@ -1,16 +1,17 @@
-"""How a connection comes by a hero: its name, the game's own check, and the seam for a store."""
+"""Who a connection says that it is: its name, and the digests by which it is known."""
 
+import contextlib
+import hashlib
 import unicodedata
-from typing import Any, NamedTuple, Protocol
+from ipaddress import IPv6Address, ip_address
+from typing import Any, NamedTuple
 
-from tileglide_server.rules.saved import Entrance
-from tileglide_server.session import Session
+from tileglide_server.rules.outside import Entrance
 from tileglide_server.world.plan import Spot
-from tileglide_server.world.player import Player
 
 DEFAULT_NAME = "player"
 # Hangul fillers and the empty Braille cell: letters and a symbol by category, yet drawn as nothing.
-_BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u2800"
+BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u2800"
 
 
 class Arrival(NamedTuple):
@@ -23,19 +24,56 @@ class Arrival(NamedTuple):
     number: int | None = None
     """Its number in the store, which gives it the same figure wherever it is played."""
     entrance: Entrance = Entrance.LOGIN
+    account: bytes | None = None
+    """The digest of the key or account that made it."""
+    room: str = ""
+    """The code of an instance that it is invited to."""
 
 
-class Gate(Protocol):
-    """Takes over the admission of players. Neither method may wait for anything."""
+class Origin(NamedTuple):
+    """Where a connection comes from."""
 
-    def admit(self, session: Session) -> None:
-        """A connection has logged in. It waits for `enter`, `resume`, `transfer` or `refuse`."""
+    mark: bytes | None = None
+    """The digest of its IPv4 address, or of its IPv6 /64, since one household gets all of that."""
+    is_local: bool = True
 
-    def left(self, player: Player) -> None:
-        """A hero has left the game because its player has."""
+
+def origin_of(address: str) -> Origin:
+    """A connection with no IP address, such as a test's, counts as local."""
+    with contextlib.suppress(ValueError):
+        ip = ip_address(address.partition("%")[0])
+        ip = (isinstance(ip, IPv6Address) and ip.ipv4_mapped) or ip
+        return Origin(digest(b"address " + ip.packed[:8]), ip.is_loopback)
+    return Origin()
+
+
+def digest(secret: bytes) -> bytes:
+    """Keys and tokens are long and random, so a fast hash with no salt is enough."""
+    return hashlib.sha256(secret).digest()
+
+
+def key_digest(key: bytes) -> bytes:
+    """How a client's key is known."""
+    return digest(b"key " + key)
+
+
+def account_digest(account: str) -> bytes:
+    """How an account that `check_login` gave is known."""
+    return digest(b"account " + account.encode(errors="backslashreplace"))
+
+
+def hero_identity(account: bytes, name: str) -> str:
+    """`Hero.identity`. Nobody can get the same one without the key or account."""
+    return digest(b"identity " + account + folded(name).encode())[:12].hex()
 
 
 def shown_name(name: str) -> str:
     """A name, or the default if none of it would be seen."""
-    is_seen = (unicodedata.category(c)[0] in "LNPS" and c not in _BLANK_LETTERS for c in name)
+    is_seen = (unicodedata.category(c)[0] in "LNPS" and c not in BLANK_LETTERS for c in name)
     return name.strip() if any(is_seen) else DEFAULT_NAME
+
+
+def folded(name: str) -> str:
+    """The same for names that differ only in case, width, spacing or invisible characters."""
+    letters = unicodedata.normalize("NFKC", name).casefold()
+    return " ".join("".join(each for each in letters if unicodedata.category(each) != "Cf").split())

@@ -6,43 +6,52 @@ shell delivers what `outgoing` returns.
 
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tileglide_protocol import limits, ticks
-from tileglide_protocol.closing import CloseCode
+from tileglide_protocol.closing import CloseCode, Farewell
 from tileglide_protocol.errors import ProtocolError
-from tileglide_protocol.extensions import (
+from tileglide_protocol.game_info import GameInfo, ListedPlayer
+from tileglide_protocol.messages import (
     Addresses,
-    Choose,
-    GameInfo,
-    ListedPlayer,
+    AskRecoveryCode,
+    ClientMessage,
     Login,
+    Report,
     Say,
+    SessionMessage,
     Transfer,
+    Welcome,
 )
-from tileglide_protocol.messages import Hello, Refusal, Report, Welcome
+from tileglide_protocol.panels import Pick
 from tileglide_protocol.text import plain
-from tileglide_protocol.wire import decode_client, encode
-from tileglide_server.admission import Arrival, Gate, shown_name
+from tileglide_protocol.wire import decode_client, encode, refusal_for
+from tileglide_server import admission
+from tileglide_server.admission import Arrival
+from tileglide_server.bans import Bans
 from tileglide_server.broadcast import Broadcast
-from tileglide_server.copies import Copies
-from tileglide_server.rate import Allowance
+from tileglide_server.login_checks import LoginChecks
+from tileglide_server.memory_store import MemoryStore
+from tileglide_server.rate import MessageRate
 from tileglide_server.rules import Rules
+from tileglide_server.rules.calls import log
 from tileglide_server.rules.loading import GamePlan
 from tileglide_server.rules.mistakes import blame
-from tileglide_server.rules.runtime import Runtime, log
-from tileglide_server.rules.saved import Entrance, LoginRefusedError
-from tileglide_server.session import LOGIN_TIMEOUT_US, MAX_LAG_US, Farewell, Session
-from tileglide_server.world.engine import backlog_ticks
-from tileglide_server.world.player import Player
+from tileglide_server.rules.outside import Entrance, LoginRefusedError
+from tileglide_server.rules.runtime import Runtime
+from tileglide_server.session import Session, State, blames_client
+from tileglide_server.world import Player, backlog_ticks
 
 DEFAULT_MAX_PLAYERS = 2000
-# How long a hero waits for its player after a cut. It covers noticing the cut and a few retries.
-GRACE_US = 20_000_000
-# With no refusal before it, a client takes this code to mean that it should try again.
-_NOT_NOW = Farewell(CloseCode.FULL, "the server cannot reach your hero just now")
+TAKEN_OVER = Farewell(CloseCode.REPLACED, "the hero is now being played elsewhere")
+_TOO_SLOW = Farewell(CloseCode.NOT_NOW, "the server cannot reach your hero just now; it is safe")
+_OVERDUE = {
+    State.OPENING: Farewell(CloseCode.POLICY, "no login came"),
+    State.LOGGING_IN: _TOO_SLOW,
+    State.PLAYING: Farewell(CloseCode.LAGGING, "the client stopped keeping up"),
+    State.MOVING: _TOO_SLOW,
+}
 
 
 class ServerCore:
@@ -64,47 +73,50 @@ class ServerCore:
         saved: dict[str, Any] | None = None,
         strict: bool = False,
     ) -> None:
-        self.game = game
+        self.game, self.max_players, self.random_bytes = game, max_players, random_bytes
+        self.saved_at_start = saved
+        self.bans = Bans()
+        self.now_us = 0
+        """The latest time that it was given."""
+        self.store = MemoryStore(self)
         self.runtime = Runtime(
             game,
+            self.store,
             seed=seed,
             first_tick=first_tick,
             tick_duration_us=_tick_length_us(tick_duration_us),
+            random_bytes=random_bytes,
             saved=saved,
             strict=strict,
         )
-        self.world = self.runtime.engine
+        self.engine = self.runtime.engine
         self.images: Mapping[bytes, bytes] = self.runtime.catalogue.assets
         """The only files that clients may fetch, sounds too, by SHA-256."""
-        self.max_players = max_players
         self.listed_elsewhere: Sequence[ListedPlayer] = ()
         """The players of the world's other processes."""
-        self.gate: Gate | None = None
-        """Without one, every player is a guest and is let in at once."""
-        self.copies = Copies(self.world, game.rules.region_capacity)
-        self.world.route = lambda _, to: self.copies.with_room(to.region)
-        self.random_bytes = random_bytes
-        self._allowance = Allowance()
+        self._message_rate = MessageRate()
         self.tick_duration_us = tick_duration_us
         self._broadcast = Broadcast(self.runtime)
+        self._checks = LoginChecks(game.rules.check_login, is_inline=strict)
+        self._strict = strict
         self._game_us = 0
-        self._sessions: dict[Session, None] = {}
-        self._reporting: dict[Session, None] = {}  # those with a report or an echo under way
-        self._by_token: dict[bytes, Session] = {}  # the newest session of every hero
+        self._sessions: dict[Session, None] = {}  # all that have not ENDED
+        self._by_token: dict[bytes, Session] = {}  # those with a hero
         self._by_player: dict[Player, Session] = {}  # the same
-        self._addresses = Addresses(())
-        self._absent: dict[Session, int] = {}  # those that have ended, with their deadlines
+        self._entering: Session | None = None  # the one whose hero is in `on_join`
+        self._expelled: dict[Session, Farewell] = {}
+        self._other_urls: Sequence[str] = ()
         self._outbox: list[tuple[Session, bytes | Farewell]] = []
 
     @property
     def tick(self) -> int:
         """The next tick to be simulated, unwrapped."""
-        return self.world.calendar.tick
+        return self.engine.calendar.tick
 
     @property
     def warnings(self) -> tuple[str, ...]:
         """What is odd about the game's maps and rules."""
-        return tuple(self.runtime.warnings)
+        return tuple(self.runtime.calls.warnings)
 
     @property
     def game_info(self) -> GameInfo:
@@ -119,87 +131,84 @@ class ServerCore:
     @property
     def players(self) -> int:
         """How many players are connected."""
-        return self.heroes - len(self._absent)
+        return sum(each.state is State.PLAYING for each in self._by_player.values())
 
     @property
     def heroes(self) -> int:
         """How many heroes there are, counting those that wait for their player."""
-        return len(self._by_token)
+        return len(self._by_player)
 
     @property
     def tick_duration_us(self) -> int:
         """The time from the next tick to the one after. It may be set during play."""
-        return self.runtime.tick_duration_us
+        return self.runtime.stage.tick_duration_us
 
     @tick_duration_us.setter
     def tick_duration_us(self, duration_us: float) -> None:
-        self.runtime.tick_duration_us = duration_us = _tick_length_us(duration_us)
-        self._allowance.raise_for(duration_us)  # a welcome may tell of it at once
+        self.runtime.stage.tick_duration_us = duration_us = _tick_length_us(duration_us)
+        self._message_rate.raise_for(duration_us)  # a welcome may tell of it at once
 
-    def connect(self, now_us: int) -> Session:
-        """Notes a new connection, which must say hello."""
-        session = Session(self._game_us, now_us)
-        self._sessions[session] = None
+    # For a shell
+
+    def connect(
+        self, now_us: int, address: str = "", reach: Callable[[str], str] | None = None
+    ) -> Session:
+        """Notes a new connection from an IP address. See `Session.reach`."""
+        token, origin = self.random_bytes(limits.TOKEN_BYTES), admission.origin_of(address)
+        session = Session(token, origin, reach or str, self._game_us)
+        self._sessions[session], self.now_us = None, now_us
         return session
 
     def receive(self, session: Session, data: bytes, now_us: int) -> None:
         """Takes one message. A bad one ends its connection, and nothing is raised."""
-        if session not in self._sessions:
+        if not session.is_open:
             return
-        if session.floods(now_us, self._allowance):
+        self.now_us = now_us
+        if not self._message_rate.allows(session.messages, now_us):
             self.drop(session, Farewell(CloseCode.POLICY, "too many messages"))
-            return
-        try:
-            message = decode_client(data)
-            if isinstance(message, Report) and session.player:
-                session.accept(message, self.tick, self._game_us, now_us)
-                self._reporting[session] = None
-            elif isinstance(message, Hello | Login) and not session.name:
-                self._admit(session, message)
-            elif isinstance(message, Choose) and session.player:
-                self.runtime.choose(session.player, message)
-            elif isinstance(message, Say) and session.player:
-                if session.may_chat(self._game_us):
-                    self.runtime.say(session.player, message.text)
-                else:
-                    session.player.screen.notify("That line was not sent: you are typing too fast.")
-            # What a client sent before it heard of its hand-over is no fault.
-            elif isinstance(message, Hello | Login) or not session.token:
-                raise ProtocolError("hello", "it must come first, and only once")
-        except ProtocolError as error:
-            self.refuse(session, Farewell(CloseCode.BAD_MESSAGE, str(error)))
+        elif session.state is State.OPENING and (refusal := refusal_for(data)):
+            self._outbox.append((session, refusal))
+            self.drop(session, Farewell(CloseCode.REFUSED, "it speaks another protocol version"))
+        else:
+            try:
+                self._handle(session, decode_client(data))
+            except ProtocolError as error:
+                self.drop(session, Farewell(CloseCode.BAD_MESSAGE, str(error)))
 
     def disconnect(self, session: Session, *, for_good: bool) -> None:
         """Notes that a connection has ended. Unless `for_good`, its hero waits to be resumed."""
-        if session not in self._sessions:
+        if not session.is_open:
             return
-        del self._sessions[session]
-        self._reporting.pop(session, None)
-        if session.player is not None and session.viewer is not None:
-            session.viewer.leave()
-            session.viewer = None
-            session.player.hand_over(None)
-            self._absent[session] = self._game_us + GRACE_US
-            if for_good:
-                self._give_up(session)
+        if session.player is None:
+            self._end(session)
+            return
+        session.become(State.ABSENT, self._game_us)
+        session.player.disconnect()
+        if for_good:
+            self.remove_hero(session)
 
     def drop(self, session: Session, farewell: Farewell) -> None:
         """Ends a connection. A hero waits only if its client was not at fault."""
-        if session in self._sessions:
-            self.disconnect(session, for_good=farewell.blames_client)
-            self._outbox.append((session, farewell))
+        if session.is_open:
+            self.disconnect(session, for_good=blames_client(farewell))
+            reason = plain(farewell.reason, limits.MAX_TEXT_BYTES)
+            self._outbox.append((session, farewell._replace(reason=reason)))
 
     def step(self, now_us: int) -> None:
         """Simulates one tick, and makes each viewer's MAP."""
+        self.now_us = now_us
         self._enforce_deadlines()
-        self.copies.tidy(self._game_us)
+        self._finish_checks()
+        self.store.answer_questions()
+        self.carry_out_expulsions()
         tick, duration_us, outbox = ticks.wrap(self.tick), self.tick_duration_us, self._outbox
-        self._allowance.note_tick(now_us, duration_us)
+        self._message_rate.note_tick(now_us, duration_us)
         backlog = backlog_ticks(duration_us)
-        self._reporting = {
-            each: None for each in self._reporting if each.release_commands(backlog, now_us)
-        }
+        for session in self._sessions:
+            if session.has_reports:
+                session.release_commands(backlog, now_us)
         self.runtime.simulate()
+        self.carry_out_expulsions()
 
         viewers = [(session, session.viewer) for session in self._sessions if session.viewer]
         self._broadcast.list_players(self.listed_elsewhere, self._game_us)
@@ -207,7 +216,7 @@ class ServerCore:
         for session, viewer in viewers:
             for message in viewer.map_messages(tick, duration_us, session.echo):
                 outbox.append((session, message))
-        self.world.finish_tick()
+        self.engine.finish_tick()
         self._game_us += duration_us
 
     def outgoing(self) -> list[tuple[Session, bytes | Farewell]]:
@@ -215,146 +224,213 @@ class ServerCore:
         outbox, self._outbox = self._outbox, []
         return outbox
 
-    def refuse(self, session: Session, farewell: Farewell) -> None:
-        """Ends a connection, and tells one that never had a hero not to try again."""
-        if not session.token:
-            refusal = Refusal(plain(farewell.reason, limits.MAX_TEXT_BYTES))
-            self._outbox.append((session, encode(refusal)))
-        self.drop(session, farewell)
+    # For the store
 
-    # For a gate
-
-    def is_waiting(self, session: Session) -> bool:
-        """Whether a connection is open, and has no hero."""
-        return session in self._sessions and session.player is None
+    def use_store(self, store: MemoryStore) -> None:
+        """Hands logins, saves and all that spans processes to a store."""
+        earlier, self.store, self.runtime.stage.outside = self.store, store, store
+        earlier.pass_questions_to(store)
 
     def session_of(self, player: Player) -> Session:
-        """The newest connection of a hero. It may have ended."""
-        return self._by_player[player]
+        """The newest connection of a hero. It may be ABSENT."""
+        return self._by_player.get(player) or self._entering or self._by_player[player]
 
-    def check_login(self, session: Session, then: Callable[[str | None], object]) -> None:
-        """Calls `then` with the game's account for a login, unless the game refuses it."""
-        check = self.game.rules.check_login
-        if check is Rules.check_login:
-            then(None)
-            return
+    def sessions_named(self, name: str) -> list[Session]:
+        """Those that have a hero of that name. Guests may share one."""
+        wanted = admission.folded(name)
+        return [each for each in self._by_player.values() if admission.folded(each.name) == wanted]
 
-        def passed(account: object) -> None:
-            if not (account is None or (isinstance(account, str) and account)):
-                failed(TypeError(f"check_login gave {account!r}, not an account's name or None"))
-            elif self.is_waiting(session):
-                then(account)
+    def send(self, session: Session, message: SessionMessage) -> None:
+        """Sends a message, unless the connection has ended."""
+        if session.is_open:
+            self._outbox.append((session, encode(message)))
 
-        def failed(error: Exception) -> None:
-            if not isinstance(error, LoginRefusedError):
-                log.error("%s", blame(error, check))
-                error = LoginRefusedError("the game could not check this login")
-            self.refuse(session, Farewell(CloseCode.POLICY, str(error) or "the login is refused"))
+    def identify(self, session: Session, then: Callable[[], object]) -> None:
+        """Sets a login's `account` and calls `then`, unless the game or a ban refuses it."""
+        session.account = admission.key_digest(session.login.key) if session.login.key else None
+        if self.game.rules.check_login is Rules.check_login:
+            then()
+        else:
+            self._checks.add(session, then)
+            self._finish_checks()
 
-        try:
-            work = partial(check, session.name, session.login.credential)
-            self.runtime.chores.start(work, passed, failed)
-        except RuntimeError:  # Too much work is waiting.
-            self.drop(session, _NOT_NOW)
+    def turns_away(self, session: Session) -> bool:
+        """Drops a waiting connection if it is banned, and returns whether it was."""
+        if farewell := self._ban_farewell(session):
+            self.drop(session, farewell)
+        return farewell is not None
 
-    def enter(self, session: Session, token: bytes, arrival: Arrival) -> Player | None:
+    def enter(self, session: Session, arrival: Arrival) -> Player | None:
         """Gives a connection a hero that is not in the game yet, unless the server is full."""
         if self.heroes >= self.max_players:
             full = f"the server is full, with {self.max_players} players"
-            self.refuse(session, Farewell(CloseCode.FULL, full))
+            self.drop(session, Farewell(CloseCode.FULL, full))
             return None
-        at = arrival.at if arrival.at and self.world.can_stand(arrival.at) else None
-        player = self.runtime.join(
-            arrival.name,
-            saved=arrival.saved,
-            at=at,
-            region=self.copies.with_room((at or self.world.plan.start).region),
-            is_guest=arrival.is_guest,
-            number=arrival.number,
-            entrance=arrival.entrance,
-        )
+        account, session.name, self._entering = arrival.account, arrival.name, session
+        try:
+            player = self.runtime.join(
+                arrival.name,
+                saved=arrival.saved,
+                at=arrival.at,
+                is_guest=arrival.is_guest,
+                number=arrival.number,
+                entrance=arrival.entrance,
+                identity=admission.hero_identity(account, arrival.name) if account else None,
+                room=arrival.room,
+            )
+        finally:
+            self._entering = None
         if arrival.entrance is Entrance.WARP:
             player.walk.land()  # so that a key that is still held does not take it straight back
-        session.name = arrival.name
-        self._seat(session, token, player, resumed=False)
+        self._seat(session, player, resumed=False)
         return player
 
-    def resume(self, session: Session, token: bytes, player: Player) -> None:
+    def resume(self, session: Session, player: Player, room: str = "") -> None:
         """Gives a connection a hero that is in the game, and ends the one that had it."""
         earlier = self._by_player[player]
-        self.drop(earlier, Farewell(CloseCode.REPLACED, "the hero was resumed elsewhere"))
-        del self._absent[earlier], self._by_token[earlier.token]
+        if farewell := self._expelled.get(earlier):
+            self.drop(session, farewell)
+            return
+        self.drop(earlier, TAKEN_OVER)
+        self._end(earlier)
+        del self._by_token[earlier.token]
         session.name = earlier.name
-        self._seat(session, token, player, resumed=True)
+        session.keys |= earlier.keys
+        self._seat(session, player, resumed=True)
+        if room:
+            self.runtime.join_room(player, room)
 
     def evict(self, player: Player, *, is_travelling: bool = False) -> Session:
-        """Takes a hero out of the game. Its connection, if it has one, goes back to waiting."""
-        session = self._by_player.pop(player)
-        del self._by_token[session.token]
-        self._absent.pop(session, None)
-        if session.viewer is not None:
-            session.viewer.leave()
-            session.player = session.viewer = None
-            session.deadline_us = self._game_us + LOGIN_TIMEOUT_US
-        self.runtime.leave(player, is_travelling=is_travelling)
-        player.hero.handle.saved._is_final = True
+        """Takes a hero out of the game. Its connection, if it has one, is then MOVING."""
+        session = self._by_player[player]
+        if session.is_open:
+            session.become(State.MOVING, self._game_us)
+        else:
+            self._end(session)
+        try:
+            self.runtime.leave(player, is_travelling=is_travelling)
+        finally:
+            del self._by_player[player], self._by_token[session.token]
+        if farewell := self._expelled.pop(session, None):
+            self.drop(session, farewell)
         return session
 
-    def transfer(self, session: Session, url: str, token: bytes) -> None:
+    def remove_hero(self, session: Session) -> None:
+        """Takes a connection's hero out of the game for good, if it has one."""
+        if (player := session.player) is not None:
+            self.evict(player)
+            self.store.left(player)
+
+    def transfer(self, session: Session, url: str) -> None:
         """Sends a waiting connection to the process that has its hero."""
-        self._outbox.append((session, encode(Transfer(url, token))))
+        self.send(session, Transfer(session.reach(url), session.token))
         self.drop(session, Farewell(CloseCode.MOVED, "the hero is on another process"))
 
     def offer_addresses(self, urls: Sequence[str]) -> None:
         """Tells clients where else to turn if this process is lost."""
-        addresses = Addresses(tuple(urls[: limits.MAX_ADDRESSES]))
-        if addresses != self._addresses:
-            self._addresses, message = addresses, encode(addresses)
-            followers = (each for each in self._sessions if each.can_follow and each.player)
-            self._outbox.extend((each, message) for each in followers)
+        if (urls := tuple(urls[: limits.MAX_ADDRESSES])) != self._other_urls:
+            self._other_urls = urls
+            for session in self._by_player.values():
+                self._send_addresses(session)
 
-    def _admit(self, session: Session, hello: Hello | Login) -> None:
-        session.can_follow = isinstance(hello, Login)
-        session.login = hello if isinstance(hello, Login) else Login(hello.name, hello.token)
-        session.name = shown_name(hello.name)
-        session.deadline_us = self._game_us + LOGIN_TIMEOUT_US
-        if (earlier := self._by_token.get(hello.token)) and earlier.player:
-            self.resume(session, hello.token, earlier.player)
-        elif self.gate:
-            self.gate.admit(session)
+    def expel(self, session: Session, farewell: Farewell) -> None:
+        """Ends a connection and removes its hero, as soon as no hook is running."""
+        self._expelled.setdefault(session, farewell)
+
+    def enforce_bans(self) -> None:
+        """Expels everybody who is banned."""
+        for session in self._by_player.values():
+            if farewell := self._ban_farewell(session):
+                self.expel(session, farewell)
+
+    def carry_out_expulsions(self) -> None:
+        """Call it only between hooks."""
+        while self._expelled:
+            session = next(iter(self._expelled))
+            self.drop(session, self._expelled.pop(session))
+            self.remove_hero(session)
+
+    def _handle(self, session: Session, message: ClientMessage) -> None:
+        if (player := session.player) is None or isinstance(message, Login):
+            if isinstance(message, Login) and session.state is State.OPENING:
+                self._log_in(session, message)
+            # What a client sent before it heard of its hand-over is no fault.
+            elif isinstance(message, Login) or session.state is not State.MOVING:
+                raise ProtocolError("login", "it must come first, and only once")
+        elif isinstance(message, Report):
+            session.accept(message, self.tick, self._game_us, self.now_us)
+        elif isinstance(message, Pick):
+            self.runtime.pick(player, message)
+        elif isinstance(message, AskRecoveryCode):
+            self.store.make_recovery_code(session)
+        elif isinstance(message, Say):
+            if session.chat.take(self._game_us):
+                self.runtime.say(player, message.text)
+            else:
+                player.screen.notify("That line was not sent: you are typing too fast.")
+
+    def _log_in(self, session: Session, login: Login) -> None:
+        session.login, session.name = login, admission.shown_name(login.name)
+        session.become(State.LOGGING_IN, self._game_us)
+        if login.key:
+            session.keys.add(admission.key_digest(login.key))
+        if self.turns_away(session):
+            return
+        earlier = None if login.recovery_code else self._by_token.get(login.token)
+        if earlier and earlier.player:
+            session.token = login.token
+            self.resume(session, earlier.player, login.room)
         else:
-            token = self.random_bytes(limits.TOKEN_BYTES)
-            self.check_login(session, lambda _: self.enter(session, token, Arrival(session.name)))
+            self.store.admit(session)
 
-    def _seat(self, session: Session, token: bytes, player: Player, *, resumed: bool) -> None:
-        session.token, session.player = token, player
-        self._by_token[token] = self._by_player[player] = session
-        session.viewer = self._broadcast.new_viewer(player)
-        player.hand_over(session.viewer)
-        session.deadline_us = self._game_us + MAX_LAG_US
-        welcome = Welcome(ticks.wrap(self.tick), self.tick_duration_us, token, resumed)
-        self._outbox.append((session, encode(welcome)))
-        if session.can_follow and self._addresses.urls:
-            self._outbox.append((session, encode(self._addresses)))
+    def _finish_checks(self) -> None:
+        for session, then, result in self._checks.collect():
+            if (error := result.exception()) is None:
+                if isinstance(account := result.result(), str):
+                    session.account = admission.account_digest(account)
+                    session.keys.add(session.account)
+                if not self.turns_away(session):
+                    then()
+            elif isinstance(error, LoginRefusedError):
+                self.drop(
+                    session, Farewell(CloseCode.REFUSED, str(error) or "the login is refused")
+                )
+            elif self._strict:
+                raise error
+            else:
+                log.error("%s", blame(error, self.game.rules.check_login))
+                self.drop(
+                    session, Farewell(CloseCode.REFUSED, "the game could not check this login")
+                )
+
+    def _ban_farewell(self, session: Session) -> Farewell | None:
+        address = session.origin.mark
+        ban = self.bans.against(session.keys | ({address} if address else set()), self.now_us)
+        return ban.farewell if ban else None
+
+    def _seat(self, session: Session, player: Player, *, resumed: bool) -> None:
+        session.become(State.PLAYING, self._game_us)
+        session.player, session.viewer = player, self._broadcast.new_viewer(player)
+        self._by_token[session.token] = self._by_player[player] = session
+        player.connect(session.viewer)
+        timing = ticks.wrap(self.tick), self.tick_duration_us
+        self.send(session, Welcome(*timing, session.token, resumed, session.name, player.is_guest))
+        if self._other_urls:
+            self._send_addresses(session)
+
+    def _send_addresses(self, session: Session) -> None:
+        self.send(session, Addresses(tuple(map(session.reach, self._other_urls))))
+
+    def _end(self, session: Session) -> None:
+        session.become(State.ENDED, self._game_us)
+        del self._sessions[session]
 
     def _enforce_deadlines(self) -> None:
         for session in [each for each in self._sessions if each.deadline_us < self._game_us]:
-            if session.player:
-                self.drop(session, Farewell(CloseCode.LAGGING, "the client stopped keeping up"))
-            elif session.name:
-                self.drop(session, _NOT_NOW)
+            if session.is_open:
+                self.drop(session, _OVERDUE[session.state])
             else:
-                self.drop(session, Farewell(CloseCode.POLICY, "no hello came"))
-        for session in [
-            each for each, until_us in self._absent.items() if until_us < self._game_us
-        ]:
-            self._give_up(session)
-
-    def _give_up(self, session: Session) -> None:
-        assert session.player is not None, "only a session with a hero is waited for"
-        self.evict(session.player)
-        if self.gate:
-            self.gate.left(session.player)
+                self.remove_hero(session)
 
 
 def _tick_length_us(duration_us: float) -> int:

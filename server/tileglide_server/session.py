@@ -1,77 +1,124 @@
-"""One connection, as the server's core sees it: what it may send, and whether it keeps up."""
+"""One connection, as the server's core sees it: its state, and whether it keeps up.
 
-from typing import NamedTuple
+    OPENING -> LOGGING_IN -> PLAYING -> ABSENT -> ENDED
+                              ^   |
+                              |   v
+                              MOVING
+
+Any state can also go straight to ENDED. Each but ENDED has a deadline.
+"""
+
+from collections.abc import Callable
+from enum import Enum, auto
 
 from tileglide_protocol import limits, ticks
-from tileglide_protocol.closing import CloseCode
+from tileglide_protocol.bucket import TokenBucket
+from tileglide_protocol.closing import CloseCode, Farewell
 from tileglide_protocol.errors import ProtocolError
-from tileglide_protocol.extensions import Login
-from tileglide_protocol.messages import Echo, Report
+from tileglide_protocol.messages import Echo, Login, Report
+from tileglide_server.admission import Origin
 from tileglide_server.interest.viewer import Viewer
 from tileglide_server.jitter_buffer import JitterBuffer
-from tileglide_server.rate import Allowance, RateLimit
 from tileglide_server.world.player import Player
 
-HELLO_TIMEOUT_US = 5_000_000
-# How long a login may wait for its hero. It covers the lease of a process that has died.
-LOGIN_TIMEOUT_US = 7_000_000
 # A client that has not confirmed a MAP this long after it was sent has stopped reading. The kernel
 # would hide that for minutes.
 MAX_LAG_US = 10_000_000
-# A player may say a line a second, after a burst of this many.
-_CHAT_LINE_US, _CHAT_BURST = 1_000_000, 5
+# How long a hero waits for its player after a cut. It covers noticing the cut and a few retries.
+GRACE_US = 20_000_000
+_OPENING_US = 5_000_000
+# How long a login may wait for its hero. It covers the lease of a process that has died.
+_LOGIN_US = 7_000_000
 
 
-class Farewell(NamedTuple):
-    """The end of a connection, and the reason that the client is given."""
+class State(Enum):
+    """Where a connection stands."""
 
-    code: CloseCode
-    reason: str
+    OPENING = auto()  # it has sent no login yet
+    LOGGING_IN = auto()  # it waits for the game's check, and then for the store
+    PLAYING = auto()
+    MOVING = auto()  # its hero has left this process, and it waits to hear where to follow
+    ABSENT = auto()  # the connection has ended, and its hero waits to be resumed
+    ENDED = auto()
 
-    @property
-    def blames_client(self) -> bool:
-        """Whether the client broke a rule. If so, its hero does not wait for it."""
-        return self.code not in (
-            CloseCode.GOING_AWAY,
-            CloseCode.LAGGING,
-            CloseCode.REPLACED,
-            CloseCode.MOVED,
-        )
+
+_PATIENCE_US = {
+    State.OPENING: _OPENING_US,
+    State.LOGGING_IN: _LOGIN_US,
+    State.PLAYING: MAX_LAG_US,
+    State.MOVING: _LOGIN_US,
+    State.ABSENT: GRACE_US,
+    State.ENDED: 0,
+}
+_BLAMELESS = (
+    CloseCode.GOING_AWAY,
+    CloseCode.RELOADING,
+    CloseCode.GAME_BROKEN,
+    CloseCode.NOT_NOW,
+    CloseCode.LAGGING,
+    CloseCode.REPLACED,
+    CloseCode.MOVED,
+)
+
+
+def blames_client(farewell: Farewell) -> bool:
+    """Whether the client broke a rule. If so, its hero does not wait for it."""
+    return farewell.code not in _BLAMELESS
 
 
 class Session:
     """Made by `Server.connect`. A shell uses it only as the name of a connection."""
 
-    def __init__(self, game_us: int, now_us: int) -> None:
-        self.name = ""
-        self.token = b""
-        self.login = Login("")
-        """What it said first, once it has a `name`. A hello is a login with no key."""
-        self.can_follow = False
-        """Whether its client can be sent to another process."""
-        self.player: Player | None = None
-        self.viewer: Viewer | None = None
-        self.deadline_us = game_us + HELLO_TIMEOUT_US
+    def __init__(
+        self, token: bytes, origin: Origin, reach: Callable[[str], str], game_us: int
+    ) -> None:
+        self.state = State.OPENING
+        self.deadline_us = game_us + _PATIENCE_US[self.state]
         """In game time, which stands still while the server does: a pause blames nobody."""
+        self.origin = origin
+        self.reach = reach
+        """Turns another process's URL into the one at which this client can reach it."""
+        self.login = Login("")
+        self.name = ""
+        self.token = token
+        """What will resume its hero."""
+        self.account: bytes | None = None
+        """The digest of the game's account for it, or else of its key."""
+        self.keys: set[bytes] = set()
+        """The digests of all keys and accounts that it, or its hero, is known to have."""
+        self.player: Player | None = None
+        """While it is PLAYING or ABSENT."""
+        self.viewer: Viewer | None = None
+        """While it is PLAYING."""
         self.echo: Echo | None = None
         """For this tick's MAP."""
+        self.has_reports = False
+        """Whether a report or an echo is under way, so that the next tick must look at it."""
+        self.messages = TokenBucket(1, 1)  # `MessageRate` sets its rate.
+        self.chat = TokenBucket(limits.CHAT_INTERVAL_US, limits.CHAT_BURST)
         self._awaited_tick: int | None = None
         self._confirmed_us = game_us
         self._last_command = 0
         self._reports = JitterBuffer()
-        self._messages = RateLimit(now_us)
-        self._chat_booked_us = game_us
 
-    def floods(self, now_us: int, allowance: Allowance) -> bool:
-        """Counts a message. Returns whether it is one too many."""
-        return self._messages.exceeded(now_us, allowance.per_second, allowance.since_us)
+    @property
+    def is_open(self) -> bool:
+        """Whether the client is still connected."""
+        return self.state not in (State.ABSENT, State.ENDED)
 
-    def may_chat(self, game_us: int) -> bool:
-        """Counts a line of chat, unless it comes too soon."""
-        booked_us = max(self._chat_booked_us, game_us) + _CHAT_LINE_US
-        if is_in_time := booked_us - game_us <= _CHAT_BURST * _CHAT_LINE_US:
-            self._chat_booked_us = booked_us
-        return is_in_time
+    @property
+    def is_waiting(self) -> bool:
+        """Whether the client waits to be given a hero, or to be told where its hero is."""
+        return self.state in (State.LOGGING_IN, State.MOVING)
+
+    def become(self, state: State, game_us: int) -> None:
+        """Enters a state, and sets its deadline."""
+        self.state, self.deadline_us = state, game_us + _PATIENCE_US[state]
+        if state is not State.PLAYING and self.viewer is not None:
+            self.viewer.leave()
+            self.viewer, self.has_reports = None, False
+        if state not in (State.PLAYING, State.ABSENT):
+            self.player = None
 
     def accept(self, report: Report, next_tick: int, game_us: int, now_us: int) -> None:
         """Takes in a report's proof of progress. Raises ProtocolError if it cannot be true."""
@@ -84,19 +131,16 @@ class Session:
             self._last_command = report.command.number
         if self._awaited_tick is None or next_tick - behind >= self._awaited_tick:
             self._awaited_tick, self.deadline_us = next_tick, game_us + MAX_LAG_US
-            if self.can_follow and report.command is None:
+            if report.command is None:
                 # One that reports less often, being away, must outlast as long a stall as others.
                 gap_us = min(game_us - self._confirmed_us, limits.AWAY_ACK_INTERVAL_US)
                 self.deadline_us += max(gap_us - limits.ACK_INTERVAL_US, 0)
             self._confirmed_us = game_us
         self._reports.put(report, now_us)
+        self.has_reports = True
 
-    def release_commands(self, backlog_ticks: int, now_us: int) -> bool:
-        """Hands the player the commands that are meant for this tick, and sets `echo`.
-
-        Returns whether the next tick must call it too, even if no more reports come.
-        """
-        if self.player is None:
-            return False
+    def release_commands(self, backlog_ticks: int, now_us: int) -> None:
+        """Hands the player the commands that are meant for this tick, and sets `echo`."""
+        assert self.player is not None, "only a session that plays has reports"
         self.echo = self._reports.release(self.player.commands, backlog_ticks, now_us)
-        return self.echo is not None or not self._reports.is_empty
+        self.has_reports = self.echo is not None or not self._reports.is_empty

@@ -3,7 +3,6 @@
 import operator
 import secrets
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +21,7 @@ from tileglide_server.world.plan import WorldPlan
 
 def load_world(name: str | Path = DEFAULT_MAP, options: MapOptions | None = None) -> WorldPlan:
     """Reads a bundled map by its name, or a Tiled map by its path. Raises `MapError`."""
-    plan = maps.load_world(_map_path(name), options or MapOptions())
-    is_endless = str(plan.properties.get("unlimited_arrows")).lower() in ("true", "1", "yes")
-    return replace(plan, unlimited_arrows=is_endless)
+    return maps.load_world(_map_path(name), options or MapOptions())
 
 
 def load_game(
@@ -104,6 +101,4 @@ def _map_path(name: str | Path) -> Path:
 
 
 def _with_stock_combat(plan: WorldPlan) -> GamePlan:
-
-    plan = replace(plan, properties={**plan.properties, "unlimited_arrows": plan.unlimited_arrows})
     return GamePlan(plan.regions[plan.start.region].maps[0].name, Combat, plan, Path(), plan.files)

@@ -12,6 +12,10 @@ class Keeper(Protocol):
     def urls(self) -> Collection[str]:
         """The public URLs of the world's processes, or none if no other process can join it."""
 
+    @property
+    def unsaved_s(self) -> float:
+        """For how long saving has been failing, or 0 while all is well."""
+
     async def start(self, url: str, deliver: Callable[[], None]) -> None:
         """The host listens at this public ws:// or wss:// URL, but does not tick or accept yet.
 
@@ -32,6 +36,7 @@ class NoKeeper:
     """For a world that is forgotten when its host closes."""
 
     urls: Collection[str] = ()
+    unsaved_s = 0.0
 
     async def start(self, url: str, deliver: Callable[[], None]) -> None:
         pass

@@ -5,8 +5,9 @@
         server = Server(game, saved=store.saved)
         asyncio.run(serve(server, keeper=StoreKeeper(store, server)))
 
-`keeper.py` runs on the host's loop, and is the place to start reading. It calls `store.py`, whose
-transactions run on a thread. docs/saves.md and docs/scaling.md are the manual.
+`rounds.py` decides what is done when, and is the place to start reading. Its jobs are the
+transactions of `store.py`, which `keeper.py` runs on a thread. docs/saves.md, docs/scaling.md and
+docs/admin.md are the manual.
 
 The names listed here are public. The modules behind them may change.
 """

@@ -1,4 +1,4 @@
-"""Who runs what, as last read from the store, and the rule for where a hero goes."""
+"""Who runs what, as last read from the store, and which process takes a hero."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -19,6 +19,11 @@ class Process:
     @property
     def load(self) -> int:
         return self.heroes.total()
+
+    @property
+    def has_room(self) -> bool:
+        """Whether another hero can be sent to it."""
+        return self.is_responsive and self.load < self.room
 
 
 @dataclass
@@ -66,5 +71,4 @@ class Directory:
         return [each.url for each in others if each.is_responsive and each.room]
 
     def _able(self) -> list[Process]:
-        processes = self.processes.values()
-        return [each for each in processes if each.is_responsive and each.load < each.room]
+        return [each for each in self.processes.values() if each.has_room]

@@ -19,11 +19,3 @@ class StoreMigratedError(StoreError):
 
 class LeaseLostError(Exception):
     """The other processes gave this one up for dead. Nothing that it holds is its own any more."""
-
-
-def warn_of_lost_change(key: str) -> None:
-    log.warning(
-        "two processes changed world.saved[%r] at once, and this one's change is lost: "
-        "make it in world.transaction",
-        key,
-    )

@@ -16,7 +16,7 @@ RENEWAL_S = 1.0
 LEASE_S = 5.0
 # A process that has missed a renewal or two is sent nobody.
 SILENT_S = 2.5
-# How long a hero between processes waits for its player. Clients keep trying for 30 s.
+# How long a hero between processes waits for its player. Its token is good for as long.
 EXPECTED_S = 40.0
 
 _OVERDUE = (
@@ -25,6 +25,7 @@ _OVERDUE = (
     .limit(5000)
     .with_for_update(skip_locked=True)
 )
+_NOT_EXPECTED = dict.fromkeys(["owner", "token", "expected_until", "invitation"])
 _PROCESSES = sa.select(processes.c.epoch, processes.c.url, processes.c.room, processes.c.renewed)
 _HOMES = sa.select(homes.c.region, homes.c.owner)
 _CROWDS = (
@@ -52,15 +53,13 @@ def stop_expecting(connection: sa.Connection, now: float) -> None:
     if ids := connection.scalars(_OVERDUE, {"now": now}).all():
         theirs = heroes.c.id.in_(ids)
         connection.execute(heroes.delete().where(theirs, heroes.c.account.is_(None)))
-        connection.execute(
-            heroes.update().where(theirs).values(owner=None, token=None, expected_until=None)
-        )
+        connection.execute(heroes.update().where(theirs).values(_NOT_EXPECTED))
 
 
 def read_directory(
     connection: sa.Connection, settings: GameSettings, here: int, now: float
 ) -> Directory:
-    """All but the players' names."""
+    """Reads the directory, without the players' names."""
     found = {
         epoch: Process(epoch, url, room, epoch == here or now - renewed < SILENT_S)
         for epoch, url, room, renewed in connection.execute(_PROCESSES)
@@ -72,7 +71,12 @@ def read_directory(
     for owner, map_name, count in connection.execute(_CROWDS):
         if owner in found:
             found[owner].heroes[settings.region_of(map_name)] += count
-    return Directory(here, found, dict(connection.execute(_HOMES).all()))
+    return Directory(here, found, read_homes(connection))
+
+
+def read_homes(connection: sa.Connection) -> dict[str, int]:
+    """The epoch of the process that runs each region's first copy."""
+    return dict(connection.execute(_HOMES).all())
 
 
 def read_players(connection: sa.Connection, here: int) -> list[tuple[str, bool]]:

@@ -10,9 +10,9 @@ def region_names(plan: WorldPlan) -> list[str]:
     return [min(map_key(each) for each in region.maps) for region in plan.regions]
 
 
-def place_of(plan: WorldPlan, region: int, tile: Tile) -> SavedPlace:
-    x, y, depth = tile
-    for each in plan.regions[region].maps:
+def place_of(plan: WorldPlan, spot: Spot) -> SavedPlace:
+    x, y, depth = spot.tile
+    for each in plan.regions[spot.region].maps:
         if each.bounds.holds(x, y):
             return SavedPlace(map_key(each), x - each.bounds.x, y - each.bounds.y, depth)
     return NOWHERE

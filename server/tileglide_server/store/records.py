@@ -1,18 +1,18 @@
 """The plain values that pass between the game's thread and the store's."""
 
-import hashlib
-import json
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import Any, NamedTuple
 
-from tileglide_server.rules.saved import Entrance
+from tileglide_server.bans import Ban
+from tileglide_server.rules.outside import Entrance
+from tileglide_server.saved import Texts
 from tileglide_server.store.directory import Directory
-from tileglide_server.store.errors import StoreError
+from tileglide_server.store.game_id import GameIdentity
+from tileglide_server.store.rows import Changes
 
-Data = dict[str, Any]
+Migration = Callable[[dict[str, Any], int], None]
 
 
 class SavedPlace(NamedTuple):
@@ -35,21 +35,21 @@ class GameSettings:
     """The region of each map. A region is called after its first map."""
     start_region: str
     region_capacity: int
+    identity: GameIdentity
     saved_version: int = 1
-    migrate_hero: Callable[[Data, int], None] = lambda data, version: None
-    migrate_world: Callable[[Data, int], None] = lambda data, version: None
-    name: str = ""
+    migrate_hero: Migration | None = None
+    migrate_world: Migration | None = None
 
     def region_of(self, map_name: str) -> str:
         return self.regions.get(map_name, self.start_region)
 
 
 class HeroSave(NamedTuple):
-    """A hero that has changed. `data` is None if it has only moved."""
+    """A hero that has moved, or whose data has changed."""
 
     id: int
     place: SavedPlace
-    data: str | None = None
+    data: Changes
 
 
 class Release(NamedTuple):
@@ -58,13 +58,20 @@ class Release(NamedTuple):
     id: int
     token: bytes | None = None
     entrance: Entrance = Entrance.RESUMED
+    is_forgotten: bool = False
+    """Its row is deleted: it was a guest, or it never got into the game."""
 
 
-class KeyChange(NamedTuple):
-    """One key of saved data, as JSON. None means that there is no such key."""
+class Topic(StrEnum):
+    """The first item of a message to a process. The comments list the others."""
 
-    before: str | None
-    after: str | None
+    CHAT = auto()  # sender, text
+    KICK = auto()  # name, reason
+    RELEASE = auto()  # the ID of a hero that an operator waits for
+    BANS = auto()  # nothing: the bans have changed
+
+
+Message = Sequence[Any]
 
 
 @dataclass
@@ -72,15 +79,29 @@ class Checkpoint:
     """Every change that a process has made up to the end of some tick. It is written whole."""
 
     number: int
-    heroes: Sequence[HeroSave] = ()
-    releases: Sequence[Release] = ()
-    world: Mapping[str, KeyChange] = field(default_factory=dict)
-    releases_world: bool = False
-    messages: Sequence[str] = ()
+    heroes: list[HeroSave] = field(default_factory=list)
+    releases: list[Release] = field(default_factory=list)
+    world: Changes = field(default_factory=dict)
+    edition: int = 0
+    """That of the world's data, once `world` is written."""
+    ends_turn: bool = False
+    messages: list[Message] = field(default_factory=list)
+    recovery_codes: list[tuple[int, bytes]] = field(default_factory=list)
+    """Each hero's ID, and the digest of its new code."""
+    bans: dict[str, Ban | None] = field(default_factory=dict)
+    """By folded name. None lifts a ban."""
+    instances: dict[str, bool] = field(default_factory=dict)
+    """Whether each code is now open."""
 
-    def __bool__(self) -> bool:
-        changes = self.heroes, self.releases, self.world, self.releases_world, self.messages
-        return any(changes)
+    @property
+    def is_awaited(self) -> bool:
+        """Whether a player or another process is waiting for something in it."""
+        parts = self.releases, self.messages, self.recovery_codes, self.bans, self.instances
+        return self.ends_turn or any(parts)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.heroes or self.world or self.is_awaited)
 
 
 class Claim(NamedTuple):
@@ -89,22 +110,35 @@ class Claim(NamedTuple):
     token: bytes
     """The one to look for, or with `names`, the one that the hero is to have."""
     names: Sequence[str] = ()
-    """The first that is not another's is taken."""
+    """The first that is the account's own is taken, or else the first that is free."""
     account: bytes | None = None
-    can_follow: bool = True
+    address: bytes | None = None
+    is_local: bool = True
+    """It comes from the server's own machine, which may claim any number of names."""
+    invitation: str = ""
+    recovery_code: bytes | None = None
+    """With this digest it asks for no hero yet, but that `account` be added to the code's hero."""
     is_leaving: bool = False
     """It is being handed over, so it needs a redirect even if that leads back here."""
 
 
 class Granted(NamedTuple):
-    """The hero is this process's. `id` is None for a guest who needs no row."""
+    """The hero is this process's."""
 
-    id: int | None
+    id: int
     name: str
-    is_guest: bool
+    account: bytes | None
+    """The one that made it. A guest has none."""
+    keys: frozenset[bytes]
     place: SavedPlace
-    data: Data
-    entrance: Entrance = Entrance.LOGIN
+    data: Texts
+    entrance: Entrance
+    invitation: str
+
+    @property
+    def is_new(self) -> bool:
+        """Whether it has never been played."""
+        return self.place == NOWHERE and not self.data
 
 
 class Redirect(NamedTuple):
@@ -113,57 +147,48 @@ class Redirect(NamedTuple):
     url: str
 
 
+class Recovered(NamedTuple):
+    """The claim's account now opens the hero with this name."""
+
+    name: str
+
+
 class Denied(Enum):
     """Why a claim came to nothing."""
 
     UNKNOWN_TOKEN = auto()
+    UNKNOWN_CODE = auto()
     NAME_TAKEN = auto()
+    NAME_LOOKS_TAKEN = auto()
+    TOO_MANY_NAMES = auto()
     DAMAGED = auto()
     NO_ROOM = auto()
-    NOT_YET = auto()  # its owner has fallen silent, but still has a lease
+    NOT_YET = auto()  # its owner has fallen silent, or somebody else is changing it just now
 
 
-Outcome = Granted | Redirect | Denied
+Outcome = Granted | Redirect | Recovered | Denied
 
 
-class PollResult(NamedTuple):
-    """What the other processes have done."""
+class Poll(NamedTuple):
+    """What a process asks of the store, every second and whenever it is woken."""
 
+    edition: int
+    """That of the world's data as this process has it."""
+    is_heartbeat: bool = False
+    """It also looks after the leases, and reads the directory."""
+    wants_turn: bool = False
+    handled: Sequence[int] = ()
+    """The IDs of the messages that the last poll gave, which can now be deleted."""
+
+
+class News(NamedTuple):
+    """What other processes and operators have done."""
+
+    edition: int
+    world: Changes
+    has_turn: bool
+    is_alone: bool
     directory: Directory | None
-    messages: Sequence[str]
-    world: Data | None
-    """The world's data, if it has changed."""
-    holds_world: bool
-
-
-def digest(secret: bytes) -> bytes:
-    """Keys and tokens are long and random, so a fast hash with no salt is enough."""
-    return hashlib.sha256(secret).digest()
-
-
-def folded(name: str) -> str:
-    """The same for names that differ only in case, width, spacing or invisible characters."""
-    letters = unicodedata.normalize("NFKC", name).casefold()
-    return " ".join("".join(each for each in letters if unicodedata.category(each) != "Cf").split())
-
-
-def read_data(text: str) -> Data:
-    """Raises StoreError for anything but a JSON object."""
-    try:
-        data = json.loads(text)
-    except (ValueError, TypeError, RecursionError):
-        data = None
-    if not isinstance(data, dict):
-        raise StoreError("it is damaged: saved data is not a JSON object")
-    return data
-
-
-def put(data: Data, key: str, text: str | None) -> None:
-    """Applies one side of a `KeyChange`."""
-    if text is None:
-        data.pop(key, None)
-    else:
-        data[key] = json.loads(text)
-
-
-write_data = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+    messages: Mapping[int, Sequence[Message]]
+    bans: Sequence[Ban] | None
+    """All of them, if any has changed."""

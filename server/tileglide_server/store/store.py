@@ -1,59 +1,56 @@
 """A process's transactions. Each blocks, and may be repeated when its fate is unknown."""
 
 import contextlib
-import copy
-import json
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple, Self
+from decimal import Decimal
+from typing import NamedTuple, Self
 
 import sqlalchemy as sa
 
-from tileglide_server.store import leases
+from tileglide_server.admission import digest
+from tileglide_server.bans import Ban
+from tileglide_server.saved import Texts
+from tileglide_server.store import leases, notices, rows
 from tileglide_server.store.claims import Claims
-from tileglide_server.store.database import (
-    Database,
-    PostgresDatabase,
-    SqliteDatabase,
-    read_location,
-    shown,
-)
-from tileglide_server.store.errors import (
-    LeaseLostError,
-    StoreError,
-    StoreMigratedError,
-    warn_of_lost_change,
-)
+from tileglide_server.store.database import Database
+from tileglide_server.store.directory import Directory
+from tileglide_server.store.errors import LeaseLostError, StoreError, StoreMigratedError
 from tileglide_server.store.records import (
     Checkpoint,
     Claim,
-    Data,
     GameSettings,
+    News,
     Outcome,
-    PollResult,
-    digest,
-    put,
-    read_data,
-    write_data,
+    Poll,
+    Topic,
 )
-from tileglide_server.store.schema import heroes, homes, messages, processes, world
-from tileglide_server.store.upgrade import count_heroes, set_up
+from tileglide_server.store.schema import hero_data, heroes, homes, instances, processes, world
+from tileglide_server.store.secrets import add_secrets, forget_oldest
+from tileglide_server.store.upgrade import set_up
 
-_MINE = processes.c.epoch == sa.bindparam("me")
-_CHANGE_HERO = heroes.update().where(
-    heroes.c.id == sa.bindparam("hero"), heroes.c.owner == sa.bindparam("me")
+# A process that has just joined cannot know whether the database was away. The others try again
+# four times a second, so this is long enough for them to renew.
+_NEWCOMER_PATIENCE_S = 2.0
+
+_ME = sa.bindparam("me")
+_MINE = processes.c.epoch == _ME
+_OWN_HERO = heroes.c.id == sa.bindparam("hero"), heroes.c.owner == _ME
+_CHANGE_HERO = heroes.update().where(*_OWN_HERO)
+_FORGET_HERO = heroes.delete().where(*_OWN_HERO)
+_CLOSE_INSTANCE = instances.delete().where(
+    instances.c.code == sa.bindparam("closed"), instances.c.owner == _ME
 )
-_INBOX = sa.select(messages.c.id, messages.c.body).where(messages.c.recipient == sa.bindparam("me"))
-_TAKE_WORLD = world.update().where(world.c.holder.is_(None))
-_FREE_WORLD = world.update().where(world.c.holder == sa.bindparam("me")).values(holder=None)
-_LOCK_WORLD = sa.select(world.c.data).with_for_update()
-_EDIT_WORLD = world.update().values(edition=world.c.edition + 1)
 _EXPIRED = sa.select(processes.c.epoch).where(processes.c.renewed < sa.bindparam("before"), ~_MINE)
-_WORLD = sa.select(
-    world.c.edition,
-    world.c.holder,
-    sa.case((world.c.edition != sa.bindparam("known"), world.c.data)).label("data"),
+_IS_ALONE = ~sa.exists().where(~_MINE)
+_IS_NEXT = ~sa.exists().where(
+    ~_MINE,
+    processes.c.waiting_since < sa.bindparam("since"),
+    processes.c.renewed > sa.bindparam("silent"),
 )
+_TAKE_TURN = world.update().where(world.c.holder.is_(None)).values(holder=_ME)
+_TAKE_IF_ALONE, _TAKE_IF_NEXT = _TAKE_TURN.where(_IS_ALONE), _TAKE_TURN.where(_IS_NEXT)
+_CHANGE_WORLD = world.update().where(world.c.holder == _ME)
+_WORLD = sa.select(world.c.edition, world.c.holder, _IS_ALONE)
 
 
 class _Fenced(NamedTuple):
@@ -67,60 +64,74 @@ class _Fenced(NamedTuple):
 class Store:
     """An open store, for one process. Use it from one thread at a time.
 
-    Opening checks it and migrates it. Every method raises StoreError if the database fails, and
-    those after `join` raise LeaseLostError once this process has been given up for dead.
+    Opening checks it and migrates it. A migration is committed only by `join`, or by a `with`
+    block that ends well, so a game that fails to start leaves the store as it was.
+
+    Every method raises StoreError if the database fails, and those after `join` raise
+    LeaseLostError once this process has been given up for dead.
     """
 
-    def __init__(self, location: str | Path, settings: GameSettings) -> None:
-        where = read_location(location)
-        self.settings = settings
+    def __init__(self, database: Database, settings: GameSettings) -> None:
+        self.database, self.settings = database, settings
         self.epoch = 0
         self.url = ""
         self.room = 0
         """The most heroes that this process takes, as its next transaction will publish."""
-        with contextlib.ExitStack() as undo:
-            try:
-                self.database: Database = (
-                    SqliteDatabase(where) if isinstance(where, Path) else PostgresDatabase(where)
-                )
-                undo.callback(self.database.close)
-                self.saved_at_opening = set_up(self.database, settings)
-                self.heroes_at_opening = count_heroes(self.database)
-            except StoreError as error:
-                raise type(error)(f"cannot use the store {shown(where)}: {error}") from None
-            undo.pop_all()
-        self.saved = copy.deepcopy(self.saved_at_opening)
-        """The world's data, for the `Server` to use and change."""
+        try:
+            with contextlib.ExitStack() as stack:
+                connection = stack.enter_context(database.transaction(is_long=True))
+                self.opened = set_up(database, connection, settings)
+                migration = stack.pop_all() if self.opened.was_migrated else contextlib.ExitStack()
+        except StoreError as error:
+            raise type(error)(f"cannot use the store {database.name}: {error}") from None
+        self._migration = migration
         self._lock_row = (
-            sa.select(self.database.now, processes.c.checkpoint, self.database.signature)
+            sa.select(database.now, processes.c.checkpoint, database.signature)
             .where(_MINE)
             .with_for_update(key_share=True)
         )
-        self._renew = processes.update().where(_MINE).values(renewed=self.database.now)
-        self._contested: set[str] = set()
-        self._edition = -1
+        self._renew = processes.update().where(_MINE).values(renewed=database.now)
         self._renewed = self._steady_since = 0.0
+        self._waiting_since: float | None = None
+
+    @property
+    def saved(self) -> Texts:
+        """The world's data as it was at the opening, to give to the `Server`."""
+        return self.opened.world
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.database.close()
+    def __exit__(self, *error: object) -> None:
+        with contextlib.closing(self.database):
+            self._migration.__exit__(*error)  # type: ignore[arg-type]
 
-    def join(self) -> Data:
-        """Takes a lease under a new epoch, and returns the world's data."""
+    def commit_migration(self) -> None:
+        """Makes a migration final, if the opening made one."""
+        self._migration.close()
+
+    def join(self) -> list[Ban]:
+        """Takes a lease under a new epoch, and returns the bans."""
+        self.commit_migration()
         with self.database.transaction() as connection:
-            row = connection.execute(world.select().with_for_update(read=True)).one()
-            if row.saved_version != self.settings.saved_version:
-                raise StoreMigratedError(f"the store now has saved_version {row.saved_version}")
-            now = connection.scalars(sa.select(self.database.now)).one()
+            query = sa.select(world.c.saved_version, self.database.now).with_for_update(read=True)
+            version, now = connection.execute(query).one()
+            if version != self.settings.saved_version:
+                raise StoreMigratedError(f"the store now has saved_version {version}")
             added = connection.execute(
                 processes.insert().values(url=self.url, room=self.room, renewed=now, checkpoint=0)
             )
+            bans = notices.read_bans(connection, now)
+            self.database.wake_others(connection)
         assert added.inserted_primary_key is not None
-        self.epoch, self._edition = added.inserted_primary_key[0], row.edition
-        self._renewed = self._steady_since = now
-        return read_data(row.data)
+        self.epoch, self._renewed, self._waiting_since = added.inserted_primary_key[0], now, None
+        self._steady_since = now - leases.LEASE_S + _NEWCOMER_PATIENCE_S
+        return bans
+
+    def read_world(self) -> tuple[int, Texts]:
+        """An edition, and all of the world's data, which is at least as new."""
+        with self.database.transaction() as connection:
+            return connection.scalars(sa.select(world.c.edition)).one(), rows.read_world(connection)
 
     def renew(self) -> None:
         """Renews the lease, as every other transaction also does."""
@@ -135,54 +146,69 @@ class Store:
 
     def save(self, checkpoint: Checkpoint) -> None:
         """Writes a checkpoint, unless it has been written."""
-        with self._fenced(checkpoint=checkpoint.number) as fenced:
-            if fenced.checkpoint >= checkpoint.number:
+        with self._fenced(checkpoint=checkpoint.number) as (connection, now, written):
+            if written >= checkpoint.number:
                 return
-            # Heroes first: those statements are the long ones, and lock only what is ours.
-            self._save_heroes(fenced, checkpoint)
-            if checkpoint.world or checkpoint.releases_world:
-                self._save_world(fenced.connection, checkpoint)
-            if checkpoint.messages:
-                others = sa.select(processes.c.epoch, sa.literal(write_data(checkpoint.messages)))
-                others = others.where(processes.c.epoch != self.epoch)
-                fenced.connection.execute(
-                    messages.insert().from_select(["recipient", "body"], others)
-                )
-            if checkpoint.messages or checkpoint.releases_world:
-                self.database.wake_others(fenced.connection)
+            self._save_heroes(connection, checkpoint, now)
+            if checkpoint.world or checkpoint.ends_turn:
+                self._save_world(connection, checkpoint)
+            if checkpoint.instances:
+                self._save_instances(connection, checkpoint.instances)
+            messages = checkpoint.messages
+            if checkpoint.bans:
+                notices.write_bans(connection, checkpoint.bans, now)
+                messages = [*messages, [Topic.BANS]]
+            if messages:
+                notices.send(connection, messages, sender=self.epoch)
+            if messages or checkpoint.ends_turn:
+                self.database.wake_others(connection)
 
     def claim(self, claims: Sequence[Claim], regions: Collection[str] = ()) -> list[Outcome]:
         """Settles claims to heroes, and becomes the home of those `regions` that have none."""
         with self._fenced() as (connection, now, _):
-            batch = Claims(
-                connection, self.settings, self.epoch, now, is_shared=self.database.is_shared
-            )
-            for region in regions:
-                batch.adopt(region, self.epoch)
-            return [batch.settle(claim) for claim in claims]
+            directory = self._read_directory(connection, now)
+            return Claims(connection, self.settings, directory, now).settle(claims, regions)
 
-    def poll(self, *, heartbeat: bool, wants_world: bool = False) -> PollResult:
-        """Reads messages and the world's data. A `heartbeat` also looks after the leases."""
+    def poll(self, poll: Poll) -> News:
+        """Reads what others have done, and takes the turn at the world's data if that is due."""
         with self._fenced() as (connection, now, _):
-            directory = None
-            if heartbeat:
-                self._end_expired_leases(connection, now)
-                leases.stop_expecting(connection, now)
-                directory = leases.read_directory(connection, self.settings, self.epoch, now)
-                for region in directory.surplus_homes(self.settings.region_capacity):
-                    connection.execute(homes.delete().where(homes.c.region == region))
-                    del directory.homes[region]
-                directory.players = leases.read_players(connection, self.epoch)
-            if inbox := sorted(connection.execute(_INBOX, {"me": self.epoch})):
-                read = messages.c.id.in_([each.id for each in inbox])
-                connection.execute(messages.delete().where(read))
-            if wants_world:
-                connection.execute(_TAKE_WORLD, {"holder": self.epoch})
-            row = connection.execute(_WORLD, {"known": self._edition}).one()
-        data = None if row.data is None else read_data(row.data)
-        self._edition = row.edition
-        lines = [line for each in inbox for line in json.loads(each.body)]
-        return PollResult(directory, lines, data, row.holder == self.epoch)
+            directory = self._tend_leases(connection, now) if poll.is_heartbeat else None
+            messages = notices.receive(connection, self.epoch, poll.handled)
+            topics = {message[0] for each in messages.values() for message in each}
+            bans = notices.read_bans(connection, now) if Topic.BANS in topics else None
+            me = {"me": self.epoch}
+            # Turns go in the order of asking, so that a busy process cannot starve the others.
+            since = (self._waiting_since or now) if poll.wants_turn else None
+            if since is None:
+                connection.execute(_TAKE_IF_ALONE, me)
+            else:
+                queue = {"since": since, "silent": now - leases.SILENT_S}
+                connection.execute(_TAKE_IF_NEXT, {**me, **queue})
+            edition, holder, is_alone = connection.execute(_WORLD, me).one()
+            self._waiting_since = None if holder == self.epoch else since
+            changes = rows.read_world_changes(connection, poll.edition, edition)
+        return News(edition, changes, holder == self.epoch, is_alone, directory, messages, bans)
+
+    def has_instance_elsewhere(self, code: str) -> bool:
+        """Whether another process runs the instance with a code, and can take a hero."""
+        with self._fenced() as (connection, now, _):
+            owner = connection.scalar(sa.select(instances.c.owner).where(instances.c.code == code))
+            if owner is None or owner == self.epoch:
+                return False
+            host = self._read_directory(connection, now).processes.get(owner)
+            return host is not None and host.has_room
+
+    def best_heroes(
+        self, path: Sequence[str], count: int, *, lowest: bool
+    ) -> list[tuple[str, int | float]]:
+        """The names and numbers of the heroes with the highest number at a path of their data."""
+        with_key = hero_data.c.key_hash == rows.key_columns(path[0])["key_hash"]
+        query = sa.select(heroes.c.name).join_from(hero_data, heroes).where(with_key)
+        query = self.database.number_in(query, hero_data.c.value, path[1:])
+        order = sa.asc("number") if lowest else sa.desc("number")
+        with self._fenced() as fenced:
+            found = fenced.connection.execute(query.order_by(order, heroes.c.id).limit(count))
+            return [(name, _as_saved(number)) for name, number in found]
 
     @contextlib.contextmanager
     def _fenced(self, **columns: int) -> Iterator[_Fenced]:
@@ -192,22 +218,27 @@ class Store:
             if (row := connection.execute(self._lock_row, me).first()) is None:
                 raise LeaseLostError
             fenced = _Fenced(connection, *row[:2])
-            if not 0 <= fenced.now - self._renewed <= leases.SILENT_S:
+            if not 0 <= fenced.now - self._renewed <= leases.LEASE_S - leases.RENEWAL_S:
                 self._steady_since = fenced.now
             yield fenced
-            connection.execute(self._renew, {"room": self.room, **columns, **me})
+            # A SQLite file has a lock in place of a lease, so an idle server writes nothing.
+            if columns or self.database.is_shared:
+                published = {"room": self.room, "waiting_since": self._waiting_since}
+                connection.execute(self._renew, {**published, **columns, **me})
         self._renewed = fenced.now
 
-    def _save_heroes(self, fenced: _Fenced, checkpoint: Checkpoint) -> None:
-        moved: list[dict[str, Any]] = []
-        changed: list[dict[str, Any]] = []
-        me = self.epoch
-        for hero, (map_name, x, y, depth), data in checkpoint.heroes:
-            row = {"hero": hero, "me": me, "map": map_name, "x": x, "y": y, "depth": depth}
-            if data is None:
-                moved.append(row)
-            else:
-                changed.append(row | {"data": data})
+    def _read_directory(self, connection: sa.Connection, now: float) -> Directory:
+        directory = leases.read_directory(connection, self.settings, self.epoch, now)
+        directory.processes[self.epoch].room = self.room
+        return directory
+
+    def _save_heroes(self, connection: sa.Connection, checkpoint: Checkpoint, now: float) -> None:
+        me, saves = self.epoch, sorted(checkpoint.heroes, key=lambda each: each.id)
+        moved = [{"hero": each.id, "me": me, **each.place._asdict()} for each in saves]
+        rows.execute_for_each(connection, _CHANGE_HERO, moved)
+        rows.write_heroes(connection, ((each.id, each.data) for each in saves))
+        add_secrets(connection, checkpoint.recovery_codes, is_code=True)
+        forget_oldest(connection, {hero for hero, _ in checkpoint.recovery_codes}, is_code=True)
         released = [
             {
                 "hero": hero,
@@ -215,27 +246,43 @@ class Store:
                 "owner": None,
                 "entrance": entrance,
                 "token": token and digest(token),
-                "expected_until": fenced.now + (leases.EXPECTED_S if token else 0),
+                "expected_until": token and now + leases.EXPECTED_S,
             }
-            for hero, token, entrance in checkpoint.releases
+            for hero, token, entrance, is_forgotten in checkpoint.releases
+            if not is_forgotten
         ]
-        for rows in (moved, changed, released):
-            if rows:
-                fenced.connection.execute(_CHANGE_HERO, rows)
+        rows.execute_for_each(connection, _CHANGE_HERO, released)
+        forgotten = [{"hero": it.id, "me": me} for it in checkpoint.releases if it.is_forgotten]
+        rows.execute_for_each(connection, _FORGET_HERO, forgotten)
 
     def _save_world(self, connection: sa.Connection, checkpoint: Checkpoint) -> None:
-        if checkpoint.world:
-            data = read_data(connection.scalars(_LOCK_WORLD).one())
-            for key, (before, after) in checkpoint.world.items():
-                # Outside a transaction the first writer wins, so none undoes what it has not seen.
-                if checkpoint.releases_world or _holds(data, key, before):
-                    put(data, key, after)
-                elif not _holds(data, key, after) and key not in self._contested:
-                    self._contested.add(key)
-                    warn_of_lost_change(key)
-            connection.execute(_EDIT_WORLD, {"data": write_data(data)})
-        if checkpoint.releases_world:
-            connection.execute(_FREE_WORLD, {"me": self.epoch})
+        holder = None if checkpoint.ends_turn else self.epoch
+        turn = {"me": self.epoch, "holder": holder, "edition": checkpoint.edition}
+        if not connection.execute(_CHANGE_WORLD, turn).rowcount:
+            raise LeaseLostError  # Only a database that has lost commits can take a turn back.
+        rows.write_world(connection, checkpoint.world, checkpoint.edition)
+
+    def _save_instances(self, connection: sa.Connection, codes: dict[str, bool]) -> None:
+        opened = [{"code": code, "owner": self.epoch} for code, is_open in codes.items() if is_open]
+        closed = [{"closed": code, "me": self.epoch} for code in codes if not codes[code]]
+        insert = rows.insert(connection, instances).on_conflict_do_nothing()
+        rows.execute_for_each(connection, insert, opened)
+        rows.execute_for_each(connection, _CLOSE_INSTANCE, closed)
+
+    def _tend_leases(self, connection: sa.Connection, now: float) -> Directory | None:
+        """Ends what has run out, and returns the directory if other processes can be in it."""
+        if not self.database.is_shared:
+            leases.stop_expecting(connection, now)
+            return None
+        self._end_expired_leases(connection, now)
+        leases.stop_expecting(connection, now)
+        directory = self._read_directory(connection, now)
+        if surplus := directory.surplus_homes(self.settings.region_capacity):
+            connection.execute(homes.delete().where(homes.c.region.in_(surplus)))
+            directory.homes = {it: who for it, who in directory.homes.items() if it not in surplus}
+        if len(directory.processes) > 1:
+            directory.players = leases.read_players(connection, self.epoch)
+        return directory
 
     def _end_expired_leases(self, connection: sa.Connection, now: float) -> None:
         # If this process could not renew, perhaps nobody could: the database may have been away.
@@ -250,5 +297,7 @@ class Store:
                 self.database.wake_others(connection)
 
 
-def _holds(data: Data, key: str, text: str | None) -> bool:
-    return key not in data if text is None else key in data and data[key] == json.loads(text)
+def _as_saved(number: int | float | Decimal) -> int | float:
+    if isinstance(number, Decimal):
+        return int(number) if number.as_tuple().exponent == 0 else float(number)
+    return number

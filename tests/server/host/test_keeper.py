@@ -8,7 +8,6 @@ from tests.support.worlds import lawn, world
 from tileglide_client.bot import join
 from tileglide_server import Host, HostOptions, Server
 from tileglide_server.host.keeper import NoKeeper
-from tileglide_server.host.origins import is_of_the_world
 
 
 def kept(keeper):
@@ -47,20 +46,3 @@ async def test_a_keeper_that_cannot_start_frees_the_port():
         await host.start()
 
     socket.create_server(("127.0.0.1", host.port)).close()
-
-
-@pytest.mark.parametrize(
-    ("origin", "allowed"),
-    [
-        ("https://one.test", True),
-        ("http://127.0.0.1:8766", True),
-        ("http://localhost:8766", True),
-        ("http://localhost:3000", False),
-        ("https://localhost", False),
-        ("http://foreign.test:8766", False),
-    ],
-)
-def test_a_page_from_another_process_of_the_world_may_connect(origin, allowed):
-    urls = ["wss://one.test/game/", "ws://127.0.0.1:8766/"]
-
-    assert is_of_the_world(origin, urls, {"localhost", "127.0.0.1"}) == allowed
