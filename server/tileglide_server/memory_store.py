@@ -27,7 +27,6 @@ class MemoryStore:
 
     def __init__(self, server: "ServerCore") -> None:
         self._server = server
-        self._asked: list[tuple[tuple[str, ...], int, Callable[[Ranking], object], bool]] = []
 
     # For the server
 
@@ -51,25 +50,6 @@ class MemoryStore:
         """Replaces the ban on a name. None lifts it."""
         self._server.bans.put(name, ban, self._server.now_us)
         self._server.enforce_bans()
-
-    def pass_questions_to(self, successor: "MemoryStore") -> None:
-        """`on_start` runs before a server is given its store, and may have asked for rankings."""
-        for question in self._asked:
-            successor.best_heroes(*question)
-
-    def answer_questions(self) -> None:
-        """Called before each tick. Only the heroes who are here can be ranked."""
-        asked, self._asked = self._asked, []
-        for path, count, then, lowest in asked:
-            scores: Ranking = []
-            for player in self._server.engine.players:
-                value: Any = self._server.runtime.document_of(player).data
-                for key in path:
-                    value = value.get(key) if isinstance(value, Mapping) else None
-                if type(value) in (int, float):
-                    scores.append((self._server.session_of(player).name, value))
-            best = heapq.nsmallest if lowest else heapq.nlargest
-            then(best(count, scores, key=lambda score: score[1]))
 
     # For the rules: see `Outside`
 
@@ -116,4 +96,15 @@ class MemoryStore:
     def best_heroes(
         self, path: tuple[str, ...], count: int, then: Callable[[Ranking], object], lowest: bool
     ) -> None:
-        self._asked.append((path, count, then, lowest))
+        def rank_those_here() -> None:
+            scores: Ranking = []
+            for player in self._server.engine.players:
+                value: Any = self._server.runtime.document_of(player).data
+                for key in path:
+                    value = value.get(key) if isinstance(value, Mapping) else None
+                if type(value) in (int, float):
+                    scores.append((self._server.session_of(player).name, value))
+            best = heapq.nsmallest if lowest else heapq.nlargest
+            then(best(count, scores, key=lambda score: score[1]))
+
+        self._server.engine.inbox.append(rank_those_here)

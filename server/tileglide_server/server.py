@@ -78,10 +78,8 @@ class ServerCore:
         self.bans = Bans()
         self.now_us = 0
         """The latest time that it was given."""
-        self.store = MemoryStore(self)
         self.runtime = Runtime(
             game,
-            self.store,
             seed=seed,
             first_tick=first_tick,
             tick_duration_us=_tick_length_us(tick_duration_us),
@@ -94,6 +92,7 @@ class ServerCore:
         """The only files that clients may fetch, sounds too, by SHA-256."""
         self.listed_elsewhere: Sequence[ListedPlayer] = ()
         """The players of the world's other processes."""
+        self.use_store(MemoryStore(self))
         self._message_rate = MessageRate()
         self.tick_duration_us = tick_duration_us
         self._broadcast = Broadcast(self.runtime)
@@ -141,11 +140,11 @@ class ServerCore:
     @property
     def tick_duration_us(self) -> int:
         """The time from the next tick to the one after. It may be set during play."""
-        return self.runtime.stage.tick_duration_us
+        return self.runtime.tick_duration_us
 
     @tick_duration_us.setter
     def tick_duration_us(self, duration_us: float) -> None:
-        self.runtime.stage.tick_duration_us = duration_us = _tick_length_us(duration_us)
+        self.runtime.tick_duration_us = duration_us = _tick_length_us(duration_us)
         self._message_rate.raise_for(duration_us)  # a welcome may tell of it at once
 
     # For a shell
@@ -199,7 +198,6 @@ class ServerCore:
         self.now_us = now_us
         self._enforce_deadlines()
         self._finish_checks()
-        self.store.answer_questions()
         self.carry_out_expulsions()
         tick, duration_us, outbox = ticks.wrap(self.tick), self.tick_duration_us, self._outbox
         self._message_rate.note_tick(now_us, duration_us)
@@ -228,8 +226,7 @@ class ServerCore:
 
     def use_store(self, store: MemoryStore) -> None:
         """Hands logins, saves and all that spans processes to a store."""
-        earlier, self.store, self.runtime.stage.outside = self.store, store, store
-        earlier.pass_questions_to(store)
+        self.store = self.runtime.outside = store
 
     def session_of(self, player: Player) -> Session:
         """The newest connection of a hero. It may be ABSENT."""

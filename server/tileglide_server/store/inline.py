@@ -85,4 +85,6 @@ def read_hero(store: Store, name: str) -> dict[str, Any]:
 
 
 def _id_of(connection: sa.Connection, name: str) -> int | None:
-    return connection.scalar(sa.select(heroes.c.id).where(heroes.c.folded_name == folded(name)))
+    query = sa.select(heroes.c.id).where(heroes.c.folded_name == folded(name))
+    hero: int | None = connection.scalar(query)
+    return hero

@@ -7,6 +7,7 @@ never half of a trade.
 
 import sqlalchemy as sa
 
+from tileglide_server.store.database import Database
 from tileglide_server.store.directory import Directory, Process
 from tileglide_server.store.records import GameSettings
 from tileglide_server.store.schema import heroes, homes, processes
@@ -72,6 +73,13 @@ def read_directory(
         if owner in found:
             found[owner].heroes[settings.region_of(map_name)] += count
     return Directory(here, found, read_homes(connection))
+
+
+def read_running(connection: sa.Connection, database: Database) -> dict[int, str]:
+    """The URL of each process that may be running, by its epoch."""
+    query = sa.select(processes.c.epoch, processes.c.url, database.now - processes.c.renewed)
+    found = connection.execute(query)
+    return {epoch: url for epoch, url, silent_s in found if database.is_running(silent_s)}
 
 
 def read_homes(connection: sa.Connection) -> dict[str, int]:

@@ -322,9 +322,12 @@ class Rounds(MemoryStore):
         self._set_alone(news.has_turn and news.is_alone)
         if news.bans is not None:
             self._take_bans(news.bans)
-        for message in itertools.chain.from_iterable(news.messages.values()):
+        messages = list(itertools.chain.from_iterable(news.messages.values()))
+        for message in messages:
             self._obey(message)
         self._server.carry_out_expulsions()
+        # An operator's command ends when the next poll has deleted its message.
+        self._has_news |= any(each[0] != Topic.CHAT for each in messages)
         if news.directory:
             self._follow(news.directory)
         if news.has_turn and not (self._is_alone and self._has_had_turn):

@@ -32,7 +32,7 @@ from tileglide_server.store.upgrade import set_up
 # four times a second, so this is long enough for them to renew.
 _NEWCOMER_PATIENCE_S = 2.0
 
-_ME = sa.bindparam("me")
+_ME: sa.BindParameter[int] = sa.bindparam("me")
 _MINE = processes.c.epoch == _ME
 _OWN_HERO = heroes.c.id == sa.bindparam("hero"), heroes.c.owner == _ME
 _CHANGE_HERO = heroes.update().where(*_OWN_HERO)
@@ -205,10 +205,11 @@ class Store:
         with_key = hero_data.c.key_hash == rows.key_columns(path[0])["key_hash"]
         query = sa.select(heroes.c.name).join_from(hero_data, heroes).where(with_key)
         query = self.database.number_in(query, hero_data.c.value, path[1:])
-        order = sa.asc("number") if lowest else sa.desc("number")
+        number = query.selected_columns.number
+        order = number.asc() if lowest else number.desc()
         with self._fenced() as fenced:
             found = fenced.connection.execute(query.order_by(order, heroes.c.id).limit(count))
-            return [(name, _as_saved(number)) for name, number in found]
+            return [(row.name, _as_saved(row.number)) for row in found]
 
     @contextlib.contextmanager
     def _fenced(self, **columns: int) -> Iterator[_Fenced]:

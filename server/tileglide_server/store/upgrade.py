@@ -53,7 +53,7 @@ def set_up(database: Database, connection: sa.Connection, settings: GameSettings
     if is_old:
         _require_stillness(database, connection, "the game's saved_version has risen")
         _migrate(connection, settings, row.saved_version, row.edition)
-    if not _running(database, connection):
+    if not leases.read_running(connection, database):
         connection.execute(world_data.delete().where(world_data.c.value.is_(None)))
     if not database.is_shared:
         _end_all_leases(database, connection)
@@ -87,17 +87,11 @@ def _needs_migration(settings: GameSettings, stored: int) -> bool:
     return stored < settings.saved_version
 
 
-def _running(database: Database, connection: sa.Connection) -> list[str]:
-    """The URLs of the processes that may be running."""
-    found = connection.execute(sa.select(processes.c.url, database.now - processes.c.renewed))
-    return [url for url, silent_s in found if database.is_running(silent_s)]
-
-
 def _require_stillness(database: Database, connection: sa.Connection, why: str) -> None:
     # A process that is joining holds this row, and one that joins later checks the version.
     connection.execute(sa.select(world.c.id).with_for_update())
-    if running := _running(database, connection):
-        raise StoreError(f"{why}, so first stop every process: {running[0]} runs")
+    if running := leases.read_running(connection, database):
+        raise StoreError(f"{why}, so first stop every process: {min(running.values())} runs")
     _end_all_leases(database, connection)
 
 
