@@ -5,19 +5,18 @@ from itertools import pairwise
 import pytest
 
 from tests.support.worlds import world
-from tileglide_client.connection import Connection, Credentials
+from tileglide_client.connection import Connection
 from tileglide_protocol.commands import Command, InputFlag
+from tileglide_protocol.messages import Login
 from tileglide_server import Server
 
 TICK_US = 125_000
 
 
-def play(*, logs_in, seconds=40, presses_at=None, stalls_at=None):
+def play(*, seconds=40, presses_at=None, stalls_at=None):
     """Returns when the client sent anything, and when it was dropped, in seconds."""
-    server, connection, sent = Server(world("@..")), Connection("ada"), []
+    server, connection, sent = Server(world("@..")), Connection(Login("ada")), []
     session = server.connect(0)
-    if logs_in:
-        connection.log_in(Credentials())
     for tick in range(seconds * 8):
         now, now_us = tick / 8, tick * TICK_US
         if now == presses_at:
@@ -38,17 +37,13 @@ def gaps(times):
 
 
 def test_after_eight_idle_seconds_it_reports_every_three_until_it_has_input_again():
-    sent, dropped = play(logs_in=True, seconds=20, presses_at=15.125)
+    sent, dropped = play(seconds=20, presses_at=15.125)
 
     assert (gaps(sent), dropped) == ([1] * 8 + [3, 3] + [1] * 5, None)
 
 
-def test_to_a_server_that_takes_no_login_it_reports_every_second():
-    assert set(gaps(play(logs_in=False)[0])) == {1}
-
-
 @pytest.mark.parametrize("stalls_at", [14.25, 15.5, 17.125])
 def test_it_outlasts_a_stall_of_nine_seconds_but_not_of_thirteen(stalls_at):
-    _, dropped = play(logs_in=True, stalls_at=stalls_at)
+    _, dropped = play(stalls_at=stalls_at)
 
     assert 9 <= dropped - stalls_at <= 12.125

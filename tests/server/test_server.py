@@ -3,13 +3,12 @@
 import pytest
 
 from tests.support.worlds import lawn, world
-from tileglide_client.connection import Connection, RefusedError
-from tileglide_protocol.closing import CloseCode
+from tileglide_client.connection import Connection
+from tileglide_protocol.closing import CloseCode, Farewell
 from tileglide_protocol.commands import Command, InputFlag
-from tileglide_protocol.messages import Hello, Report
-from tileglide_protocol.wire import encode
+from tileglide_protocol.messages import Login, Report
+from tileglide_protocol.wire import decode_server, encode
 from tileglide_server import Server
-from tileglide_server.session import Farewell
 
 SECOND = 8  # ticks
 
@@ -20,7 +19,7 @@ class Line:
     def __init__(self, session, connection):
         self.session, self.connection, self.replica = session, connection, connection.replica
         self.reads = True
-        self.farewell = self.refusal = None
+        self.farewell = None
 
 
 class Bench:
@@ -29,13 +28,13 @@ class Bench:
         self.now_us = 0
         self.lines = {}
 
-    def connect(self, name="ann", token=b""):
-        line = Line(self.server.connect(self.now_us), Connection(name, token))
+    def connect(self, name="ann", token=b"", key=b""):
+        line = Line(self.server.connect(self.now_us), Connection(Login(name, token, key)))
         self.lines[line.session] = line
         return line
 
-    def join(self, name="ann", token=b""):
-        line = self.connect(name, token)
+    def join(self, name="ann", token=b"", key=b""):
+        line = self.connect(name, token, key)
         self.say(line, *line.connection.outgoing(self.now_us))
         self.run(1)
         return line
@@ -51,10 +50,7 @@ class Bench:
             if isinstance(item, Farewell):
                 line.farewell = item
             elif line.reads:
-                try:
-                    line.connection.receive(item)
-                except RefusedError as refusal:
-                    line.refusal = str(refusal)
+                line.connection.receive(item)
 
     def run(self, ticks):
         for _ in range(ticks):
@@ -99,14 +95,14 @@ def test_an_idle_client_that_reads_stays():
     assert line.farewell is None
 
 
-def test_a_connection_that_never_says_hello_is_dropped_after_five_seconds():
+def test_a_connection_that_never_logs_in_is_dropped_after_five_seconds():
     bench = Bench()
     line = bench.connect()
     bench.run(5 * SECOND)
     assert line.farewell is None
     bench.run(2)
 
-    assert line.farewell == (CloseCode.POLICY, "no hello came")
+    assert line.farewell == (CloseCode.POLICY, "no login came")
 
 
 def test_a_flood_is_dropped_and_its_hero_with_it():
@@ -170,7 +166,7 @@ def test_input_at_the_old_speed_is_no_flood_just_after_a_change():
     [
         ([b""], "tag: truncated"),
         ([b"\xff" * 20], "tag: unknown value"),
-        ([encode(Hello("again"))], "hello"),
+        ([encode(Login("again"))], "login"),
         ([encode(Report(99, 0))], "report.seen_tick"),
         ([encode(Report(0, 0, Command(7, InputFlag.UP)))] * 2, "report.command.number"),
     ],
@@ -186,12 +182,12 @@ def test_a_bad_message_ends_only_its_own_connection(messages, field):
     assert (witness.farewell, names_seen_by(witness)) == (None, ["ann"])
 
 
-def test_a_report_before_the_hello_is_refused():
+def test_a_report_before_the_login_is_refused():
     bench = Bench()
     line = bench.connect()
     bench.say(line, encode(Report(0, 0)))
 
-    assert "must come first" in line.refusal
+    assert "must come first" in line.farewell.reason
     assert bench.server.heroes == 0
 
 
@@ -202,7 +198,7 @@ def test_a_full_server_refuses_newcomers_but_not_a_player_who_resumes():
     late, back = bench.join("bob"), bench.join(token=first.connection.welcome.token)
 
     assert late.farewell.code is CloseCode.FULL
-    assert "full" in late.refusal
+    assert "full" in late.farewell.reason
     assert back.connection.welcome.resumed
 
 
@@ -261,3 +257,37 @@ def test_a_tick_length_out_of_bounds_changes_nothing(duration_us):
         server.tick_duration_us = duration_us
 
     assert server.tick_duration_us == 125_000
+
+
+def test_a_client_of_the_first_protocol_is_told_to_upgrade():
+    server = Bench().server
+    server.receive(server.connect(0), b"\x01\x00\x01\x03ann\x00", 0)
+    [(_, refusal), (_, farewell)] = server.outgoing()
+
+    assert "upgrade" in decode_server(refusal).reason
+    assert farewell.code is CloseCode.REFUSED
+
+
+def test_with_no_store_a_ban_holds_against_the_key_until_it_is_lifted():
+    bench = Bench()
+    world = bench.server.rules.world
+    first = bench.join(key=bytes(32))
+    world.heroes[0].ban("spam")
+    bench.run(1)
+    second = bench.join("bob", key=bytes(32))
+
+    assert first.farewell == second.farewell == (CloseCode.KICKED, "You are banned: spam")
+    assert world.unban("ann")
+    assert bench.join(key=bytes(32)).farewell is None
+
+
+def test_with_no_store_the_best_heroes_are_those_who_are_here():
+    bench, found = Bench(), []
+    world = bench.server.rules.world
+    for name, gold in [("ann", 3), ("bob", 9), ("cy", 0)]:
+        bench.join(name)
+        world.heroes[-1].inventory["Gold"] = gold
+    world.best_heroes(("inventory", "Gold"), found.append, count=2)
+    bench.run(2)
+
+    assert found == [[("bob", 9), ("ann", 3)]]

@@ -27,9 +27,9 @@ class Postgres:
     def __init__(self, folder, settings):
         self.folder, self.port, self._settings = folder, free_port(), settings
         # It refuses to run as root.
-        self._user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
-        if self._user:
-            shutil.chown(folder, self._user)
+        self.user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
+        if self.user:
+            shutil.chown(folder, self.user)
         self._run("initdb", "--no-sync", "--auth=trust", "--username=test", "--encoding=UTF8")
 
     def start(self):
@@ -53,7 +53,7 @@ class Postgres:
     def _run(self, program, *words):
         command = [programs() / program, "-D", self.folder / "data", *words]
         subprocess.run(
-            command, user=self._user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL
+            command, user=self.user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL
         )
 
 
@@ -67,6 +67,26 @@ def running_postgres(settings="-c fsync=off"):
         finally:
             with contextlib.suppress(subprocess.CalledProcessError):
                 server.stop()
+
+
+@contextlib.contextmanager
+def pooled(postgres, pgbouncer):
+    """The URL of PgBouncer in transaction mode, which forgets a session after each transaction."""
+    port, users, settings = free_port(), postgres.folder / "users", postgres.folder / "pooler.ini"
+    users.write_text('"test" ""')
+    settings.write_text(
+        f"[databases]\npostgres = host=127.0.0.1 port={postgres.port}\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        f"auth_type = trust\nauth_file = {users}\npool_mode = transaction\n"
+        "server_reset_query_always = 1\nlog_connections = 0\nlog_disconnections = 0\n"
+    )
+    options = {"user": postgres.user, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([pgbouncer, settings], **options) as pooler:
+        try:
+            assert any("process up" in line for line in pooler.stderr)
+            yield f"postgresql://test@127.0.0.1:{port}/postgres"
+        finally:
+            pooler.kill()
 
 
 def query(location, statement):

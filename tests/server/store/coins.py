@@ -1,6 +1,6 @@
 """A game for the store's tests: a ring of corridors, each a region, and coins to pass around.
 
-Every hero gets 100 coins once, so the coins in the store must always be 100 for each hero.
+Every hero gets 100 coins once, so the store must always hold 100 for each hero, and the chest's.
 """
 
 import os
@@ -11,6 +11,7 @@ from pathlib import Path
 from tileglide_server.rules import LoginRefusedError, Rules, action
 
 PURSE = 100
+CHEST = 50
 LENGTH = 4
 
 
@@ -19,6 +20,7 @@ class Coins(Rules):
 
     def on_start(self):
         self.world.saved.setdefault("bank", 0)
+        self.world.saved.setdefault("chest", CHEST)
 
     def on_join(self, hero):
         if "visits" not in hero.saved:
@@ -34,20 +36,44 @@ class Coins(Rules):
     def on_leave(self, hero):
         self.note(hero, "left")
 
-    def on_chat(self, hero, text):
-        if text == "/spoil":
-            hero.saved["bag"] = []
-            hero.saved["bag"].append(object())
-        return text
-
     @action(key="g")
     def give(self, hero):
-        other = self.world.random.choice(self.world.heroes)
-        if hero.inventory["coin"]:
-            with self.world.all_or_nothing(hero, other):
-                hero.inventory["coin"] -= 1
-                other.inventory["coin"] += 1
+        """With no guard: if the giver has nothing, the second line raises."""
         self.note(hero, "acted")
+        self.world.random.choice(self.world.heroes).inventory["coin"] += 1
+        hero.inventory["coin"] -= 1
+
+    @action(key="f")
+    def fumble(self, hero):
+        hero.inventory["coin"] += 1
+        self.world.transaction(self.receive, 1)
+        raise LookupError("a mistake in the game")
+
+    @action(key="p")
+    def post(self, hero):
+        """The coin leaves the hero now, and reaches the bank later."""
+        hero.inventory["coin"] -= 1
+        self.world.transaction(self.receive, 1)
+
+    def receive(self, coins):
+        self.world.saved["bank"] += coins
+
+    @action(key="r")
+    def grab(self, hero):
+        hero.inventory["coin"] += self.world.saved["chest"]
+        self.world.saved["chest"] = 0
+
+    @action(key="l")
+    def loot(self, hero):
+        self.world.transaction(self.grab, hero)
+
+    @action(key="k")
+    def refill(self, hero):
+        self.world.transaction(self.empty_bank)
+
+    def empty_bank(self):
+        self.world.saved["chest"] += self.world.saved["bank"]
+        self.world.saved["bank"] = 0
 
     @action(key="b")
     def bank(self, hero):

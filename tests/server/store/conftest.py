@@ -1,8 +1,10 @@
 import os
+import re
 import shutil
 
 import pytest
 
+from tests.server.store.coins import write_game
 from tests.server.store.processes import Serve
 from tests.support.postgres import HOW_TO_GET_IT, programs, running_postgres
 
@@ -39,6 +41,12 @@ def nginx():
 
 
 @pytest.fixture
+def pgbouncer():
+    found = shutil.which("pgbouncer", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    return found or _missing("PgBouncer is not installed: apt install pgbouncer")
+
+
+@pytest.fixture
 def serve(tmp_path):
     """Starts real processes, and kills those that the test leaves."""
     started = []
@@ -50,4 +58,15 @@ def serve(tmp_path):
     yield serve
     for each in started:
         each.kill()
-        assert "Traceback" not in each.log.read_text()
+        # A mistake in a game's hook is logged with its traceback, after a line that names it.
+        assert not re.search(r"^(?!.*rules\.py:\d+).*\nTraceback", each.log.read_text(), re.M)
+
+
+@pytest.fixture
+def game(tmp_path):
+    return write_game(tmp_path / "game")
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "world.sqlite"

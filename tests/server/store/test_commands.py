@@ -18,27 +18,19 @@ from tests.support.postgres import free_port, query
 MANUAL = Path(__file__).parents[3] / "docs/scaling.md"
 
 
-@pytest.fixture
-def game(tmp_path):
-    return write_game(tmp_path / "game")
-
-
-async def test_by_default_a_killed_server_keeps_its_world_and_a_second_has_its_own(
+async def test_by_default_a_game_keeps_its_world_though_it_is_killed_and_moved(
     game, serve, data_folder
 ):
     first = await serve(game)
-    second = await serve(game)
-    [other_file, file] = sorted(data_folder.rglob("*.sqlite"))
-    assert str(other_file) in second.log.read_text()
+    assert "another server is using this game's saves" in refusal("serve", game, "--port", 0)
+    [file] = data_folder.rglob("*.sqlite")
     async with login(first.url, "ann") as ann:
         ann.press("bank")
-        await play(
-            ann, lambda: query(file, "SELECT data FROM tileglide_world") == [('{"bank":1}',)]
-        )
+        await play(ann, lambda: ("1",) in query(file, "SELECT value FROM tileglide_world_data"))
         first.kill()
-    await first.start()
-    async with login(first.url, "ann") as ann, login(second.url, "ann") as namesake:
-        assert (ann.inventory, namesake.inventory) == ({"coin": 99}, {"coin": 100})
+    moved = await serve(game.rename(game.with_name("renamed")))
+    async with login(moved.url, "ann") as ann:
+        assert ann.inventory == {"coin": 99}
 
 
 @pytest.mark.parametrize(
@@ -105,4 +97,5 @@ async def test_workers_behind_the_manuals_nginx_are_one_world_and_are_restarted(
         proxy.wait()
     assert await server.stop() == 0
     assert not any(map(psutil.pid_exists, seen))
-    assert query(shared, "SELECT * FROM tileglide_processes") == []
+    # The lease of the worker that was killed may not have run out yet.
+    assert len(query(shared, "SELECT * FROM tileglide_processes")) <= 1

@@ -1,5 +1,6 @@
 """Bots carry and trade coins across warps while processes die and freeze and PostgreSQL restarts.
 
+The trades have no guards, some hooks raise half way, and all processes share a chest.
 Three witnesses: the sum of all coins in each snapshot of the database, a trigger that sees every
 write to a hero, and each process's own record of when it played whom. `pytest -s` shows figures.
 """
@@ -19,7 +20,7 @@ import psutil
 import pytest
 from sqlalchemy.exc import OperationalError
 
-from tests.server.store.coins import PURSE, walk_on, write_game
+from tests.server.store.coins import CHEST, PURSE, walk_on, write_game
 from tests.server.store.processes import Regular, until
 from tests.support.postgres import query
 
@@ -28,24 +29,24 @@ HAND_OVERS = 1000
 ROUNDS = int(os.environ.get("TILEGLIDE_FAULT_ROUNDS", "1"))
 
 AUDIT = """
-CREATE TABLE wrong_writes (hero text, owner bigint, writer text, was text, became text);
+CREATE TABLE wrong_writes (hero bigint, writer text, was text, became text);
 CREATE FUNCTION audit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-    IF current_setting('application_name') IS DISTINCT FROM 'tileglide ' || old.owner
-        OR (new.data::json->>'visits')::int - coalesce((old.data::json->>'visits')::int, 0)
-            NOT IN (0, 1)
+    IF current_setting('application_name') IS DISTINCT FROM
+            (SELECT 'tileglide ' || owner FROM tileglide_heroes WHERE id = old.hero)
+        OR (CASE old.key WHEN '"visits"' THEN new.value::int - old.value::int END) NOT IN (0, 1)
     THEN INSERT INTO wrong_writes
-        VALUES (old.name, old.owner, current_setting('application_name'), old.data, new.data);
+        VALUES (old.hero, current_setting('application_name'), old.value, new.value);
     END IF;
     RETURN new;
 END $$;
-CREATE TRIGGER audit BEFORE UPDATE OF data, map ON tileglide_heroes
-    FOR EACH ROW EXECUTE FUNCTION audit();
+CREATE TRIGGER audit BEFORE UPDATE ON tileglide_hero_data FOR EACH ROW EXECUTE FUNCTION audit();
 """
 COINS = """
-SELECT count(*), coalesce(sum((data::json->'inventory'->>'coin')::int), 0)
-    + (SELECT coalesce((data::json->>'bank')::int, 0) FROM tileglide_world)
-FROM tileglide_heroes WHERE data <> '{}'
+SELECT count(*), coalesce(sum((value::json->>'coin')::int), 0)
+    + (SELECT sum(value::int) FROM tileglide_world_data)
+FROM tileglide_hero_data WHERE key = '"inventory"'
 """
+DEEDS = ["give", "give", "bank", "take", "post", "fumble", "grab", "loot", "refill"]
 
 
 def visits(game):
@@ -79,7 +80,7 @@ class Trial:
     def act(self, bot):
         walk_on(bot)
         if self.chance.random() < 0.6:
-            bot.press(self.chance.choice(["give", "give", "bank", "take"]))
+            bot.press(self.chance.choice(DEEDS))
 
     async def count_coins(self):
         while True:
@@ -151,8 +152,10 @@ async def test_no_hero_is_in_two_places_and_no_coin_is_made_or_lost(
     assert await asyncio.gather(*(server.stop() for server in servers)) == [0, 0, 0]
 
     print(f"{hand_overs(game)} hand-overs, {len(trial.sums)} counts of the coins")
-    assert [(heroes, coins) for heroes, coins in trial.sums if coins != heroes * PURSE] == []
-    assert query(shared, COINS) == [(BOTS, BOTS * PURSE)]
+    assert [
+        (heroes, coins) for heroes, coins in trial.sums if coins != heroes * PURSE + CHEST
+    ] == []
+    assert query(shared, COINS) == [(BOTS, BOTS * PURSE + CHEST)]
     assert query(shared, "SELECT * FROM wrong_writes") == []
     for name, spans in visits(game).items():
         for (began, ended, process), (next_began, *_) in itertools.pairwise(spans):

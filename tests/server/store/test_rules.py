@@ -1,8 +1,8 @@
-"""What the rules offer for saved data, in virtual time and with no store."""
+"""What the rules offer for saved data, in a `Playtest`."""
 
 import pytest
 
-from tests.server.store.coins import write_game
+from tests.server.store.coins import CHEST, write_game
 from tileglide_server.rules import GoneError, Rules
 from tileglide_server.testing import Playtest
 
@@ -20,15 +20,16 @@ def test_a_change_that_fails_half_way_is_undone(table):
         ann.hero.inventory["coin"] -= 101
     table.step()
     assert (ann.inventory, bob.inventory) == ({"coin": 100}, {"coin": 100})
-    assert table.world.saved == {"bank": 0}
+    assert table.world.saved == {"bank": 0, "chest": CHEST}
 
 
 def test_a_transaction_runs_on_the_next_tick_unless_its_hero_has_gone(table):
     ann, bob = table.join("ann"), table.join("bob")
+    gone = bob.hero
+    bob.leave()
     table.rules.bank(ann.hero)
-    table.rules.bank(bob.hero)
+    table.rules.bank(gone)
     assert table.world.saved["bank"] == 0
-    assert bob.leave()["inventory"] == {"coin": 100}
     table.step()
     assert (table.world.saved["bank"], ann.inventory) == (1, {"coin": 99})
 
@@ -39,17 +40,6 @@ def test_nothing_can_be_taken_from_a_hero_who_has_left(table):
     ann.leave()
     with pytest.raises(GoneError):
         hero.inventory["coin"] -= 1
-
-
-def test_a_full_region_opens_a_copy_that_closes_once_it_has_stood_empty(table):
-    ann, bob, cy = (table.join(name) for name in ("ann", "bob", "cy"))
-    assert (ann.sees(bob.hero), ann.sees(cy.hero)) == (True, False)
-    regions = table._server.world.regions
-    table.step(300)
-    assert [region.index for region in regions] == [0, 1, 2, 0]
-    cy.leave()
-    table.step(250)
-    assert [region.index for region in regions] == [0, 1, 2]
 
 
 @pytest.mark.parametrize(

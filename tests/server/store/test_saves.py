@@ -4,40 +4,30 @@ import contextlib
 import json
 import sqlite3
 import sys
+import threading
 
 import pytest
 
-from tests.server.store.coins import write_game
 from tests.server.store.hosts import hero_of, hosted, login
-from tests.server.store.processes import key_of, play, until
+from tests.server.store.processes import key_of, play
 from tests.support.maps import floor, write_map
 from tests.support.postgres import query
 from tileglide_client.bot import ConnectionLostError, RefusedError
 from tileglide_protocol.closing import CloseCode
-from tileglide_server import GameError, load_game
-from tileglide_server.rules.saved import MAX_SAVED_BYTES
-from tileglide_server.store import StoreError, keeper, open_store
-from tileglide_server.store.ledger import Baseline
-
-
-@pytest.fixture
-def game(tmp_path):
-    return write_game(tmp_path / "game")
-
-
-@pytest.fixture
-def file(tmp_path):
-    return tmp_path / "world.sqlite"
+from tileglide_protocol.messages import Login
+from tileglide_protocol.wire import encode
+from tileglide_server.store import StoreError, keeper, rounds
 
 
 @pytest.fixture
 def often(monkeypatch):
-    monkeypatch.setattr(keeper, "CHECKPOINT_S", 0.05)
+    monkeypatch.setattr(rounds, "CHECKPOINT_US", 50_000)
 
 
 def stored(location, name):
-    [(text,)] = query(location, f"SELECT data FROM tileglide_heroes WHERE name = '{name}'")
-    return json.loads(text)
+    hero = f"SELECT id FROM tileglide_heroes WHERE name = '{name}'"
+    rows = query(location, f"SELECT key, value FROM tileglide_hero_data WHERE hero = ({hero})")
+    return {json.loads(key): json.loads(value) for key, value in rows}
 
 
 async def walk_to_the_second_hall(bot):
@@ -56,7 +46,7 @@ async def test_a_clean_stop_keeps_the_hero_its_place_and_the_world(game, locatio
         figure = hero_of(host, "ann").figure.name
     async with hosted(game, location) as host, login(host, "bob"), login(host, "ann") as ann:
         assert (ann.inventory, ann.hero.tile.x) == ({"coin": 99}, 2)
-        assert hero_of(host, "ann")._player.region.index == 1
+        assert hero_of(host, "ann").location.map == "hall1"
         assert hero_of(host, "ann").figure.name == figure
         assert host.server.rules.world.saved["bank"] == 1
 
@@ -91,18 +81,6 @@ async def test_a_player_who_comes_straight_back_loses_nothing(game, location):
                 hero_of(host, "ann").inventory["coin"] -= 1
 
 
-async def test_a_name_is_refused_to_another_key_and_lent_to_a_guest(game, file):
-    async with hosted(game, file) as host, login(host, "ann"):
-        with pytest.raises(RefusedError, match="'ANN' belongs to another player"):
-            async with login(host, "ANN"):
-                pass
-        async with login(host, "ann", key=b""), login(host, "cy", key=b""):
-            assert hero_of(host, "ann (guest)").is_guest
-            assert hero_of(host, "cy").is_guest
-    assert query(file, "SELECT name FROM tileglide_heroes") == [("ann",)]
-    assert key_of("ann") not in file.read_bytes()
-
-
 async def test_nobody_is_refused_the_default_name(game, file):
     async with hosted(game, file) as host, login(host, "player"):
         for visit in (1, 2):
@@ -126,22 +104,6 @@ async def test_a_games_own_check_can_refuse(game, file, credential, reason):
             async with login(host, "ann", credential=credential):
                 pass
         assert host.server.heroes == 0
-
-
-async def test_a_change_deep_in_a_list_is_saved_and_a_bad_one_spoils_nothing_else(
-    game, file, often, caplog
-):
-    async with hosted(game, file) as host, login(host, "ann"):
-        saved = hero_of(host, "ann").saved
-        saved["bag"] = bag = [[]]
-        await until(lambda: stored(file, "ann").get("bag") == [[]])
-        bag[0].append("rope")
-        await until(lambda: stored(file, "ann")["bag"] == [["rope"]])
-        bag.append(object())
-        saved["gold"] = 1
-        await until(lambda: stored(file, "ann").get("gold"))
-    assert stored(file, "ann")["bag"] == [["rope"]]
-    assert caplog.text.count("saved['bag'] of 'ann' keeps its last good value") == 1
 
 
 @contextlib.contextmanager
@@ -169,9 +131,11 @@ async def test_play_goes_on_while_the_store_fails(game, file, often, caplog, tro
             async with login(host, "cy", key=b""):
                 assert hero_of(host, "cy (guest)")
             assert "gold" not in stored(file, "ann")
+            assert host.keeper.unsaved_s > 0
         await play(ann, lambda: stored(file, "ann").get("warps"))
         assert stored(file, "ann")["gold"] == 1
-        assert "saving has resumed" in caplog.text
+        await play(ann, lambda: "saving has resumed" in caplog.text)
+        assert host.keeper.unsaved_s == 0
 
 
 async def test_a_stop_that_cannot_save_says_so(game, file, monkeypatch):
@@ -182,31 +146,31 @@ async def test_a_stop_that_cannot_save_says_so(game, file, monkeypatch):
             host.server.rules.world.saved["day"] = 2
 
 
-async def test_a_mistake_in_a_migration_names_its_line(game, file):
-    async with hosted(game, file) as host, login(host, "ann"):
-        pass
-    migration = "saved_version = 2; migrate_hero = staticmethod(lambda saved, _: saved['gold'])"
-    with pytest.raises(GameError, match=r"rules.py:\d+: KeyError: 'gold'; the store is unchanged"):
-        open_store(file, load_game(write_game(game, settings=migration)))
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows does not delete a file that is open")
-async def test_a_file_that_is_deleted_under_the_server_is_reported(game, file, monkeypatch):
-    monkeypatch.setattr(keeper, "CLOSING_S", 1)
-    with pytest.raises(StoreError, match="has been deleted"):
-        async with hosted(game, file):
+@pytest.mark.parametrize("is_replaced", [False, True])
+async def test_a_file_that_is_deleted_under_the_server_is_written_afresh(game, file, is_replaced):
+    async with hosted(game, file) as host:
+        async with login(host, "bob"):
+            pass
+        async with login(host, "ann"):
             file.unlink()
+            if is_replaced:
+                file.write_text("something else")
+            hero_of(host, "ann").saved["gold"] = 1
+    new = file.with_name("world.rescued-1.sqlite") if is_replaced else file
+    assert (stored(new, "ann")["gold"], stored(new, "bob")["visits"]) == (1, 1)
+    assert not is_replaced or file.read_text() == "something else"
 
 
-def test_a_change_that_another_process_saved_first_wins_with_a_warning(caplog):
-    world = Baseline({"king": "bob", "day": 2}, {"king": "nobody", "day": 1})
-    world.merge({"king": "ann", "day": 1})
-    assert world.live == {"king": "ann", "day": 2}
-    assert world.changes("the world") == {"day": ("1", "2")}
-    assert "world.saved['king']" in caplog.text
-
-
-def test_a_list_cannot_outgrow_the_limit_and_true_is_not_1(caplog):
-    hero = Baseline({"bag": ["x" * MAX_SAVED_BYTES], "won": True}, {"bag": [], "won": 1})
-    assert hero.changes("ann", by_text=True) == {"won": ("1", "true")}
-    assert "saved['bag'] of ann keeps its last good value" in caplog.text
+async def test_hung_checks_of_clients_that_have_gone_hold_up_no_login(game, file):
+    async with hosted(game, file) as host:
+        released, server = threading.Event(), host.server
+        server._checks._check_login = lambda name, _: None if name == "ann" else released.wait()
+        for number in range(100):
+            server.receive(session := server.connect(0), encode(Login(f"p{number}")), 0)
+            server.disconnect(session, for_good=True)
+        try:
+            async with login(host, "ann"):
+                assert server.heroes == 1
+        finally:
+            released.set()

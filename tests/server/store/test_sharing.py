@@ -2,21 +2,16 @@
 
 import asyncio
 import contextlib
-import json
 
 import pytest
-from websockets.asyncio.client import connect
 
 from tests.server.store.coins import write_game
 from tests.server.store.hosts import hero_of, hosted, login
 from tests.server.store.processes import key_of, play, until
-from tests.support.postgres import query
+from tests.support.postgres import pooled, query
 from tileglide_client.bot import ConnectionLostError
-from tileglide_client.connection import Connection
 from tileglide_protocol.closing import CloseCode
-from tileglide_protocol.commands import Command, WalkTo
-from tileglide_protocol.extensions import ChatLine
-from tileglide_protocol.grid import Tile
+from tileglide_protocol.game_info import ChatLine
 from tileglide_server.store import leases
 
 
@@ -25,7 +20,7 @@ async def pair(tmp_path, shared, monkeypatch):
     monkeypatch.setattr(leases, "RENEWAL_S", 0.1)
     game = write_game(tmp_path / "game", settings="region_capacity = 2")
     async with hosted(game, shared) as a, hosted(game, shared) as b:
-        await until(lambda: all(len(host._keeper.urls) == 2 for host in (a, b)))
+        await until(lambda: all(len(host.keeper.urls) == 2 for host in (a, b)))
         yield a, b
 
 
@@ -41,22 +36,9 @@ async def test_a_warp_hands_the_hero_over(pair, key):
         there = hero_of(b, "ann")
         assert (here.gone, there.figure.name, there.is_guest) == (True, here.figure.name, not key)
         assert (ann.inventory, ann.hud["travelling"]) == ({"coin": 7}, "1")
-        assert (ann.hero.tile.x, there._player.region.index) == (0, 1)
+        assert (ann.hero.tile.x, there.location.map) == (0, "hall1")
         await play(ann, lambda: [url.rstrip("/") for url in ann.addresses] == [a.url])
-        assert [region.asleep for region in b.server.world.regions] == [True, False, True]
-
-
-async def test_a_released_client_warps_within_its_process(pair):
-    a, _ = pair
-    async with login(a, "bob"), connect(a.url, proxy=None) as socket:
-        old = Connection("old")
-        while old.replica.hud.rows[-1:] == () or old.replica.hud.rows[-1].label != "warps":
-            for message in old.outgoing(0):
-                await socket.send(message)
-            if (commit := old.receive(await socket.recv())) and commit.snapshot.manifest:
-                old.send(Command(old.header.simulation_tick + 1, click=WalkTo(Tile(3, 0))), 0)
-        assert hero_of(a, "old")._player.region.index == 1
-        assert (old.transfer, old.addresses) == (None, ())
+        assert [region.asleep for region in b.server.engine.first_regions] == [True, False, True]
 
 
 async def test_a_full_region_opens_a_copy_on_the_least_loaded_process(pair):
@@ -65,7 +47,7 @@ async def test_a_full_region_opens_a_copy_on_the_least_loaded_process(pair):
         for name in "vwxyz":
             await bots.enter_async_context(login(a, name))
         assert [bool(hero_of(b, name)) for name in "vwxyz"] == [False, False, True, True, False]
-        assert hero_of(a, "z")._player.region is not hero_of(a, "v")._player.region
+        assert hero_of(a, "z").instance is not hero_of(a, "v").instance
 
 
 @contextlib.asynccontextmanager
@@ -96,7 +78,7 @@ async def test_transactions_on_two_processes_lose_no_change(pair, shared):
                 host.server.rules.bank(hero_of(host, name))
             await asyncio.sleep(0.005)
         await until(lambda: all(host.server.rules.world.saved["bank"] == 80 for host in pair))
-    assert json.loads(query(shared, "SELECT data FROM tileglide_world")[0][0]) == {"bank": 80}
+    assert ('"bank"', "80") in query(shared, "SELECT key, value FROM tileglide_world_data")
 
 
 async def test_a_second_login_elsewhere_takes_the_hero_over_with_its_unsaved_changes(pair):
@@ -123,11 +105,12 @@ async def test_a_process_that_stops_hands_its_players_over_first(pair):
 async def test_a_process_that_finds_its_lease_gone_drops_its_unsaved_changes(pair, shared, caplog):
     a, b = pair
     async with login(a, "ann") as ann:
-        await play(ann, lambda: query(shared, "SELECT data FROM tileglide_heroes") != [("{}",)])
+        await play(ann, lambda: query(shared, "SELECT * FROM tileglide_hero_data"))
         doomed = hero_of(a, "ann")
-        with b._keeper._store.database.transaction() as connection:
-            leases.end_lease(connection, a._keeper._store.epoch, now=1e12)
-        doomed.inventory["coin"] = a.server.rules.world.saved["bank"] = 7
+        with b.keeper.store.database.transaction() as connection:
+            leases.end_lease(connection, a.keeper.store.epoch, now=1e12)
+        doomed.inventory["coin"] = 7
+        a.server.runtime.calls.call(a.server.rules.world.saved.update, {"bank": 7})
         await play(ann, lambda: ann.hud["travelling"] == "1")
         assert (doomed.gone, ann.inventory) == (True, {"coin": 100})
         assert a.server.rules.world.saved.get("bank", 0) == 0
@@ -139,10 +122,21 @@ async def test_without_the_database_a_warp_stays_in_its_process(pair, postgres, 
     async with login(a, "bob"), login(a, "ann") as ann:
         await asyncio.to_thread(postgres.stop)
         try:
-            await play(ann, lambda: a._keeper._failing_since)
+            await play(ann, lambda: a.keeper.unsaved_s)
             ann.walk_to((3, 0, 0))
             await play(ann, lambda: ann.hud.get("warps"))
         finally:
             await asyncio.to_thread(postgres.start)
         await play(ann, lambda: caplog.text.count("saving has resumed") == 2)
         assert hero_of(a, "ann").saved["visits"] == 1
+
+
+async def test_a_pooler_in_transaction_mode_will_do(game, shared, postgres, pgbouncer, caplog):
+    with pooled(postgres, pgbouncer) as url:
+        async with hosted(game, url) as a, hosted(game, url) as b, login(a, "ann") as ann:
+            for coins in range(1, 9):  # A driver would prepare a statement at its fifth use.
+                ann.press("bank")
+                await play(ann, lambda coins=coins: ann.hud.get("bank") == str(coins))
+            await until(lambda: b.server.rules.world.saved["bank"] == 8)
+    assert "cannot save" not in caplog.text
+    assert ('"bank"', "8") in query(shared, "SELECT key, value FROM tileglide_world_data")
