@@ -13,8 +13,7 @@ class Health:
     def __init__(self, name: str) -> None:
         self.why = ""
         """The cause of the failure, if there is one."""
-        self.has_failed_save = False
-        """If so, only a checkpoint that is written ends the failure."""
+        self._failed: set[str] = set()
         self._name = name
         self._since_us: int | None = None
         self._reminder_us = 0
@@ -31,16 +30,20 @@ class Health:
         """Whether it has been failing for too long to keep a player waiting."""
         return self.failing_us(now_us) >= _AWAY_AFTER_US
 
-    def note_failure(self, why: str, now_us: int, *, is_save: bool) -> None:
-        self.why, self.has_failed_save = why, is_save
+    def note_failure(self, why: str, now_us: int, kind: str) -> None:
+        """A full disk can still be read, so only a success of the same `kind` ends a failure."""
+        self.why = why
+        self._failed.add(kind)
         if self._since_us is None:
             self._since_us = self._reminder_us = now_us
         if now_us >= self._reminder_us:
             self._reminder_us = now_us + _REMINDER_US
             log.error("cannot save to the store %s: %s; play goes on, unsaved", self._name, why)
 
-    def note_success(self, now_us: int) -> None:
-        if self._since_us is not None:
+    def note_success(self, now_us: int, kind: str) -> None:
+        """Any success ends a failure that had no kind."""
+        self._failed -= {kind, ""}
+        if self._since_us is not None and not self._failed:
             away_s = self.failing_us(now_us) / 1e6
-            self._since_us, self.has_failed_save, self.why = None, False, ""
+            self._since_us, self.why = None, ""
             log.warning("the store works again after %.0f s, and saving has resumed", away_s)

@@ -108,7 +108,7 @@ class StoreKeeper:
                     await self._work.wait()
             return
         job, future = self._job
-        await self._watch(future)
+        await self._watch(job, future)
         self._job = None
         try:
             result = future.result()
@@ -117,7 +117,7 @@ class StoreKeeper:
         else:
             rounds.finish(job, result, clock.now_us())
 
-    async def _watch(self, future: asyncio.Future[object]) -> None:
+    async def _watch(self, job: Job, future: asyncio.Future[object]) -> None:
         """Waits for a job, and reports a database that has fallen silent meanwhile."""
         database, rounds = self.store.database, self._rounds
         answers, heard_us = database.answers, clock.now_us()
@@ -126,7 +126,7 @@ class StoreKeeper:
             if database.answers != answers:
                 answers, heard_us = database.answers, now_us
             elif rounds.health.is_failing or now_us - heard_us > _SILENT_US:
-                rounds.note_trouble(rounds.health.why or "it does not answer", now_us)
+                rounds.note_trouble(job, rounds.health.why or "it does not answer", now_us)
                 self._deliver()
 
     def _stop_threads(self) -> None:

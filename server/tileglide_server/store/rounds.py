@@ -46,6 +46,7 @@ _MOST_CLAIMS, _CLAIMS_US = 64, 3_000_000
 # Transactions that ask for further ones get so many rounds before a checkpoint.
 _GENERATIONS = 4
 _MOST_URLS = 256
+_SAVE, _CLAIM = "save", "claim"
 _BEING_CHANGED = Farewell(CloseCode.NOT_NOW, "whoever runs the server is changing your hero")
 
 
@@ -55,6 +56,8 @@ class Job(NamedTuple):
     work: Callable[[], Any]
     then: Callable[[Any], object]
     failed: Callable[[], object] = lambda: None
+    kind: str = ""
+    """See `Health`."""
 
 
 class Rounds(MemoryStore):
@@ -122,14 +125,14 @@ class Rounds(MemoryStore):
         """Takes what a job's work returned."""
         self._now_us = now_us
         job.then(result)
-        if self._ledger.unsaved is None or not self.health.has_failed_save:
-            self.health.note_success(now_us)
+        self.health.note_success(now_us, job.kind)
 
     def fail(self, job: Job, error: StoreError | LeaseLostError, now_us: int) -> None:
         """Takes what a job's work raised. Raises it again if trying again is of no use."""
         self._now_us = now_us
         job.failed()
         if isinstance(error, LeaseLostError):
+            self.health.note_success(now_us, _SAVE)  # That checkpoint will not be tried again.
             if self._is_stopping:
                 raise StoreError("this process had lost its lease")
             self._start_over()
@@ -137,11 +140,11 @@ class Rounds(MemoryStore):
             raise error
         else:
             self._retry_us = now_us + RETRY_US
-            self.note_trouble(str(error), now_us)
+            self.note_trouble(job, str(error), now_us)
 
-    def note_trouble(self, why: str, now_us: int) -> None:
+    def note_trouble(self, job: Job, why: str, now_us: int) -> None:
         """The store has failed, or a job has been waiting for it too long."""
-        self.health.note_failure(why, now_us, is_save=self._ledger.unsaved is not None)
+        self.health.note_failure(why, now_us, job.kind)
         self._router.stay()
         if self.health.is_away(now_us):
             self._logins.answer_without_store()
@@ -382,7 +385,7 @@ class Rounds(MemoryStore):
             self._close_checkpoint_if_due()
         if ledger.unsaved is None:
             return None
-        return Job(partial(self._store.save, ledger.unsaved), self._saved, self._save_failed)
+        return Job(partial(self._store.save, ledger.unsaved), self._saved, self._save_failed, _SAVE)
 
     def _close_checkpoint_if_due(self) -> None:
         waiting = self._runtime.transactions.waiting
@@ -468,7 +471,7 @@ class Rounds(MemoryStore):
             return None
         claim = partial(self._store.claim, [each.claim for each in batch], regions)
         then = partial(self._claimed, batch, regions, self._now_us)
-        return Job(claim, then, partial(self._resize_batch, is_too_large=True))
+        return Job(claim, then, partial(self._resize_batch, is_too_large=True), _CLAIM)
 
     def _claimed(
         self, batch: list[Request], regions: set[str], began_us: int, outcomes: list[Outcome]
