@@ -39,14 +39,14 @@ class Catalogue:
         """Its index in every manifest. One stock figure brings them all: they share an image."""
         figure = as_figure(figure)
         if figure not in self._figure_numbers:
-            added = [figure] if figure._file else list(stock_figures().values())
+            added = [figure] if figure.file else list(stock_figures().values())
             if len(self.figures) + len(added) > limits.MAX_FIGURES:
                 raise ValueError(f"a game may have {limits.MAX_FIGURES} figures")
             for each in added:
                 self._figure_numbers[each] = len(self.figures)
                 self.figures.append(each)
-            self.assets[figure._sha256] = figure._image
-            self.files.update([figure._file] if figure._file else [])
+            self.assets[figure.sha256] = figure.image
+            self.files.update([figure.file] if figure.file else [])
         return self._figure_numbers[figure]
 
     def sound_number(self, sound: Sound) -> int:
@@ -68,9 +68,9 @@ class Catalogue:
 
     def added_to(self, manifest: Manifest) -> Manifest:
         """A region's manifest, with the figures and their images."""
-        hashes = dict.fromkeys(figure._sha256 for figure in self.figures)
+        hashes = dict.fromkeys(figure.sha256 for figure in self.figures)
         numbers = {digest: number for number, digest in enumerate(hashes, len(manifest.images))}
-        arts = (dataclasses.replace(f._art, image=numbers[f._sha256]) for f in self.figures)
+        arts = (dataclasses.replace(f.art, image=numbers[f.sha256]) for f in self.figures)
         images = (*manifest.images, *map(Image, hashes))
         return dataclasses.replace(manifest, images=images, figures=tuple(arts))
 

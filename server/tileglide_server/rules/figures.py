@@ -26,10 +26,10 @@ _TILES_A_CYCLE = 2
 class Figure:
     """The art of an entity. Make one with `sheet` or `stock`."""
 
-    _art: manifest.FigureArt
-    _sha256: bytes
-    _image: bytes = field(compare=False, repr=False)
-    _file: Path | None = field(compare=False)
+    art: manifest.FigureArt
+    sha256: bytes
+    image: bytes = field(compare=False, repr=False)
+    file: Path | None = field(compare=False)
 
     def __repr__(self) -> str:
         return f"<Figure {self.name}>"
@@ -37,7 +37,7 @@ class Figure:
     @property
     def name(self) -> str:
         """What bots and traces call it."""
-        return self._art.name
+        return self.art.name
 
     @staticmethod
     def sheet(

@@ -115,7 +115,7 @@ def map_options_of(rules: type[Rules], given: MapOptions) -> MapOptions:
     changes = {it: getattr(given, it) for it in names if getattr(given, it) != getattr(usual, it)}
     options = dataclasses.replace(rules.map_options, **changes)
     # Stock figures are enlarged to suit the tiles. A game's own were drawn to suit them.
-    has_own_art = any(figure._file for figure in hero_figures(rules))
+    has_own_art = any(figure.file for figure in hero_figures(rules))
     return dataclasses.replace(
         options,
         claimed=options.claimed | frozenset(declarations_of(rules).kinds),

@@ -123,7 +123,7 @@ class World(Display):
         region = self._handles.open_region_of(there, size)
         if len(region.entities) >= MAX_SPAWNED:
             raise ValueError(f"a region may hold {MAX_SPAWNED} entities")
-        is_flat = len(figure._art.clips) == 1 and not blocks if flat is None else flat
+        is_flat = len(figure.art.clips) == 1 and not blocks if flat is None else flat
         look = Look(
             figure=self._stage.catalogue.figure_number(figure),
             name=name,

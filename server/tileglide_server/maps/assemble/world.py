@@ -137,7 +137,8 @@ def _moved(thing: MapObject, member: PlacedMap, sprites: NDArray[np.uint16]) -> 
 def _map_plan(member: PlacedMap, key: str) -> MapPlan:
     light = member.loaded.context.document.properties.integer("ambient_light")
     light = _FULL_LIGHT if light is None else min(max(light, 0), _FULL_LIGHT)
-    return MapPlan(member.loaded.name, member.bounds, light, key)
+    start = member.loaded.start
+    return MapPlan(member.loaded.name, member.bounds, light, key, start and member.move(start))
 
 
 def _open_warps(
