@@ -85,6 +85,20 @@ def test_a_stick_that_trembles_at_its_threshold_is_one_press(table):
     assert table.tile == (12, 10)
 
 
+def test_an_axis_that_rests_at_one_end_is_ignored_unless_it_comes_to_rest_in_the_middle(table):
+    def move(*values, ticks=4):
+        for value in values:
+            post(pygame.CONTROLLERAXISMOTION, instance_id=3, axis=0, value=value)
+        table.play(ticks)
+
+    move(-32_768)
+    move(0, 32_767, 0, -32_768)  # a pedal is pressed and let go
+    assert table.tile == START
+    move(0, ticks=9)
+    move(32_767)
+    assert table.tile > START
+
+
 def test_a_click_walks_to_the_tile_under_it(table):
     where = (SIZE[0] // 2 + 3 * 16, SIZE[1] // 2)
     clicked = table.window._view.pick(*where).tile[:2]
@@ -117,11 +131,12 @@ def test_the_console_runs_scripts_names_mistakes_and_keeps_its_keys(table):
 
 def test_a_click_on_the_menu_chooses_a_row_and_does_not_reach_the_hero(table):
     tap(pygame.KSCAN_ESCAPE)
-    table.play(1)
+    table.play(4)
 
     column = ((SIZE[0] // 2, y) for y in range(SIZE[1]))
     resume = next(at for at in column if table.window._view.button_at(*at) == "menu-0")
     post(pygame.MOUSEBUTTONDOWN, button=1, pos=resume)
+    post(pygame.MOUSEBUTTONUP, button=1, pos=resume)
     table.play(6)
 
     assert not table.simulation.game.controls.menu.is_open
