@@ -19,7 +19,7 @@ from tileglide_server.rules.background import Background
 from tileglide_server.rules.bag import Actions, Bag
 from tileglide_server.rules.base import Rules, declarations_of, hero_figures, module_of
 from tileglide_server.rules.boards import Boards
-from tileglide_server.rules.calls import Calls, log  # noqa: F401  # TEMPORARY
+from tileglide_server.rules.calls import Calls
 from tileglide_server.rules.catalogue import Catalogue
 from tileglide_server.rules.chat import Chat
 from tileglide_server.rules.figures import as_figure
@@ -87,8 +87,6 @@ class Runtime:
         self.rules.world = World(self.handles, WorldParts(*parts))
         calls.call(self._start)
         calls.is_started = True
-        self.warnings, self.journal = calls.warnings, calls.journal
-        self.chores, self.world = self.background, self.rules.world  # TEMPORARY
 
     @property
     def outside(self) -> Outside:
@@ -147,7 +145,6 @@ class Runtime:
         entrance: Entrance = Entrance.LOGIN,
         identity: str | None = None,
         room: str = "",
-        region: object = None,  # TEMPORARY
     ) -> Player:
         """Adds a hero, and tells the game. Its `number`, from 1, picks its figure."""
         figures, turn = self._hero_figures, number - 1 if number else next(self._newcomers)
@@ -163,10 +160,10 @@ class Runtime:
             self._boards, hero.inventory, self._icons, actions, hero.ask, seat.board.touch
         )
         seat.bag = bag
-        member.is_travelling = entrance != Entrance.LOGIN
+        member.is_travelling = entrance is not Entrance.LOGIN
         self.calls.call(self.rules.on_join, hero)
         member.is_travelling = False
-        if entrance == Entrance.WARP:
+        if entrance is Entrance.WARP:
             self._arrived(player)
         if room:
             self.join_room(player, room)
