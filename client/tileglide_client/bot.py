@@ -87,16 +87,12 @@ class Bot:
     @property
     def hud(self) -> dict[str, str | int]:
         """By label, the text of each value and the level of each bar."""
-        if hud := self.replica.hud.rows:  # TEMPORARY
-            return {row.label: row.value if row.maximum else row.text for row in hud}  # TEMPORARY
         values = values_of(self.panels).items()
         return {label: each.value if isinstance(each, Bar) else each for label, each in values}
 
     @property
     def inventory(self) -> dict[str, int]:
         """How many it carries of each thing."""
-        if items := self.replica.inventory.items:  # TEMPORARY
-            return {item.name: item.count for item in items}  # TEMPORARY
         return inventory_of(self.panels)
 
     @property
@@ -140,8 +136,6 @@ class Bot:
         if choice not in (choices if isinstance(choice, str) else range(len(choices))):
             raise ValueError(f"{choice!r} is not one of the choices {list(choices)}")
         index = choices.index(choice) if isinstance(choice, str) else choice
-        if DIALOGUE not in self.panels:  # TEMPORARY
-            return self.connection.choose(dialogue.number, index)  # TEMPORARY
         self.connection.pick((dialogue.keys or (dialogue.dismiss_key,))[index])
 
     def pick(self, panel: str, row: int | str, text: str = "") -> None:
@@ -159,8 +153,6 @@ class Bot:
 
     def dismiss(self, panel: str = DIALOGUE) -> None:
         """Closes the open dialogue without an answer, or else the panel of that name."""
-        if DIALOGUE not in self.panels and (old := self.replica.dialogue):  # TEMPORARY
-            return self.connection.choose(old.number, 255)  # TEMPORARY
         if (key := self._panel(panel).dismiss_key) == NO_KEY:
             raise ValueError(f"the panel {panel!r} cannot be dismissed")
         self.connection.pick(key)

@@ -37,7 +37,7 @@ _FINAL = {
 # The server means to be back, so these are no failures, however soon they follow each other.
 _RESTARTS = {CloseCode.GOING_AWAY, CloseCode.RELOADING}
 # These are worth waiting out even for a player who has never been let in.
-_PASSING = {CloseCode.FULL, CloseCode.NOT_NOW, CloseCode.GAME_BROKEN, *_RESTARTS}
+_PASSING = {CloseCode.FULL, CloseCode.NOT_NOW, *_RESTARTS}
 
 
 class Retry(NamedTuple):

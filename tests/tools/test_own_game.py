@@ -2,12 +2,16 @@
 
 import asyncio
 import json
+import os
+import sys
+from functools import partial
 
 import pytest
 from PIL import Image, ImageOps
 
 from tests.support.command import read_trace, refusal, said, started, succeeds
 from tileglide_client.bot import join
+from tileglide_protocol.standard_panels import texts_of
 
 
 @pytest.fixture
@@ -20,6 +24,30 @@ def edit(path, old, new):
     text = path.read_text()
     path.write_text(text.replace(old, new))
     return text[: text.index(old)].count("\n") + 1
+
+
+def texts(bot):
+    return [text for panel in bot.panels.values() for row in panel.rows for text in texts_of(row)]
+
+
+def test_each_new_game_has_an_id_of_its_own(game, tmp_path):
+    succeeds("new", tmp_path / "other")
+
+    assert (game / "game.id").read_text() != (tmp_path / "other" / "game.id").read_text()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it moves the user's folders")
+async def test_a_second_play_goes_on_unsaved_and_says_so_on_screen(game, tmp_path):
+    # With a browser that does nothing, since --headless would mean no store.
+    folders = dict.fromkeys(("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"), str(tmp_path))
+    playing = partial(
+        started, "play", game, "--browser", env=os.environ | folders | {"BROWSER": "true"}
+    )
+    async with playing() as first:
+        async with join((await said(first, r"http://\S+"))[0]) as bot:
+            assert "play: Not saved" not in bot.panels
+        async with playing() as second, join((await said(second, r"http://\S+"))[0]) as bot:
+            assert "play: Not saved" in bot.panels
 
 
 def test_new_overwrites_nothing(game):
@@ -61,9 +89,8 @@ async def test_watch_takes_up_rules_maps_and_art_and_outlives_a_mistake(game):
 
             line = edit(game / "rules.py", 'Figure.sheet("key.png")', 'Figure.sheet("key.png"')
             await said(play, rf"rules.py:{line}: SyntaxError", stream=play.stderr)
-            tick = bot.replica.tick
-            async for replica in bot.ticks():
-                if replica.tick > tick + 8:
+            async for _ in bot.ticks():
+                if any(text.startswith(f"rules.py:{line}: SyntaxError") for text in texts(bot)):
                     break
 
         edit(game / "rules.py", 'Figure.sheet("key.png"', 'Figure.sheet("key.png")')

@@ -4,7 +4,7 @@ import asyncio
 import subprocess
 import sys
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import replace
 from threading import Event, Thread
 from typing import Any, Self, TypeVar
@@ -12,9 +12,11 @@ from typing import Any, Self, TypeVar
 from tileglide_client.address import Address
 from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.endpoint import LOOPBACK
+from tileglide_protocol.text import plain
 from tileglide_server import GamePlan
 from tileglide_server.host import Host, HostOptions
 from tileglide_server.host.keeper import Keeper
+from tileglide_server.rules import Panel, Place
 from tileglide_server.server import ServerCore
 from tileglide_tools.errors import UsageError
 from tileglide_tools.hangs import exiting_if_stuck
@@ -23,6 +25,7 @@ from tileglide_tools.many_sockets import allow_sockets
 from tileglide_tools.proxy import Proxy
 
 _LOOPBACKS = {"0.0.0.0": LOOPBACK, "::": "::1"}
+_LONGEST_NOTICE_BYTES = 400
 _Result = TypeVar("_Result")
 OpenWorld = Callable[[GamePlan], AbstractContextManager[tuple[ServerCore, Keeper | None]]]
 
@@ -80,6 +83,10 @@ class Backstage:
         self._lasting.callback(lambda: self._call(self._proxy.close()))
         self.proxied = Address(LOOPBACK, port)
 
+    def show_notice(self, title: str, text: str) -> None:
+        """Keeps a notice on every player's screen, until the game is replaced."""
+        self._loop.call_soon_threadsafe(show_notice, self.host.server, title, text)
+
     def choose_net(self, turns: int) -> None:
         """Switches to the network that is `turns` places after the first, in a circle."""
         net = self._nets[turns % len(self._nets)]
@@ -98,6 +105,13 @@ class Backstage:
 
     def _call(self, job: Coroutine[Any, Any, _Result]) -> _Result:
         return asyncio.run_coroutine_threadsafe(job, self._loop).result()
+
+
+def show_notice(server: ServerCore, title: str, text: str) -> None:
+    """Adds a panel of the tools' own to a game's, unless the game has used them all up."""
+    rows = [plain(text, _LONGEST_NOTICE_BYTES)]
+    with suppress(ValueError):
+        server.runtime.world.show(Panel(title, rows, name=f"play: {title}", place=Place.TOP))
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Carries messages between each WebSocket and its session, and logs who comes and goes."""
 
 import logging
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
@@ -14,7 +15,7 @@ from tileglide_server.host.quotas import Quotas
 from tileglide_server.host.siblings import Siblings
 from tileglide_server.host.websocket import WebSocket
 from tileglide_server.server import ServerCore
-from tileglide_server.session import Session
+from tileglide_server.session import Session, blames_client
 
 log = logging.getLogger("tileglide_server.host")
 
@@ -83,7 +84,8 @@ class Dispatcher:
         if not self._quotas.take_place(visitor.ip, now_us()):
             websocket.close(_OVER_QUOTA)
             return
-        session = self._sessions[websocket.peer] = self._server.connect(now_us())
+        reach = partial(self._siblings.url_for, visitor)
+        session = self._sessions[websocket.peer] = self._server.connect(now_us(), visitor.ip, reach)
         self._websockets[session] = websocket
         self._joining.add(session)
 
@@ -105,7 +107,7 @@ class Dispatcher:
         elif farewell.code is CloseCode.MOVED:
             log.info("%s moved to another process", who)
         elif farewell.code not in (CloseCode.GOING_AWAY, CloseCode.RELOADING):
-            for_good = farewell.code not in (CloseCode.LAGGING, CloseCode.REPLACED)  # TEMPORARY
+            for_good = blames_client(farewell)
             log.warning("%s was dropped: %s", who, plain(farewell.reason, limits.MAX_TEXT_BYTES))
             self._metrics.drops.labels(farewell.code.name.lower()).inc()
         self._server.disconnect(session, for_good=for_good)

@@ -34,7 +34,7 @@ class Metrics:
         self.drops = self._counter("drops", "Connections that the server ended", "cause")
         self.slow_hooks = self._counter("slow_hooks", "Calls of a game's hook that took over 0.1 s")
         unsaved = self._gauge("unsaved_seconds", "How long the store has been failing to save")
-        unsaved.set_function(lambda: getattr(keeper, "unsaved_s", 0))  # TEMPORARY
+        unsaved.set_function(lambda: keeper.unsaved_s)
         self.connections = self._gauge("connections", "Open sockets of any kind")
         self._gauge("players", "Connected players").set_function(lambda: server.players)
         self._gauge("heroes", "Players, connected or awaited").set_function(lambda: server.heroes)

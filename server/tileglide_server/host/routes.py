@@ -128,7 +128,7 @@ class Routes:
     def _health(self) -> Response:
         if self.is_draining:
             return refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server is shutting down")
-        if (unsaved_s := getattr(self._keeper, "unsaved_s", 0)) >= _UNHEALTHY_AFTER_S:  # TEMPORARY
+        if (unsaved_s := self._keeper.unsaved_s) >= _UNHEALTHY_AFTER_S:
             why = f"the store has taken no save for {unsaved_s:.0f} s"
             return refusal(HTTPStatus.SERVICE_UNAVAILABLE, why)
         return _response(HTTPStatus.OK, _TEXT, b"ok\n")

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import NamedTuple
 
-from tileglide_server.rules.mistakes import _is_a_games as is_game_file  # TEMPORARY
+from tileglide_server.rules.mistakes import is_game_file
 
 log = logging.getLogger("tileglide_server.host")
 

@@ -1,17 +1,27 @@
 """The real-time client on real sockets, against the real host and against hostile servers."""
 
+import asyncio
 import contextlib
+import json
 from hashlib import sha256
 from http import HTTPStatus
 
 import pytest
 
-from tests.support.live import LOOPBACK, PLAN, Client, hostile, opening
+from tests.support.live import LOOPBACK, PATIENCE_S, PLAN, Client, hostile, opening
+from tileglide_client.address import Address
+from tileglide_client.app.remote import RemoteGame
+from tileglide_client.assets import Assets
+from tileglide_client.bot import join
+from tileglide_client.game import Game, GameOptions
+from tileglide_client.keyring import Keyring
+from tileglide_client.profile import Profile
 from tileglide_protocol.closing import CloseCode, Farewell
-from tileglide_protocol.messages import Refusal, Welcome
+from tileglide_protocol.messages import Login, Refusal, Welcome
 from tileglide_protocol.records import Motion
 from tileglide_protocol.wire import encode
-from tileglide_server import Host, HostOptions, Server
+from tileglide_server import Host, HostOptions, Server, load_game
+from tileglide_server.store import StoreKeeper, open_store
 from tileglide_tools.link import load_net
 from tileglide_tools.proxy import Proxy
 
@@ -80,7 +90,7 @@ async def test_after_a_cut_the_client_resumes_its_hero_and_leaves_no_ghost():
 
         assert client.reports[0].startswith("lost the connection")
         assert [(actor.identity, actor.x) for actor in client.frames[-1].actors] == [(hero, 12)]
-        assert len(host.server.world.players) == 1
+        assert len(host.server.engine.players) == 1
 
 
 async def test_the_client_recovers_from_a_server_that_restarts_at_tick_zero():
@@ -155,3 +165,82 @@ async def test_an_image_that_is_not_the_one_named_is_not_kept():
         assert client.assets.size == 0
         await client.until(lambda frame: client.lost_files)
         assert client.lost_files[0].endswith("not the one asked for")
+
+
+class TestWithAPlayerWatching:
+    """The window's side of a refusal, on a real store."""
+
+    @pytest.fixture
+    async def host(self, tmp_path):
+        game = load_game("ring")
+        with open_store(tmp_path / "world.sqlite", game) as store:
+            server = Server(game, saved=store.saved, tick_duration_us=20_000)
+            async with Host(server, HostOptions(port=0), StoreKeeper(store, server)) as host:
+                yield host
+
+    @staticmethod
+    def remote(host, profile, name):
+        address = Address(LOOPBACK, host.port)
+        keyring = Keyring(Profile(profile), address)
+        game, login = Game(GameOptions()), Login(name)
+        return contextlib.closing(
+            RemoteGame(game, address, Assets(), print, login, keyring=keyring, is_attended=True)
+        )
+
+    @staticmethod
+    async def settled(remote):
+        """The name of the hero that it plays, or the code that stopped it."""
+        async with asyncio.timeout(PATIENCE_S):
+            while not (remote.ending or (remote.game.connection and remote.game.connection.header)):
+                await asyncio.sleep(0.01)
+                remote.read()
+        return remote.ending.code if remote.ending else remote.game.connection.welcome.name
+
+    async def test_a_code_brings_a_hero_to_a_new_profile_which_remembers_it(self, host, tmp_path):
+        async with join(host.url, "ann", key=b"a" * 32) as ann:
+            ann.connection.ask_recovery_code()
+            async for _ in ann.ticks():
+                if code := ann.connection.recovery_code:
+                    break
+        profile = tmp_path / "new.json"
+        with self.remote(host, profile, "ann") as remote:
+            assert await self.settled(remote) == CloseCode.NAME_TAKEN
+            remote.join_again(name="bob", recovery_code="AAAA-AAAA")
+            assert await self.settled(remote) == CloseCode.BAD_RECOVERY_CODE
+            assert Keyring(Profile(profile), None).name is None
+
+            remote.join_again(recovery_code=f" {code}\n")
+            assert await self.settled(remote) == "ann"
+            assert Keyring(Profile(profile), None).name == "ann"
+
+    async def test_a_hero_whose_key_was_made_for_another_port_is_found(self, host, tmp_path):
+        async with join(host.url, "ann", key=b"\2" * 32):
+            pass
+        keys = {"ws://127.0.0.1:1": "01" * 32, "play": "02" * 32}
+        (tmp_path / "old.json").write_text(json.dumps({"version": 1, "server_keys": keys}))
+
+        with self.remote(host, tmp_path / "old.json", "ann") as remote:
+            assert await self.settled(remote) == "ann"
+
+    async def test_a_kicked_player_reads_why_and_does_not_come_back(self, host, tmp_path):
+        with self.remote(host, tmp_path / "me.json", "ann") as remote:
+            await self.settled(remote)
+            host.server.rules.world.heroes[0].kick("be polite")
+            while remote.game.connection:
+                await asyncio.sleep(0.01)
+                remote.read()
+
+            assert remote.ending.code == CloseCode.KICKED
+            assert "be polite" in remote.status
+
+
+async def test_a_bot_with_patience_comes_back_as_the_same_hero():
+    async with hosted(tick_duration_us=20_000) as (host, proxy, port):
+        async with join(f"ws://{LOOPBACK}:{port}", patience_s=30) as bot:
+            first = bot.connection
+            proxy.cut()
+            async for _ in bot.ticks():
+                if bot.connection is not first:
+                    break
+
+            assert (bot.connection.welcome.resumed, host.server.heroes) == (True, 1)

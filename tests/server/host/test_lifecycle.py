@@ -95,7 +95,7 @@ async def test_a_tick_that_raises_closes_the_host_and_is_not_swallowed():
     host = Host(Server(world(lawn(9)), tick_duration_us=TICK_US), HostOptions(port=0))
     await host.start()
     async with join(host.url) as bot:
-        host.server.world.simulate = lambda _: 1 / 0
+        host.server.engine.simulate = lambda _: 1 / 0
         with pytest.raises(ConnectionLostError, match="the server has failed"):
             async for _ in bot.ticks():
                 pass

@@ -95,7 +95,7 @@ async def test_metrics_can_be_opened_to_a_network():
 
 async def test_a_store_that_has_not_saved_for_long_shows_in_health_and_metrics(monkeypatch):
     async with hosting() as host:
-        monkeypatch.setattr(NoKeeper, "unsaved_s", 29.0, raising=False)
+        monkeypatch.setattr(NoKeeper, "unsaved_s", 29.0)
         assert (await http(host, "/healthz"))[0] == 200
         monkeypatch.setattr(NoKeeper, "unsaved_s", 90.0)
 

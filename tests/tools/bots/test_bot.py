@@ -91,7 +91,7 @@ async def test_a_crowd_counts_each_bot_that_reads_a_bad_message():
 async def test_a_crowd_that_sheds_load_plays_on_and_one_bot_still_checks():
     async with hosting() as host:
         running = asyncio.create_task((crowd := Crowd(read_address(host.url), 4)).run())
-        tally, players = crowd.tally, host.server.world.players
+        tally, players = crowd.tally, host.server.engine.players
         await until(host, lambda: tally.playing == 4)
         for _ in range(3):
             crowd.shed_load()
@@ -108,7 +108,7 @@ async def test_a_crowd_that_sheds_load_plays_on_and_one_bot_still_checks():
 
 async def test_only_the_given_share_of_a_crowd_walks_and_all_leave_for_good():
     async with hosting() as host:
-        players = host.server.world.players
+        players = host.server.engine.players
         running = asyncio.create_task(
             (crowd := Crowd(read_address(host.url), 6, walking=0.5)).run()
         )

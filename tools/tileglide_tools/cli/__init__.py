@@ -15,6 +15,7 @@ from tileglide_client.input import ScriptError
 from tileglide_client.profile import ProfileError
 from tileglide_protocol.errors import ProtocolError
 from tileglide_server import GameError, HostError, MapError
+from tileglide_tools.cli.admin_command import admin_command
 from tileglide_tools.cli.bots_command import bots_command
 from tileglide_tools.cli.join_command import join_command
 from tileglide_tools.cli.lab_command import lab_command
@@ -39,6 +40,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 app.command("play")(play_command)
 app.command("new")(new_command)
 app.command("serve")(serve_command)
+app.command("admin", context_settings={"ignore_unknown_options": True})(admin_command)
 app.command("join")(join_command)
 app.command("proxy")(proxy_command)
 app.command("lab")(lab_command)

@@ -6,6 +6,7 @@ from threading import Event
 
 from tileglide_protocol import limits
 from tileglide_server import Host
+from tileglide_tools.cli import admin_command
 from tileglide_tools.errors import UsageError
 from tileglide_tools.link.conditions import quoted
 
@@ -25,7 +26,10 @@ async def obey(line: str, host: Host, stop: Event) -> str:
         case ["status"] | ["speed"]:
             pass
         case _:
-            return "the commands are: speed X, status, quit"
+            if (answer := await admin_command.obey(line, server, host.keeper)) is not None:
+                return answer
+            words = ["speed X", "status", "quit", *admin_command.console_words(server)]
+            return f"the commands are: {'; '.join(words)}"
     tick_us = server.tick_duration_us
     return (
         f"speed {limits.DEFAULT_TICK_US / tick_us:.3g}: a tick lasts {tick_us / 1000:g} ms; "

@@ -1,7 +1,7 @@
 """`tileglide play`: a server, a link and a window together."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,7 +24,7 @@ from tileglide_server import (
 from tileglide_server.content import DEFAULT_MAP
 from tileglide_server.host import unblocked_output
 from tileglide_server.host.keeper import Keeper
-from tileglide_tools.backstage import Backstage
+from tileglide_tools.backstage import Backstage, show_notice
 from tileglide_tools.cli import client_options as option
 from tileglide_tools.cli.browser import play_in_browser
 from tileglide_tools.cli.host_options import GameArgument, HostOption, fresh_seed, invitation
@@ -98,12 +98,11 @@ def play_command(
     # Friends' keys belong to the link, port included, so it must be the same every evening.
     options = HostOptions(host=host, port=DEFAULT_PORT * has_friends if port is None else port)
 
-    def open_world(plan: GamePlan) -> AbstractContextManager[tuple[Server, Keeper | None]]:
-        return kept(store, plan, lambda saved: Server(plan, seed=seed, saved=saved))
-
     with ExitStack() as stack:
         stack.enter_context(unblocked_output(patience_s=None))  # A script's output is its result.
-        backstage = stack.enter_context(Backstage(open_world, options, chosen_net, bots))
+        backstage = stack.enter_context(
+            Backstage(partial(_open_world, store, seed), options, chosen_net, bots)
+        )
         try:
             backstage.run(plan)
         except HostError as error:
@@ -126,6 +125,20 @@ def play_command(
         _play_natively(backstage, player, identity, outputs, fps, seconds, touring=touring)
     if touring:
         print(f"Saved a screenshot as {outputs.screenshot}")
+
+
+@contextmanager
+def _open_world(
+    store: str | None, seed: int, plan: GamePlan
+) -> Iterator[tuple[Server, Keeper | None]]:
+    why_unsaved: list[str] = []
+    with kept(
+        store, plan, lambda saved: Server(plan, seed=seed, saved=saved), why_unsaved.append
+    ) as (server, keeper):
+        for why in why_unsaved:
+            warn([f"nothing will be saved, because {why}; see --store"])
+            show_notice(server, "Not saved", "The saves are in use, or cannot be written to.")
+        yield server, keeper
 
 
 def _play_natively(

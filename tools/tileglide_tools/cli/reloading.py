@@ -1,5 +1,6 @@
 """`play --watch`: a changed game replaces the running one, unless it has a mistake."""
 
+import os
 import re
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
@@ -26,6 +27,9 @@ def reloading(backstage: Backstage, load: Callable[[], GamePlan]) -> AbstractCon
         except _MISTAKES as mistake:
             say(str(mistake))
             say("the last good game is still running")
+            # Friends may be playing too, and need not learn where the host keeps its files.
+            brief = str(mistake).replace(f"{folder}{os.sep}", "")
+            backstage.show_notice("The last good game is still running", brief)
             return None
         warn(server.warnings)
         say(f"reloaded {server.game.name}")
@@ -46,7 +50,7 @@ def _replace(backstage: Backstage, game: GamePlan) -> ServerCore:
     Server(game)  # Art is read and the first hooks run here, before anything is stopped.
     try:
         backstage.run(game)
-    except _MISTAKES:  # It fails only on what was saved.
+    except _MISTAKES:  # The new game fails only on saved data, so the old one can run again.
         backstage.run(last_good)
         raise
     return backstage.host.server

@@ -28,6 +28,7 @@ from tileglide_server.host import unblocked_output
 from tileglide_server.host.options import DEFAULT_MAX_PER_ADDRESS
 from tileglide_server.server import DEFAULT_MAX_PLAYERS
 from tileglide_tools.cli import console
+from tileglide_tools.cli.admin_command import is_admin_line
 from tileglide_tools.cli.host_options import (
     GameArgument,
     HostOption,
@@ -38,7 +39,7 @@ from tileglide_tools.cli.host_options import (
     invitation,
 )
 from tileglide_tools.cli.map_options import with_map_options
-from tileglide_tools.cli.store_options import StoreOption, kept
+from tileglide_tools.cli.store_options import StoreOption, is_shared_store, kept
 from tileglide_tools.cli.terminal import say, stop_requests, warn
 from tileglide_tools.cli.workers import Listening, Parent, Workers
 from tileglide_tools.errors import UsageError
@@ -118,7 +119,7 @@ def serve_command(
     *,
     map_options: MapOptions,
 ) -> None:
-    """Run a server. While it runs, type 'speed 2', 'status' or 'quit'."""
+    """Run a server. While it runs, type 'help' for its commands."""
     if max_players < 1:
         raise UsageError(f"bad --max-players {max_players}: expected at least 1")
     if not 1 <= workers <= _MOST_WORKERS:
@@ -174,7 +175,7 @@ def _load_and_run(job: _Job, stop: Event, parent: Parent | None) -> None:
 
 
 def _supervise(job: _Job, count: int, stop: Event) -> None:
-    if "://" not in (job.store or ""):
+    if not is_shared_store(job.store):
         raise UsageError(
             f"--workers {count} needs --store postgresql://...: processes share a world only "
             "through PostgreSQL, and a SQLite file serves one"
@@ -193,7 +194,7 @@ def _supervise(job: _Job, count: int, stop: Event) -> None:
             print("stopping", flush=True)
             stop.set()
         elif line.strip():
-            workers.tell(line)
+            workers.tell(line, only_one=is_admin_line(line))
 
     async def watch() -> None:
         typing = asyncio.create_task(follow_stdin(handle))

@@ -111,9 +111,9 @@ class Workers:
             yield news
         self._have_started = True
 
-    def tell(self, line: str) -> None:
-        """Passes a typed command to each."""
-        for worker in self._workers:
+    def tell(self, line: str, *, only_one: bool = False) -> None:
+        """Passes a typed command to each worker, or only to the one that looks healthiest."""
+        for worker in [min(self._workers, key=_trouble)] if only_one else self._workers:
             with contextlib.suppress(OSError):
                 worker.pipe.send(line)
 
@@ -163,6 +163,10 @@ class Workers:
         with theirs:
             process.start()
         return _Worker(number, port, process, ours, heartbeats)
+
+
+def _trouble(worker: _Worker) -> tuple[bool, bool, float]:
+    return not worker.process.is_alive(), not worker.heartbeats_seen, worker.silent_s
 
 
 def _next_report(worker: _Worker) -> Listening | str:
