@@ -4,14 +4,16 @@ from tileglide_client.connection import Connection
 from tileglide_protocol.commands import Command, InputFlag, Target, WalkTo
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.limits import DEFAULT_TICK_US
+from tileglide_protocol.messages import Login
 from tileglide_server import Server
+from tileglide_server.rules.looks import body_of
 
 
 class Guest:
     """One player. `messages` and `commits` hold all that it has been sent."""
 
     def __init__(self, party, name):
-        self.connection = Connection(name)
+        self.connection = Connection(Login(name))
         self.replica = self.connection.replica
         self.session = party.server.connect(party.now_us)
         self.messages, self.commits = [], []
@@ -52,7 +54,7 @@ class Guest:
     def send_command(self, now_us):
         held, before = int(self.held), self._was_held
         self._number += 1
-        command = Command(self._number, held, held & ~before, before & ~held, self._click)
+        command = Command(self._number, held, held & ~before, before & ~held, click=self._click)
         self._was_held, self._click = held, None
         self.connection.send(command, now_us)
 
@@ -63,7 +65,7 @@ class Party:
     def __init__(self, plan, **options):
         self.server = Server(plan, strict=True, **options)
         self.rules = self.server.rules
-        self.region = self.server.world.regions[0]
+        self.region = self.server.engine.first_regions[0]
         self.now_us = 0
         self.guests = []
         self.me = self.join("me")
@@ -98,7 +100,7 @@ class Party:
 
     def drop(self, item, *tile):
         """Puts down a potion or a spent arrow, and returns the engine's entity."""
-        return self.rules.drop(item, self.rules.world.at(*tile))._body
+        return body_of(self.rules.drop(item, self.rules.world.at(*tile)))
 
     def the(self, kind):
         (entity,) = self.all(kind)
