@@ -3,6 +3,9 @@
 The baseline is one sorted array of pairs. Merging it with the pairs that are in sight on this tick
 gives each entity's visibility to each viewer. `quiet` writes the records of the usual cases, and
 `records` writes each other case once, however many viewers share it.
+
+An entity is *still* if it was quiet on the last tick too, and has not stepped since. Its pair with
+a viewer that has not moved cannot have changed, and so a crowd that stands costs little.
 """
 
 from collections.abc import Iterator
@@ -28,6 +31,9 @@ from tileglide_server.interest.visibility import SLOT_SHIFT, VISIBILITY, Views, 
 from tileglide_server.world import Body, Region
 
 _ANY_KNOWN = PARTS << KNOWN_SHIFT
+_NONE: Integers = np.zeros(0, np.int64)
+# With fewer pairs than this, setting the unchanged ones aside costs more than it saves.
+_LEAST_PAIRS_TO_SPLIT = 4096
 
 
 class EntityDeltas:
@@ -35,7 +41,8 @@ class EntityDeltas:
 
     def __init__(self, region: Region, views: Views) -> None:
         self._region, self._views = region, views
-        self._baseline: Integers = np.zeros(0, np.int64)
+        self._baseline = self._last_quiet = _NONE
+        self._was_all_quiet = False
         self._heroes: dict[int, int] = {}  # each slot's pair with its own hero
         self._traits = TraitBytes()
         self._forgotten: set[int] = set()
@@ -66,13 +73,58 @@ class EntityDeltas:
         known[pairs >> SLOT_SHIFT, column_of.take(ids_of(pairs), mode="clip")] = True
         return known[:, columns]
 
-    def build(self) -> list[bytes]:
-        """This tick's records for each slot. They count as sent."""
+    def build(self, moved: Integers) -> list[bytes]:
+        """This tick's records for each slot, given the slots whose sight is new."""
         if self._forgotten:
             is_kept = np.isin(self._baseline >> SLOT_SHIFT, list(self._forgotten), invert=True)
             self._baseline, self._forgotten = self._baseline[is_kept], set()
-        quiet = QuietEntities(self._region)
-        pairs = self._pairs(quiet)
+        quiet, count = QuietEntities(self._region), len(self._region.entities)
+        last_quiet, self._last_quiet = self._last_quiet, quiet.ids
+        was_all_quiet, self._was_all_quiet = self._was_all_quiet, len(quiet.ids) == count
+        if count > MAX_ENTITIES // 2:  # Some entities may be waiting for room in a baseline.
+            return self._records(_without_overflow(self._all_pairs(quiet)), quiet)
+        is_calm = was_all_quiet and self._was_all_quiet and not len(moved)
+        if is_calm and not quiet.has_stepped.any() and np.array_equal(last_quiet, quiet.ids):
+            return [b""] * len(self._views)
+        if len(self._baseline) < _LEAST_PAIRS_TO_SPLIT or len(moved) > len(self._heroes) // 2:
+            return self._records(self._all_pairs(quiet), quiet)
+
+        pairs, unchanged = self._split(quiet, last_quiet, moved)
+        records = self._records(pairs, quiet)
+        self._baseline = np.concatenate((unchanged, self._baseline))
+        self._baseline.sort(kind="stable")  # which merges two sorted runs in one pass
+        return records
+
+    def _all_pairs(self, quiet: QuietEntities) -> Integers:
+        """One for each entity that a slot sees, or knows."""
+        probes = probe(quiet.addresses, quiet.ids, PART_BITS), self._probes_of_others(quiet)
+        seen = self._views.join(np.concatenate(probes), np.arange(len(self._views)))
+        return _merged(seen, self._baseline, np.fromiter(self._heroes.values(), np.int64))
+
+    def _split(
+        self, quiet: QuietEntities, last_quiet: Integers, moved: Integers
+    ) -> tuple[Integers, Integers]:
+        """The same, but for the pairs that cannot have changed; and those, from the baseline."""
+        is_still = np.zeros(len(quiet.has_stepped), np.bool_)  # by row
+        is_still[quiet.rows_of(last_quiet)] = True
+        is_still &= ~quiet.has_stepped
+        is_still[NOT_QUIET] = False
+        stands = np.ones(len(self._views), np.bool_)
+        stands[moved] = False
+
+        def is_unchanged(pairs: Integers) -> Mask:
+            both: Mask = is_still[quiet.rows_of(ids_of(pairs))] & stands[pairs >> SLOT_SHIFT]
+            return both
+
+        probes, views = probe(quiet.addresses, quiet.ids, PART_BITS), self._views
+        active = np.concatenate((probes[~is_still[:-1]], self._probes_of_others(quiet)))
+        seen = views.join(active, np.arange(len(views))), views.join(probes[is_still[:-1]], moved)
+        heroes, stays = np.fromiter(self._heroes.values(), np.int64), is_unchanged(self._baseline)
+        pairs = _merged(*seen, self._baseline[~stays], heroes[~is_unchanged(heroes)])
+        return pairs, self._baseline[stays]
+
+    def _records(self, pairs: Integers, quiet: QuietEntities) -> list[bytes]:
+        """The records of some pairs, for each slot. What they disclose becomes the baseline."""
         rows = quiet.rows_of(ids_of(pairs))
         visibilities = np.where(rows == NOT_QUIET, 0, pairs & VISIBILITY)
         is_kept = visibilities & ~OWN == KNOWN | SEEN
@@ -98,14 +150,8 @@ class EntityDeltas:
         self._baseline = (pairs & ~VISIBILITY | parts << KNOWN_SHIFT)[parts != 0]
         return list(map(b"".join, zip(*kinds, strict=True))) or [b""] * len(self._views)
 
-    def _pairs(self, quiet: QuietEntities) -> Integers:
-        """One for each entity that a slot sees, or knows."""
-        others = np.fromiter(chain(*map(self._probes_of, quiet.others)), np.int64)
-        probes = np.concatenate((probe(quiet.addresses, quiet.ids, PART_BITS), others))
-        heroes = np.fromiter(self._heroes.values(), np.int64)
-        pairs = _merged(self._views.join(probes), self._baseline, heroes)
-        is_crowded = len(self._region.entities) > MAX_ENTITIES // 2
-        return _without_overflow(pairs) if is_crowded else pairs
+    def _probes_of_others(self, quiet: QuietEntities) -> Integers:
+        return np.fromiter(chain(*map(self._probes_of, quiet.others)), np.int64)
 
     def _probes_of(self, body: Body) -> Iterator[int]:
         """One for each part at each stop."""

@@ -73,13 +73,13 @@ class RegionInterest:
     def build_deltas(self) -> None:
         """Call it once every viewer has looked."""
         self.tile_sections, self.edge_sections = {}, {}
+        slots = np.fromiter(self.new_sights, np.int64, len(self.new_sights))
         if self.new_sights:
-            slots = np.fromiter(self.new_sights, np.int64, len(self.new_sights))
             sights = self.sights.batch(self.new_sights.values())
             self.new_sights.clear()
             self._views.update(slots, sights)
             self.tile_sections, self.edge_sections = self.tiles.build(slots, sights)
-        self.records = self.entities.build()
+        self.records = self.entities.build(slots)
         region = self.region
         self.cues = cues_by_slot(region, self._views, self.entities) if region.cues else {}
 

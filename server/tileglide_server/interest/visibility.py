@@ -80,21 +80,21 @@ class Views:
         seen: Mask = inside & self._masks.take(at, mode="clip")
         return seen
 
-    def join(self, probes: Integers) -> Integers:
-        """A pair, with that probe's one bit set, for each probe that each slot sees."""
+    def join(self, probes: Integers, slots: Integers) -> Integers:
+        """A pair, with that probe's one bit set, for each probe that each of some slots sees."""
         probes = np.sort(probes)
         addresses = probes >> _ID_BITS + _BIT_NUMBER_BITS
         entities = (probes >> _BIT_NUMBER_BITS & _ID) << VISIBILITY_BITS
         halves = entities | 1 << (probes & 2**_BIT_NUMBER_BITS - 1)  # pairs, but for their slot
 
         # For each row of each slot's square: where it starts, and the range of probes under it.
-        starts = (self._corners[:, None] + np.arange(self._side) * self._down).ravel()
+        starts = (self._corners[slots, None] + np.arange(self._side) * self._down).ravel()
         firsts, ends = _positions(addresses, np.stack((starts, starts + self._width)))
         counts = ends - firsts
-        rows = np.arange(len(starts))
+        rows = (slots[:, None] * self._side + np.arange(self._side)).ravel()
 
         # For each probe under each of those rows.
-        row = rows.repeat(counts)
+        row = np.arange(len(rows)).repeat(counts)
         under = np.arange(len(row)) + (firsts - counts.cumsum() + counts)[row]
         seen = self._masks.ravel()[(rows * self._width - starts)[row] + addresses[under]]
         pairs: Integers = (rows // self._side << SLOT_SHIFT)[row] | halves[under]
@@ -103,7 +103,7 @@ class Views:
 
 def _positions(addresses: Integers, wanted: Integers) -> Integers:
     """The same as `addresses.searchsorted(wanted)`. In a crowded region, counting is faster."""
-    last = wanted.max()
+    last = wanted.max(initial=0)
     if last > 4 * wanted.size:
         return addresses.searchsorted(wanted)
     return np.bincount(addresses.clip(-1, last) + 1, minlength=last + 1).cumsum().take(wanted)

@@ -179,9 +179,10 @@ def test_players_see_each_other_join_change_region_and_leave():
     heir = party.join("heir")  # takes the slot that `me` has left
     party.run()
     assert names_known(heir) == {"heir", "other"}
+    others_id = other.hero.entity_id
     party.leave(other)
     party.run()
-    assert newest_records(heir) == (Clear(other.hero.entity_id, ClearReason.GONE),)
+    assert newest_records(heir) == (Clear(others_id, ClearReason.GONE),)
 
 
 def test_crossing_a_seam_is_a_step_onto_a_connected_map():

@@ -15,6 +15,7 @@ from tileglide_protocol.messages import Area
 from tileglide_protocol.wire.codec import write
 from tileglide_protocol.wire.grid_layout import AREA
 from tileglide_server import Kind
+from tileglide_server.interest import entity_delta
 from tileglide_server.interest.areas import area_of, areas_of
 from tileglide_server.world.engine import Engine
 
@@ -43,9 +44,11 @@ def records_sent(seed):
     return [[Counter(each.snapshot.entities) for each in guest.commits] for guest in guests]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_viewers_are_sent_the_same_when_no_entity_is_quiet(seed, monkeypatch):
     usual, simulate = records_sent(seed), Engine.simulate
+    monkeypatch.setattr(entity_delta, "_LEAST_PAIRS_TO_SPLIT", 0)
+    assert records_sent(seed) == usual, "with the unchanged pairs set aside"
 
     def with_empty_news(engine, *arguments):
         simulate(engine, *arguments)

@@ -15,14 +15,13 @@ from collections import Counter
 from random import Random
 
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.typing import Subprotocol
 
 from benchmarks.server.field_server import VIEW_RADIUS, WALKER_PREFIX
 from tileglide_client.app.clock import now_us
-from tileglide_client.connection import Connection, Credentials
+from tileglide_client.connection import Connection
 from tileglide_protocol import limits
 from tileglide_protocol.commands import Command, InputFlag
-from tileglide_protocol.endpoint import LOGIN_SUBPROTOCOL
+from tileglide_protocol.messages import Login
 from tileglide_protocol.wire.codec import read, write
 from tileglide_protocol.wire.message_layout import RAW_SECTION, RAW_SECTIONS, SECTION_TAGS
 from tileglide_protocol.wire.parts import MAP_START_BYTES
@@ -42,21 +41,14 @@ class FieldClient:
         self.counted = slice(0, 0)
         self._name = f"{WALKER_PREFIX if walks else 'p'}{number}"
         self._walks = walks
-        self._connection = Connection(self._name)
-        self._connection.skims = True
         # With a key, so that its hero is saved.
-        self._connection.log_in(Credentials(secrets.token_bytes(limits.KEY_BYTES)))
+        self._connection = Connection(Login(self._name, key=secrets.token_bytes(limits.KEY_BYTES)))
+        self._connection.skims = True
         self._random = Random(number)
 
     async def join(self, port: int) -> ClientConnection:
         url = f"ws://127.0.0.1:{port}"
-        return await connect(
-            url,
-            proxy=None,
-            compression=None,
-            ping_interval=None,
-            subprotocols=[Subprotocol(LOGIN_SUBPROTOCOL)],
-        )
+        return await connect(url, proxy=None, compression=None, ping_interval=None)
 
     async def play(self, socket: ClientConnection) -> None:
         connection, held = self._connection, 0
@@ -72,7 +64,7 @@ class FieldClient:
 
     def check(self) -> Counter[str]:
         """Commits every message, checks what the replica holds, and adds up the counted ones."""
-        connection, totals = Connection(self._name), Counter[str]()
+        connection, totals = Connection(Login(self._name)), Counter[str]()
         replica = connection.replica
         for index, message in enumerate(self.messages):
             before = replica.entities

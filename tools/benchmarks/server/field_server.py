@@ -18,8 +18,9 @@ from tileglide_protocol.grid import Bounds, Tile
 from tileglide_server import GamePlan, Host, HostOptions, Kind, Server, Side, WorldPlan, load_world
 from tileglide_server.combat import Combat
 from tileglide_server.rules import Hero, Location
+from tileglide_server.rules.looks import body_of
 from tileglide_server.store import Store, StoreKeeper, open_store
-from tileglide_server.world.body import step_duration
+from tileglide_server.world import Gait
 from tileglide_server.world.movers import Wander
 from tileglide_server.world.plan import MapPlan, Spot
 from tileglide_tools.many_sockets import run_with_sockets
@@ -58,8 +59,8 @@ class Field(Combat):
         hero.teleport(self._anywhere())
         if not hero.name.startswith(WALKER_PREFIX):
             # The public rules let only a player walk a hero.
-            body = hero._body
-            body.step_duration = step_duration(_RUNNER.speed)
+            body = body_of(hero)
+            body.set_gait(Gait(walk=_RUNNER.speed))
             body.region.movers[body] = Wander(body, body.tile, _RUNNER.roam, 0, self.world.random)
 
     def _anywhere(self) -> Location:
