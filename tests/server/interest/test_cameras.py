@@ -49,7 +49,7 @@ def test_a_fixed_camera_sees_from_its_tile_and_the_hero_is_still_told_of_itself(
 
 def test_a_whole_room_shows_through_walls_but_shows_nobody_invisible_and_no_other_map():
     party = Party(world("@.#d!.d", seam_x=5))
-    handle(party, party.the("potion")).visible = False
+    handle(party, party.the("potion")).hidden = True
     party.rules.world.view.camera = WHOLE_MAP
     party.run()
 
@@ -65,7 +65,7 @@ def test_a_camera_that_follows_sees_what_its_entity_sees_and_never_where_it_hide
     assert xs_in_sight(party) == [6, 7, 8]
     assert party.me.replica.view.camera == Follow(party.the("dummy").entity_id)
 
-    dummy.visible = False
+    dummy.hidden = True
     dummy.teleport((3, 0))
     party.run()
     assert kinds_known(party) == ["hero"]
