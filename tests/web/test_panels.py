@@ -188,11 +188,11 @@ async def test_an_invites_link_leads_a_friend_into_the_instance(visitor):
 
 SIXTEEN_ACTIONS = "".join(
     f"""
-@action(label="Spell of kind {number}")
+@action(key="{key}", label="Spell of kind {number}")
 def spell_{number}(self, hero):
     hero.hud["Cast"] = "{number}"
 """
-    for number in range(15)
+    for number, key in enumerate("0123456789bcfgh")
 )
 SIZES = [(320, 568), (568, 320), (640, 360), (390, 844), (768, 1024), (1024, 600), (1280, 720)]
 # The part of each element that is not scrolled or clipped away, and of the hero.

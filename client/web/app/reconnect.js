@@ -17,7 +17,7 @@ const FINAL = [REPLACED, KICKED, REFUSED, NAME_TAKEN, BAD_RECOVERY_CODE];
 /** The server means to be back. @type {(number | null)[]} */
 const RESTARTS = [GOING_AWAY, RELOADING];
 /** These are worth waiting out even for a player who has never been let in. */
-const PASSING = [CloseCode.FULL, NOT_NOW, CloseCode.GAME_BROKEN, ...RESTARTS];
+const PASSING = [CloseCode.FULL, NOT_NOW, ...RESTARTS];
 
 /** Connect again at `retryMs`. Without it, do not connect again unless the player asks.
  * @typedef {{retryMs?: number, code?: number | null, sentence: string}} Decision */
