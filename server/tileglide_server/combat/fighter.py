@@ -4,51 +4,59 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from tileglide_server.combat.kinds import Kind, Side
-from tileglide_server.rules import Entity, Hero, Status, Ticks, Timer
+from tileglide_server.rules import Entity, Status, Ticks
 
-_SLOWEST = 1 / 16
-_RUN_SPEED = 1
-_PACES = Status.SLOWED | Status.HASTED
+_SLOWED_FACTOR, _LEAST_FACTOR = 0.5, 1 / 16
 
 
 @dataclass(eq=False)
 class Fighter:
-    """An entity that can be hurt, and the conditions that it is under."""
+    """The state of an entity that can be hurt.
 
-    entity: Entity
+    It holds no reference to that entity, so it can be kept in a weak dictionary and end with it.
+    """
+
     kind: Kind
     side: Side
     patrols: bool = False
     attacks: Counter[str] = field(default_factory=Counter)
     """How many of each it has made."""
-    rising: Timer | None = None
-    """What will get a fallen hero up."""
     is_fallen: bool = False
-    _usual: tuple[float, float] = (0, 0)  # its speeds before any condition changed them
-    _expiries: dict[Status, Timer] = field(default_factory=dict)
+    falls: int = 0
+    _afflictions: Counter[Status] = field(default_factory=Counter)  # how many of each it has had
+    _factors: tuple[float, float] | None = None  # while slowed: its speed factor before, and since
+    _ran_before: bool | None = None  # while hasted
 
-    @property
-    def is_standing(self) -> bool:
-        """Whether it has neither fallen nor left."""
-        return not (self.is_fallen or self.entity.gone)
-
-    def set_status(self, status: Status, on: bool) -> None:
-        """Puts a condition on or takes it off, with what that does to its speed."""
-        entity = self.entity
-        if status in _PACES and not entity.status & _PACES:
-            self._usual = entity.speed, entity.run_speed if isinstance(entity, Hero) else _RUN_SPEED
+    def set_status(self, entity: Entity, status: Status, on: bool) -> None:
+        """Puts a condition on or takes it off. The entity's own speeds are left as they are."""
         entity.status = entity.status | status if on else entity.status & ~status
-        if status not in _PACES:
-            return
-        (walk, run), scale = self._usual, 0.5 if Status.SLOWED in entity.status else 1
-        walk = max(walk, run) if Status.HASTED in entity.status else walk
-        entity.speed = max(walk * scale, _SLOWEST)
-        if isinstance(entity, Hero):
-            entity.run_speed = max(run * scale, _SLOWEST)
+        if Status.SLOWED in status:
+            self._set_slowed(entity, on)
+        if Status.HASTED in status:
+            self._set_hasted(entity, on)
 
-    def afflict(self, status: Status, ticks: int) -> None:
+    def afflict(self, entity: Entity, status: Status, ticks: int) -> None:
         """Puts a condition on for a time, which starts afresh if it is on already."""
-        if earlier := self._expiries.get(status):
-            earlier.cancel()
-        self.set_status(status, True)
-        self._expiries[status] = self.entity.after(Ticks(ticks), self.set_status, status, False)
+        self.set_status(entity, status, True)
+        self._afflictions[status] += 1
+        entity.after(Ticks(ticks), self._expire, entity, status, self._afflictions[status])
+
+    def _expire(self, entity: Entity, status: Status, number: int) -> None:
+        if number == self._afflictions[status]:
+            self.set_status(entity, status, False)
+
+    def _set_slowed(self, entity: Entity, on: bool) -> None:
+        if on and self._factors is None:
+            usual = entity.speed_factor
+            entity.speed_factor = max(usual * _SLOWED_FACTOR, _LEAST_FACTOR)
+            self._factors = usual, entity.speed_factor
+        elif not on and self._factors is not None:
+            (usual, slowed), self._factors = self._factors, None
+            if entity.speed_factor == slowed:  # or else the game has set its own since
+                entity.speed_factor = usual
+
+    def _set_hasted(self, entity: Entity, on: bool) -> None:
+        if on and self._ran_before is None:
+            self._ran_before, entity.always_runs = entity.always_runs, True
+        elif not on and self._ran_before is not None:
+            self._ran_before, entity.always_runs = None, self._ran_before

@@ -101,6 +101,8 @@ class Kind:
     """Whether it turns invisible now and then."""
     wind_up_ticks: int = 0
     """How long it is seen to gather itself before a blow, which is the time to step away."""
+    uses_doors: bool = False
+    """Whether the map's doors open for it."""
 
     def __post_init__(self) -> None:
         _check(
