@@ -7,10 +7,13 @@
 Rows are separated by any white space. Maps are orthogonal by default, so `right` is +x.
 
     .  floor      #  wall      _  nothing     ~  water     +  door     M  mirror     ^  roof
+    %  a wall that can be seen over        |  floor, with a wall on its east edge
     1 2 3  stairs, that many quarters of a storey up       =  a terrace, two quarters up
     @  the start       *  a lamp       a lower-case letter: one of `CREATURES`, or ! for a potion
 """
 
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +21,8 @@ import numpy as np
 from tileglide_protocol.grid import Bounds, Projection, Terrain, Tile
 from tileglide_protocol.manifest import CLEAR, MISSING_IMAGE, Image, Manifest, Rect, Sprite
 from tileglide_protocol.steps import MAX_RISE
+from tileglide_server import GamePlan
+from tileglide_server.maps.interpret.edges import barred_steps
 from tileglide_server.world.plan import Door, Lamp, MapPlan, RegionPlan, Spawn, Spot, WorldPlan
 
 FLOOR_SPRITE, WALL_SPRITE, SHUT_DOOR_SPRITE, OPEN_DOOR_SPRITE, ROOF_SPRITE = range(1, 6)
@@ -40,10 +45,11 @@ CREATURES = {
 # Terrain, height and sprite.
 _FLOOR = (Terrain.FLOOR, 0, FLOOR_SPRITE)
 _CELLS = {
-    **dict.fromkeys((*".@*", *CREATURES), _FLOOR),
+    **dict.fromkeys((*".@*|", *CREATURES), _FLOOR),
     **{str(n): (Terrain.FLOOR | Terrain.SLOPE, n * MAX_RISE, FLOOR_SPRITE) for n in (1, 2, 3)},
     "=": (Terrain.FLOOR, 2 * MAX_RISE, FLOOR_SPRITE),
     "#": (Terrain.FLOOR | Terrain.BLOCKED | Terrain.OPAQUE, 0, WALL_SPRITE),
+    "%": (Terrain.FLOOR | Terrain.BLOCKED, 0, WALL_SPRITE),
     "~": (Terrain.FLOOR | Terrain.BLOCKED | Terrain.LOW, 0, FLOOR_SPRITE),
     "+": (Terrain.FLOOR | Terrain.DOOR | Terrain.OPAQUE, 0, SHUT_DOOR_SPRITE),
     "M": (Terrain.FLOOR | Terrain.BLOCKED | Terrain.MIRROR, 0, WALL_SPRITE),
@@ -51,6 +57,7 @@ _CELLS = {
     "_": (0, 0, 0),
 }
 _LAMP_RADIUS = 5
+_EAST_SIDE_SHUT = 0x11  # to leaving, and to entering
 
 
 class Drawn(NamedTuple):
@@ -100,6 +107,10 @@ def region(
         spawns=(*drawn, *spawns),
         view_radius=view_radius,
     )
+    sides = np.zeros_like(plan.terrain)
+    for x, y, depth in (tile for tile, mark in marks.items() if mark == "|"):
+        sides[depth - lowest_depth, y, x] = _EAST_SIDE_SHUT
+    plan = replace(plan, edges=barred_steps(sides) if sides.any() else None)
     return Drawn(plan, next((tile for tile, mark in marks.items() if mark == "@"), None))
 
 
@@ -113,6 +124,11 @@ def joined(*regions, unlimited_arrows=False):
 def world(*drawings, unlimited_arrows=False, **options):
     """A world of one region, which takes the options."""
     return joined(region(*drawings, **options), unlimited_arrows=unlimited_arrows)
+
+
+def game(rules, *drawings, **options):
+    """Some rules, on a world of one region."""
+    return GamePlan("game", rules, world(*drawings, **options), Path(), ())
 
 
 def lawn(side):
