@@ -6,7 +6,7 @@ from tileglide_protocol.grid import Tile
 from tileglide_protocol.records import ClearReason
 from tileglide_server.rules.base import TARGET_RANGE
 from tileglide_server.world.plan import Spot
-from tileglide_server.world.player import Player
+from tileglide_server.world.player import NO_WAY, Player
 
 
 def clicked(plan, *tile, ticks=40):
@@ -201,3 +201,38 @@ def test_a_click_on_a_fallen_foe_does_nothing_and_says_nothing():
     party.rules.hurt(party.the("goblin").handle, 100)
 
     assert outcome(party, party.the("goblin")) == (0, None)
+
+
+@pytest.mark.parametrize("is_entity", [False, True])
+def test_a_click_on_a_solid_thing_walks_up_to_it_and_uses_it(start, is_entity):
+    party, world, hero = start("@...~.. .......")
+    uses = []
+    stone = world.spawn("dummy", (4, 0)) if is_entity else world.at(4, 0)
+    if is_entity:
+        world.at(4, 0).blocked, stone.blocks = False, True
+    stone.on_use(lambda *_: uses.append(hero.tile))
+
+    party.me.walk_to(4, 0)
+    party.run(12)
+
+    assert uses == [(3, 0, 0)]
+
+
+def test_a_click_on_a_wall_stops_on_the_heros_own_side_of_it():
+    assert clicked(world("@..%. ...%. ....."), 3, 0).me.hero.tile == Tile(2, 0)
+
+
+def test_a_click_from_a_roof_takes_stairs_that_lead_away_from_it():
+    party = started("@123__ ......", "____..")
+    party.me.walk_to(5, 0, 1)
+    party.run(12)
+    assert party.me.hero.tile == Tile(5, 0, 1)
+
+    party.me.walk_to(5, 1, 0)
+    party.run(30)
+    assert (party.me.hero.tile, party.me.notices) == (Tile(5, 1, 0), [])
+
+
+@pytest.mark.parametrize(("x", "notices"), [(2, []), (4, [NO_WAY])])
+def test_a_click_on_open_ground_that_no_known_way_leads_to_says_so(x, notices):
+    assert clicked(world("@.~~."), x, 0).me.notices == notices
