@@ -97,7 +97,9 @@ def chase(folder: Path, count: int, *, order: str) -> float:
         bench.world.at(x + dx, y + dy).blocked = True
     for _ in range(count):
         angle = random.random() * math.tau
-        wolf = bench.world.spawn("wolf", (x + int(20 * math.cos(angle)), y + int(20 * math.sin(angle))))
+        wolf = bench.world.spawn(
+            "wolf", (x + int(20 * math.cos(angle)), y + int(20 * math.sin(angle)))
+        )
         wolf.every(1, getattr(wolf, order), bench.hero)
     bench.worst_tick_ms(1)
     return bench.worst_tick_ms(80)
@@ -161,7 +163,9 @@ def spawn(folder: Path, count: int) -> float:
     """A game puts entities on one tile, in a hero's view."""
     bench = Bench(folder)
     there = bench.world.at(66, 64)
-    return bench.worst_tick_ms(4, lambda: [bench.world.spawn("potion", there) for _ in range(count)])
+    return bench.worst_tick_ms(
+        4, lambda: [bench.world.spawn("potion", there) for _ in range(count)]
+    )
 
 
 def open_copy(folder: Path, tiles: int) -> float:

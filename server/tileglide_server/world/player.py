@@ -362,9 +362,9 @@ class Player:
     def _click_tile(self, tile: Tile) -> None:
         """The walk is under way already. It ends in using the tile, or a solid thing on it."""
         region = self.region
-        solids = (
-            each for each in region.at(tile) if not each.invisible and tile in region.ground.closed
-        )
+        is_open = region.ground.is_open(tile)
+        shown = (each for each in region.at(tile) if not each.invisible)
+        solids = (each for each in shown if each.blocks or not is_open)
         usable = [each.triggers for each in solids if each.triggers and each.triggers.use]
         usable += [each for each in region.tile_triggers.get(tile, ()) if each.use or each.push]
         if usable and self.knowledge and self.knowledge.has_seen(tile):

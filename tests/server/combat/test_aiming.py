@@ -1,4 +1,4 @@
-"""A shot at a selected foe that is in range and in view hits it."""
+"""A shot at a selected foe that is in range, with no wall between, hits it."""
 
 from random import Random
 
@@ -22,7 +22,7 @@ def shoot_at(party, victim, weapon="throw"):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_among_scattered_walls_whatever_is_in_view_is_hit(seed):
+def test_among_scattered_walls_whatever_is_in_the_line_of_fire_is_hit(seed):
     random, side = Random(seed), 13
     marks = random.choices("#Md.", (12, 3, 25, 60), k=side * side)
     marks[len(marks) // 2] = "@"
@@ -32,10 +32,11 @@ def test_among_scattered_walls_whatever_is_in_view_is_hit(seed):
     in_view = [each for each in party.all("dummy") if each.entity_id in party.me.replica.entities]
 
     assert len(in_view) > 5
-    assert [
-        each for each in party.all("dummy") if party.me.hero.handle.sees(each.handle)
-    ] == in_view
-    assert {shoot_at(party, each) for each in in_view} == {12}
+    hero, dummies = party.rules.world.heroes[0], party.rules.world.entities("dummy")
+    assert [each.tile for each in dummies if hero.sees(each)] == [each.tile for each in in_view]
+    exposed = {each.tile for each in dummies if hero.has_line_of_fire(each)}
+    assert len(exposed) > 5
+    assert {shoot_at(party, each) for each in in_view if each.tile in exposed} == {12}
 
 
 @pytest.mark.parametrize("weapon", ["throw", "cast"])
@@ -64,7 +65,7 @@ def test_a_target_beyond_the_weapons_reach_is_not():
 def test_a_second_click_attacks_with_the_bow_or_else_walks_up_and_strikes(arrows, damage, x):
     party = Party(world("@....d"))
     party.run()
-    party.me.hero.handle.arrows = arrows
+    party.rules.world.heroes[0].arrows = arrows
     for _ in range(2):
         party.me.target(party.the("dummy"))
         party.run()
@@ -83,12 +84,14 @@ def test_a_monster_does_not_notice_through_a_wall(drawing, is_hit):
 
 def test_a_giants_blow_can_be_dodged_during_its_wind_up():
     party = Party(world("....@t. ......."))
-    while not party.the("giant").status:
-        party.run()
+    (giant,) = party.rules.world.entities("giant")
+    for _ in range(20):
+        party.run(0 if giant.status else 1)
+    assert giant.status
 
     party.press("left run", 3, then=3)
 
-    assert (party.the("giant").status, party.me.hero.health) == (0, 100)
+    assert (giant.status, party.me.hero.health) == (0, 100)
 
 
 def test_a_kind_named_hero_changes_the_heroes():

@@ -14,17 +14,17 @@ class Arena(Combat):
     map = "ring"
 
 
-def test_a_condition_scales_the_games_own_speeds_and_puts_them_back():
+def test_a_condition_scales_the_games_own_speeds_and_leaves_them_as_they_are():
     table = Playtest(Arena)
     hero = table.join("ann").hero
     hero.speed = hero.run_speed = 0.25
 
     table.rules.afflict(hero, Status.SLOWED, 8)
     table.rules.afflict(hero, Status.HASTED, 4)
-    assert (hero.speed, hero.run_speed) == (0.125, 0.125)
+    assert (hero.speed, hero.speed_factor, hero.always_runs) == (0.25, 0.5, True)
 
     table.step(10)
-    assert (hero.speed, hero.run_speed) == (0.25, 0.25)
+    assert (hero.speed, hero.speed_factor, hero.always_runs) == (0.25, 1, False)
 
 
 def test_a_hero_whose_health_was_set_to_nothing_falls_at_the_next_blow():

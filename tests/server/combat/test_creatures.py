@@ -3,8 +3,10 @@ import pytest
 from tests.support.party import Party
 from tests.support.worlds import lawn, patrol, world
 from tileglide_protocol.grid import Tile
-from tileglide_protocol.records import Clear, ClearReason, Hit, Status
+from tileglide_protocol.manifest import ClipKind
+from tileglide_protocol.records import Clear, ClearReason, Hit
 from tileglide_server import Kind
+from tileglide_server.rules import Status
 from tileglide_server.world.plan import Spawn, Spot
 
 
@@ -93,7 +95,7 @@ def test_three_blows_fell_a_goblin_and_another_takes_its_place():
     goblin = party.the("goblin")
     for _ in range(3):
         party.press("action")
-    assert party.me.replica.entities[goblin.entity_id].look.status == Status.FALLEN
+    assert party.me.replica.entities[goblin.entity_id].look.pose is ClipKind.FALLEN
 
     party.run(6)
     assert [clear.reason for _, clear in party.me.records(Clear)] == [ClearReason.DIED]
@@ -111,10 +113,13 @@ def test_a_fallen_hero_can_do_nothing_and_rises_whole_at_the_start():
     fell_on = party.me.hero.tile
 
     party.press("left throw action", 10)
-    assert (party.me.hero.tile, party.rules.attacks_made(party.me.hero.handle)) == (fell_on, {})
+    assert (party.me.hero.tile, party.rules.attacks_made(party.rules.world.heroes[0])) == (
+        fell_on,
+        {},
+    )
     party.run(6)
     hero = party.me.replica.hero
-    assert (hero.tile, hero.look.health, hero.look.status) == (Tile(0, 0), 100, 0)
+    assert (hero.tile, hero.look.health, hero.look.pose) == (Tile(0, 0), 100, ClipKind.IDLE)
 
 
 def test_players_cannot_hurt_each_other():
@@ -128,12 +133,12 @@ def test_players_cannot_hurt_each_other():
 
 def test_frost_halves_a_heros_speed_for_three_seconds():
     party = Party(world("." * 30 + "@..m"))
-    while not party.me.hero.status & Status.SLOWED:
+    while not party.rules.world.heroes[0].status & Status.SLOWED:
         party.run()
     party.region.remove(party.the("shaman"), ClearReason.GONE)
 
     party.press("left run", 8, then=16)
-    assert (party.me.hero.tile.x, party.me.hero.status) == (26, 0)
+    assert (party.me.hero.tile.x, party.rules.world.heroes[0].status) == (26, 0)
     party.press("left run", 8)
     assert party.me.hero.tile.x == 18
 
@@ -145,7 +150,7 @@ def test_a_potion_heals_and_makes_a_walk_as_fast_as_a_run_for_eight_seconds():
     assert (party.me.hero.health, party.all("potion")) == (70, [])
 
     party.press("right", 8, then=56)
-    assert (party.me.hero.tile.x, party.me.hero.status) == (9, 0)
+    assert (party.me.hero.tile.x, party.rules.world.heroes[0].status) == (9, 0)
     party.press("right", 8)
     assert party.me.hero.tile.x == 13
 

@@ -1,4 +1,4 @@
-"""What a player saw decides a hit, and a client that lies about that gains only the stated limit."""
+"""What a player saw decides a hit, and a client that lies about it gains only a stated limit."""
 
 import pytest
 
@@ -230,7 +230,9 @@ class TestWhenShown:
         assert self.waited(Table(round_trip=3, is_predicted=True)) == [4]
 
     @pytest.mark.parametrize(("round_trip", "limit"), [(1, 4), (40, 8)])
-    def test_a_client_that_claims_never_to_have_seen_it_gains_only_the_limit(self, round_trip, limit):
+    def test_a_client_that_claims_never_to_have_seen_it_gains_only_the_limit(
+        self, round_trip, limit
+    ):
         table = Table(round_trip=round_trip, is_predicted=True)
 
         assert self.waited(table, ago=90, held=DOWN) == [limit]

@@ -33,7 +33,9 @@ def test_space_strikes_while_a_foe_is_at_hand_and_talks_once_it_has_fallen():
 def test_heroes_and_foes_are_tagged_for_the_map():
     party, _ = started(world("@.dvn"))
 
-    tags = {party.me.replica.figure_of(it): it.look.tags for it in party.me.replica.entities.values()}
+    tags = {
+        party.me.replica.figure_of(it): it.look.tags for it in party.me.replica.entities.values()
+    }
 
     assert tags == {"hero": Tag.HERO, "dummy": Tag.FOE, "villager": 0, "snail": 0}
 
@@ -64,7 +66,9 @@ def test_a_hero_whose_player_is_away_is_harmed_only_if_the_game_wants_that(harm_
     assert (hero.health < 100) is harm_absent
 
 
-@pytest.mark.parametrize("drawing", ["@%. %d. ...", "@%. %.. ..d", "@%.. %..d", "@|d", "@%d", "@#d"])
+@pytest.mark.parametrize(
+    "drawing", ["@%. %d. ...", "@%. %.. ..d", "@%.. %..d", "@|d", "@%d", "@#d"]
+)
 @pytest.mark.parametrize("is_aimed", [False, True])
 def test_no_weapon_reaches_through_a_wall(drawing, is_aimed):
     party, hero = started(world(drawing))
@@ -111,7 +115,10 @@ def test_a_client_is_told_who_shot_and_when_its_hero_is_frozen():
     party, hero = started(world("@......."))
     party.press("cast")
     shot = party.me.replica.entities[party.the("bolt").entity_id]
-    assert (shot.look.shooter, party.me.replica.stride.is_frozen) == (party.me.hero.entity_id, False)
+    assert (shot.look.shooter, party.me.replica.stride.is_frozen) == (
+        party.me.hero.entity_id,
+        False,
+    )
 
     party.rules.hurt(hero, 999)
     party.run()

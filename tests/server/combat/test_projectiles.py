@@ -84,17 +84,17 @@ def test_an_arrow_and_a_charging_wolf_never_pass_through_each_other(gap):
 def test_a_spent_arrow_is_picked_up_by_walking_over_it():
     party = Party(world("@...#"))
     party.press("throw", then=3)
-    assert party.me.replica.hero_state.arrows == FIRST_ARROWS - 1
+    assert party.rules.world.heroes[0].arrows == FIRST_ARROWS - 1
 
     party.press("right", 6)
-    assert (party.me.replica.hero_state.arrows, party.all("spent_arrow")) == (FIRST_ARROWS, [])
+    assert (party.rules.world.heroes[0].arrows, party.all("spent_arrow")) == (FIRST_ARROWS, [])
 
 
 def test_an_arrow_that_drops_at_a_heros_feet_is_picked_up_without_a_step():
     party = Party(world("@.....M"))
     party.press("throw", then=7)
 
-    assert (party.me.replica.hero_state.arrows, party.all("spent_arrow")) == (FIRST_ARROWS, [])
+    assert (party.rules.world.heroes[0].arrows, party.all("spent_arrow")) == (FIRST_ARROWS, [])
 
 
 def test_an_arrow_that_nobody_fetches_is_gone_in_half_a_minute():
@@ -108,7 +108,7 @@ def test_an_arrow_that_nobody_fetches_is_gone_in_half_a_minute():
 
 def test_a_quiver_holds_from_no_arrows_to_its_limit():
     party = Party(world("@..#"))
-    hero = party.me.hero.handle
+    hero = party.rules.world.heroes[0]
     party.rules.give_arrows(hero, 1000)
     assert hero.arrows == MOST_ARROWS
 
@@ -124,7 +124,7 @@ def test_past_the_cap_on_projectiles_a_shot_is_refused_and_costs_no_arrow(monkey
     party.press("throw")
     party.press("throw")
 
-    assert (len(party.all("arrow")), party.me.hero.handle.arrows) == (1, FIRST_ARROWS - 1)
+    assert (len(party.all("arrow")), party.rules.world.heroes[0].arrows) == (1, FIRST_ARROWS - 1)
     assert party.me.notices == ["Too much is in the air to shoot."]
 
 

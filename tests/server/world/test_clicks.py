@@ -198,7 +198,7 @@ def test_a_target_that_turns_invisible_is_let_go_on_the_same_tick():
 
 def test_a_click_on_a_fallen_foe_does_nothing_and_says_nothing():
     party = started("@.g")
-    party.rules.hurt(party.the("goblin").handle, 100)
+    party.rules.hurt(party.rules.world.entities("goblin")[0], 100)
 
     assert outcome(party, party.the("goblin")) == (0, None)
 

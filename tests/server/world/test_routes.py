@@ -88,7 +88,9 @@ def test_a_walker_waits_while_its_only_way_is_barred(start, barred_after, barred
     assert ends == [(8, 1, 0)]
 
 
-@pytest.mark.parametrize(("drawing", "is_blocked", "ticks"), [("@..#.", False, 8), ("@....", True, 90)])
+@pytest.mark.parametrize(
+    ("drawing", "is_blocked", "ticks"), [("@..#.", False, 8), ("@....", True, 90)]
+)
 def test_a_walker_with_no_way_at_all_ends_as_near_as_it_can(start, drawing, is_blocked, ticks):
     party, world, _ = start(drawing)
     world.at(3, 0).blocked = True if is_blocked else world.at(3, 0).blocked

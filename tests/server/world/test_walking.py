@@ -13,7 +13,8 @@ from tests.support.worlds import (
     world,
 )
 from tileglide_protocol.grid import Projection, Tile
-from tileglide_protocol.records import Appear, Motion, Status, Step
+from tileglide_protocol.records import Appear, Motion, Step
+from tileglide_server.rules import Status
 from tileglide_server.world.plan import Spot
 
 
@@ -150,7 +151,7 @@ def test_newcomers_get_tiles_of_their_own():
 def test_a_hero_that_stands_still_is_told_its_pace_as_a_spell_begins_and_ends():
     party = Party(world("@.."))
     party.run(2)
-    party.rules.afflict(party.me.hero.handle, Status.SLOWED, 4)
+    party.rules.afflict(party.rules.world.heroes[0], Status.SLOWED, 4)
     party.run()
     assert party.me.replica.stride.walk_duration == 4 * 256
 
