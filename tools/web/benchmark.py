@@ -194,9 +194,13 @@ async def keys(browser: Browser) -> AsyncIterator[Result]:
 
 
 async def script(browser: Browser) -> AsyncIterator[Result]:
-    """CPU time for the same frames: the hero walks through the village among 200 movers."""
+    """CPU time for the same frames: a predicted hero walks through the village among 200 movers."""
     plan = GamePlan("village", busy_rules(), WORKLOADS["village"].load(), Path())
-    simulation, tape, meter = Simulation(plan), Tape(), CpuMeter()
+    simulation, tape, meter = (
+        Simulation(plan, options=GameOptions(predict=True)),
+        Tape(),
+        CpuMeter(),
+    )
     simulation.before_frame += WORKLOADS["village"].hands(simulation.game, plan.plan)
     add_movers(simulation, 200)
     game, view, surface, native_ms = simulation.game, View(simulation.assets), Surface(WINDOW), []
@@ -212,7 +216,7 @@ async def script(browser: Browser) -> AsyncIterator[Result]:
 
     page = await _new_page(browser)
     async with Host(Server(plan), HostOptions(port=0)) as host:
-        await tape.load(page, host.page_urls[0])
+        await tape.load(page, host.page_urls[0], predict=True)
     await play(page, tape.frames_us[:warm])
     tools = await page.context.new_cdp_session(page)
     await tools.send("Performance.enable", {"timeDomain": "threadTicks"})

@@ -17,8 +17,12 @@ globalThis.Worker = class {
   }
 };
 
-/** Takes the server's messages, as [microseconds, hex]. */
-replay.open = (arrivals) => {
+/** Takes the server's messages, as [microseconds, hex], and the player's clicks with their times. */
+replay.open = async (arrivals, clicks) => {
+  const { game } = await import(new URL("web/app/main.js", location.href));
+  replay.click = (nowUs) => {
+    while (clicks[0]?.[0] <= nowUs) game.controls.click(...clicks.shift());
+  };
   const bytes = (hex) => Uint8Array.from(hex.match(/../g), (pair) => Number.parseInt(pair, 16));
   replay.arrivals = arrivals.map(([atUs, hex]) => ({ atUs, data: bytes(hex).buffer }));
   report({ isOpen: true });
@@ -34,6 +38,7 @@ replay.frames = async (timesUs) => {
           const { atUs, data } = replay.arrivals.shift();
           report({ data, epochMs: performance.timeOrigin + atUs / 1000 });
         }
+        replay.click(nowUs);
         runFrame(nowUs / 1000);
         done();
       });
