@@ -6,11 +6,12 @@ decides what to do, and a pair of hands, on the keyboard or on the mouse, does i
 
 from itertools import product
 
-from tileglide_protocol.commands import Target, WalkTo
 from tileglide_protocol.grid import Terrain, direction_of
 from tileglide_server.games.village import quest
 from tileglide_server.games.village.foes import nearest_foe
 from tileglide_server.rules import Direction, Entity
+from tileglide_server.rules.handles import player_of
+from tileglide_server.rules.looks import body_of
 
 KEYS = ("down+right", "down", "down+left", "left", "up+left", "up", "up+right", "right")
 TALKS_TO = {"elder": "elder", "horn": "elder", "lookout": "lookout", "shepherd": "shepherd"}
@@ -67,7 +68,7 @@ class Mouse(Keyboard):
 
     def go(self, place):
         """It clicks on the furthest tile of the way that it has seen."""
-        player, known = self.player, self.player.hero._player
+        player, known = self.player, player_of(self.player.hero)
         if place != self.goal or known.is_at_rest:
             seen = [t for t in player._way_to(place.tile)[:8] if known.knowledge.has_seen(t)]
             self.goal = place
@@ -77,7 +78,7 @@ class Mouse(Keyboard):
     def use(self, entity):
         if self.player.hero.distance(entity) > 6:
             self.go(entity.location)
-        elif self.player.hero._player.is_at_rest:
+        elif player_of(self.player.hero).is_at_rest:
             self.click_entity(entity)
 
     def attack(self, foe):
@@ -85,10 +86,10 @@ class Mouse(Keyboard):
         self.click_entity(foe)
 
     def click_ground(self, tile):
-        self.player._click = WalkTo(tile)
+        self.player.click(self.player.hero.location.at(*tile), wait=False)
 
     def click_entity(self, entity):
-        self.player._click = Target(entity._body.entity_id, entity._body.generation, entity.tile)
+        self.player.click(entity, wait=False)
 
 
 class Adventurer:
@@ -96,7 +97,6 @@ class Adventurer:
         self.game, self.player, self.hero, self.hands = game, player, player.hero, hands(player)
         self.song, self.notices_read, self.may_answer = [], 0, False
         self.hall, self.solution = None, {}
-        self.stairs, self.climbs_until = None, 0
 
     @property
     def step(self):
@@ -136,11 +136,6 @@ class Adventurer:
         goal = self.game.goal_of(hero)
         goal = goal.location if isinstance(goal, Entity) else goal
         turn, landmark = self.game.guide.next_turn(hero, goal)
-        # Like a person, it does not think again at every step of a staircase.
-        if hero.distance(self.stairs or turn) and self.game.world.tick < self.climbs_until:
-            turn = self.stairs
-        elif landmark.endswith("stairs"):
-            self.stairs, self.climbs_until = turn, self.game.world.tick + 24
         here = [each for each in turn.entities if self.player.sees(each)]
         usable = [
             each for each in here if (each.blocks and each.name) or each.kind == TALKS_TO.get(step)
@@ -187,7 +182,7 @@ def solutions(parts):
     panes = [each for each in parts if each.kind == "pane"]
     by_tile = {each.tile: each for each in parts}
     lamp = next(each for each in parts if each.kind == "lamp")
-    ground = lamp._body.region.ground
+    ground = body_of(lamp).region.ground
     for facings in product((Direction.EAST, Direction.SOUTH), repeat=len(panes)):
         setting = dict(zip(panes, facings, strict=True))
         tile, heading, unlit = lamp.tile, lamp.facing, {p for p in parts if p.kind == "brazier"}

@@ -7,6 +7,7 @@ from pathlib import Path
 from art.content import (
     FOLDER,
     File,
+    arena_files,
     figure_files,
     quest_figure_files,
     quest_map_files,
@@ -24,6 +25,7 @@ PARTS: dict[str, tuple[Callable[[], Mapping[str, File]], Path]] = {
     "village-maps": (quest_map_files, GAMES / "village" / "maps"),
     "village-figures": (quest_figure_files, GAMES / "village" / "figures"),
     "village-sounds": (village_sounds, GAMES / "village" / "sounds"),
+    "arena": (arena_files, GAMES / "arena" / "assets"),
     "template": (template_files, GAMES / "template"),
     "crates": (crates_files, GAMES / "crates"),
 }

@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from art import png
+from art.arena import lobby_map, samples_map, thing_sheets
 from art.cave import cave_map
 from art.deeps import halls_map, lair_map
 from art.draft import Document
 from art.figures import draw_atlas, draw_figure
 from art.labs import lab_maps
+from art.music import arena_sounds
 from art.palette import Pixels
 from art.quest_figures import CAST
 from art.tilesets import Tilesets
@@ -40,6 +42,13 @@ def quest_figure_files() -> Files:
     drawn = {name: draw_figure(name, CAST) for name in CAST}
     files: Files = {f"{name}.png": sheet for name, (sheet, _) in drawn.items()}
     return files | {"index.json": {"version": 1, "figures": [entry for _, entry in drawn.values()]}}
+
+
+def arena_files() -> Files:
+    """All that the arena game has beside its rules."""
+    tilesets = Tilesets()
+    files: Files = {"lobby.tmj": lobby_map(tilesets), "arena.tmj": samples_map(tilesets)}
+    return {**files, **_tileset_files(tilesets), **thing_sheets(), **arena_sounds()}
 
 
 def _tileset_files(tilesets: Tilesets) -> Files:

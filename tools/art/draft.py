@@ -112,7 +112,7 @@ class Draft:
         """Add an object."""
         self._marks.append(Mark(type_, name, places, depth, properties))
 
-    def finish(self, *, cliffs: bool = True) -> None:
+    def finish(self, *, cliffs: bool = True, shadows: bool = True) -> None:
         """Turn the soil into tiles, and add shadows and the cliffs of the near edges."""
         ys, xs = np.indices((self.height, self.width)) % TURF_PERIOD
         variants = (speckle(xs, ys) * VARIANTS).astype(int).tolist()
@@ -123,11 +123,11 @@ class Draft:
         if cliffs:
             edges = [(x, y) for x, y in self.places if x == self.width - 1 or y == self.height - 1]
             self.put(nature.cliff(), *edges, layer="cliffs")
-        if self.things:
-            shadows = cast_shadows(self._casters(), self.width, self.height)
+        if shadows and self.things:
+            cast = cast_shadows(self._casters(), self.width, self.height)
             hidden = {p for p, piece in self.things.items() if piece.properties.get("opaque")}
-            for place in sorted((shadows.keys() & floor.keys()) - self.indoors - hidden):
-                self.put(shadows[place], place, layer="shadows")
+            for place in sorted((cast.keys() & floor.keys()) - self.indoors - hidden):
+                self.put(cast[place], place, layer="shadows")
 
     def _casters(self) -> Iterator[tuple[int, int, int, Piece]]:
         for (depth, layer), pieces in self.layers.items():

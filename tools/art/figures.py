@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from art import bipeds, creatures
-from art.palette import Pixels, Ramp
+from art.palette import CLEAR, INK, Pixels, Ramp, ramp_of
 from art.poses import CLIPS, Posture
 from art.raycast import ISOMETRIC_DEGREES, Exposure, Viewport, lens
 from art.solids import Model
@@ -32,6 +32,8 @@ class Role(NamedTuple):
     facings: int = 8
     pitch: float = PORTRAIT_DEGREES
     frame: Viewport = Viewport(64, 60, 32, 44)
+    bare: "Role | None" = None
+    """If it is given, only what the model wears over this figure is drawn, as a layer."""
 
 
 ROSTER = {
@@ -60,30 +62,34 @@ ROSTER = {
 }
 
 
-def _film(role: Role, clip: str) -> Pixels:
+def film(role: Role, clip: str) -> Pixels:
     """A clip, indexed [facing, frame, y, x]. One that never changes has a single frame."""
     models = [role.model(pose) for pose in CLIPS[clip]]
     views = [lens(45 * facing, role.pitch) for facing in range(role.facings)]
     cells = np.array(
         [[Exposure(m, view, role.frame).develop(inked=True) for m in models] for view in views]
     )
+    if role.bare:
+        # The bare figure has none of a garment's colours, so a change in its own is only shading.
+        bare = film(role.bare, clip)
+        cells[(cells == bare) | np.isin(ramp_of(cells), ramp_of(bare[bare > INK]))] = CLEAR
     return cells[:, :1] if (cells == cells[:, :1]).all() else cells
 
 
 def draw_figure(name: str, roster: Mapping[str, Role] = ROSTER) -> tuple[Pixels, dict[str, Any]]:
     """A figure's clips side by side, and its entry in figures.json as if it lay at (0, 0)."""
     role = roster[name]
-    films = [_film(role, clip) for clip in role.clips]
+    films = [film(role, clip) for clip in role.clips]
     cells = np.concatenate(films, axis=1)
     ys, xs = np.nonzero(cells.any(axis=(0, 1)))
     left, top = int(xs.min()), int(ys.min())
     cells = cells[:, :, top : max(ys.max(), role.frame.origin_y) + 1, left : xs.max() + 1]
     facings, _, height, width = cells.shape
     clips, column = {}, 0
-    for clip, film in zip(role.clips, films, strict=True):
+    for clip, cells_of_clip in zip(role.clips, films, strict=True):
         first = [column * width, 0, width, height]
-        clips[clip] = {"first": first, "frames": film.shape[1], "facings": facings}
-        column += film.shape[1]
+        clips[clip] = {"first": first, "frames": cells_of_clip.shape[1], "facings": facings}
+        column += cells_of_clip.shape[1]
     crown = int(np.nonzero(films[0].any(axis=(0, 1, 3)))[0].min())
     entry = {
         "name": name,

@@ -146,16 +146,18 @@ def crystals(ramp: Ramp) -> Piece:
 
 @cache
 def mirror() -> Piece:
-    """A great crystal that turns projectiles back."""
+    """A looking-glass in a gilt frame, which turns projectiles back. It faces down the screen."""
 
     def polish(points: Floats, _: Floats) -> Painted:
         return Ramp.ICE, 0.4 + 1.6 * ((points[0] - points[1] + points[2]) % 17 < 3)
 
-    model = [
-        cone((0, 0, 0), (0, 0, 3), 8, Ramp.STONE, taper=0.9),
-        cone((0, 0, 3), (0, 0, 25), 5.8, polish, 6, 1.15),
-        cone((0, 0, 25), (0, 0, 35), 6.7, polish, 6),
+    glass = [
+        box((-1, -9.5, 6), (1, 9.5, 36), Ramp.GOLD).toned(0.4),
+        box((0, -7.5, 8.5), (1.3, 7.5, 33.5), polish),
+        ball((0, 0, 37), (1.2, 5, 3.5), Ramp.GOLD).toned(1),
+        *(rod((0, y, 0), (0, y, 7), 1.1, Ramp.GOLD) for y in (-6, 6)),
     ]
+    model = [cone((0, 0, 0), (0, 0, 3), 8, Ramp.STONE, taper=0.9), *turned(glass, "z", 45)]
     return prop(model, mirror=True, light=3)
 
 

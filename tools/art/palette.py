@@ -87,3 +87,8 @@ def shade(ramp: ArrayLike, level: ArrayLike) -> Pixels:
     """The palette index of the nearest shade of a ramp, where level 3 is its plain colour."""
     step = np.clip(np.floor(np.asarray(level) + 0.5), 0, SHADES - 1)
     return np.asarray(len(_FIXED) + np.asarray(ramp) * SHADES + step, dtype=np.uint8)
+
+
+def ramp_of(pixels: Pixels) -> NDArray[np.int64]:
+    """The ramp of each pixel, or -1 for one of the fixed colours."""
+    return (pixels.astype(np.int64) - len(_FIXED)) // SHADES

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from art import bipeds
 from art.bipeds import SIDES, Biped, face, hair
-from art.figures import FIGHTER, THING, WALKER, Role
+from art.figures import FIGHTER, PLAYER, THING, WALKER, Role
 from art.palette import Ramp
 from art.poses import Posture
 from art.raycast import ISOMETRIC_DEGREES, Viewport
@@ -59,7 +59,8 @@ _CROWN = [
 KING = replace(bipeds.GIANT, head=[*bipeds.GIANT.head, *_CROWN], cape=Ramp.RED, size=2.5)
 
 
-def _wave(pose: Posture) -> float:
+def wave(pose: Posture) -> float:
+    """From -1 to 1 and back, once in a clip."""
     return math.sin(math.tau * pose.phase)
 
 
@@ -81,8 +82,9 @@ def sheep(pose: Posture) -> Model:
     return moved(body, (0, 0, pose.bob / 2)) + legs
 
 
-def _bobbing(model: Model, height: float = 2) -> _Modeller:
-    return lambda pose: moved(model, (0, 0, height + 1.2 * _wave(pose)))
+def bobbing(model: Model, height: float = 2) -> _Modeller:
+    """A model that floats up and down."""
+    return lambda pose: moved(model, (0, 0, height + 1.2 * wave(pose)))
 
 
 # A thing with one facing is seen from +y, with +x to the right.
@@ -104,6 +106,30 @@ COAT = [
     *(part for s in SIDES for part in limb((3 * s, 0, 11), (7.5 * s, 0, 5), 1.9, Ramp.PLASTER)),
     ball((0, 0, 12.5), (3.8, 3.6, 1.4), Ramp.GREEN),
 ]
+HAT = [
+    cone((0, 0, 0), (0, 0, 1.2), 8, Ramp.VIOLET, 12, 0.9),
+    cone((0, 0, 1), (-0.6, 0, 6), 5.4, Ramp.VIOLET, 12, 0.75).toned(0.4),
+    *limb((-1, 4.6, 2.5), (-6, 5, 9.5), 1.2, Ramp.ROSE),
+]
+COIN = [
+    rod((0, -0.9, 6), (0, 0.9, 6), 5.5, Ramp.GOLD).toned(0.6),
+    rod((0, 0, 6), (0, 1.2, 6), 3.2, Ramp.GOLD).toned(1.8),
+]
+PEDLAR = Biped(
+    head=[*face(Ramp.SKIN), *hair(Ramp.SLATE), *moved(HAT, (0, 0, 3.2))],
+    tunic=Ramp.AUTUMN,
+    worn=[
+        box((-8.5, -3.6, 8), (-3, 3.6, 19), Ramp.WOOD),
+        rod((-6, -5, 20.5), (-6, 5, 20.5), 2.2, Ramp.GREEN),
+    ],
+    girth=1.15,
+)
+_BARE = bipeds.hero(Ramp.BLUE, Ramp.RED, Ramp.WOOD)
+_FLEECE = [
+    cone((0, 0, 4.5), (0, 0, 14.5), 5.3, mottled(Ramp.PLASTER, 1.5), 10, 0.8).toned(1),
+    *(ball((0, 4.2 * s, 14), 2.5, Ramp.PLASTER).toned(1) for s in SIDES),
+    ball((0, 0, 15.7), (4.2, 4.7, 1.8), Ramp.GREEN),
+]
 QUIVER = [
     cone((1, 0, 10), (-1, 0, 0), 3, Ramp.WOOD, taper=0.7),
     *(rod((x / 2, 0, 9), (x, 0, 15), 0.6, Ramp.STRAW).toned(1.5) for x in (-1, 2, 5)),
@@ -121,13 +147,13 @@ def _plinth(height: float) -> Model:
 
 
 def _crystal(ramp: Ramp, shift: float) -> _Modeller:
-    return lambda pose: _plinth(5) + _bobbing(_gem(ramp, 5.5, shift), 7)(pose)
+    return lambda pose: _plinth(5) + bobbing(_gem(ramp, 5.5, shift), 7)(pose)
 
 
 def lamp(pose: Posture) -> Model:
     """A brass barrel with fire in its mouth."""
     barrel = cone((7, 0, 13), (-6, 0, 13), 5, Ramp.GOLD, 10, 0.6)
-    return [*_plinth(9), barrel, ball((7.5, 0, 13), 3 + _wave(pose) / 2, Ramp.FIRE).glowing(0.6)]
+    return [*_plinth(9), barrel, ball((7.5, 0, 13), 3 + wave(pose) / 2, Ramp.FIRE).glowing(0.6)]
 
 
 def pane(_: Posture) -> Model:
@@ -146,7 +172,7 @@ def _brazier(is_lit: bool) -> _Modeller:
             rod((0, 0, 8), (0, 0, 8.3), 4.6, Ramp.ROCK).toned(-2),
             *_plinth(2),
         ]
-        flame = ball((_wave(pose), 0, 13), (3.6, 3.6, 6 + _wave(pose)), Ramp.FIRE).glowing(0.4)
+        flame = ball((wave(pose), 0, 13), (3.6, 3.6, 6 + wave(pose)), Ramp.FIRE).glowing(0.4)
         return [*bowl, flame] if is_lit else bowl
 
     return model
@@ -157,7 +183,7 @@ def _gate(ramp: Ramp, is_barred: bool) -> _Modeller:
         stone = mottled(Ramp.STONE)
         arch = [box((x - 3, -3, 0), (x + 3, 3, 33), stone) for x in (-13, 13)]
         arch.append(box((-18, -3.5, 33), (18, 3.5, 39), stone).toned(0.5))
-        arch.append(ball((0, -1, 16), (12, 0.5, 21), ramp).glowing(_wave(pose) / 2 - 0.5))
+        arch.append(ball((0, -1, 16), (12, 0.5, 21), ramp).glowing(wave(pose) / 2 - 0.5))
         bars = [rod((x, 1, 0), (x, 1, 33), 0.9, Ramp.STEEL).toned(-1) for x in (-7, -2.3, 2.3, 7)]
         lock = box((-3, 1, 13), (3, 3, 19), Ramp.GOLD).toned(1)
         return [arch[-1].cut((0, 0, -1), (0, 0, 0)), *arch[:-1], *([*bars, lock] * is_barred)]
@@ -167,7 +193,7 @@ def _gate(ramp: Ramp, is_barred: bool) -> _Modeller:
 
 def warning(pose: Posture) -> Model:
     """A patch of floor that is about to be struck."""
-    half = 9 + _wave(pose)
+    half = 9 + wave(pose)
     return turned([box((-half, -half, 0), (half, half, 0.2), Ramp.RED).glowing(-0.6)], "z", 45)
 
 
@@ -195,6 +221,11 @@ def _thing(model: _Modeller, glow: tuple[int, int, int, int] | None = None) -> R
     return Role(model, THING, glow=glow, facings=1, frame=_TALL)
 
 
+def _worn(dressed: Biped) -> Role:
+    """A layer that fits any of the stock heroes."""
+    return Role(dressed, PLAYER, bare=Role(_BARE, PLAYER))
+
+
 _GOLDEN, _FIERY = (255, 215, 90, 110), (255, 150, 50, 150)
 CAST = {
     "elder": Role(ELDER, ("idle", "walk", "cast")),
@@ -204,13 +235,18 @@ CAST = {
     "thief": Role(THIEF, WALKER),
     "king": Role(KING, (*FIGHTER, "cast"), frame=Viewport(160, 136, 80, 104)),
     "sheep": Role(sheep, ("idle", "walk")),
-    "key": _thing(_bobbing(KEY), _GOLDEN),
-    "horn": _thing(_bobbing(HORN), _GOLDEN),
+    "key": _thing(bobbing(KEY), _GOLDEN),
+    "horn": _thing(bobbing(HORN), _GOLDEN),
     "coat": _thing(lambda _: COAT),
-    "quiver": _thing(_bobbing(QUIVER, 1)),
-    "ember": _thing(_bobbing(_gem(Ramp.FIRE, 4.5, 1))),
-    "rune": _thing(_bobbing(_gem(Ramp.BLUE, 3.4, 0), 27)),
-    "rune_lit": _thing(_bobbing(_gem(Ramp.GOLD, 6.5, 2), 25), (255, 225, 120, 220)),
+    "coat_worn": _worn(replace(_BARE, worn=[*_BARE.worn, *_FLEECE])),
+    "hat": _thing(lambda _: turned(HAT, "x", 12)),
+    "hat_worn": _worn(replace(_BARE, head=[*_BARE.head, *moved(scaled(HAT, 1.05), (0, 0, 3.4))])),
+    "coin": _thing(lambda _: COIN),
+    "pedlar": Role(PEDLAR, ("idle",)),
+    "quiver": _thing(bobbing(QUIVER, 1)),
+    "ember": _thing(bobbing(_gem(Ramp.FIRE, 4.5, 1))),
+    "rune": _thing(bobbing(_gem(Ramp.BLUE, 3.4, 0), 27)),
+    "rune_lit": _thing(bobbing(_gem(Ramp.GOLD, 6.5, 2), 25), (255, 225, 120, 220)),
     "crystal": _thing(_crystal(Ramp.VIOLET, 0)),
     "crystal_lit": _thing(_crystal(Ramp.GOLD, 2), (255, 225, 120, 220)),
     "brazier": _thing(_brazier(is_lit=False)),
@@ -219,6 +255,7 @@ CAST = {
     "pane": Role(pane, THING, pitch=ISOMETRIC_DEGREES),
     "gate": _thing(_gate(Ramp.VIOLET, is_barred=True), (170, 110, 255, 90)),
     "archway": _thing(_gate(Ramp.GOLD, is_barred=False), _GOLDEN),
+    "doorway": _thing(_gate(Ramp.SLATE, is_barred=False)),
     "warning": _thing(warning, (255, 60, 40, 60))._replace(pitch=ISOMETRIC_DEGREES),
     "rubble": _thing(rubble),
     **{

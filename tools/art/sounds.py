@@ -23,7 +23,8 @@ def _times(seconds: float) -> Floats:
     return np.arange(round(seconds * RATE)) / RATE
 
 
-def _pitch(semitones_from_middle_c: int) -> float:
+def pitch(semitones_from_middle_c: int) -> float:
+    """In hertz."""
     return 261.63 * 2 ** (semitones_from_middle_c / 12)
 
 
@@ -76,8 +77,13 @@ def mix(*parts: Floats | tuple[float, Floats]) -> Floats:
 
 def chimes(notes: Sequence[int], apart: float, ring: float) -> Floats:
     """Bells, one after another."""
-    bells = (struck(tone(ring, _pitch(note), timbre=BELL)) for note in notes)
+    bells = (struck(tone(ring, pitch(note), timbre=BELL)) for note in notes)
     return mix(*((i * apart, bell) for i, bell in enumerate(bells)))
+
+
+def boom() -> Floats:
+    """Something heavy lands, or bursts."""
+    return mix(struck(tone(0.55, 110, 38)), 0.8 * struck(hiss(0.5, 50, 700)))
 
 
 def wav(samples: Floats, peak: float) -> bytes:
@@ -120,7 +126,7 @@ def _fanfare() -> Floats:
     beat = 0.15
     return mix(
         *(
-            (start * beat, swelling(tone(length * beat + 0.1, _pitch(note), timbre=BRASS), 0.15))
+            (start * beat, swelling(tone(length * beat + 0.1, pitch(note), timbre=BRASS), 0.15))
             for start, length, note in (*tune, *chord)
         )
     )
@@ -128,9 +134,8 @@ def _fanfare() -> Floats:
 
 def village_sounds() -> dict[str, bytes]:
     """The village game's own."""
-    boom = mix(struck(tone(0.55, 110, 38)), 0.8 * struck(hiss(0.5, 50, 700)))
     horn = [
-        swelling(tone(t, _pitch(note), timbre=BRASS), 0.25) for t, note in ((0.5, -12), (1.2, -5))
+        swelling(tone(t, pitch(note), timbre=BRASS), 0.25) for t, note in ((0.5, -12), (1.2, -5))
     ]
     sounds = {
         "progress": (chimes((19,), 0, 0.35), 0.33),
@@ -139,11 +144,11 @@ def village_sounds() -> dict[str, bytes]:
         "bleat": (swelling(wavering(tone(0.5, 390, 340, REED), 13), 0.15), 0.3),
         "clank": (mix(struck(tone(0.14, 520, timbre=BELL)), struck(hiss(0.05, 1500, 4000))), 0.33),
         "passage": (swelling(mix(tone(0.7, 180, 900), 0.6 * hiss(0.7, 400, 2500)), 0.6), 0.36),
-        "slam": (boom, 0.7),
+        "slam": (boom(), 0.7),
         "roar": (swelling(wavering(tone(1, 120, 62, REED) + 2 * hiss(1, 120, 700), 26), 0.2), 0.6),
         "horn": (mix(horn[0], (0.35, horn[1])), 0.6),
         "firework": (
-            mix(boom[:4000] * np.linspace(1, 0, 4000), struck(hiss(0.6, 1500, 5000))),
+            mix(boom()[:4000] * np.linspace(1, 0, 4000), struck(hiss(0.6, 1500, 5000))),
             0.3,
         ),
         "fanfare": (_fanfare(), 0.65),

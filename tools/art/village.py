@@ -192,23 +192,19 @@ def _populate(draft: Draft) -> None:
 def _stage_quest(draft: Draft) -> None:
     """Objects that only the village game reads."""
     draft.mark("quest_person", (18, 19), name="Elder")
+    draft.mark("quest_shop", (21, 16), name="Pedlar")
     draft.mark("quest_person", (16, 36), name="Shepherd")
     draft.mark("quest_person", (26, 9), name="Lookout", depth=2)
     places = {
-        "village landing": [(21, 20)],
-        "meadow landing": [(20, 41)],
-        "raid": [(29, 22)],
-        "raiders' way out": [(41, 30)],
-        "stone circle": [(32, 52)],
-        # Opposite corners. A way leads from the first to the second.
-        "tower": [(21, 7), (28, 14)],
-        "tower door": [(24, 16), (25, 12)],
-        "stairs 1": [(26, 9), (22, 8)],
-        "stairs 2": [(26, 11), (22, 12)],
-        "portal ramp": [(26, 33), PORTAL],
+        "village landing": (21, 20),
+        "meadow landing": (20, 41),
+        "raid": (29, 22),
+        "raiders' way out": (41, 30),
+        "stone circle": (32, 52),
+        "village portal": PORTAL,
     }
-    for name, corners in places.items():
-        draft.mark("quest_place", *corners, name=name)
+    for name, place in places.items():
+        draft.mark("quest_place", place, name=name)
     draft.mark("quest_ambush", (36, 23), foe="raid chief", step="chief")
     for place, depth in (((27, 12), 0), ((26, 9), 1), ((23, 13), 1), ((24, 8), 2)):
         draft.mark("quest_ambush", place, depth=depth, foe="restless ghost", step="ghosts")

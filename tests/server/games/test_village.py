@@ -1,8 +1,11 @@
 """The village game: bots play it through, and its scenes are tried one by one."""
 
+import copy
+
 import pytest
 
-from tests.support.adventurer import Adventurer, Keyboard, Mouse, play_until, solutions
+from tests.support.adventurer import KEYS, Adventurer, Keyboard, Mouse, play_until, solutions
+from tileglide_server.games.village.guide import _ON_SCREEN
 from tileglide_server.games.village.quest import STEPS
 from tileglide_server.rules import Bar, Status
 from tileglide_server.testing import Playtest
@@ -67,7 +70,7 @@ def test_progress_comes_back_on_a_fresh_server(table):
     felled, health, arrows = ann.hero.saved["deeds"], ann.hero.health, ann.hero.arrows
 
     # As after a crash, with no leaving.
-    again = Playtest("village").join("ann", dict(ann.hero.saved))
+    again = Playtest("village").join("ann", copy.deepcopy(dict(ann.hero.saved)))
 
     assert again.hud["Raiders"] == Bar(len(felled), 10)
     assert (again.hero.health, again.hero.arrows) == (health, arrows)
@@ -230,11 +233,73 @@ def test_the_raiders_return_for_a_newcomer_and_leave_with_it(table):
     assert raiders(table) == []
 
 
-def test_the_elder_starts_the_story_again(table):
+def test_the_elder_starts_the_story_again_but_asks_first(table):
     ann = join_at(table, "ann", "peace")
     ann.hero.inventory["Ember"] = 1
     ann.click(table.world.entities("elder")[0])
     ann.choose("Start the story again.")
+    ann.choose(ann.dialogue.choices[0])
+    assert ann.inventory == {"Ember": 1}
+
+    ann.click(table.world.entities("elder")[0])
+    ann.choose("Start the story again.")
+    ann.choose("Yes, start again.")
     table.step(SECOND)
 
     assert (ann.hud["Goal"], ann.inventory) == (STEPS[0].goal, {})
+
+
+@pytest.mark.parametrize(
+    ("start", "step"),
+    [
+        ("village landing", "lookout"),
+        ("Lookout", "shepherd"),
+        ("Lookout", "doorkeeper"),
+        ("village portal's back", "doorkeeper"),
+        ("stone circle", "lookout"),
+        ("hall 3", "elder"),
+    ],
+)
+def test_the_way_line_alone_leads_there(table, start, step):
+    ann = table.join("ann", {"step": step})
+    ann.hero.teleport(table.world.at(25, 25) if "back" in start else table.world.find(start))
+    ann.hero.max_health = 60_000
+    table.step(4)
+    keys = {words: KEYS[direction] for direction, words in _ON_SCREEN.items()}
+
+    for _ in range(300):
+        if ann.hud["Way"] == "You are there":
+            break
+        ann.press(keys[ann.hud["Way"].partition(",")[0]])
+
+    assert ann.hero.touches(table.rules.goal_of(ann.hero))
+
+
+def test_two_friends_who_each_blow_the_horn_are_announced_once(table):
+    ann, bob = (join_at(table, name, "horn", inventory={"War horn": 1}) for name in ("ann", "bob"))
+    for each in (ann, bob):
+        each.click(table.world.entities("elder")[0])
+    for each in (ann, bob):
+        each.choose("Blow the horn.")
+
+    assert [line for line in ann.chat if "saved the" in line] == ["ann and bob saved the village!"]
+
+
+def test_a_hat_is_bought_worn_taken_off_and_dropped_for_a_friend(table):
+    ann = join_at(table, "ann", "peace", inventory={"Gold": 12, "Wool coat": 1})
+    bob = join_at(table, "bob", "peace")
+    ann.click(table.world.entities("pedlar")[0])
+    ann.pick("Feathered hat", "Pedlar")
+    assert (ann.inventory["Gold"], ann.panels["Pedlar"].choices) == (2, [])
+    assert bob.figures_of(ann.hero) == ["hero", "coat_worn", "hat_worn"]
+
+    ann.dismiss()
+    ann.pick("Wool coat")
+    assert ann.dialogue.choices == ("Take off",)
+    ann.choose("Take off")
+    ann.pick("Feathered hat")
+    ann.choose("Drop")
+    bob.walk_to(ann.hero)
+
+    assert bob.figures_of(ann.hero) == ["hero"]
+    assert (bob.inventory, bob.figures_of(bob.hero)[1:]) == ({"Feathered hat": 1}, ["hat_worn"])

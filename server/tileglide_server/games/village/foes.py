@@ -111,4 +111,5 @@ class Raid:
 def nearest_foe(game: Combat, hero: Hero, tiles: int) -> Entity | None:
     """The one that a player who has selected nobody most likely means."""
     foes = (each for each in hero.nearby(tiles) if each.kind not in ("hare", "snail"))
-    return next((each for each in foes if game.can_hurt(hero, each) and hero.sees(each)), None)
+    foes = (each for each in foes if game.can_hurt(hero, each))
+    return next((each for each in foes if hero.touches(each) or hero.has_line_of_fire(each)), None)

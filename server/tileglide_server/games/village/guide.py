@@ -1,6 +1,6 @@
-"""Tells a hero which way to go, in the screen's terms: through doors, stairs and gates."""
+"""Tells a hero which way to go, in the screen's terms. It names the next step of a real path."""
 
-from tileglide_server.rules import Direction, Entity, Hero, Location, Placement, Tile, World
+from tileglide_server.rules import Direction, Entity, Hero, Location, World
 
 _ON_SCREEN = {
     Direction.EAST: "Down and right",
@@ -14,80 +14,54 @@ _ON_SCREEN = {
 }
 # How far underground each map lies.
 _LEVELS = {"Village": 0, "Meadow": 0, "Cave": 1, "Halls": 2, "Lair": 3}
+# The passage from each level to the next, and the one back.
+_ONWARD = ("village portal", "Iron gate", "King's gate")
+_BACK = (None, "cave portal", "To the cave", "To the halls")
+# Stairs are named from this many steps away.
+_STAIRS_AHEAD = 12
 
 
 def is_outdoors(hero: Hero) -> bool:
-    """Whether it is in the village or the meadow."""
+    """Whether a hero is in the village or the meadow."""
     return not _LEVELS[hero.location.map]
 
 
 class Signpost:
-    """It knows the maps' few narrow ways. Between them the ground is open."""
+    """Knows the passages between the maps. Within a map, the engine finds the path."""
 
     def __init__(self, world: World) -> None:
-        self._tower, self._door = world.find("tower"), world.find("tower door")
-        self._stairs = world.find("stairs 1"), world.find("stairs 2")
-        self._ramp = world.find("portal ramp")
-        self._onward = {1: world.find("Iron gate"), 2: world.find("King's gate")}
-        self._back = {1: world.find("cave portal"), 2: world.find("To the cave")}
-        self._back[3] = world.find("To the halls")
+        self._onward = [world.find(name) for name in _ONWARD]
+        self._back = {level: world.find(name) for level, name in enumerate(_BACK) if name}
         self._home = world.find("Way home")
 
     def way(self, hero: Hero, goal: Entity | Location) -> str:
         """Such as `Up and left, by the stairs`."""
-        there = goal.location if isinstance(goal, Entity) else goal
-        turn, landmark = self.next_turn(hero, there)
-        if hero.distance(turn) <= (0 if landmark else 1):
+        turn, landmark = self.next_turn(hero, goal.location if isinstance(goal, Entity) else goal)
+        if not landmark and hero.touches(turn):
             return "You are there"
-        return ", ".join(filter(None, (_ON_SCREEN[hero.direction_to(turn)], landmark)))
+        path = _path(hero, turn)
+        if any(step.tile.depth != hero.tile.depth for step in path[:_STAIRS_AHEAD]):
+            landmark = "by the stairs"
+        direction = hero.direction_to(path[0] if path else turn)
+        return ", ".join(filter(None, (_ON_SCREEN[direction], landmark)))
 
     def next_turn(self, hero: Hero, goal: Location) -> tuple[Location, str]:
-        """Where to head for now, and what is there if it is not the goal."""
+        """Where to head for on this level, and what is there if it is not the goal."""
         level, goal_level = _LEVELS[hero.location.map], _LEVELS[goal.map]
-        if level and level < goal_level:
-            return self._onward[level], "to the gate"
-        if level > goal_level:
+        turn, landmark = goal, ""
+        if level < goal_level:
+            turn, landmark = self._onward[level], "to the gate" if level else "to the portal"
+        elif level > goal_level:
             is_homeward = level == _LEVELS["Lair"] and hero.inventory["War horn"]
-            return self._home if is_homeward else self._back[level], "to the way out"
-        if level:
-            return goal, ""
-        here, depth = hero.tile, 0 if goal_level else goal.tile.depth
-        if _holds(self._tower, here) and (turn := self._by_stairs(hero, depth)):
-            return turn, "by the stairs"
-        ends_in_tower = not goal_level and _holds(self._tower, goal.tile)
-        if ends_in_tower != _holds(self._tower, here):
-            return _along(self._door, hero, is_forward=ends_in_tower), "to the tower's door"
-        if goal_level:
-            return _along(self._ramp, hero, is_forward=True), "by the ramp to the portal"
-        return goal, ""
-
-    def _by_stairs(self, hero: Hero, depth: int) -> Location | None:
-        """The end of a flight to make for, if any. A flight's steps count as the floor below it."""
-        here, storey = hero.tile, hero.tile.depth
-        for floor, flight in enumerate(self._stairs):
-            (foot_x, foot_y, _), (head_x, head_y, _) = flight.route
-            foot, head = flight.at(foot_x, foot_y, floor), flight.at(head_x, head_y, floor + 1)
-            is_in_line = _holds(flight, here)
-            if storey == floor < depth:
-                if not (is_in_line and here.depth == floor and here.x == head_x + 1):
-                    return head if is_in_line else foot
-                storey += 1  # the top step is as good as the floor above
-            elif here.depth == floor and is_in_line and head_x < here.x < foot_x:
-                return foot
-        if here.depth > depth:
-            flight = self._stairs[here.depth - 1]
-            is_at_head = _holds(flight, here) and here.x == flight.route[1].x
-            x, y, _ = flight.route[not is_at_head]
-            return flight.at(x, y, here.depth - is_at_head)
-        return None
+            turn, landmark = self._home if is_homeward else self._back[level], "to the way out"
+        return hero.location.at(*turn.tile), landmark
 
 
-def _holds(corners: Placement, tile: Tile) -> bool:
-    xs, ys = ([corner[axis] for corner in corners.route] for axis in (0, 1))
-    return min(xs) <= tile.x <= max(xs) and min(ys) <= tile.y <= max(ys)
-
-
-def _along(way: Placement, hero: Hero, *, is_forward: bool) -> Location:
-    """Its near end, or its far end once the hero is on it."""
-    x, y, _ = way.route[_holds(way, hero.tile) == is_forward]
-    return hero.location.at(x, y)
+def _path(hero: Hero, turn: Location) -> list[Location]:
+    """A hero who keeps to its path costs no new search."""
+    path, searched_for = hero.data.get("path", ([], None))
+    if searched_for != turn or hero.location not in path:
+        path = [hero.location, *hero.path_to(turn)]
+        hero.data["path"] = path, turn
+    ahead: list[Location] = path[path.index(hero.location) + 1 :]
+    return ahead

@@ -4,6 +4,7 @@ His mind is a generator, which yields the number of ticks until it goes on.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import cycle
 
 from tileglide_server.combat import FROST, Combat
@@ -203,9 +204,13 @@ class _Fight:
             if (tile.tile.x + tile.tile.y) % 2:
                 rubble = self._game.world.spawn(FIGURES["rubble"], tile)
                 rubble.after(0.5, rubble.remove)
-        for hero in self._challengers():
+
+        def judge(hero: Hero) -> None:
             if hero.location in ground:
                 self._game.hurt(hero, damage, self.king)
+
+        for hero in self._challengers():
+            hero.when_shown(partial(judge, hero))  # A predicted hero may be clear by then.
 
 
 def _square(origin: Location, start: int, stop: int) -> list[Location]:

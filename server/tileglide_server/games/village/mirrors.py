@@ -31,12 +31,12 @@ class Hall:
             part.every(1.25, self._shoot, part)
         elif kind == "pane":
             part.facing = self._panes[part] = _LIES[spot.properties["lies"]]
-            part.on_use(self._turn)
+            part.on_use(self._turn, prompt="Turn")
         elif kind == "brazier":
             self._braziers.add(part)
         else:
             part.name = "Crystal"
-            self._crystal = part.on_use(lambda _, hero: hero.notify(self._hint))
+            self._crystal = part.on_use(lambda _, hero: hero.notify(self._hint), prompt="Look")
 
     @property
     def _hint(self) -> str:

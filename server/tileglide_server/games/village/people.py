@@ -43,7 +43,7 @@ class People:
         figure = FIGURES.get(spot.name.lower(), "guard")
         person = self._world.spawn(figure, spot, name=spot.name, kind=spot.name.lower())
         person.facing = Direction.SOUTH_EAST
-        person.on_use(self._talk).every(6, self._beckon, person)
+        person.on_use(self._talk, prompt="Talk").every(6, self._beckon, person)
 
     def gossip(self, villager: Entity, hero: Hero) -> None:
         """A villager's few words."""
@@ -69,7 +69,7 @@ class People:
             text = "The king's own horn! One long blast means 'go home'. The honour is yours."
             ask(text, {"Blow the horn.": partial(self._end_story, person)})
         elif person.kind == "elder" and quest.needs(hero, "peace"):
-            choices = {"Goodbye.": None, "Start the story again.": quest.start_again}
+            choices = {"Goodbye.": None, "Start the story again.": partial(_ask_if_sure, person)}
             ask(f"We owe you everything, {hero.name}. {_record(hero)}", choices)
         elif quest.needs(hero, "peace"):
             ask(f"Thank you, {hero.name}. I slept all night, for the first time in a year.")
@@ -79,6 +79,8 @@ class People:
     def _end_story(self, elder: Entity, blower: Hero) -> None:
         world = self._world
         heroes = [hero for hero in quest.heroes_near(world, elder) if quest.needs(hero, "horn")]
+        if not heroes:  # A friend blew it first, while this hero's question was open.
+            return
         blower.animate(ClipKind.CAST)
         blower.play(SOUNDS["horn"])
         quest.credit(heroes, "horn")
@@ -117,6 +119,13 @@ class People:
         firework = self._world.spawn(chance.choice(_FIREWORKS), under, flat=False)
         firework.play(SOUNDS["firework"])
         firework.after(1, firework.remove)
+
+
+def _ask_if_sure(elder: Entity, hero: Hero) -> None:
+    """The safe answer is the first, which Space picks."""
+    choices = {"No, keep it all.": None, "Yes, start again.": quest.start_again}
+    text = "You would lose your place in the story, and all that you carry. Are you sure?"
+    hero.ask(text, choices, speaker=elder)
 
 
 def _record(hero: Hero) -> str:

@@ -1,25 +1,40 @@
 """The village: it joins the maps' objects to the scenes, and looks after each hero."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from tileglide_server.combat import BOLT, Combat, Missile
 from tileglide_server.games.village import quest
 from tileglide_server.games.village.assets import FIGURES, SOUNDS
 from tileglide_server.games.village.foes import KINDS, Ambush, Raid, keep_resident, nearest_foe
+from tileglide_server.games.village.goods import ARROWS_IN_A_QUIVER, ICONS, Goods, dress, wears
 from tileglide_server.games.village.guide import Signpost
 from tileglide_server.games.village.king import King
 from tileglide_server.games.village.meadow import Sheep, Thief, next_in_flock
 from tileglide_server.games.village.mirrors import Hall
 from tileglide_server.games.village.people import People
 from tileglide_server.games.village.stones import Circle
-from tileglide_server.rules import Bar, Entity, Hero, Location, Placement, action, placed, release
+from tileglide_server.rules import (
+    Bar,
+    ClipKind,
+    Entity,
+    Hero,
+    Location,
+    Placement,
+    Ticks,
+    action,
+    placed,
+    release,
+)
 
 _PEACEFUL = ("guard", "villager", "hare", "snail", "potion")
+# By the step on which a passage opens. Only the way home is golden, since a goal names it so.
+_PASSAGE_FIGURES = {"elder": "doorway", "horn": "archway"}
 _TICKS_A_SECOND = 8
 # In seconds. With a friend near, a hero lies long enough to be helped up.
 _FALLEN_ALONE, _FALLEN_IN_COMPANY, _HELPING_TAKES = 3, 12, 2
 _REST_HEALS_AFTER, _HEALING_A_SECOND = 6, 6
-_ARROWS_IN_A_QUIVER, _ARROWS_FROM_A_FOE, _QUIVER_RETURNS = 25, 3, 15
+_ARROWS_FROM_A_FOE, _QUIVER_RETURNS = 3, 15
 _COAT_LETS_THROUGH, _EMBER_BURNS = 0.75, 1.5
 # Each fall softens blows until the goal is reached, so that no player and no link is too slow.
 _SETBACK_LETS_THROUGH, _MOST_SETBACKS = 0.75, 4
@@ -32,18 +47,14 @@ class Village(Combat):
     map = "village"
     more_maps = ("maps/halls.tmj", "maps/lair.tmj")
     kinds = KINDS
-    icons = {
-        "Iron key": FIGURES["key"],
-        "Wool coat": FIGURES["coat"],
-        "Ember": FIGURES["ember"],
-        "War horn": FIGURES["horn"],
-    }
+    icons = ICONS
     footsteps = {**Combat.footsteps, FIGURES["king"]: Combat.footsteps["giant"]}
 
     def __init__(self) -> None:
         self.guide = Signpost(self.world)
         self.raid = Raid(self)
         self.people = People(self.world, self.raid)
+        self.goods = Goods(self)
         self.ambushes: list[Ambush] = []
         self.thief = Thief(self)
         self.flock: list[Sheep] = []
@@ -61,6 +72,10 @@ class Village(Combat):
     @placed("quest_person")
     def person(self, spot: Placement) -> None:
         self.people.add(spot)
+
+    @placed("quest_shop")
+    def shop(self, spot: Placement) -> None:
+        self.goods.add_pedlar(spot)
 
     @placed("quest_ambush")
     def ambush(self, spot: Placement) -> None:
@@ -87,7 +102,7 @@ class Village(Combat):
         def take(quiver: Entity, hero: Hero) -> None:
             quiver.remove()
             quiver.play(SOUNDS["pick_up"])
-            self.give_arrows(hero, _ARROWS_IN_A_QUIVER)
+            self.give_arrows(hero, ARROWS_IN_A_QUIVER)
             self.world.after(_QUIVER_RETURNS, self.quiver, spot)
 
         self.world.spawn(FIGURES["quiver"], spot).on_touch(take)
@@ -107,12 +122,13 @@ class Village(Combat):
             hero.hear(SOUNDS["passage"])
             hero.teleport(self.places[spot.properties["ends_at"]])
 
-        figure = FIGURES["gate" if spot.name.endswith("gate") else "archway"]
-        self.world.spawn(figure, spot, name=spot.name, blocks=True).on_use(enter).on_push(enter)
+        figure = FIGURES[_PASSAGE_FIGURES.get(opens_on, "gate")]
+        passage = self.world.spawn(figure, spot, name=spot.name, blocks=True)
+        passage.on_use(enter, prompt="Enter").on_push(enter)
 
     def on_spawn_point(self, spot: Placement) -> None:
         if spot.kind == "villager":
-            self.spawn("villager", spot).on_use(self.people.gossip)
+            self.spawn("villager", spot).on_use(self.people.gossip, prompt="Talk")
         elif spot.kind in _PEACEFUL:
             super().on_spawn_point(spot)
         elif spot.map == "Village":
@@ -128,9 +144,13 @@ class Village(Combat):
         if not hero.travelling and quest.needs(hero, "elder"):
             hero.notify("Raiders are attacking the village!")
         self.raid.review()
+        dress(hero)
         self.show_goal(hero)
-        hero.every(0.5, self.show_goal, hero)
+        hero.every(Ticks(1), self.keep_goal_shown, hero)
         hero.every(1, self.pass_a_second, hero)
+
+    def item_actions(self, hero: Hero, name: str) -> Mapping[str, Callable[[Hero], object]]:
+        return self.goods.actions_for(hero, name)
 
     def goal_of(self, hero: Hero) -> Entity | Location:
         """Where its step takes place."""
@@ -148,7 +168,13 @@ class Village(Combat):
         renamed = {"stones": "stone circle", "gate": "iron gate", "horn": "elder"}
         return self.places[renamed.get(step, step)]
 
+    def keep_goal_shown(self, hero: Hero) -> None:
+        """The Way line follows each step at once. The rest can wait half a second."""
+        if hero.tile != hero.data["shown_at"] or self.world.tick % 4 == 0:
+            self.show_goal(hero)
+
     def show_goal(self, hero: Hero) -> None:
+        hero.data["shown_at"] = hero.tile
         step = quest.step_of(hero)
         rows: dict[str, str | Bar] = {"Goal": step.goal}
         if not hero.health:
@@ -165,6 +191,7 @@ class Village(Combat):
         hero.hud.update(rows)
 
     def pass_a_second(self, hero: Hero) -> None:
+        dress(hero)  # The story gives and takes clothes too.
         if not quest.needs(hero, "peace"):
             hero.saved["seconds"] = hero.saved.get("seconds", 0) + 1
         unhurt_for = (self.world.tick - hero.data["hurt_on"]) / _TICKS_A_SECOND
@@ -191,19 +218,20 @@ class Village(Combat):
 
     # Fighting
 
-    @action(key="space", label="Sword")
+    @action(key="space", label="Sword", clip=ClipKind.STRIKE)
     def strike(self, hero: Hero) -> None:
-        if foe := nearest_foe(self, hero, 2):
-            self.swing(hero, hero.direction_to(foe))
+        """A keyboard cannot aim between steps, so the blade turns to any foe that is in reach."""
+        if ways := self.foes_in_reach(hero):
+            self.swing(hero, next(iter(ways.values())))
         else:
             super().strike(hero)
 
-    @action(key="f", label="Bow", repeat=4)
+    @action(key="f", label="Bow", repeat=4, clip=ClipKind.THROW)
     def throw(self, hero: Hero) -> None:
         self.take_aim(hero)
         super().throw(hero)
 
-    @action(key="c", label="Fire")
+    @action(key="c", label="Fire", clip=ClipKind.CAST)
     def cast(self, hero: Hero) -> None:
         super().cast(hero)
 
@@ -237,7 +265,7 @@ class Village(Combat):
         if isinstance(victim, Hero):
             victim.data["hurt_on"] = self.world.tick
             damage *= _SETBACK_LETS_THROUGH ** min(victim.saved.get("setbacks", 0), _MOST_SETBACKS)
-            damage *= _COAT_LETS_THROUGH if victim.inventory["Wool coat"] else 1
+            damage *= _COAT_LETS_THROUGH if wears(victim, "Wool coat") else 1
         elif isinstance(attacker, Hero):
             victim.data["was_fought"] = True
         super().hurt(victim, 2 * damage if victim.data.get("is_dazed") else damage, attacker)
@@ -251,6 +279,7 @@ class Village(Combat):
             return
         if isinstance(attacker, Hero) and not attacker.gone:
             self.give_arrows(attacker, _ARROWS_FROM_A_FOE)
+            attacker.inventory["Gold"] += 1
         if victim.kind == "thief":
             self.thief.drop_key(victim)
         elif victim.kind == "king":

@@ -28,8 +28,8 @@ class Circle:
         """A click on the rune or on its stone touches it."""
         rune = self._game.world.spawn(FIGURES["rune"], stone, kind="rune", flat=False)
         rune.data["sound"] = SOUNDS[f"rune_{stone.properties['note']}"]
-        rune.on_use(self._touch)
-        stone.on_use(lambda _, hero: self._touch(rune, hero))
+        rune.on_use(self._touch, prompt="Touch")
+        stone.on_use(lambda _, hero: self._touch(rune, hero), prompt="Touch")
         self._runes.append(rune)
 
     def _pupils(self, tiles: int) -> list[Hero]:
