@@ -6,8 +6,9 @@
 Open map.tmj in Tiled to move things about. An object's class picks the @placed method below.
 """
 
-from tileglide_server.rules import (
+from tileglide import (
     RPG_MAKER,
+    WHOLE_MAP,
     Direction,
     Entity,
     Figure,
@@ -30,7 +31,10 @@ class Vault(Rules):
     hero = Figure.sheet("hero.png", RPG_MAKER)
     icons = {"Key": KEY, "Gold": COIN}
 
-    # What happens to players. There are also on_start, on_leave and on_chat.
+    # What happens to the world and its players. There are also on_leave and on_chat.
+
+    def on_start(self) -> None:
+        self.world.view.camera = WHOLE_MAP  # leave this out, and the camera follows the hero
 
     def on_join(self, hero: Hero) -> None:
         hero.hud["Goal"] = "Gather the gold. The keeper may help."
@@ -79,7 +83,7 @@ class Vault(Rules):
     def keeper(self, spot: Placement) -> None:
         keeper = self.world.spawn(KEEPER, spot, name="Keeper", speed=0.25)
         keeper.wander(radius=1, rest=4)
-        keeper.on_use(self.talk)  # Space beside it, or a click
+        keeper.on_use(self.talk, prompt="Talk")  # Space beside it, or a click
 
     def talk(self, keeper: Entity, hero: Hero) -> None:
         def hint(hero: Hero) -> None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tileglide_server.testing import Playtest
+from tileglide import Playtest
 
 GAME = Path(__file__).parent
 
