@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from art.content import FOLDER
+from art.music import arena_sounds
 from art.sounds import combat_sounds, village_sounds
 
 MADE = {
@@ -15,6 +16,7 @@ MADE = {
         FOLDER.parent / "games" / "village" / "sounds" / name: data
         for name, data in village_sounds().items()
     },
+    **{FOLDER.parent / "games/arena/assets" / name: data for name, data in arena_sounds().items()},
 }
 
 

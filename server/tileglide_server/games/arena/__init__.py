@@ -1,0 +1,1 @@
+"""Arena: short rounds for two to four."""
