@@ -168,7 +168,7 @@ class Soak(logging.Handler):
         gc.collect()
         return Counter(
             sessions=len(self.server.sessions),
-            heroes=len(self.server.world.players),
+            heroes=len(self.server.engine.players),
             peers=sum(isinstance(each, Peer) for each in gc.get_objects()),
             tasks=len(asyncio.all_tasks()),
             sockets=len(psutil.Process().net_connections("tcp")),

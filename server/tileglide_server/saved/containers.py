@@ -22,6 +22,10 @@ class Root(Protocol):
     held: dict[int, "Container"]
     """The containers under this key that have an original, by their `id`."""
 
+    @property
+    def document(self) -> object:
+        """The data of one hero, or of the world, that the key is in."""
+
     def check_item(self, key: str | None, value: object) -> None:
         """Raises if this key's own rules forbid the item."""
 
@@ -34,6 +38,8 @@ class Root(Protocol):
 
 class Tracker(Protocol):
     """The journal, as the containers see it."""
+
+    warn: Callable[[str], object]
 
     def on_undo(self, step: Callable[[], object]) -> None:
         """Notes how to undo a change."""
@@ -110,9 +116,16 @@ class Container(Checked):
             for place in places:
                 place.root.check_item(key, value)
         growth = overhead + sum(map(size_of, kept)) - sum(map(size_of, removed))
-        roots = [place.root for place in places]
-        for root in roots:
-            root.prepare(growth * roots.count(root))
+        roots: dict[Root, int] = {}
+        for root, _ in places:
+            roots[root] = roots.get(root, 0) + 1
+        for root, times in roots.items():
+            root.prepare(growth * times)
+            if root.document is not places[0].root.document:
+                self.tracker.warn(
+                    f"one list or dict is in {name} and in another owner's {root.name}, so a change "
+                    "to it reaches both: save a copy.deepcopy of it for each"
+                )
         return kept, growth
 
     def _account(

@@ -199,6 +199,16 @@ def test_an_item_that_is_moved_to_another_hero_stays_saved_after_the_first_has_l
     assert game.checkpoint() == {"chest": [{"wear": 1}]}
 
 
+def test_a_change_to_one_default_that_two_owners_were_given_is_reported():
+    game, starter_kit = Game(), ["rope"]
+    for saved in game.saved, game.hero.data:
+        saved.setdefault("kit", starter_kit)
+    assert game.warnings == []
+    game.hero.data["kit"].append("sword")
+
+    assert ["saved['kit']" in each and "deepcopy" in each for each in game.warnings] == [True]
+
+
 def test_every_write_to_a_hero_who_has_left_is_refused():
     game = Game(hero={"held": [[]], "unread": [[]], "inventory": {"Gold": 1}})
     held, saved = game.hero.data["held"][0], game.hero.data
