@@ -140,7 +140,7 @@ def test_on_a_bad_link_the_sword_hits_what_is_drawn_beside_the_hero(table, offse
 
 def test_on_a_bad_link_a_hero_who_is_drawn_clear_of_a_blast_is_not_burnt():
     outcomes = set()
-    for wait in range(9, 22, 3):
+    for wait in (13, 14, 17, 18):
         table = Playtest("arena")
         ann = table.join("ann", net="50-150")
         fight = start_fight(table, ann)

@@ -12,6 +12,7 @@ def test_the_whole_room_is_shown_and_a_push_can_be_undone():
     )
     home, behind = crate.location, crate.location.neighbour(Direction.WEST)
     ann.hero.teleport(behind)
+    table.step(2)
     ann.press("right")
     assert (ann.hero.location, ann.hud["Pushes"]) == (home, 1)
 
