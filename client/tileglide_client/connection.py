@@ -1,7 +1,5 @@
 """The client's side of one connection, with no socket: bytes and a time in, bytes and state out."""
 
-from typing import NamedTuple
-
 from tileglide_client.replica import Replica
 from tileglide_client.replica.replica import Commit
 from tileglide_client.replica.staging import Staging
@@ -9,7 +7,6 @@ from tileglide_protocol import limits, ticks
 from tileglide_protocol.closing import Farewell
 from tileglide_protocol.commands import Command
 from tileglide_protocol.errors import ProtocolError
-from tileglide_protocol.extensions import Choose  # TEMPORARY
 from tileglide_protocol.game_info import Feature
 from tileglide_protocol.messages import (
     Addresses,
@@ -35,16 +32,10 @@ class RefusedError(Exception):
     """The server will not have this client. The message is its reason."""
 
 
-class Credentials(NamedTuple):  # TEMPORARY
-    key: bytes = b""
-    credential: str = ""
-
-
 class Connection:
     """Shakes hands, commits MAPs to a replica, and reports back."""
 
-    def __init__(self, login: Login, token: bytes = b"") -> None:
-        login = Login(login, token) if isinstance(login, str) else login  # TEMPORARY
+    def __init__(self, login: Login) -> None:
         self.login = login
         self.replica = Replica()
         self.welcome: Welcome | None = None
@@ -86,9 +77,6 @@ class Connection:
         successor.skims, successor.is_predicted = self.skims, self.is_predicted
         return successor
 
-    def log_in(self, credentials: Credentials) -> None:  # TEMPORARY
-        self._outbox = [encode(Login(self.login.name, self.login.token, *credentials))]
-
     def receive(self, data: bytes) -> Commit | None:
         """Takes one message, and returns what it committed if it completes a MAP.
 
@@ -124,9 +112,6 @@ class Connection:
         """Asks for a new code. `recovery_code` is None until the server has answered."""
         self.recovery_code = None
         self._outbox.append(encode(AskRecoveryCode()))
-
-    def choose(self, dialogue: int, choice: int) -> None:  # TEMPORARY
-        self._outbox.append(encode(Choose(dialogue, choice)))  # TEMPORARY
 
     def outgoing(self, now_us: int) -> list[bytes]:
         """Removes and returns the messages to send. Call it at least once a second."""

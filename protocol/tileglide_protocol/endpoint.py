@@ -2,8 +2,6 @@
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 8765
-# The WebSocket subprotocol with which a server says that it takes a `Login`.
-LOGIN_SUBPROTOCOL = "tileglide-login"  # TEMPORARY
 
 
 def address_text(host: str, port: int) -> str:

@@ -16,8 +16,6 @@ class Feature(IntFlag):
     CHAT = 0x01  # `Say` is allowed
     PREDICT = 0x02  # predict the hero, unless the player has chosen otherwise
     LAB_BUTTONS = 0x04  # offer the interpolation switch and the netgraph
-    HEALTH = 0x40  # TEMPORARY
-    ARROWS = 0x80  # TEMPORARY
 
 
 class ActionInfo(NamedTuple):

@@ -44,11 +44,7 @@ def to_json(value: Any, hint: Any) -> Any:
         return hint(value).name.lower()
     given = value if hint is Traits else {name: getattr(value, name) for name in _fields(hint)}
     fields = ((name, given.get(name), kind) for name, kind in _fields(hint).items())
-    return {
-        name: to_json(field, kind)
-        for name, field, kind in fields
-        if field is not None and name not in ("status", "arrows")
-    }
+    return {name: to_json(field, kind) for name, field, kind in fields if field is not None}
 
 
 def from_json(form: Any, hint: Any, path: str) -> Any:

@@ -72,7 +72,6 @@ class Look(NamedTuple):
     figure: Annotated[int, Trait(1)] = 0
     health: Annotated[int, Trait(3, FULL_HEALTH)] = FULL_HEALTH
     """In per cent."""
-    status: Annotated[int, Trait(16, 15)] = 0  # TEMPORARY
     pose: Annotated[ClipKind, Trait(4)] = ClipKind.IDLE
     """The clip that it rests in. Any but idle plays once, and stays on its last frame."""
     anim_speed: Annotated[int, Trait(5, 0xFF, least=1)] = DEFAULT_ANIM_SPEED
@@ -118,18 +117,6 @@ TRAIT_HINTS: dict[str, Any] = {"facing": Annotated[Direction, Trait(2)], **Look.
 
 class Traits(dict[str, Any]):
     """The traits that one record sets, by name. Equal ones are shared, so never change one."""
-
-    def __init__(self, *legacy: Any, **named: Any) -> None:  # TEMPORARY
-        old = dict(zip(("figure", "facing", "health", "status"), legacy, strict=False))  # TEMPORARY
-        given = legacy[0] if legacy and isinstance(legacy[0], dict) else old  # TEMPORARY
-        super().__init__({k: v for k, v in (given | named).items() if v is not None})  # TEMPORARY
-
-    def _replace(self, **named: Any) -> "Traits":  # TEMPORARY
-        return Traits(self, **named)  # TEMPORARY
-
-    @property  # TEMPORARY
-    def facing(self) -> Any:  # TEMPORARY
-        return self.get("facing")  # TEMPORARY
 
     def __hash__(self) -> int:  # type: ignore[override]
         return hash(frozenset(self.items()))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from tileglide_protocol.closing import Farewell
 from tileglide_protocol.commands import Command
-from tileglide_protocol.extensions import Choose, Dialogue, Hud, Inventory  # TEMPORARY
 from tileglide_protocol.game_info import ChatLine, Cue, GameInfo, PlayerList
 from tileglide_protocol.grid import Bounds, Cell, Tile
 from tileglide_protocol.limits import VERSION
@@ -17,8 +16,6 @@ from tileglide_protocol.panels import Close, Panel, Pick
 from tileglide_protocol.records import Record
 from tileglide_protocol.stride import Stride
 from tileglide_protocol.view import View
-
-UNLIMITED_ARROWS = 0xFFFF  # TEMPORARY
 
 
 class Login(NamedTuple):
@@ -31,9 +28,6 @@ class Login(NamedTuple):
     recovery_code: str = ""  # asks for the hero that has this code, and adds the key to it
     room: str = ""  # the code of an instance to join
     version: int = VERSION
-
-
-Hello = Login  # TEMPORARY
 
 
 class Report(NamedTuple):
@@ -127,7 +121,7 @@ class Continuation(NamedTuple):
     body: bytes
 
 
-ClientMessage = Login | Report | Say | Pick | AskRecoveryCode | Choose
+ClientMessage = Login | Report | Say | Pick | AskRecoveryCode
 # What a server sends beside its MAPs.
 SessionMessage = Welcome | Refusal | Transfer | Addresses | Farewell | RecoveryCode
 ServerMessage = SessionMessage | MapStart | Continuation
@@ -201,7 +195,6 @@ class Echo(NamedTuple):
 class HeroState(NamedTuple):
     """What only the hero's own player is told."""
 
-    arrows: int = 0  # TEMPORARY
     target_id: int = 0  # 0 for none
     prompt: str = ""  # what Space would do now, if not the game's own action
     unavailable: int = 0  # the input flags of the actions that would do nothing now
@@ -236,6 +229,3 @@ class Snapshot:
     chat: tuple[ChatLine, ...] = ()
     players: PlayerList | None = None
     edges: tuple[EdgeWalls, ...] = ()
-    hud: Hud | None = None  # TEMPORARY
-    inventory: Inventory | None = None  # TEMPORARY
-    dialogue: Dialogue | None = None  # TEMPORARY

@@ -8,14 +8,7 @@ from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
 from tileglide_protocol.grid import Direction, Tile
-from tileglide_protocol.look import (  # noqa  # TEMPORARY
-    ANIM_SPEED_UNITS,
-    DEFAULT_ANIM_SPEED,
-    FULL_HEALTH,
-    NO_TRAITS,
-    SubLayer,
-    Traits,
-)
+from tileglide_protocol.look import NO_TRAITS, Traits
 from tileglide_protocol.manifest import ClipKind
 
 
@@ -26,15 +19,6 @@ class Motion(IntFlag):
     CAMERA_ANCHOR = 0x02  # the viewer's hero; only `Appear` sets it, and it lasts until `Clear`
     PROJECTILE = 0x04
     SNAP = 0x08  # this record is a teleport, even if only to the next tile
-
-
-class Status(IntFlag):  # TEMPORARY
-    """Conditions that others can see."""
-
-    SLOWED = 0x01
-    HASTED = 0x02
-    CHARGING = 0x04
-    FALLEN = 0x08
 
 
 class ClearReason(IntEnum):

@@ -272,7 +272,6 @@ snapshots = st.builds(
     optional(
         st.builds(
             HeroState,
-            arrows=st.just(0),
             target_id=u32,
             prompt=names,
             unavailable=_flags,
@@ -281,9 +280,6 @@ snapshots = st.builds(
     ),
     optional(texts(limits.MAX_TEXT_BYTES)),
     **game_sections,
-    hud=st.none(),
-    inventory=st.none(),
-    dialogue=st.none(),  # TEMPORARY
 )
 
 

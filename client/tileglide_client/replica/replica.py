@@ -7,7 +7,6 @@ from tileglide_client.replica.entities import Entity, after
 from tileglide_client.replica.sight import NO_SIGHT, VisibleTiles
 from tileglide_protocol import limits, ticks
 from tileglide_protocol.errors import ProtocolError
-from tileglide_protocol.extensions import Hud, Inventory  # TEMPORARY
 from tileglide_protocol.game_info import ChatLine, GameInfo, PlayerList, SoundCue
 from tileglide_protocol.grid import Cell, Tile
 from tileglide_protocol.manifest import Manifest
@@ -52,7 +51,6 @@ class Replica:
         self.panels: dict[str, Panel] = {}
         """The open panels by name, oldest first. A commit that changes any makes a new dict."""
         self.view = _USUAL_VIEW
-        self.hud, self.inventory, self._dialogue = Hud(), Inventory(), None  # TEMPORARY
         self.chat: deque[ChatLine] = deque(maxlen=CHAT_LINES_KEPT)
         """The newest lines, oldest first."""
         self.players = PlayerList(0)
@@ -67,8 +65,6 @@ class Replica:
     @property
     def dialogue(self) -> Dialogue | None:
         """The dialogue that is open, if one is."""
-        if self._dialogue:  # TEMPORARY
-            return self._dialogue  # TEMPORARY
         return dialogue_of(self.panels)
 
     def figure_of(self, entity: Entity) -> str:
@@ -99,7 +95,6 @@ class Replica:
         known_cells.update(cells)
         if fresh:
             self.stride, self.hero_state = None, _NO_HERO_STATE
-            self.hud, self.inventory, self._dialogue = Hud(), Inventory(), None  # TEMPORARY
         self._sprite_count = sprite_count
         self.tick, self.header, self.manifest = tick, snapshot.header, manifest
         self.cells, self.entities, self.hero = known_cells, entities, hero
@@ -110,10 +105,6 @@ class Replica:
         self.game, self.panels, self.view = game, panels, view
         self.chat += snapshot.chat
         self.players = snapshot.players or self.players
-        self.hud = snapshot.hud or self.hud  # TEMPORARY
-        self.inventory = snapshot.inventory or self.inventory  # TEMPORARY
-        if snapshot.dialogue is not None:  # TEMPORARY
-            self._dialogue = snapshot.dialogue if snapshot.dialogue.number else None  # TEMPORARY
         return Commit(snapshot, tick, cells, sight.tiles if snapshot.sight else None, records)
 
     def _unwrap(self, tick: int) -> int:

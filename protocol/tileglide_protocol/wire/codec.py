@@ -132,11 +132,6 @@ def decode_sections(body: bytes) -> tuple[dict[str, Any], list[RawSection]]:
     previous_tag = -1
     for section in read(RAW_SECTIONS, body):
         tag, content = section
-        if 0xE0 <= tag <= 0xE2:  # TEMPORARY
-            sections[_SECTION_NAMES[tag]] = _decode_section(
-                _SECTION_NAMES[tag], content
-            )  # TEMPORARY
-            continue  # TEMPORARY
         if tag <= previous_tag:
             raise ProtocolError("sections.tag", "tags are not in ascending order")
         previous_tag = tag

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import construct as c
 
-from tileglide_protocol import extensions as x  # TEMPORARY
 from tileglide_protocol import limits
 from tileglide_protocol.closing import CloseCode, Farewell
 from tileglide_protocol.commands import Command, Target, WalkTo
@@ -32,7 +31,6 @@ from tileglide_protocol.panels import Pick
 from tileglide_protocol.steps import MAX_STEP_DURATION, SUBTICKS
 from tileglide_protocol.stride import Stride
 from tileglide_protocol.wire import game_layout
-from tileglide_protocol.wire.fields import Converted as _Converted  # noqa # isort: skip # TEMPORARY
 from tileglide_protocol.wire.fields import (
     BOOL,
     NOTHING,
@@ -41,7 +39,6 @@ from tileglide_protocol.wire.fields import (
     U24,
     U32,
     Layout,
-    Listed,
     Numerous,
     Repeated,
     Shaped,
@@ -117,7 +114,6 @@ CLIENT_MESSAGE = Whole(
             0x03: (Say, "say" / Shaped(Say, text=TEXT)),
             0x04: (Pick, "pick" / Shaped(Pick, key=_NOT_ZERO, text=TEXT)),
             0x05: (AskRecoveryCode, "ask_recovery_code" / Shaped(AskRecoveryCode)),
-            0x70: (x.Choose, "choose" / Shaped(x.Choose, dialogue=U16, choice=U8)),  # TEMPORARY
         }
     )
 )
@@ -195,7 +191,6 @@ _STRIDE = Shaped(
 )
 _HERO = Shaped(
     HeroState,
-    arrows=_Converted(c.Pass, lambda _: 0, lambda _: None),  # TEMPORARY
     target_id=U32,
     prompt=NAME,
     unavailable=U24,
@@ -224,6 +219,3 @@ _CONTENTS: dict[str, Layout] = {
 }
 SECTIONS = {name: name / Whole(content) for name, content in _CONTENTS.items()}
 SECTION_TAGS = {name: tag for tag, name in enumerate(_CONTENTS, 1)}
-_OLD = {"hud": Shaped(x.Hud, rows=Repeated(Shaped(x.HudRow, label=NAME, text=TEXT, value=U32, maximum=U32), 16)), "inventory": Shaped(x.Inventory, items=Repeated(Shaped(x.InventoryItem, name=NAME, count=U32, figure=optional(int, U16)), 32)), "dialogue": Shaped(x.Dialogue, number=U16, speaker=NAME, text=text(1024), choices=Listed(U8, TEXT))}  # fmt: skip # noqa # TEMPORARY
-SECTIONS |= {name: name / Whole(content) for name, content in _OLD.items()}  # TEMPORARY
-SECTION_TAGS |= {name: tag for tag, name in enumerate(_OLD, 0xE0)}  # TEMPORARY

@@ -39,7 +39,6 @@ from tileglide_protocol.wire.fields import (
 from tileglide_protocol.wire.grid_layout import DEPTH, HEIGHT, TILE
 from tileglide_protocol.wire.look_layout import (
     TRAITS,
-    TRAITS_KEPT,  # noqa  # TEMPORARY
 )
 
 # A pace is one u16: this bit, three bits of direction and twelve of duration.

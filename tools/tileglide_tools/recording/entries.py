@@ -145,12 +145,7 @@ _POINTER_MOVE = Shaped(PointerMove, time_us=_TIME, x=c.Int32sb, y=c.Int32sb, sub
 
 # A line of chat has no key, and a line that was typed into a panel has.
 _FIELD_KEY = Converted(c.Optional(U32), lambda key: key or 0, lambda key: key or None)
-_UTTERANCE = Shaped(
-    Utterance,
-    time_us=_TIME,
-    text=text(255),
-    **({"key": _FIELD_KEY} if "key" in Utterance._fields else {}),
-)  # TEMPORARY
+_UTTERANCE = Shaped(Utterance, time_us=_TIME, text=text(255), key=_FIELD_KEY)
 
 IMAGE_TAG, FRAME_TAG = 5, 6
 _ENTRY = Whole(
