@@ -31,7 +31,7 @@ class _Visit:
 
     identity: int
     gap: float | None  # to what it is near; None if that was gone or hidden even then
-    was_frozen: bool
+    was_frozen: bool | None = None  # known once its first tick has ended
 
 
 @dataclass(eq=False)
@@ -55,7 +55,7 @@ class Seat:
         identity, visit = self.board.panels[form.name].identity, self.visits.get(form.name)
         if visit is None or visit.identity != identity:
             gap = _gap(self.player.hero, form.near)
-            self.visits[form.name] = _Visit(identity, gap, self.player.is_frozen)
+            self.visits[form.name] = _Visit(identity, gap)
 
 
 class Screens:
@@ -91,7 +91,7 @@ class Screens:
 
     def pick(self, player: Player, pick: wire.Pick) -> None:
         """A key that means nothing now is no fault: the panel may have changed meanwhile."""
-        if (seat := self._seats.get(player.hero)) is None or pick.key == wire.NO_KEY:
+        if (seat := self._seats.get(player.hero)) is None:
             return
         self._end_distant(seat)
         for shown in self._visible(seat).values():
@@ -147,8 +147,11 @@ class Screens:
             if rows:
                 panel = wire.Panel(name, "", wire.PanelPlace.CORNER, rows)
                 panels[name] = alike.setdefault(panel, panel)
-        panels |= {name: self._as_sent(seat, it) for name, it in self._visible(seat).items()}
         seat.visits = {name: it for name, it in seat.visits.items() if name in seat.board.panels}
+        for visit in seat.visits.values():
+            if visit.was_frozen is None:
+                visit.was_frozen = seat.player.is_frozen
+        panels |= {name: self._as_sent(seat, it) for name, it in self._visible(seat).items()}
         if panels != screen.panels:
             screen.panels, screen.is_dirty = _unchanged_kept(panels, screen.panels), True
 

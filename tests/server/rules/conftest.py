@@ -1,10 +1,13 @@
 """`play(Game, "@.c#")` runs some rules on a drawn map. Any other letter is an object's class."""
 
 import json
+import wave
 
 import pytest
 from PIL import Image
 
+from tileglide_protocol.wire import encode
+from tileglide_server.rules import Sound
 from tileglide_server.testing import Playtest
 
 FLOOR, WALL, PLANK = 1, 2, 3
@@ -64,3 +67,22 @@ def play(on_map):
 @pytest.fixture
 def draw_map():
     return write_map
+
+
+@pytest.fixture
+def bell(tmp_path):
+    with wave.open(str(tmp_path / "bell.wav"), "wb") as file:
+        file.setparams((1, 1, 8000, 0, "NONE", ""))
+        file.writeframes(bytes(80))
+    return Sound(tmp_path / "bell.wav")
+
+
+@pytest.fixture
+def send():
+    """Gives the server any message from a player, as a late or a changed client might."""
+
+    def send(player, message):
+        run = player._run
+        run.server.receive(player._client.session, encode(message), run.now_us)
+
+    return send

@@ -1,6 +1,7 @@
 import pytest
 
 from tileglide_protocol.commands import Command
+from tileglide_protocol.game_info import ActionInfo
 from tileglide_server import load_game
 from tileglide_server.rules import Direction, Rules, action, release
 from tileglide_server.world.action_keys import ActionKeys
@@ -56,8 +57,9 @@ def test_a_key_that_is_down_as_its_hero_is_frozen_is_released(play):
 def test_a_release_and_a_press_within_one_tick_both_count():
     keys = ActionKeys()
     commands = [Command(1, 1, 1), Command(2, 1, 1, 1), Command(3, 0, 1, 1)]
+    actions = {1: ActionInfo(0, "jump", "Jump", "e")}
 
-    events = [held for command in commands for _, held in keys.read(command, {1: 0})]
+    events = [held for each in commands for _, held in keys.read(each, actions, each.number)]
 
     assert events == [None, 1, None, 1, None, 0]
 

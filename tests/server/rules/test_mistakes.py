@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -83,9 +84,93 @@ def test_a_server_logs_it_ever_more_rarely_and_goes_on(game, caplog):
     assert server.rules.ticks == 20
     lines = [re.sub(r".*rules\.py", "rules.py", each.getMessage()) for each in caplog.records]
     assert lines == [
-        "rules.py:9: OSError: no luck",
-        *(f"rules.py:9: OSError: no luck ({times} times so far)" for times in (2, 4, 8, 16)),
+        "rules.py:9: OSError: no luck (tick 1)",
+        *(f"rules.py:9: OSError: no luck (tick {n}, {n} times so far)" for n in (2, 4, 8, 16)),
     ]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "1 / 0",
+        "hero.after(0, divmod, 1, 0)",
+        "self.world.after(0, lambda: hero.saved['none'])",
+        "self.world.after(0, hero.wander)",
+    ],
+)
+def test_the_log_names_the_hero_that_a_failed_hook_was_for(game, caplog, statement):
+    server = Server(load_game(game(f"    def on_join(self, hero):\n        {statement}\n")))
+
+    server.runtime.join("ann")
+    server.step(0)
+    server.step(0)
+
+    assert [each.getMessage()[-11:] for each in caplog.records] == ["hero 'ann')"]
+
+
+def test_a_failed_hook_takes_back_its_transaction_with_its_other_changes(game):
+    text = """\
+    def on_join(self, hero):
+        hero.inventory["Gold"] -= 5
+        self.world.transaction(self.world.saved.__setitem__, "bank", 5)
+        raise OSError
+"""
+    server = Server(load_game(game(text)))
+
+    server.runtime.join("ann", saved={"inventory": {"Gold": 5}})
+    server.step(0)
+
+    world = server.rules.world
+    assert (dict(world.heroes[0].inventory), dict(world.saved)) == ({"Gold": 5}, {})
+
+
+def test_background_work_that_hangs_holds_up_neither_other_work_nor_the_exit(game):
+    text = """\
+    def on_start(self):
+        import threading
+        self.done = []
+        self.world.background(threading.Event().wait, print)
+        self.world.background(lambda: 7, self.done.append)
+"""
+    code = (
+        "import sys; from tileglide_server import Server, load_game\n"
+        "server = Server(load_game(sys.argv[1]))\n"
+        "while not server.rules.done: server.step(0)\n"
+        "print(server.rules.done)"
+    )
+
+    done = subprocess.run([sys.executable, "-c", code, game(text)], capture_output=True, timeout=60)
+
+    assert done.stdout.strip() == b"[7]"
+
+
+def test_a_game_adds_commands_to_the_console(game):
+    text = """\
+    @command
+    def give(self, name, count="1"):
+        '''Gives gold.
+
+        More words.'''
+        return f"{name} has {int(count)}"
+"""
+    runtime = Server(load_game(game(text))).runtime
+
+    assert runtime.commands == {"give": "Gives gold."}
+    assert runtime.run_command("give", ["ann", "3"]) == "ann has 3"
+    assert runtime.run_command("give", []) == "usage: give NAME COUNT"
+    assert runtime.run_command("give", ["ann", "x"]) == "give failed: see the log"
+
+
+def test_the_files_of_the_rules_import_each_other_in_no_circle():
+    files = (Path(tileglide_server.__file__).parent / "rules").glob("[a-z]*.py")
+    imports = {
+        file.stem: re.findall(r"from tileglide_server\.rules\.(\w+)", file.read_text("utf-8"))
+        for file in files
+    }
+
+    order = list(TopologicalSorter(imports).static_order())
+
+    assert order.index("handles") < order.index("runtime")
 
 
 def test_each_load_reads_the_files_beside_the_rules_afresh(game):

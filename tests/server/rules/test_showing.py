@@ -1,18 +1,10 @@
-import wave
-
 import pytest
 
-from tileglide_protocol.extensions import Choose, Feature, Say
+from tileglide_protocol.game_info import Feature
+from tileglide_protocol.look import Tag
+from tileglide_protocol.messages import Say
 from tileglide_server.combat import Combat
-from tileglide_server.rules import Bar, Rules, Sound
-
-
-@pytest.fixture
-def bell(tmp_path):
-    with wave.open(str(tmp_path / "bell.wav"), "wb") as file:
-        file.setparams((1, 1, 8000, 0, "NONE", ""))
-        file.writeframes(bytes(80))
-    return Sound(tmp_path / "bell.wav")
+from tileglide_server.rules import UNLIMITED, Bar, ClipKind, Rules, Sound, Status
 
 
 def test_a_heros_values_are_private_and_the_worlds_are_shared(play):
@@ -62,34 +54,6 @@ def test_notices_of_one_tick_are_all_shown_and_long_text_is_cut(play):
     assert ann.notices == ["one", "two lines", "é" * 126 + "…"]
 
 
-def test_a_choice_is_called_once_however_often_it_is_sent(play):
-    table, ann = play(Rules)
-    gifts = []
-    ann.hero.ask("A gift?", {"No": None, "Yes": gifts.append}, speaker="Elf")
-    table.step()
-    assert ann.dialogue[1:] == ("Elf", "A gift?", ("No", "Yes"))
-    number = ann.dialogue.number
-
-    ann._send(Choose(number, 7))
-    ann._send(Choose(number + 1, 1))
-    table.step()
-    assert (gifts, ann.dialogue.number) == ([], number)
-
-    ann._send(Choose(number, 1))
-    ann.choose("Yes")
-    assert (gifts, ann.dialogue) == ([ann.hero], None)
-
-
-def test_walking_away_from_a_speaker_ends_the_talk(play):
-    table, ann = play(Rules, "@.......")
-    ann.hero.ask("Wait!", speaker=table.world.spawn("villager", (0, 0), name="Elf"))
-
-    ann.walk_to(3, 0)
-    assert ann.dialogue.speaker == "Elf"
-    ann.walk_to(5, 0)
-    assert ann.dialogue is None
-
-
 def test_chat_is_filtered_and_takes_commands(play):
     class Game(Rules):
         def on_chat(self, hero, text):
@@ -107,12 +71,12 @@ def test_chat_is_filtered_and_takes_commands(play):
     assert bob.chat == ["ann: **** <b>it</b>"]
 
 
-def test_a_flood_of_chat_is_cut_short_and_its_sender_is_told(play):
+def test_a_flood_of_chat_is_cut_short_and_its_sender_is_told(play, send):
     table, ann = play(Rules)
     for number in range(7):
-        ann._send(Say(str(number)))
+        send(ann, Say(str(number)))
     table.step(8)
-    ann._send(Say("later"))
+    send(ann, Say("later"))
     table.step()
 
     assert ann.chat == ["ann: 0", "ann: 1", "ann: 2", "ann: 3", "ann: 4", "ann: later"]
@@ -120,16 +84,66 @@ def test_a_flood_of_chat_is_cut_short_and_its_sender_is_told(play):
 
 
 @pytest.mark.parametrize(
-    ("rules", "features", "actions"),
-    [
-        (Rules, Feature.CHAT, ["action"]),
-        (Combat, Feature.CHAT | Feature.HEALTH | Feature.ARROWS, ["strike", "throw", "cast"]),
-    ],
+    ("rules", "vitals", "actions"),
+    [(Rules, [], ["action"]), (Combat, ["Health", "Arrows"], ["strike", "throw", "cast"])],
 )
-def test_only_a_game_with_combat_shows_health_arrows_and_weapons(play, rules, features, actions):
+def test_only_a_game_with_combat_shows_health_arrows_and_weapons(play, rules, vitals, actions):
     _, ann = play(rules)
 
-    assert (ann._game.features, [each.name for each in ann._game.actions]) == (features, actions)
+    assert (list(ann.vitals), [each.name for each in ann.replica.game.actions]) == (vitals, actions)
+
+
+def test_health_and_arrows_follow_the_hero(play):
+    table, ann = play(Rules)
+    ann.hero.max_health, ann.hero.arrows = 20, UNLIMITED
+    table.step()
+    assert ann.vitals == {"Health": Bar(20, 20), "Arrows": "unlimited"}
+
+    ann.hero.health = 7
+    table.step()
+    assert ann.vitals["Health"] == Bar(7, 20)
+
+    ann.hero.max_health, ann.hero.arrows = 0, None
+    table.step()
+    assert ann.panels == {}
+
+
+@pytest.mark.parametrize(
+    ("settings", "features"),
+    [
+        ({}, Feature.CHAT | Feature.LAB_BUTTONS),
+        ({"predict": True, "lab_buttons": False, "chat": False}, Feature.PREDICT),
+    ],
+)
+def test_clients_are_told_the_games_settings(play, settings, features):
+    _, ann = play(type("Game", (Rules,), settings))
+
+    assert ann.replica.game.features == features
+
+
+def test_layers_a_tint_and_a_status_reach_other_players_as_traits(play):
+    table, ann = play(Rules)
+    bob = table.join("bob")
+    hero = ann.hero
+
+    hero.layers, hero.tint, hero.foe = ["guard", "ghost"], (255, 0, 0), True
+    hero.status = Status.SLOWED | Status.CHARGING | Status.FALLEN
+    table.step()
+    look = bob.look_of(hero)
+    assert bob.figures_of(hero) == ["hero", "guard", "ghost"]
+    assert (look.tint, look.tags) == ((255, 0, 0, 255), Tag.HERO | Tag.FOE)
+    assert (len(look.badges), look.aura.alpha, look.pose) == (2, 255, ClipKind.FALLEN)
+
+    hero.layers, hero.tint, hero.foe, hero.status = [], None, False, Status(0)
+    table.step()
+    assert bob.look_of(hero) == ann.look_of(bob.hero)._replace(name="ann", figure=look.figure)
+
+
+def test_an_ogg_file_that_the_window_cannot_play_is_refused_where_it_is_named(tmp_path):
+    (tmp_path / "song.ogg").write_bytes(b"OggS" + bytes(24) + b"OpusHead" + bytes(200))
+
+    with pytest.raises(ValueError, match=r"song\.ogg is an Ogg file but not Vorbis"):
+        Sound(tmp_path / "song.ogg")
 
 
 @pytest.mark.parametrize("name", ["", "  ", "\u200b\u200d", "\u3164", "\ufeff\u2800", "\u0301"])
