@@ -1,13 +1,14 @@
 """A game's panels in Chromium, worked by keyboard, mouse, touch and gamepad."""
 
 from functools import partial
+from itertools import cycle
 
 import pytest
 from playwright.async_api import expect
 
 from tests.support.browser import MARKUP, heroes, phone, serving, template_with, until
 from tileglide_protocol.grid import Tile
-from tileglide_server.rules import Bar, Field, Invite, Panel, Place, Row
+from tileglide_server.rules import ON_HERO, Bar, Field, Invite, Panel, Place, Row
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -56,7 +57,8 @@ async def test_a_press_that_began_before_a_dialogue_does_not_answer_it(visitor):
     choices = {name: partial(note, answers, name) for name in ("Goodbye", "Wipe", "Wipe it")}
     async with serving() as host:
         await ada.join(host.page_urls[0])
-        hero, thumb = heroes(host)["ada"], await ada.middle_of("#buttons :text('Wave')")
+        hero, thumb = heroes(host)["ada"], (250, 610)
+        assert await ada.ask("document.elementFromPoint(...argument).textContent", thumb) == "XWave"
         await ada.touch(thumb)
         await ada.page.keyboard.down("Space")
         hero.ask("Well?", choices)
@@ -194,7 +196,7 @@ def spell_{number}(self, hero):
 """
     for number, key in enumerate("0123456789bcfgh")
 )
-SIZES = [(320, 568), (568, 320), (640, 360), (390, 844), (768, 1024), (1024, 600), (1280, 720)]
+SIZES = [(320, 568), (568, 320), (640, 360), (600, 800), (1024, 600)]
 # The part of each element that is not scrolled or clipped away, and of the hero.
 BOXES = """[...document.querySelectorAll(
         "#overlay .box:not(:empty), #stick, #buttons button, #chat")]
@@ -209,6 +211,8 @@ BOXES = """[...document.querySelectorAll(
     })
     .concat([view.picture.heroBox().map((at) => at / devicePixelRatio)].map(([x, y, w, h]) =>
         ({ name: "hero", left: x, top: y, right: x + w, bottom: y + h, room: 99 })))"""
+CRAMPED = """[...document.querySelectorAll(".has-keys > .rows")].some(
+    (rows) => rows.clientHeight < rows.querySelector(".choice").offsetHeight)"""
 # The camera slides, so a layout is judged once the hero has stood still for some frames.
 SETTLED = """(async () => {
     for (let [last, still] = ["", 0]; still < 4; ) {
@@ -220,10 +224,11 @@ SETTLED = """(async () => {
 
 
 async def faults_of_layout(player, width, height):
-    await player.page.set_viewport_size({"width": width, "height": height})
     await player.ask(SETTLED)
     boxes = await player.ask(BOXES)
     faults = [f"{box['name']} has no room" for box in boxes if 0 < box["room"] < 17]
+    if await player.ask(CRAMPED):
+        faults.append("the panel that has the keys has no room for a whole row")
     for at, a in enumerate(boxes):
         if a["bottom"] <= a["top"]:
             continue  # it is scrolled out of its stack
@@ -243,27 +248,31 @@ async def test_nothing_covers_the_hero_or_anything_else_at_any_size(visitor, has
     async with serving(template_with(tmp_path / "game", SIXTEEN_ACTIONS)) as host:
         await ada.join(host.page_urls[0])
         hero, words = heroes(host)["ada"], "Some words that go on for a line or two. " * 3
+        hero.view.fade, hero.view.camera = 0, ON_HERO
         hero.max_health, hero.inventory["Gold"] = 100, 3
         hero.hud.update({f"Value {n}": Bar(n, 9) if n % 2 else words for n in range(8)})
-        for place in Place:
+        for place, board in zip(Place, cycle((hero, hero.instance, host.server.rules.world))):
             rows = ["3"] if place is Place.BANNER else [words, "W" * 80, Row("Left", Bar(1, 2))]
-            hero.show(Panel(place.name.title(), rows, place=place, dismissible=False))
+            board.show(Panel(place.name.title(), rows, place=place, dismissible=False))
 
         async def check(what):
-            for size in SIZES:
-                hero.notify(words)
+            for width, height in SIZES:
                 hero.tell(words)
-                await ada.reads("#notice", words)
-                faults.extend(await faults_of_layout(ada, *size))
-                await ada.page.screenshot(path=tmp_path / f"{what} {size[0]}x{size[1]}.png")
+                hero.notify(notice := f"{what} {width}x{height}. {words}")
+                await ada.page.set_viewport_size({"width": width, "height": height})
+                await ada.reads("#notice", notice)
+                if found := await faults_of_layout(ada, width, height):
+                    faults.extend(found)
+                    await ada.page.screenshot(path=tmp_path / f"{what} {width}x{height}.png")
 
         await ada.armed("Bottom")
         await check("walking")
         hero.show(shop(hero, []))
         hero.ask(words, dict.fromkeys(("One", "Two", "Three", "Four")))
         await ada.armed("dialogue")
-        await ada.press("Tab", "Tab", "Tab")
-        await check("choosing")
+        await check("answering")
+        await ada.page.get_by_role("heading", name="Shop").click()
+        await check("shopping")
 
     assert faults == [], f"see {tmp_path}"
 

@@ -169,7 +169,7 @@ async def test_the_manuals_example_plays_from_another_page(visitor):
 
 async def test_a_click_on_the_minimap_leaves_the_keys_with_the_hero(visitor):
     ada = await visitor()
-    async with serving() as host:
+    async with serving("field") as host:
         await ada.join(host.page_urls[0])
         await ada.page.click("#open-map")
         await expect(ada.page.locator("#region")).to_be_visible()

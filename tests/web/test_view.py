@@ -5,7 +5,7 @@ import wave
 import pytest
 
 from tests.support.browser import heroes, phone, serving
-from tileglide_server.rules import SILENCE, WHOLE_MAP, Sound
+from tileglide_server.rules import SILENCE, Sound
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -33,7 +33,6 @@ async def test_a_whole_room_is_shown_clear_of_the_interface(visitor, size):
     ada = await visitor(**phone(*size))
     async with serving() as host:
         await ada.join(host.page_urls[0])
-        heroes(host)["ada"].view.camera = WHOLE_MAP
         await ada.until("view.picture.frame.view.framing === 1")
         x, y, width, height = await ada.ask("view.picture.frame.manifest.bounds")
 

@@ -36,8 +36,8 @@ export class Board {
       const known = before.get(panel.name);
       /** @type {PanelView} */
       const view = known ?? new PanelView(panel, this.#onPick, () => this.dismiss(view));
-      // A click in a field asks for the keys, wherever the panel is.
       if (!known) view.element.addEventListener("focusin", ({ target }) => this.#noteFocus(view, target));
+      if (!known) view.element.onpointerup = () => view.isModal && view !== this.active && this.#choose(view);
       const wasModal = known?.isModal;
       if (known?.panel !== panel || art !== this.#art) view.show(panel, art);
       this.#views.set(panel.name, view);
@@ -103,7 +103,8 @@ export class Board {
     return [...this.#views.values()].filter(rank).sort((a, b) => rank(a) - rank(b));
   }
 
-  /** @param {PanelView} view @param {EventTarget | null} target */
+  /** A click in a field asks for the keys, wherever its panel is.
+   * @param {PanelView} view @param {EventTarget | null} target */
   #noteFocus(view, target) {
     if (view !== this.active && target instanceof HTMLInputElement && !target.readOnly) this.#choose(view);
   }

@@ -20,12 +20,14 @@ const [minimap, regionMap, plot] = ["minimap", "region-map", "plot"].map((id) =>
 const [region, netgraphPanel] = [element("region"), element("netgraph")];
 
 const showTitles = onChange(
-  /** @param {string} title @param {string} place @param {boolean} isWatching */
-  (title, place, isWatching) => {
+  /** @param {string} title @param {string} place @param {boolean} isWatching @param {boolean} showsRoom */
+  (title, place, isWatching, showsRoom) => {
     document.title = title;
     for (const id of ["title", "menu-title"]) setText(element(id), title);
     for (const id of ["place", "region-name"]) setText(element(id), place);
     element("overlay").classList.toggle("is-watching", isWatching);
+    // A minimap of a room that is all on the screen would only take its space.
+    element("open-map").hidden = showsRoom;
   },
 );
 
@@ -59,7 +61,8 @@ export function showNotice(notice) {
 /** @param {Frame} frame @param {() => Picture | null} latest @param {Netgraph} netgraph */
 export function showHud({ shown, notices, nowUs }, latest, netgraph) {
   const period = Math.floor(nowUs / REFRESH_US);
-  showTitles(shown.game?.title || "tileglide", shown.place?.name ?? "", shown.hero?.is_watching ?? false);
+  const [isWatching, showsRoom] = [shown.hero?.is_watching ?? false, shown.view?.camera?.type === "frame"];
+  showTitles(shown.game?.title || "tileglide", shown.place?.name ?? "", isWatching, showsRoom);
   if (notices.length) showNotice(notices[notices.length - 1]);
   if (document.hidden) return;
   showCharts(period, region.hidden, latest);

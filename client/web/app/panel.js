@@ -137,8 +137,9 @@ export class PanelView {
     const isStep = Math.abs(by) === 1;
     const [box, next] = [list.getBoundingClientRect(), choices[at]?.element.getBoundingClientRect()];
     const isNear = next && next.top < box.bottom + box.height / 2 && next.bottom > box.top - box.height / 2;
+    const beside = this.#current?.element[by < 0 ? "previousElementSibling" : "nextElementSibling"];
     const top = list.scrollTop;
-    if (!choices.length || (isStep && !isNear)) {
+    if (!choices.length || (isStep && !isNear && beside && beside !== choices[at]?.element)) {
       list.scrollTop += Math.sign(by) * Math.min((Math.abs(by) * box.height) / 3, list.scrollHeight);
     }
     if (Math.abs(list.scrollTop - top) > 1 || !choices.length) return;

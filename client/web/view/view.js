@@ -28,7 +28,7 @@ const [POOL_TILES, LAMPLIGHT] = [3.5, [255, 228, 184]];
 const LIGHT_SHRINK = 8;
 
 /** @typedef {{zoomSteps: number, pixelRatio: number, pointer: number[] | null,
- *   serverTiles: boolean, stage?: {clear: Rect, gaps: Rect[]}}} Overlay */
+ *   serverTiles: boolean, stage?: {clear: Rect, covers: Rect[], isCrowded: boolean}}} Overlay */
 
 export class View {
   /** What the last frame drew where. @type {Picture | null} */
