@@ -1,7 +1,6 @@
 """What is written over the world. Each mark takes its place from where its entity is drawn."""
 
 import math
-from operator import attrgetter
 
 import pygame
 from pygame import Rect, Surface
@@ -15,15 +14,20 @@ from tileglide_client.view.text.lettering import Lettering
 from tileglide_client.view.theme import Tone
 from tileglide_protocol.commands import Target, WalkTo
 from tileglide_protocol.grid import STOREY, Tile
-from tileglide_protocol.look import BADGE_SIDE, FULL_HEALTH, Badge, SubLayer
+from tileglide_protocol.look import BADGE_SIDE, FULL_HEALTH, Badge, Look, SubLayer
 from tileglide_protocol.manifest import ClipKind
 from tileglide_protocol.steps import walkable
 
 _CACHE_BYTES = 8 * 2**20
-_LOOK = attrgetter("look")
 
 # A name, health, badges, whether it is the target, and the size of a pixel.
 _Label = tuple[str, int, tuple[Badge, ...], bool, int]
+
+
+def has_label(look: Look) -> bool:
+    """Whether anything is written over an entity with this look."""
+    has_words = look.health < FULL_HEALTH or look.name or look.badges
+    return bool(has_words) and look.sub_layer is not SubLayer.FLYING
 
 
 class Annotations:
@@ -37,16 +41,11 @@ class Annotations:
         """Draws a label over each actor that needs one. Returns their heights, by entity ID."""
         frame, crowd, unit = picture.frame, picture.crowd, picture.lens.mark_px
         target_id, figures = frame.hero_state.target_id, frame.manifest.figures
-        labelled = [
-            at
-            for at, look in enumerate(map(_LOOK, crowd.actors))
-            if look.health < FULL_HEALTH or look.name or look.badges
-        ]
         xs, ys, blits, heights = crowd.xs.tolist(), crowd.ys.tolist(), [], {}
         ids = crowd.ids.tolist()  # 0 for a body that is fading away
-        for at in labelled:
+        for at in crowd.has_label.nonzero()[0].tolist():
             identity, look = crowd.actors[at].identity, crowd.actors[at].look
-            if not ids[at] or look.sub_layer is SubLayer.FLYING:
+            if not ids[at]:
                 continue
             name = "" if identity == frame.hero.identity else look.name
             health, stature = look.health, figures[look.figure].stature_px

@@ -1,6 +1,7 @@
 """Places actors on screen, with what lies under and around them: shadows, glows, an outline."""
 
 from contextlib import suppress
+from itertools import chain
 from operator import attrgetter, itemgetter
 
 import numpy as np
@@ -9,6 +10,7 @@ from pygame import Surface
 
 from tileglide_client.presentation.frame import Actor, Effect, EffectKind, Frame, Identity
 from tileglide_client.view import theme
+from tileglide_client.view.annotations import has_label
 from tileglide_client.view.art import Art, Subject, art_bytes, cel_number
 from tileglide_client.view.cache import Cache
 from tileglide_client.view.camera import Camera
@@ -30,7 +32,7 @@ from tileglide_client.view.shades import (
 from tileglide_client.view.sprites import Sprites
 from tileglide_protocol.grid import DIRECTIONS, on_screen
 from tileglide_protocol.limits import MAX_ENTITY_SIZE
-from tileglide_protocol.look import SubLayer
+from tileglide_protocol.look import Look, SubLayer
 from tileglide_protocol.manifest import ClipKind, Colour, Manifest
 
 _SHADOW = (16, 18, 48, 84)
@@ -55,25 +57,31 @@ _AURA_STAGES = 12
 _TRAITS = attrgetter("figure", "sub_layer", "size", "tags")
 
 
+class _LookColumns:
+    """Actors' looks as arrays. Looks change only on a tick, so most frames use these again."""
+
+    def __init__(self, looks: tuple[Look, ...], outfits: Outfits) -> None:
+        self.looks = looks
+        outfits.trim()
+        self.outfits = np.fromiter(map(outfits.__getitem__, map(outfit_of, looks)), np.int64)
+        numbers = np.fromiter(chain.from_iterable(map(_TRAITS, looks)), np.int64)
+        self.figures, self.layers, self.sizes, self.tags = numbers.reshape(-1, 4).T
+        self.spreads = (self.sizes - 1) / 2
+        self.has_label = np.fromiter(map(has_label, looks), np.bool_)
+
+
 class _Columns:
     """Actors as arrays. A loop over each would cost more than drawing them does."""
 
-    def __init__(self, actors: tuple[Actor, ...], outfits: Outfits) -> None:
-        self.identities, xs, ys, zs, _, _, _, looks, _, facings, clips, frames, lights = zip(
+    def __init__(self, actors: tuple[Actor, ...]) -> None:
+        self.identities, xs, ys, zs, _, _, _, self.looks, _, facings, clips, frames, lights = zip(
             *actors, strict=True
         )
-        figures, layers, sizes, tags = zip(*map(_TRAITS, looks), strict=True)
-        self.outfits = np.fromiter(map(outfits.__getitem__, map(outfit_of, looks)), np.int64)
         self.xs, self.ys, self.zs = np.fromiter(xs + ys + zs, np.float64).reshape(3, -1)
         self.ids = np.fromiter(map(itemgetter(0), self.identities), np.int64)
-        self.figures = np.fromiter(figures, np.int64)
         # These are all under 256, and enums convert much sooner by way of bytes.
-        small = np.frombuffer(
-            bytes(facings + clips + frames + lights + layers + sizes + tags), np.uint8
-        )
-        *rows, self.tags = small.astype(np.int64).reshape(7, -1)
-        self.facings, self.clips, self.frames, self.lights, self.layers, self.sizes = rows
-        self.spreads = (self.sizes - 1) / 2
+        small = np.frombuffer(bytes(facings + clips + frames + lights), np.uint8)
+        self.facings, self.clips, self.frames, self.lights = small.astype(np.int64).reshape(4, -1)
 
 
 class FigurePlacer:
@@ -89,6 +97,7 @@ class FigurePlacer:
         self._shadows = DrawList.of(
             [self._make_shadow(layer, size) for layer in SubLayer for size in range(_SIZES)]
         )
+        self._looks: _LookColumns | None = None
         self._glows = Cache(self._make_glow, art_bytes, _HALO_CACHE_BYTES)
         self._rings = Cache(self._make_ring, art_bytes, _HALO_CACHE_BYTES)
         self._outlines = Cache(self._make_outline, art_bytes, _HALO_CACHE_BYTES)
@@ -97,11 +106,14 @@ class FigurePlacer:
         """The actors that show, back to front."""
         drawn = frame.actors + self._dying(frame)
         actors = drawn or (frame.hero,)  # the columns need an entry, which is then not shown
-        each = _Columns(actors, self._sprites.outfits)
+        each = _Columns(actors)
+        if self._looks is None or self._looks.looks != each.looks:
+            self._looks = _LookColumns(each.looks, self._sprites.outfits)
+        looks = self._looks
         each.ids[len(frame.actors) :] = 0  # the ID of a body may be somebody else's by now
-        across, down = camera.feet(each.xs, each.ys, each.zs, each.spreads)
-        keys = order.of_actors(each.xs, each.ys, each.zs, each.spreads)
-        glowing = self._glows_by_figure[each.figures]
+        across, down = camera.feet(each.xs, each.ys, each.zs, looks.spreads)
+        keys = order.of_actors(each.xs, each.ys, each.zs, looks.spreads)
+        glowing = self._glows_by_figure[looks.figures]
         shades = np.where(glowing, PLAIN, self._shades[each.lights])
         for identity, addition in _washes(frame).items():
             with suppress(ValueError):  # an effect may outlast its actor
@@ -114,11 +126,11 @@ class FigurePlacer:
         if cutaway.columns:
             for at in np.flatnonzero(shown & (each.zs > cutaway.depth)).tolist():
                 shown[at] = not cutaway.hides(*nearest_tile(actors[at]))
-        chosen = np.lexsort((each.ids, each.layers, keys.nearness, rank(*keys[:3])))
+        chosen = np.lexsort((each.ids, looks.layers, keys.nearness, rank(*keys[:3])))
         chosen = chosen[shown[chosen]]
 
         across, down = across[chosen], down[chosen]
-        cels = cel_number(each.outfits, each.clips, self._facings[each.facings], each.frames)[
+        cels = cel_number(looks.outfits, each.clips, self._facings[each.facings], each.frames)[
             chosen
         ]
         return PlacedActors(
@@ -129,10 +141,11 @@ class FigurePlacer:
             across,
             down,
             DrawList.of(self._sprites.figure_tints(cels, shades[chosen]), across, down),
-            self._shadows.take((each.layers * _SIZES + each.sizes)[chosen]).moved(across, down),
+            self._shadows.take((looks.layers * _SIZES + looks.sizes)[chosen]).moved(across, down),
             each.zs[chosen] > order.lowest,
             glowing[chosen],
-            each.tags[chosen],
+            looks.tags[chosen],
+            looks.has_label[chosen],
         )
 
     def backings(

@@ -39,7 +39,7 @@ class Outfits(dict[tuple[object, ...], int]):
         return self[outfit]
 
     def trim(self) -> None:
-        """Forgets them all if there are too many. Call it between frames."""
+        """Forgets them all if there are too many. Call it when no number is in use."""
         if len(self) > _MOST_OUTFITS:
             self.clear()
             self._looks.clear()

@@ -37,6 +37,7 @@ class PlacedActors(NamedTuple):
     raised: NDArray[np.bool_]  # above the ground sheet
     glowing: NDArray[np.bool_]
     tags: Integers
+    has_label: NDArray[np.bool_]
 
     def find(self, entity_id: int) -> int | None:
         """An entity's place in the columns, if it shows."""

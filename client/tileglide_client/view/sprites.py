@@ -60,7 +60,6 @@ class Sprites:
     def begin_frame(self) -> None:
         """Renews the budget."""
         self._spent_bytes = 0
-        self.outfits.trim()
 
     def cutout(self, subject: Subject) -> Art:
         """A subject with no tint, whose pixels may be read."""
