@@ -92,15 +92,20 @@ def record(
 
     simulation.game.observers.append(tape)
     simulation.before_frame.append(hands)
-    for tick, meddle in sorted({**(meddling or {}), ticks: lambda _, __: None}.items()):
-        deque(simulation.frames(tick), maxlen=0)
+    for tick, meddle in sorted((meddling or {}).items()):
+        list(simulation.frames(tick))
         meddle(world.heroes[0], world)
+    list(simulation.frames(ticks))
     frames = [[0, _FRAME_US, len(tape.frames_us)]]
     return {"about": about, "arrivals": tape.arrivals, "inputs": inputs, "frames": frames}
 
 
 def _setting(**values: object) -> Callable[[Hero, World], object]:
-    return lambda hero, _: [setattr(hero, name, value) for name, value in values.items()]
+    def meddle(hero: Hero, _world: World) -> None:
+        for name, value in values.items():
+            setattr(hero, name, value)
+
+    return meddle
 
 
 def _put_crate(_hero: Hero, world: World) -> None:

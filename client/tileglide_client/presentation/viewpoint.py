@@ -32,7 +32,8 @@ class _Fader(Generic[_Value]):
 
     def mixture(self, tick: float) -> list[tuple[_Value, float]]:
         """The values in the mixture, newest first, with weights that add up to 1."""
-        parts, left = [], 1.0
+        parts: list[tuple[_Value, float]] = []
+        left = 1.0
         for at in reversed(range(len(self._changes))):
             value, start, ticks = self._changes[at]
             if at == 0 or tick >= start + ticks:

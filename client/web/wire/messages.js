@@ -51,7 +51,6 @@ export const CloseCode = {
   KICKED: 4005,
   REFUSED: 4006,
   NOT_NOW: 4007,
-  GAME_BROKEN: 4008,
 };
 const MAX_MESSAGE_BYTES = 16_384;
 // Tags from here up are kept for later releases, and are skipped.
@@ -190,7 +189,6 @@ function readSections(body) {
     const tag = u8(reader);
     const content = reader.field("sections.content", () => reader.take(u24(reader)));
     const [name, read] = SECTIONS_BY_TAG[tag - 1] ?? [];
-    if (tag >= 0xe0 && tag <= 0xe2) continue; // TEMPORARY
     if (tag <= before) fail("tags are not in ascending order", "sections.tag");
     if (read) sections[name] = new Reader(content).field(name, whole(read));
     else if (tag < FIRST_OPTIONAL_TAG) fail("it is unknown", "sections.tag");

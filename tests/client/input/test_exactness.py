@@ -25,7 +25,7 @@ GRID = [(frame_ms, tick_ms) for frame_ms in (4, 7, 16, 33, 1000) for tick_ms in 
 
 
 def attacks(simulation, flag):
-    made = simulation.server.rules.attacks_made(simulation.player.hero.handle)
+    made = simulation.server.rules.attacks_made(simulation.server.rules.world.heroes[0])
     return made["strike" if flag is InputFlag.ACTION else flag.name.lower()]
 
 

@@ -65,7 +65,7 @@ def test_a_long_stall_loses_no_tap_and_no_release():
 
     tiles = tiles_by_tick(simulation, 0, 130)
 
-    made = simulation.server.rules.attacks_made(simulation.player.hero.handle)
+    made = simulation.server.rules.attacks_made(simulation.server.rules.world.heroes[0])
     assert (simulation.player.walk.steps, made["strike"], made["cast"]) == (16, 16, 1)
     assert all(a.distance(b) <= 1 for a, b in zip(tiles, tiles[2:], strict=False))
 

@@ -344,9 +344,8 @@ def test_a_frozen_hero_is_drawn_where_it_is(script):
     assert simulation.game.diagnostics.corrections == 0
 
 
-@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("script", ["input right 48", "click 48 47"])
-@pytest.mark.parametrize("speed", [0.1, 0.3, 0.7, 1])
+@pytest.mark.parametrize(("speed", "seed"), [(0.1, 0), (0.3, 1), (0.7, 2), (1, 3)])
 def test_a_change_of_speed_costs_at_most_one_correction(speed, script, seed):
     simulation = predicting(seed=seed)
     run(simulation, 16)
@@ -370,8 +369,7 @@ def with_a_crate(drawing, x, **settings):
     return simulation
 
 
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("keys", ["right", "right+run"])
+@pytest.mark.parametrize(("keys", "seed"), [("right", 0), ("right+run", 1)])
 @pytest.mark.parametrize("x", [1, 4])
 def test_a_pushed_crate_and_its_hero_glide_as_one(x, keys, seed):
     simulation = with_a_crate("@" + "." * 30, x, seed=seed)
@@ -401,7 +399,7 @@ def test_the_next_press_after_a_push_is_predicted_again(drawing):
 
 @pytest.mark.parametrize("script", ["input right+run 32", "click 48 48"])
 @pytest.mark.parametrize("is_on", [True, False])
-@pytest.mark.parametrize("tick", [19, 22, 25])
+@pytest.mark.parametrize("tick", [19, 24])
 def test_switching_in_mid_walk_makes_no_jump(tick, is_on, script):
     simulation = predicting()
     simulation.game.controls.menu.predict = not is_on

@@ -6,8 +6,9 @@ import pytest
 from tests.support.screen import Screen, actors, track
 from tests.support.worlds import FLOOR_SPRITE, lawn, patrol, world
 from tileglide_protocol.grid import Direction, Tile
+from tileglide_protocol.look import Traits
 from tileglide_protocol.manifest import AnimationFrame, ClipKind
-from tileglide_protocol.records import Appear, Change, Motion, Traits
+from tileglide_protocol.records import Appear, Change, Motion
 
 GLIDES = int(Motion.INTERPOLATABLE)
 

@@ -2,7 +2,7 @@ from tests.support.screen import Screen
 from tests.support.worlds import world
 from tileglide_client.motion.jitter import DEFAULT_MAX_ALLOWANCE_US
 from tileglide_client.presentation.presentation import Presentation
-from tileglide_protocol.extensions import ChatLine
+from tileglide_protocol.game_info import ChatLine
 from tileglide_protocol.grid import Tile
 
 CORRIDOR = "@" + "." * 15
@@ -10,7 +10,7 @@ CORRIDOR = "@" + "." * 15
 
 def after_a_walk_and_a_reconnection(to):
     screen = Screen(world(CORRIDOR, view_radius=2))
-    screen.me.hero.handle.tell("Hello")
+    screen.party.rules.world.heroes[0].tell("Hello")
     screen.run(12, "right run")
     screen.presentation.disconnect()
     guest = Screen(to).me

@@ -53,9 +53,9 @@ def test_a_flight_in_one_of_the_eight_directions_is_untouched_even_when_it_refle
 
 def test_an_aimed_arrow_flies_straight_and_keeps_its_facing():
     screen = Screen(world(lawn(21), view_radius=12))
-    victim = screen.party.rules.spawn("dummy", (19, 13))
+    screen.party.rules.spawn("dummy", (19, 13))
     screen.run(1)
-    screen.me.target(victim._body)
+    screen.me.target(screen.party.the("dummy"))
     screen.run(2)
     flight = [arrow for _, arrow in track(screen.run(1, "throw") + screen.run(8), "arrow")]
     tiles = [*dict.fromkeys(arrow.destination[:2] for arrow in flight)]

@@ -8,8 +8,9 @@ from tests.support.screen import Screen, actors, snaps, track
 from tests.support.worlds import lawn, patrol, world
 from tileglide_client.motion import SnapReason
 from tileglide_protocol.grid import Direction, Tile
+from tileglide_protocol.look import Traits
 from tileglide_protocol.manifest import ClipKind
-from tileglide_protocol.records import Appear, Clear, ClearReason, Climb, Motion, Step, Traits
+from tileglide_protocol.records import Appear, Clear, ClearReason, Climb, Motion, Step
 from tileglide_protocol.steps import SUBTICKS
 from tileglide_server.content import bundled_figures
 

@@ -10,6 +10,7 @@ from tests.support.worlds import lawn, world
 from tileglide_client.presentation.schedule import Schedule
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.grid import DIRECTIONS, Tile
+from tileglide_protocol.look import Traits
 from tileglide_protocol.manifest import ClipKind
 from tileglide_protocol.records import (
     Act,
@@ -21,7 +22,6 @@ from tileglide_protocol.records import (
     Hit,
     Motion,
     Step,
-    Traits,
 )
 
 

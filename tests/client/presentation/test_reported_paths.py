@@ -50,7 +50,7 @@ class Ledger:
         tick = self._simulation.server.tick
         self._step(now_us)
         entities = self._simulation.player.region.entities.items()
-        self._truth[tick] = {i: (e.generation, e.tile, e.health_percent) for i, e in entities}
+        self._truth[tick] = {i: (e.generation, e.tile, e.look.health) for i, e in entities}
 
     def _note_commit(self, commit, replica):
         if commit is None:

@@ -122,7 +122,7 @@ def test_within_ten_seconds_things_move_fight_and_shoot_near_the_start():
 
 def test_the_raid_goes_on_and_a_hero_at_the_start_is_safe():
     server = Server(load(SCENES["village"]))
-    world, player, blows, deaths = server.world, server.runtime.join("me"), [0], 0
+    world, player, blows, deaths = server.engine, server.runtime.join("me"), [0], 0
     for tick in range(1200):
         server.runtime.simulate()
         news = [entity.news for entity in player.region.entities.values() if entity.news]

@@ -61,13 +61,17 @@ class LinkedClient:
         for data in self.game.outgoing(now_us):
             self._server.receive(self.session, data, now_us)
 
-    def cut(self, now_us: int) -> None:
-        """Breaks the connection, losing all that is under way, and opens a new `session`."""
+    def cut(self, now_us: int, server: Server | None = None) -> None:
+        """Breaks the connection, losing all that is under way, and opens a new `session`.
+
+        That is on another `server`, if one is given.
+        """
         self._server.disconnect(self.session, for_good=False)
         if self.game.connection:
             self.game.disconnect()
         self._to_server.clear()
         self._to_client.clear()
+        self._server = server or self._server
         self.session, self.farewell = self._server.connect(now_us), None
 
     def skip_frames(self, duration_us: int) -> None:

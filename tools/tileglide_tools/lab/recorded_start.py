@@ -38,7 +38,7 @@ def start_as_recorded(
     simulation.log_in()
     player = simulation.player
     if player.region.index not in indexes or player.hero.tile != tile:
-        player.go_to(Spot(indexes[0], tile))
+        simulation.server.runtime.instances.send(player, Spot(indexes[0], tile))
         where = f"({tile.x}, {tile.y}) on {first.place.name!r}"
         warn([f"--input-from: the hero starts at {where}, as the recorded player did. {_UNSAVED}"])
     else:

@@ -79,7 +79,7 @@ class Simulation:
 
     def cut(self) -> None:
         """Breaks the connection, losing all that is under way. The client reconnects at once."""
-        self.client.cut(self.now_us)
+        self.client.cut(self.now_us, self.server)
         self.log_in()
 
     def log_in(self) -> None:

@@ -4,15 +4,15 @@ from collections import Counter
 from typing import Any
 
 from tileglide_server.combat import Combat
-from tileglide_server.rules import UNLIMITED, Hero
-from tileglide_server.world.body import Body
+from tileglide_server.rules import UNLIMITED
+from tileglide_server.world import Body
 from tileglide_tools.lab.simulation import Simulation
 
 
 def server_state(simulation: Simulation) -> dict[str, Any]:
     """The last tick, the hero, and every entity of the hero's region."""
     player, rules = simulation.player, simulation.server.rules
-    hero: Hero = player.hero.handle
+    hero = simulation.server.runtime.handles.hero(player.hero)
     attacks = rules.attacks_made(hero) if isinstance(rules, Combat) else Counter()
     state = _entity(player.hero) | {
         "steps": player.walk.steps,
