@@ -99,7 +99,7 @@ def test_the_windows_keys_steer_the_playhead_and_never_the_hero(recording, monke
     def spy(window, frame, status, playback):
         while keys:
             key, scancode = keys.pop(0)
-            pygame.event.post(pygame.Event(pygame.KEYDOWN, key=key, scancode=scancode))
+            pygame.event.post(pygame.Event(pygame.KEYDOWN, key=key, scancode=scancode, mod=0))
         bars.append(playback)
         if (frame and playback.paused) or playhead.shown_us > 6 * SECOND:
             stop.set()
