@@ -37,6 +37,8 @@ class Rules:
     """The first Tiled map, relative to the file that names it; or a bundled map's name."""
     more_maps: Sequence[str | Path] = ()
     """Maps that no seam or warp leads to, which only a teleport reaches."""
+    instance_maps: Sequence[str | Path] = ()
+    """Maps that only `world.open` runs. They are read and checked at the start."""
     map_options: MapOptions = MapOptions()
     title: str = ""
     hero: Figure | str | Sequence[Figure | str] = ("hero", "hero_red", "hero_green", "hero_gold")
@@ -66,28 +68,13 @@ class Rules:
         """Checks the settings now, so that a mistake names the class's own file."""
         super().__init_subclass__()
         _modules[cls] = sys.modules.get(cls.__module__)  # a reload puts another under that name
-        if not isinstance(cls.map, str | Path):
-            raise TypeError(f"map is {cls.map!r}, not the path of a Tiled map")
-        if not isinstance(cls.more_maps, list | tuple):
-            raise TypeError(f"more_maps is {cls.more_maps!r}, not a list of paths")
-        if not isinstance(cls.map_options, MapOptions):
-            raise TypeError(f"map_options is {cls.map_options!r}, not a MapOptions")
-        checks.label("the title", cls.title, limits.MAX_NAME_BYTES)
-        checks.whole("saved_version", cls.saved_version, 1, _MOST)
-        if cls.region_capacity is not None:
-            checks.whole("region_capacity", cls.region_capacity, 1, _MOST)
+        _check_settings(cls)
         for name in _STATIC_HOOKS:
             if inspect.isfunction(inspect.getattr_static(cls, name)):
                 raise TypeError(f"{name} runs outside the game, so it needs @staticmethod")
-        if not hero_figures(cls):
-            raise ValueError("hero lists no figure")
-        for figure in (*cls.icons.values(), *cls.footsteps):
-            as_figure(figure)
         for name, usual in inspect.getmembers(Rules, inspect.isfunction):
             if not name.startswith("_"):
                 checks.hook(name, getattr(cls, name), *inspect.signature(usual).parameters)
-        if isinstance(cls.without_actions, str):
-            raise TypeError(f"without_actions is {cls.without_actions!r}, not a list of names")
         _declarations[cls] = Declarations(cls, cls.without_actions)
 
     def on_start(self) -> None:
@@ -174,3 +161,23 @@ def declarations_of(rules: type[Rules]) -> Declarations:
 def module_of(rules: type) -> ModuleType | None:
     """Where a class was written. A mixin that is no `Rules` has no record of it."""
     return _modules.get(rules)
+
+
+def _check_settings(rules: type[Rules]) -> None:
+    if not isinstance(rules.map, str | Path):
+        raise TypeError(f"map is {rules.map!r}, not the path of a Tiled map")
+    for name in "more_maps", "instance_maps":
+        if not isinstance(paths := getattr(rules, name), list | tuple):
+            raise TypeError(f"{name} is {paths!r}, not a list of paths")
+    if not isinstance(rules.map_options, MapOptions):
+        raise TypeError(f"map_options is {rules.map_options!r}, not a MapOptions")
+    checks.label("the title", rules.title, limits.MAX_NAME_BYTES)
+    checks.whole("saved_version", rules.saved_version, 1, _MOST)
+    if rules.region_capacity is not None:
+        checks.whole("region_capacity", rules.region_capacity, 1, _MOST)
+    if not hero_figures(rules):
+        raise ValueError("hero lists no figure")
+    for figure in (*rules.icons.values(), *rules.footsteps):
+        as_figure(figure)
+    if isinstance(rules.without_actions, str):
+        raise TypeError(f"without_actions is {rules.without_actions!r}, not a list of names")

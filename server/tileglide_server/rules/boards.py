@@ -21,7 +21,8 @@ class Boards:
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
         self.changed: dict[Board, None] = {}
-        """Those whose players' screens are out of date."""
+        """Those whose players' panels are out of date."""
+        self.changed_views: dict[Board, None] = {}
         self.keys: Iterator[int] = (number % 0xFFFF_FFFF + 1 for number in count())
 
 
@@ -35,13 +36,17 @@ class Board:
         """Gives those who see it."""
         self.hud_rows: dict[str, wire.Row] = {}
         self.hud = HudValues(self.hud_rows, self.touch)
-        self.view = View(boards.stage, self.touch)
+        self.view = View(boards.stage, self.touch_view)
         self.panels: dict[str, Shown] = {}
         self._boards, self._is_shared = boards, is_shared
 
     def touch(self) -> None:
-        """Has its players' screens brought up to date when the tick ends."""
+        """Has its players' panels brought up to date when the tick ends."""
         self._boards.changed[self] = None
+
+    def touch_view(self) -> None:
+        """Has its players' views brought up to date when the tick ends."""
+        self._boards.changed_views[self] = None
 
     def show(self, form: Form) -> None:
         """See `Display.show`."""

@@ -19,9 +19,9 @@ class Chat:
 
     def post(self, line: ChatLine) -> None:
         """Shows a line of the world's channel here. The game's own lines also reach instances."""
-        is_private = self._instances.is_private
+        left_out = self._instances.in_private if line.sender else ()
         for player in self._stage.engine.players:
-            if not (line.sender and is_private(player)):
+            if player not in left_out:
                 player.screen.print(line)
 
     def say_in(self, region: Region, line: ChatLine) -> None:

@@ -5,6 +5,7 @@ import inspect
 import math
 from collections.abc import Callable, Iterable
 from enum import Enum
+from functools import partial
 from numbers import Integral, Real
 from pathlib import Path
 from types import FrameType, FunctionType, MethodType
@@ -38,11 +39,13 @@ def number(what: str, value: object, low: float, high: float) -> float:
     return float(value)
 
 
-def member(what: str, value: object, kind: type[_Member]) -> _Member:
-    """A member of an enum."""
+def member(what: str, value: object, kind: type[_Member], known_as: str = "") -> _Member:
+    """A member of an enum. `known_as` is the enum's public name, if that is not its own."""
     if not isinstance(value, kind):
-        example = f"{kind.__name__}.{next(iter(kind)).name}"
-        raise TypeError(f"{what} is {value!r}, not a {kind.__name__}, such as {example}")
+        name = known_as or kind.__name__
+        raise TypeError(
+            f"{what} is {value!r}, not a {name}, such as {name}.{next(iter(kind)).name}"
+        )
     return value
 
 
@@ -99,6 +102,8 @@ def hook(what: str, function: _Hook, *parameters: str) -> _Hook:
     """A function that a tick can call, with an argument for each of these parameters."""
     if not callable(function):
         raise TypeError(f"{what} is {function!r}, not a function: pass it without calling it")
+    if isinstance(function, partial) and not function.keywords:
+        hook(what, function.func, *arguments(len(function.args)), *parameters)
     plain_function = function.__func__ if isinstance(function, MethodType) else function
     if not isinstance(plain_function, FunctionType):
         return function

@@ -441,10 +441,6 @@ class Hero(PlayerSide, Entity):
         super().__init__(handles, member.player.hero)
 
     @property
-    def _player(self) -> Player:  # TEMPORARY
-        return self._member.player
-
-    @property
     def target(self) -> Entity | None:
         """The entity that is marked on its player's screen, until that entity leaves sight."""
         target = self._member.player.target
@@ -493,7 +489,10 @@ class Hero(PlayerSide, Entity):
         self._handles.join_room(self._present(), checks.prose("the code", code, 255))
 
     def go_back(self) -> None:
-        """Leaves an instance that `world.open` made, for the place that it came from."""
+        """Leaves an instance that `world.open` made, for the place that it came from.
+
+        It stops `watching`, and is no longer `frozen` unless it has fallen.
+        """
         self._handles.instances.send_back(self._present())
 
     # What its player saw: see docs/fairness.md
@@ -574,15 +573,18 @@ class Hero(PlayerSide, Entity):
 class Instance(Display):
     """A running copy of a region, with its own heroes, entities, timers, HUD, panels and view."""
 
-    __slots__ = ("__weakref__", "_copy", "_handles", "data")
+    __slots__ = ("__weakref__", "_copy", "_handles")
 
     def __init__(self, handles: Handles, copy: Copy) -> None:
         self._handles, self._copy = handles, copy
-        self.data: dict[str, Any] = {}
-        """For the game's own use. It is neither shown nor saved."""
 
     def __repr__(self) -> str:
         return f"<Instance of {self.start.map}{', closed' if self.closed else ''}>"
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """For the game's own use. It is neither shown nor saved."""
+        return self._copy.data
 
     @property
     def private(self) -> bool:
@@ -678,7 +680,6 @@ class Handles:
     def remember(self, body: Body, entity: Entity) -> None:
         """Notes a new handle."""
         self._entities[body] = entity
-        body.handle = entity  # TEMPORARY
         if isinstance(entity, Hero):
             self._heroes[body] = entity
 

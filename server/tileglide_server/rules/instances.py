@@ -5,12 +5,13 @@ copies, which anybody may be sent to. `world.open` makes a *private* copy, which
 when the game names it. An empty copy that is not a first one sleeps, and closes after a while.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakSet
 
 from tileglide_protocol.grid import Direction, Tile
+from tileglide_protocol.manifest import ClipKind
 from tileglide_protocol.steps import walkable
 from tileglide_server.rules.boards import Board, Boards
 from tileglide_server.rules.timers import Timer
@@ -38,6 +39,7 @@ class Copy:
     linger_ticks: int | None = None
     """How long it stays open while it is empty. None is for ever."""
     code: str = ""
+    data: dict[str, Any] = field(default_factory=dict)
     on_close: list[Callable[[], object]] = field(default_factory=list)
     closing: Timer | None = None
     is_closing: bool = False
@@ -81,9 +83,10 @@ class Instances:
         """Whether a region is one of the world's own, which never close."""
         return region.index >= 0 and self._engine.first_regions[region.index] is region
 
-    def is_private(self, player: Player) -> bool:
-        """Whether a hero is in a private copy."""
-        return player in self._way_back
+    @property
+    def in_private(self) -> Container[Player]:
+        """The heroes who are in private copies."""
+        return self._way_back
 
     # Where heroes go
 
@@ -130,6 +133,9 @@ class Instances:
     def send_back(self, player: Player) -> None:
         """Takes a hero out of a private copy, to where it came from."""
         if way_back := self._way_back.get(player):
+            # The timer that was to let it play again may end with the copy.
+            player.is_watching = False
+            player.is_frozen &= player.hero.look.pose is ClipKind.FALLEN
             region, tile = way_back
             self.send(player, Spot(region.index, tile), region, stay=True)
 
@@ -150,10 +156,10 @@ class Instances:
         self._quitting = player
         try:
             last_hooks()
+            self._engine.leave(player)
         finally:
             self._quitting = None
         self._last_place = player, self.place_of(player)
-        self._engine.leave(player)
         del self._players[player.hero]
         self._way_back.pop(player, None)
         self._note_crowd(player.region)
@@ -183,13 +189,18 @@ class Instances:
     # Opening and closing
 
     def open(
-        self, index: int, plan: RegionPlan, start: Tile | None, linger_ticks: int | None
+        self,
+        index: int,
+        plan: RegionPlan,
+        start: Tile | None,
+        linger_ticks: int | None,
+        data: dict[str, Any],
     ) -> Copy:
         """Opens a private copy."""
         if len(self._copies) >= MAX_INSTANCES:
             raise RuntimeError(f"{MAX_INSTANCES} instances are open already: close some")
         copy = self._add(self._engine.open_region(index, plan), start)
-        copy.is_private, copy.linger_ticks = True, linger_ticks
+        copy.is_private, copy.linger_ticks, copy.data = True, linger_ticks, data
         self._private.add(copy.region)
         self._furnish(copy)
         return copy

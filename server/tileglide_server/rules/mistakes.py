@@ -6,7 +6,6 @@ import sysconfig
 import traceback
 from pathlib import Path
 
-from tileglide_server.saved import GoneError  # noqa: F401  # TEMPORARY
 
 _SERVER = Path(__file__).resolve().parents[1]
 _PACKAGES = {f"tileglide_{name}" for name in ("server", "protocol", "paths", "tools")}
@@ -45,6 +44,3 @@ def is_game_file(filename: str) -> bool:
         return True
     in_tileglide = not _PACKAGES.isdisjoint(file.parts)
     return file.is_file() and not (in_tileglide or any(map(file.is_relative_to, _LIBRARIES)))
-
-
-_is_a_games = is_game_file  # TEMPORARY

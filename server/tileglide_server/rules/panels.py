@@ -16,7 +16,8 @@ from tileglide_server.rules.forms import Form, FormRow
 from tileglide_server.rules.handles import Entity, Hero, Instance, Location
 from tileglide_server.rules.hud import Bar, bar_cell, written
 
-Place, Style = PanelPlace, TextStyle
+Place = PanelPlace
+Style = TextStyle
 # Each character may take four bytes of a pick's text.
 _LONGEST_FIELD = limits.MAX_TEXT_BYTES // 4
 
@@ -109,7 +110,7 @@ class Panel(Form):
         super().__init__(
             name or checks.prose("the title", title, limits.MAX_NAME_BYTES),
             title,
-            checks.member("the place", place, PanelPlace),
+            checks.member("the place", place, Place, "Place"),
             checked_rows,
             near,
             dismissible,
@@ -126,7 +127,7 @@ def _checked(cell: object) -> wire.PanelCell | Figure:
             return _checked(Text(cell))
         case Text(str() | int() | float() as text, style):
             words = checks.paragraphs("a text", written(text), limits.MAX_CELL_BYTES)
-            return wire.Text(words, checks.member("the style", style, TextStyle))
+            return wire.Text(words, checks.member("the style", style, Style, "Style"))
         case Bar():
             return bar_cell(cell)
         case Field(_, hint, text, max_length):

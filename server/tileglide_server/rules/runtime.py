@@ -35,7 +35,7 @@ from tileglide_server.rules.transactions import Transactions
 from tileglide_server.rules.world import World, WorldParts
 from tileglide_server.saved import Document, HeroDocument
 from tileglide_server.world import Body, Engine, Player, Region
-from tileglide_server.world.plan import MapObject, Spawn, Spot
+from tileglide_server.world.plan import MapObject, RegionPlan, Spawn, Spot
 
 _EACH_TICK = ("on_tick", "on_update")
 # A hero may try this many wrong codes at once, and then one in each interval.
@@ -81,7 +81,7 @@ class Runtime:
         self.transactions = Transactions()
         self.world_document = Document(calls.journal, saved)
         folder = game.source if game.source.is_dir() else game.source.parent
-        atlas = Atlas(stage, folder, game.options)
+        self._atlas = atlas = Atlas(stage, folder, game.options)
         parts = self._screens.world, self.world_document, self.transactions, self.background, atlas
         self.rules = game.rules.__new__(game.rules)
         self.rules.world = World(self.handles, WorldParts(*parts))
@@ -296,13 +296,14 @@ class Runtime:
         line = ChatLine(
             hero.name, checks.prose("what on_chat returned", said, limits.MAX_TEXT_BYTES)
         )
-        if line.text and self.instances.is_private(player_of(hero)):
+        if line.text and player_of(hero) in self.instances.in_private:
             self.chat.say_in(player_of(hero).region, line)
         elif line.text:
             self.chat.say(line)
 
     def _start(self) -> None:
         rules, catalogue = self.rules, self.catalogue
+        plans = [self._atlas.find(name).plan for name in rules.instance_maps]
         catalogue.collect(self._hero_figures)
         for each in type(rules).__mro__[:-2]:
             module = module_of(each)
@@ -314,10 +315,10 @@ class Runtime:
         self.calls.call(rules.on_start)
         catalogue.collect(vars(rules).values())
         self.game_info()
-        self._warn_of_misspellings()
+        self._warn_of_misspellings([*self._game.plan.regions, *plans])
 
-    def _warn_of_misspellings(self) -> None:
-        kinds = {each.kind for region in self._game.plan.regions for each in region.objects}
+    def _warn_of_misspellings(self, plans: Iterable[RegionPlan]) -> None:
+        kinds = {each.kind for plan in plans for each in plan.objects}
         for kind in self._declared.kinds:
             if key_of(kind) not in map(key_of, kinds):
                 hint = checks.hint(kind, kinds)

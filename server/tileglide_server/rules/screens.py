@@ -4,20 +4,21 @@ Changes only mark a screen as out of date. It is put together once, when the tic
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from tileglide_protocol import limits
 from tileglide_protocol import panels as wire
 from tileglide_protocol.standard_panels import HUD, VITALS
 from tileglide_protocol.text import plain
+from tileglide_protocol.view import Camera
 from tileglide_server.rules.bag import Bag
 from tileglide_server.rules.boards import Board, Boards
 from tileglide_server.rules.forms import Form, Shown
 from tileglide_server.rules.hud import labelled
 from tileglide_server.rules.looks import Looks, body_of
 from tileglide_server.rules.tiles import Tiles, region_of
-from tileglide_server.rules.view import merged, shot_for
+from tileglide_server.rules.view import View, merged, shot_for
 from tileglide_server.world import Body, Player, Region
 
 UNLIMITED = 0xFFFF
@@ -65,19 +66,22 @@ class Screens:
         self.world = Board(boards, lambda: self._seats, is_shared=True)
         self._boards, self._stage, self._board_of = boards, boards.stage, board_of
         self._seats: dict[Body, Seat] = {}
-        self._watched: dict[Seat, None] = {}  # a step can end a panel or move the camera of these
+        # A step can end a panel of the first of these, and move the camera of the second.
+        self._near_something: dict[Seat, None] = {}
+        self._with_cameras: dict[Seat, None] = {}
 
     def add(self, player: Player) -> Seat:
         """Seats a player who has joined."""
         board = Board(self._boards, lambda: [player.hero], is_shared=False)
         seat = self._seats[player.hero] = Seat(player, board)
-        seat.board.touch()
+        self.touch(player)
         return seat
 
     def touch(self, player: Player) -> None:
         """Has one player's screen brought up to date when the tick ends."""
         if seat := self._seats.get(player.hero):
             seat.board.touch()
+            seat.board.touch_view()
 
     def end_panels(self, player: Player) -> None:
         """Dismisses the own panels of a hero who is about to leave."""
@@ -87,7 +91,9 @@ class Screens:
 
     def remove(self, player: Player) -> None:
         """Forgets a player who has left."""
-        self._watched.pop(self._seats.pop(player.hero), None)
+        seat = self._seats.pop(player.hero)
+        self._near_something.pop(seat, None)
+        self._with_cameras.pop(seat, None)
 
     def pick(self, player: Player, pick: wire.Pick) -> None:
         """A key that means nothing now is no fault: the panel may have changed meanwhile."""
@@ -106,16 +112,22 @@ class Screens:
 
     def refresh(self) -> None:
         """Brings every screen up to date."""
-        for seat in list(self._watched):
+        for seat in list(self._near_something):
             self._end_distant(seat)
-        changed, self._boards.changed = self._boards.changed, {}
-        seats = (self._seats.get(hero) for board in changed for hero in board.heroes())
-        stale = dict.fromkeys(filter(None, seats))
-        alike: dict[wire.Panel, wire.Panel] = {}
-        for seat in stale:
+        boards, alike = self._boards, dict[tuple[str, tuple[wire.Row, ...]], wire.Panel]()
+        for seat in self._seats_of(boards.changed):
             self._fill_panels(seat, alike)
-        for seat in stale | self._watched:
+        for seat in self._seats_of(boards.changed_views):
             self._fill_view(seat)
+        for seat in list(self._with_cameras):
+            if self._aim_camera(seat) != seat.player.screen.view.camera:
+                self._fill_view(seat)
+
+    def _seats_of(self, changed: dict[Board, None]) -> Iterable[Seat]:
+        """Empties a set of boards, and gives each seat that shows any of them."""
+        seats = [self._seats.get(hero) for board in changed for hero in board.heroes()]
+        changed.clear()
+        return dict.fromkeys(filter(None, seats))
 
     def _boards_of(self, seat: Seat) -> tuple[Board, Board, Board]:
         return self.world, self._board_of(seat.player.region), seat.board
@@ -126,6 +138,8 @@ class Screens:
         visible = {bag.form.name: bag} if bag else {}
         for board in self._boards_of(seat):
             visible |= board.panels
+        if not seat.dismissed:
+            return visible
         seat.dismissed &= {shown.identity for shown in visible.values()}
         return {name: it for name, it in visible.items() if it.identity not in seat.dismissed}
 
@@ -138,35 +152,53 @@ class Screens:
             return shown.panel._replace(dismiss_key=wire.NO_KEY)
         return shown.panel
 
-    def _fill_panels(self, seat: Seat, alike: dict[wire.Panel, wire.Panel]) -> None:
+    def _fill_panels(
+        self, seat: Seat, alike: dict[tuple[str, tuple[wire.Row, ...]], wire.Panel]
+    ) -> None:
+        """Players with equal values share one panel in `alike`, so it is encoded once."""
         screen, panels = seat.player.screen, {}
-        hud: dict[str, wire.Row] = {}
-        for board in self._boards_of(seat):
-            hud |= board.hud_rows
+        world, instance, own = self._boards_of(seat)
+        hud = world.hud_rows | instance.hud_rows | own.hud_rows
         for name, rows in (VITALS, _vitals(seat)), (HUD, tuple(hud.values())):
-            if rows:
+            if (sent := screen.panels.get(name)) and sent.rows == rows:
+                panels[name] = sent
+            elif rows:
                 panel = wire.Panel(name, "", wire.PanelPlace.CORNER, rows)
-                panels[name] = alike.setdefault(panel, panel)
+                panels[name] = alike.setdefault((name, rows), panel)
+        if seat.visits:
+            self._review_visits(seat)
+        for name, shown in self._visible(seat).items():
+            panel, sent = self._as_sent(seat, shown), screen.panels.get(name)
+            panels[name] = sent if sent and sent == panel else panel
+        if panels != screen.panels:
+            screen.panels, screen.is_dirty = panels, True
+
+    def _review_visits(self, seat: Seat) -> None:
         seat.visits = {name: it for name, it in seat.visits.items() if name in seat.board.panels}
+        self._near_something.pop(seat, None)
         for visit in seat.visits.values():
             if visit.was_frozen is None:
                 visit.was_frozen = seat.player.is_frozen
-        panels |= {name: self._as_sent(seat, it) for name, it in self._visible(seat).items()}
-        if panels != screen.panels:
-            screen.panels, screen.is_dirty = _unchanged_kept(panels, screen.panels), True
+            if visit.gap is not None:
+                self._near_something[seat] = None
+
+    def _views_of(self, seat: Seat) -> list[View]:
+        return [board.view for board in reversed(self._boards_of(seat))]
+
+    def _aim_camera(self, seat: Seat) -> Camera | None:
+        shot = shot_for(seat.player.hero, self._views_of(seat), self._stage.calls.warn)
+        seat.player.screen.camera = shot.eye
+        return shot.camera
 
     def _fill_view(self, seat: Seat) -> None:
-        screen = seat.player.screen
-        views = [board.view for board in reversed(self._boards_of(seat))]
-        camera, screen.camera = shot_for(seat.player.hero, views, self._stage.calls.warn)
-        view = merged(views, camera, self._stage)
+        screen, views = seat.player.screen, self._views_of(seat)
+        view = merged(views, self._aim_camera(seat), self._stage)
         if view._replace(fade_ms=screen.view.fade_ms) != screen.view:
             screen.view, screen.is_dirty = view, True
-        has_camera = any(each.camera is not None for each in views)
-        if has_camera or any(visit.gap is not None for visit in seat.visits.values()):
-            self._watched[seat] = None
+        if any(each.camera is not None for each in views):
+            self._with_cameras[seat] = None
         else:
-            self._watched.pop(seat, None)
+            self._with_cameras.pop(seat, None)
 
     def _end_distant(self, seat: Seat) -> None:
         for name, visit in list(seat.visits.items()):
@@ -211,10 +243,3 @@ def _vitals(seat: Seat) -> tuple[wire.Row, ...]:
         count = "unlimited" if seat.arrows == UNLIMITED else str(seat.arrows)
         rows.append(labelled("Arrows", wire.Text(count)))
     return tuple(rows)
-
-
-def _unchanged_kept(
-    new: Mapping[str, wire.Panel], old: Mapping[str, wire.Panel]
-) -> dict[str, wire.Panel]:
-    """A panel is sent again whenever it is another object."""
-    return {name: old[name] if old.get(name) == panel else panel for name, panel in new.items()}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
 
 from tileglide_server.rules.calls import Calls
 from tileglide_server.world import Body, Region
@@ -29,6 +28,7 @@ class Timers:
         self._calendar, self._calls = calendar, calls
         self._by_tick: dict[int, dict[_Planned, None]] = {}
         self._by_owner: dict[Owner, dict[_Planned, None]] = {}
+        calendar.after(1, self._run_due)
 
     def add(
         self,
@@ -55,8 +55,10 @@ class Timers:
     def cancel(self, planned: _Planned) -> None:
         """Forgets a call."""
         self._by_owner.get(planned.owner, {}).pop(planned, None)
-        if planned.due is not None:
-            self._by_tick.get(planned.due, {}).pop(planned, None)
+        if planned.due is not None and (together := self._by_tick.get(planned.due)):
+            together.pop(planned, None)
+            if not together:
+                del self._by_tick[planned.due]
 
     def end(self, owner: Body | Region) -> None:
         """Cancels the timers of an entity that is gone, or of a region that has closed."""
@@ -72,13 +74,11 @@ class Timers:
 
     def _plan(self, planned: _Planned) -> None:
         planned.due = due = self._calendar.tick + planned.ticks
-        if due not in self._by_tick:
-            self._by_tick[due] = {}
-            self._calendar.after(planned.ticks, partial(self._run, due))
-        self._by_tick[due][planned] = None
+        self._by_tick.setdefault(due, {})[planned] = None
 
-    def _run(self, tick: int) -> None:
-        for planned in self._by_tick.pop(tick):
+    def _run_due(self) -> None:
+        self._calendar.after(1, self._run_due)
+        for planned in self._by_tick.pop(self._calendar.tick, ()):
             if not self.is_active(planned):
                 continue
             if isinstance(planned.owner, Body) and planned.owner.region.asleep:

@@ -144,12 +144,14 @@ class World(Display):
         grid: Sequence[Sequence[str]] | None = None,
         legend: Legend | None = None,
         *,
+        data: Mapping[str, Any] | None = None,
         linger: float | None = 60,
     ) -> Instance:
         """Opens a private copy of a map. It closes by itself once it has been empty for `linger`.
 
         With a `grid`, the copy is made from rows of characters instead. The `legend` says which
         tile of the map each character copies: by an object's name, a tile's name, or (x, y).
+        `data` is put into the instance's `data` before any `@placed` method is called for it.
         """
         linger_ticks = None if linger is None else self._stage.ticks("linger", linger)
         index, plan, home = self._parts.atlas.find(map)
@@ -158,7 +160,7 @@ class World(Display):
             home = plan.maps[0]
         elif legend is not None:
             raise TypeError("a legend needs a grid")
-        copy = self._handles.instances.open(index, plan, home.start, linger_ticks)
+        copy = self._handles.instances.open(index, plan, home.start, linger_ticks, dict(data or {}))
         return self._handles.instance(copy.region)
 
     def announce(self, text: str) -> None:

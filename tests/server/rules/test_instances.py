@@ -83,6 +83,34 @@ def test_closing_sends_heroes_back_and_ends_all_that_it_owned(town):
             late()
 
 
+def test_a_map_for_instances_has_no_shared_copy_and_is_given_data(play, draw_map, tmp_path):
+    class Game(Rules):
+        instance_maps = [draw_map(tmp_path / "house.tmj", "@b")]
+
+        @placed("b")
+        def bed(self, spot):
+            self.world.spawn("dummy", spot, name=spot.instance.data["owner"])
+
+    table, _ = play(Game)
+    (tmp_path / "house.tmj").unlink()
+
+    table.world.open(Game.instance_maps[0], data={"owner": "ann"})
+
+    assert ([bed.name for bed in table.world.entities("dummy")], table.warnings) == (["ann"], ())
+
+
+def test_nobody_is_left_frozen_or_watching_by_an_instance_that_closes(town):
+    table, ann = town()
+    match = table.cave()
+    ann.hero.watching = ann.hero.frozen = True
+    ann.hero.teleport(match.start)
+
+    match.close()
+    ann.press("right")
+
+    assert ann.hero.location == table.world.at(1, 0)
+
+
 def test_a_hero_comes_back_beside_the_door_that_sent_it_and_is_saved_there(town):
     table, ann = town()
     opened = []
@@ -260,9 +288,9 @@ def test_a_map_is_found_beside_the_rules(draw_map, tmp_path):
     world = Playtest(tmp_path).world
 
     assert (world.open("cave.tmj").start.map, world.open("town.tmj").private) == ("cave", True)
-    with pytest.raises(FileNotFoundError, match="there is no map 'cav.tmj'"):
+    with pytest.raises(FileNotFoundError, match="there is no map 'cav"):
         world.open("cav.tmj")
-    with pytest.raises(TypeError, match="only an instance that world.open made"):
+    with pytest.raises(TypeError, match=r"only an instance that world\.open made"):
         world.start.instance.close()
 
 

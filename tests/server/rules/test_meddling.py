@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.party import Party
 from tileglide_server import load_game
-from tileglide_server.rules import ClipKind, Direction, GoneError, Rules, Ticks, action
+from tileglide_server.rules import WHOLE_MAP, ClipKind, Direction, GoneError, Rules, Ticks, action
 
 ROOM = "@..... ..#... ...... ...#.. ......"
 KEYS = ["up", "down", "left", "right", "run", "action", "throw"]
@@ -17,6 +17,7 @@ class Chaos(Rules):
     nesting = 0
 
     def on_start(self):
+        self.matches = []
         for _ in range(5):
             self.spawn()
             place = self.place().on_enter(self.meddle).on_exit(self.meddle)
@@ -33,8 +34,14 @@ class Chaos(Rules):
 
     def place(self):
         random = self.world.random
-        home = random.choice([self.world.start, self.world.start, self.world.find("B")])
+        starts = [self.world.start, self.world.find("B"), *(it.start for it in self.matches[-2:])]
+        home = random.choice([self.world.start, *starts])
         return home.at(random.randrange(5), random.randrange(4))
+
+    def open_match(self, it):
+        self.matches.append(match := self.world.open(self.map, linger=1).on_close(self.meddle))
+        match.start.on_enter(self.meddle).on_exit(self.meddle)
+        it.teleport(match.start)
 
     def spawn(self):
         hare = self.world.spawn("hare", self.place(), size=self.world.random.choice([1, 1, 2]))
@@ -57,6 +64,12 @@ class Chaos(Rules):
             ),
             lambda: it.animate(ClipKind.STRIKE),
             lambda: it.say("Ha!"),
+            lambda: self.open_match(it),
+            lambda: it.instance.close(),
+            lambda: it.go_back(),
+            lambda: it.ask("Well?", {"Yes": self.meddle}, speaker=other, on_dismiss=self.meddle),
+            lambda: setattr(it.view, "camera", random.choice([other, self.place(), WHOLE_MAP])),
+            lambda: setattr(it, "watching", coin),
             *(it.remove, it.wander, it.stop, self.spawn, self.spawn),
             *(lambda name=name: setattr(it, name, coin) for name in ("hidden", "blocks", "frozen")),
             *(

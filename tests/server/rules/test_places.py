@@ -2,6 +2,7 @@ import pytest
 
 from tileglide_client.connection import Connection
 from tileglide_protocol.grid import Terrain, Tile
+from tileglide_protocol.messages import Login
 from tileglide_server import Server, load_game
 from tileglide_server.rules import Rules, placed
 
@@ -79,7 +80,7 @@ def test_an_opaque_tile_hides_what_is_behind_it(play):
 
 def test_clients_learn_of_a_changed_tile_only_when_they_can_see_it(on_map):
     server = Server(load_game(on_map(Rules, "@.#.. ..#..")), strict=True)
-    connection, session = Connection("ann"), server.connect(0)
+    connection, session = Connection(Login("ann")), server.connect(0)
     world, bridge = server.rules.world, Tile(1, 1)
 
     def step():
