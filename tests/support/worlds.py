@@ -118,7 +118,7 @@ def joined(*regions, unlimited_arrows=False):
     """A world that starts in the first of its regions."""
     plans = tuple(each.plan for each in regions)
     properties = {"unlimited_arrows": unlimited_arrows}
-    return WorldPlan(plans, Spot(0, regions[0].start), {}, properties=properties, **properties)
+    return WorldPlan(plans, Spot(0, regions[0].start), {}, properties=properties)
 
 
 def world(*drawings, unlimited_arrows=False, **options):

@@ -130,18 +130,23 @@ def stand(folder: Path, count: int) -> float:
 def speak(folder: Path, count: int) -> float:
     """An eighth of the crowd says a line on one tick."""
     bench, line = crowd(folder, count), encode(Say("Good evening to you all."))
-    speakers = bench.sessions[: count // 8]
-    return bench.worst_tick_ms(
-        8, lambda: [bench.server.receive(each, line, bench.now_us) for each in speakers]
-    )
+
+    def work() -> None:
+        for session in bench.sessions[: count // 8]:
+            bench.server.receive(session, line, bench.now_us)
+
+    return bench.worst_tick_ms(8, work)
 
 
 def cut_off(folder: Path, count: int) -> float:
     """Every connection of the crowd ends on one tick."""
     bench = crowd(folder, count)
-    return bench.worst_tick_ms(
-        8, lambda: [bench.server.disconnect(each, for_good=True) for each in bench.sessions]
-    )
+
+    def work() -> None:
+        for session in bench.sessions:
+            bench.server.disconnect(session, for_good=True)
+
+    return bench.worst_tick_ms(8, work)
 
 
 def paint(folder: Path, count: int, *, block: bool = False) -> float:

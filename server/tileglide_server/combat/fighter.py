@@ -59,4 +59,5 @@ class Fighter:
         if on and self._ran_before is None:
             self._ran_before, entity.always_runs = entity.always_runs, True
         elif not on and self._ran_before is not None:
-            self._ran_before, entity.always_runs = None, self._ran_before
+            entity.always_runs = self._ran_before
+            self._ran_before = None

@@ -62,9 +62,6 @@ class Engine:
         self._seeking: dict[Player, None] = {}  # an ordered set: each waits its turn once
         self.first_regions = [self.open_region(*each) for each in enumerate(plan.regions)]
         """The first copy of each of the plan's regions."""
-        from tileglide_server.world.temporary import keep_old_names
-
-        keep_old_names(self)  # TEMPORARY
 
     def open_region(self, index: int, plan: RegionPlan) -> Region:
         """Makes an empty copy of a plan. `index` is its place in the world's plan, or else -1."""
@@ -149,8 +146,7 @@ class Engine:
         self.calendar.run_due()
         self._shared.paths.start_tick(tick)
         for region in list(self.awake):
-            if not region.asleep:  # TEMPORARY check
-                self._move_entities(region, tick)
+            self._move_entities(region, tick)
         for player in self.players:
             player.update_prompt()
 

@@ -48,10 +48,6 @@ def sees(viewer: Body, other: Body) -> bool:
 line_of_fire, is_lined_up = lines.line_of_fire, lines.is_lined_up
 
 
-def line_to(viewer: Body, other: Body) -> bool | None:  # TEMPORARY
-    return lines.sees(viewer, other) or None  # TEMPORARY
-
-
 class Flight:
     """Moves one projectile. `hits` is asked of each entity in its way, and says if that ends it."""
 

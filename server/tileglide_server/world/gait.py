@@ -1,10 +1,12 @@
 """How fast an entity goes."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from tileglide_protocol.steps import MAX_STEP_DURATION, MIN_STEP_DURATION, SUBTICKS
 
 
+@lru_cache(256)
 def step_duration(speed: float) -> int:
     """The duration of a step, in subticks, that comes nearest to a speed in tiles a tick."""
     slowest = SUBTICKS / MAX_STEP_DURATION

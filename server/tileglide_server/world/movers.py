@@ -9,7 +9,7 @@ from tileglide_protocol.look import SubLayer
 from tileglide_protocol.steps import SUBTICKS, may_step, walkable
 from tileglide_server.world.ground import Footing
 from tileglide_server.world.region import Body
-from tileglide_server.world.routes import TRAVEL_LIMIT, Goal, Route, off_limits, path_to, way
+from tileglide_server.world.routes import TRAVEL_LIMIT, Goal, Route, path_to, way
 
 __all__ = ["Follow", "Patrol", "Travel", "Wander", "path_to", "way"]
 
@@ -25,10 +25,6 @@ _DRIFT = 2
 # A follower on a path waits this long behind another, and then passes through it.
 _QUEUE_TICKS = 4
 _ACTOR = SubLayer.ACTOR
-
-
-def path_for(body: Body, goal: Tile) -> Tile:  # TEMPORARY
-    return goal  # TEMPORARY
 
 
 class Walker:
@@ -97,7 +93,7 @@ class Wander(Walker):
         exits = body.footing.exits if body.size == 1 else ()
         for _ in DIRECTIONS:
             there = exits[heading] if exits else way(body, heading)
-            if there and not there.terrain & off_limits(body):
+            if there and not there.terrain & body.off_limits:
                 x, y, _ = there.tile
                 if left <= x <= right and top <= y <= bottom:
                     body.region.step(body, DIRECTIONS[heading], there, body.step_duration)
@@ -200,6 +196,7 @@ class Follow(Pathfinder):
             return False
         if not route.tiles and not route.is_searching:
             if self._is_way_open():
+                route.drop()
                 return self._step_towards(leader.tile, jostle=False)
             self._look_again(goal, _DETOUR_LIMIT, tick)
         elif route.goal and route.goal.tile.distance(leader.tile) > _DRIFT:

@@ -34,5 +34,3 @@ class News:
     turned: bool = False
     teleported: bool = False
     fate: ClearReason | None = None  # it leaves the world when the tick is over
-    changed: bool = False  # TEMPORARY
-    restyled: bool = False  # TEMPORARY

@@ -161,7 +161,6 @@ class WorldPlan:
     start: Spot
     images: Mapping[bytes, bytes]  # the files that the manifests name, by SHA-256
     markers: Mapping[str, Spot] = field(default_factory=dict)
-    unlimited_arrows: bool = False
     warnings: tuple[str, ...] = ()
     properties: Mapping[str, Any] = field(default_factory=dict)  # of the first map
     files: tuple[Path, ...] = ()  # all that were read: maps, tilesets, templates, images

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 from tileglide_protocol.commands import MOVEMENT, Command, InputFlag, Target, WalkTo
 from tileglide_protocol.game_info import ActionInfo
@@ -145,9 +145,6 @@ class Player:
         """Stops the hero, because its connection has ended."""
         self._start_afresh(None)
 
-    def hand_over(self, knowledge: Knowledge | None) -> None:  # TEMPORARY
-        self._start_afresh(knowledge)  # TEMPORARY
-
     def go_to(self, spot: Spot) -> None:  # TEMPORARY
         self._events.warped(self, spot)  # TEMPORARY
 
@@ -178,15 +175,11 @@ class Player:
         """Teleports the hero. Unless forced, no teleporter sends it back to one that sent it."""
         if not (force or self.contacts.allows_teleport(region, tile)):
             return False
-        came_from = self.region  # TEMPORARY
         self.region.teleport(self.hero, region, tile)
         self.walk.land()
         self.landings += 1
         self.is_leaving, self._errand = False, None
         self.select(None)
-        old: Any = self._events  # TEMPORARY
-        if region is not came_from and hasattr(old, "is_old"):  # TEMPORARY
-            old.arrived(self)  # TEMPORARY
         return True
 
     def when_shown(self, hook: Callable[[], object]) -> None:

@@ -14,7 +14,7 @@ from itertools import product
 from typing import Any, NamedTuple, Protocol
 
 from tileglide_protocol.game_info import SoundCue, Speech
-from tileglide_protocol.grid import Direction, Tile
+from tileglide_protocol.grid import Direction, Terrain, Tile
 from tileglide_protocol.look import FULL_HEALTH, Look, SubLayer, Tag
 from tileglide_protocol.manifest import ClipKind
 from tileglide_protocol.records import ClearReason, Motion
@@ -29,7 +29,8 @@ from tileglide_server.world.shape import Shape
 from tileglide_server.world.trail import Glide, Trail
 
 _GENERATIONS = 2**16
-_USABLE = int(Tag.USABLE)
+_HERO, _USABLE = int(Tag.HERO), int(Tag.USABLE)
+_WARP, _DOOR = int(Terrain.WARP), int(Terrain.DOOR)
 _DEFAULT_GAIT = Gait()
 
 
@@ -66,7 +67,7 @@ class Body(Shape):
     max_health: int = 0  # 0 in a game that gives it none
     invisible: bool = False
     blocks: bool = False
-    uses_doors: bool = False
+    off_limits: int = _WARP | _DOOR  # the terrain that it keeps out of, when it walks by itself
     is_gone: bool = False
     leg: Leg | None = None  # its latest, unless it has teleported since
     trail: Trail | None = None  # likewise
@@ -83,17 +84,10 @@ class Body(Shape):
         """The label over its head."""
         return self.look.name
 
-    @name.setter  # TEMPORARY
-    def name(self, name: str) -> None:  # TEMPORARY
-        self.look = self.look._replace(name=name)  # TEMPORARY
-
-    figure = property(lambda self: self.look.figure)  # TEMPORARY
-    status = property(lambda self: self.look.status)  # TEMPORARY
-    hero = property(lambda self: self)  # TEMPORARY
-    health_percent = property(lambda self: per_cent(self.health, self.max_health))  # TEMPORARY
-
-    def set_status(self, status: int) -> None:  # TEMPORARY
-        self.restyle(status=status)  # TEMPORARY
+    @property
+    def uses_doors(self) -> bool:
+        """Whether the map's doors open for it."""
+        return not self.off_limits & _DOOR
 
     def legs(self) -> list[Leg]:
         """The steps of the last tick that it stepped on, in order."""
@@ -124,14 +118,11 @@ class Body(Shape):
         """Turns and plays a clip. On a tick with a step too, this comes first."""
         self.facing, self.note().act = facing, (clip, facing)
 
-    def restyle(self, *old: Any, **traits: Any) -> None:
+    def restyle(self, **traits: Any) -> None:
         """Changes some traits of its look. Its size and sub-layer never change."""
-        traits.update(zip(("figure", "name"), old, strict=False))  # TEMPORARY
         if (look := self.look._replace(**traits)) != self.look:
             news = self.note()
             news.look_before = news.look_before or self.look
-            news.changed = True  # TEMPORARY
-            news.restyled |= "figure" in traits or "name" in traits  # TEMPORARY
             self.look = look
             self.region.has_usable_entities |= bool(look.tags & _USABLE)
 
@@ -271,15 +262,13 @@ class Region:
         if not self.asleep:
             self.cues.append(PlacedCue(source, cue))
 
-    def create(self, look: Look, tile: Tile, *old: Any) -> Body:
+    def create(self, look: Look, tile: Tile) -> Body:
         """Puts a new entity on a tile. It may step from the next tick."""
-        if not isinstance(look, Look):  # TEMPORARY
-            look = Look(look, size=old[0], sub_layer=old[1])  # TEMPORARY
         ground, now = self.ground, self.calendar.tick * SUBTICKS
         shape = ground, ground.footing(tile), look.size, Direction.EAST
         body = Body(*shape, *self.shared.ids.take(), self, look, look.sub_layer, now, now)
-        if look.tags & Tag.HERO.value:
-            body.touched, body.uses_doors = set(), True
+        if look.tags & _HERO:
+            body.touched, body.off_limits = set(), _WARP
         self._enter(body)
         return body
 
@@ -332,7 +321,7 @@ class Region:
 
     def set_uses_doors(self, body: Body, uses_doors: bool) -> None:
         """Makes the map's doors open for an entity, or stop doing so."""
-        body.uses_doors = uses_doors
+        body.off_limits = _WARP if uses_doors else _WARP | _DOOR
         if uses_doors:
             self.door_users[body] = None
         else:
@@ -362,9 +351,10 @@ class Region:
     def _spare_heroes_on(self, item: Body) -> None:
         """A flat thing put under a hero counts as touched, so it is not picked up at once."""
         for tile in item.tiles():
-            for hero in self.occupants[tile].keys() & self.heroes.keys():
-                if hero.touched is not None:
-                    hero.touched.add(item)
+            here = self.occupants[tile]
+            for body in here if len(here) < len(self.heroes) else self.heroes:
+                if body.touched is not None and body in here:
+                    body.touched.add(item)
 
     def _leave(self, body: Body, *, is_for_good: bool) -> None:
         self._vacate(body)

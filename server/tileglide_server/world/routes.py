@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from tileglide_paths import Search, beside_solid, find_path, path_to_click
-from tileglide_protocol.grid import DIRECTIONS, Terrain, Tile, direction_of
+from tileglide_protocol.grid import DIRECTIONS, Tile, direction_of
 from tileglide_server.world.ground import Footing
 from tileglide_server.world.path_budget import DeadEnd
 from tileglide_server.world.region import Body
@@ -15,19 +15,13 @@ from tileglide_server.world.shape import Shape
 # Tiles to search for a long walk: enough to cross a village.
 TRAVEL_LIMIT = 4000
 
-_WARP, _WARP_OR_DOOR = int(Terrain.WARP), int(Terrain.WARP | Terrain.DOOR)
 # With more closed tiles than this, a failed search is blamed on them without looking.
 _MOST_CLOSED_TRIED = 64
 
 
-def off_limits(body: Body) -> int:
-    """The terrain that a creature keeps out of. Warps work only for heroes."""
-    return _WARP if body.uses_doors else _WARP_OR_DOOR
-
-
 def way(body: Body, direction: int, start: Footing | None = None) -> Footing | None:
     """Where an entity's step would land, from where it is or from `start`."""
-    ground, here, barred = body.ground, start or body.footing, off_limits(body)
+    ground, here, barred = body.ground, start or body.footing, body.off_limits
     if body.size == 1:
         there = (here.exits or ground.exits(here.tile))[direction]
         return there if there and not there.terrain & barred else None
@@ -58,7 +52,7 @@ def path_to(body: Body, goal: Tile) -> list[Tile]:
 
 def _neighbours(body: Body, tile: Tile) -> Iterable[Tile]:
     if body.size == 1:
-        barred, exits = off_limits(body), body.ground.exits(tile)
+        barred, exits = body.off_limits, body.ground.exits(tile)
         return [there.tile for there in exits if there and not there.terrain & barred]
     here = body.ground.footing(tile)
     return [there.tile for each in DIRECTIONS if (there := way(body, each, here))]

@@ -46,7 +46,7 @@ class Seen:
     def footing_of(self, body: Body) -> Footing | None:
         """Where the player saw an entity, or None if it cannot have."""
         shape = self.hero if body is self._hero else self._shape_of(body)
-        return shape and shape.footing
+        return shape.footing if shape else None
 
     def within_reach(self) -> list[Body]:
         """The entities that the hero was seen to touch, projectiles apart."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tileglide_paths import beside_solid, path_to_click
 from tileglide_protocol.commands import MOVEMENT, Command, InputFlag, WalkTo
-from tileglide_protocol.grid import Terrain, Tile, direction_of
+from tileglide_protocol.grid import Direction, Terrain, Tile, direction_of
 from tileglide_protocol.steps import SUBTICKS, glide_start, may_step, walkable
 from tileglide_protocol.stride import Stride, advance
 from tileglide_server.world.command_queue import CommandQueue
@@ -46,6 +46,7 @@ class Walk:
         self._planned: deque[_Planned] = deque()
         self._path: deque[Tile] = deque()
         self._path_goal: Tile | None = None
+        self._tapped_push: Direction | None = None  # made in mid-glide, and kept for its end
         self._halts = 0
         self._runs_path = False
         self._has_walked_path = False  # since the last command
@@ -56,10 +57,7 @@ class Walk:
     @property
     def is_over(self) -> bool:
         """Whether no step and no warp is to come."""
-        return not (self._planned or self._path or self._is_warping)
-
-    def set_pace(self, walk_duration: int, run_duration: int) -> None:  # TEMPORARY
-        self._hero.set_gait(self._hero.gait._replace(walk=256 / walk_duration, run=256 / run_duration))  # fmt: skip
+        return not (self._planned or self._path or self._is_warping) and self._tapped_push is None
 
     def set_frozen(self, is_frozen: bool) -> None:
         """Stops commands from moving the hero, or lets them again. The client is told."""
@@ -82,6 +80,8 @@ class Walk:
         command = commands.take()
         if commands.is_catching_up or self._has_walked_path:
             self._count_from_now(command)
+        if command.mask & MOVEMENT or command.click:
+            self._tapped_push = None
         if command.mask & MOVEMENT:
             self.goal = None
             self._path.clear()
@@ -114,6 +114,8 @@ class Walk:
     def take_step(self) -> None:
         """Steps, if a step is waiting and the step rule allows it."""
         hero, region = self._hero, self._hero.region
+        if self._tapped_push is not None:
+            self._push_when_stopped(self._tapped_push)
         if not (self._planned or self._path) or not may_step(hero.glide_end, region.calendar.tick):
             return
         if not self._planned:
@@ -148,7 +150,7 @@ class Walk:
     def halt(self) -> None:
         """Drops every step that has not been taken."""
         self._halts += 1
-        self.goal = None
+        self.goal = self._tapped_push = None
         self._planned.clear()
         self._path.clear()
         self.stride = self.stride._replace(tile=self._hero.tile, busy=0, wait=0)
@@ -182,11 +184,25 @@ class Walk:
             # What gives way is followed on the same tick, so that the two glide as one.
             if pushed and self.stride is stride:
                 self.stride = stride = advance(before, command, ground.cell_at, projection)
+        elif direction is not None and command.pressed & MOVEMENT and stride.tile == before.tile:
+            ahead = region.triggers_at(stride.tile.neighbour(direction))
+            self._tapped_push = direction if any(each.push for each in ahead) else None
         if stride.tile != before.tile:
             self._planned.append(_Planned(stride.tile, stride.duration(command)))
         if isinstance(command.click, WalkTo):
             self.goal = command.click.tile
             self._path.clear()
+
+    def _push_when_stopped(self, direction: Direction) -> None:
+        hero, halts = self._hero, self._halts
+        if self._planned or not may_step(hero.glide_end, hero.region.calendar.tick):
+            return
+        self._tapped_push = None
+        hero.turn(direction)
+        pace = self.stride.run_duration if self._runs_path else self.stride.walk_duration
+        if self._contacts.push(direction, duration=pace, is_fresh=True) and self._halts == halts:
+            there = hero.ground.exits(hero.tile)[direction]
+            self._path = deque([there.tile] if there else [])
 
     def _count_from_now(self, command: Command) -> None:
         """Takes the cadence from the real glides, when command numbers no longer measure them."""

@@ -183,3 +183,16 @@ def test_the_prompt_names_what_space_would_use_as_things_come_and_go(start):
         prompts.append(party.me.replica.hero_state.prompt)
 
     assert prompts == ["Haggle", ""]
+
+
+def test_a_tap_towards_a_crate_in_mid_glide_is_kept(start):
+    party, world, hero = start(LANE)
+    crate = world.spawn("dummy", (2, 0), blocks=True)
+    crate.on_push(lambda crate, _, direction: crate.step(direction))
+    hero.speed = 0.25
+    party.run()
+
+    party.press("right")
+    party.press("right", then=12)
+
+    assert (hero.tile.x, crate.tile.x) == (2, 3)
