@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from random import Random
 from statistics import median
+from typing import Any
 from weakref import WeakSet
 
 import psutil
@@ -22,8 +23,7 @@ from tileglide_protocol.grid import Tile
 from tileglide_protocol.limits import DEFAULT_TICK_US
 from tileglide_server import Host, HostOptions, Server, load_world
 from tileglide_server.host.peer import Peer
-from tileglide_server.server import GRACE_US
-from tileglide_server.session import MAX_LAG_US, Session
+from tileglide_server.session import GRACE_US, MAX_LAG_US, Session
 from tileglide_tools.bots import Stroll
 from tileglide_tools.link import load_net
 from tileglide_tools.many_sockets import run_with_sockets
@@ -52,8 +52,8 @@ class CandidServer(Server):
         self.sessions: WeakSet[Session] = WeakSet()
         self.truth: dict[int, dict[bytes, Disclosed]] = {}
 
-    def connect(self, now_us: int) -> Session:
-        self.sessions.add(session := super().connect(now_us))
+    def connect(self, *arguments: Any, **keywords: Any) -> Session:
+        self.sessions.add(session := super().connect(*arguments, **keywords))
         return session
 
     def step(self, now_us: int) -> None:

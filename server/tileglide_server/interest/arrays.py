@@ -64,4 +64,5 @@ def gathered(data: Bytes, starts: Integers, sizes: Integers) -> bytes:
     ends = sizes.cumsum()
     at = (starts - ends + sizes).repeat(sizes)
     at += np.arange(len(at))
-    return data.take(at).tobytes()
+    joined: bytes = data.take(at).tobytes()
+    return joined

@@ -31,7 +31,7 @@ def cues_by_slot(region: Region, views: Views, entities: EntityDeltas) -> dict[i
         heard &= heard.cumsum(axis=1, dtype=np.int32) <= MAX_CUES
 
     encoded = np.empty(len(cues), object)
-    for at in heard.any(axis=0).nonzero()[0].tolist():
+    for at in np.flatnonzero(heard.any(axis=0)).tolist():
         encoded[at] = write(SECTIONS["cues"], (cues[at].cue,))
     in_order = encoded[heard.nonzero()[1]].tolist()
     runs = enumerate(pairwise([0, *heard.sum(axis=1).cumsum().tolist()]))

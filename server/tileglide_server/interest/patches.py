@@ -96,7 +96,8 @@ class TileContent:
         """Where tiles are in the flat arrays of their level, and in those of the whole region."""
         left, top, width, height = self._ground.bounds
         in_level = ys * width + xs - (top * width + left)
-        return in_level, in_level + (depths - self._ground.depths.start) * (width * height)
+        before: Integers = np.multiply(depths - self._ground.depths.start, width * height)
+        return in_level, in_level + before
 
 
 def _records(fields: Sequence[Column], count: int) -> list[bytes]:

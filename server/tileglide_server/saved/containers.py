@@ -123,8 +123,8 @@ class Container(Checked):
             root.prepare(growth * times)
             if root.document is not places[0].root.document:
                 self.tracker.warn(
-                    f"one list or dict is in {name} and in another owner's {root.name}, so a change "
-                    "to it reaches both: save a copy.deepcopy of it for each"
+                    f"one list or dict is in {name} and in another owner's {root.name}, so a "
+                    "change to it reaches both: save a copy.deepcopy of it for each"
                 )
         return kept, growth
 
