@@ -31,6 +31,7 @@ class RegionInterest:
         self._places = [
             Place(plain(each.name, MAX_TEXT_BYTES), each.bounds) for each in ground.plan.maps
         ]
+        self.has_seams = len(self._places) > 1
         self.viewer_count = 0
         self.ground_changed = False
         """If so, even a viewer that has not moved must look again."""

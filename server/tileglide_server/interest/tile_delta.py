@@ -24,6 +24,7 @@ _USUAL, _DOOR_OPEN, _OUTDATED = 1, 2, 3
 # since clearing one for its next viewer would cost more than making a new one.
 _SLOTS_PER_PAGE, _MOST_SHARED_TILES = 256, 2**17
 _Squares = NDArray[np.uint8]  # of versions, indexed like the masks of a `SightBatch`
+_ALL_USUAL: _Squares = np.array(_USUAL, np.uint8)
 
 
 class _Page:
@@ -99,20 +100,18 @@ class TileDeltas:
         squares = np.empty((len(slots), self._side), self._doors.squares.dtype)
         for baselines, here in groups:
             squares[here] = baselines[rows[here], sights.corners[here]]
-        sent, current = (
-            squares.view(np.uint8).reshape(sights.tiles.shape),
-            self._versions_in(sights),
-        )
-        lacking = (sent != current) & sights.tiles
-        if not len(at := np.flatnonzero(lacking)):
+        sent = squares.view(np.uint8).reshape(sights.tiles.shape)
+        current = self._versions_in(sights)
+        if not len(at := np.flatnonzero((sent != current) & sights.tiles)):
             return {}, {}
-        sent.put(at, current.take(at))
+        versions = np.broadcast_to(current, sent.shape).flat[at]
+        sent.put(at, versions)
         for baselines, here in groups:
             baselines[rows[here], sights.corners[here]] = squares[here]
 
         patches, walls = defaultdict[int, bytes](bytes), defaultdict[int, list[EdgeWalls]](list)
         slot_of = slots.tolist()
-        for wanted in self._by_depth(sights, at, current.take(at) == _DOOR_OPEN):
+        for wanted in self._by_depth(sights, at, versions == _DOOR_OPEN):
             for index, patch in self._content.patches(wanted):
                 patches[slot_of[index]] += patch
             for index, wall in self._content.edge_walls(wanted):
@@ -121,11 +120,11 @@ class TileDeltas:
         return sections, {slot: encode_section("edges", its) for slot, its in walls.items()}
 
     def _versions_in(self, sights: SightBatch) -> _Squares:
-        versions = np.full(sights.tiles.shape, _USUAL, np.uint8)
-        if self._open_doors:
-            # A door that shows only as part of a shell looks shut, or it would give away its user.
-            doors = self._doors.squares[0, sights.corners].view(np.uint8).reshape(versions.shape)
-            versions += doors * sights.entities
+        if not self._open_doors:
+            return _ALL_USUAL
+        doors = self._doors.squares[0, sights.corners].view(np.uint8).reshape(sights.tiles.shape)
+        # A door that shows only as part of a shell looks shut, or it would give away its user.
+        versions: _Squares = doors * sights.entities + _ALL_USUAL
         return versions
 
     def _by_depth(self, sights: SightBatch, at: Integers, is_open: Mask) -> Iterator[WantedTiles]:

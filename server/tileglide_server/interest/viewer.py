@@ -72,8 +72,8 @@ class Viewer:
         footing, camera = hero.footing, player.screen.camera
         if footing is self._eye and camera is None and not interest.ground_changed:
             return
-        x, y, _ = footing.tile
-        if self._place is None or not self._place.bounds.holds(x, y):
+        place = self._place
+        if place is None or (interest.has_seams and not place.bounds.holds(*footing.tile[:2])):
             self._update = Update.CONNECTED_MAP if self._place else Update.NEW_MAP
             self._place = interest.place_of(footing.tile)
             self._map_sections += encode_section("place", self._place)
