@@ -176,7 +176,10 @@ def busy_rules() -> type[Combat]:
 def add_movers(simulation: Simulation, count: int) -> None:
     """Puts them on every other free tile, as near the middle of the first frame as there are."""
     plan = simulation.server.engine.plan
-    start, ground = plan.start.tile, simulation.server.engine.regions[plan.start.region].ground
+    start, ground = (
+        plan.start.tile,
+        simulation.server.engine.first_regions[plan.start.region].ground,
+    )
     around = range(-16, 17)
     tiles = [Tile(start.x + dx, start.y + dy, 0) for dx in around for dy in around if (dx + dy) % 2]
     tiles = [tile._replace(depth=depth) for tile in tiles for depth in {0, start.depth}]

@@ -5,7 +5,7 @@ and the camera shifts them all by the same whole number, so no seam can open.
 """
 
 from collections.abc import Callable
-from math import floor, log
+from math import floor, gcd, log
 from typing import TypeVar
 
 import numpy as np
@@ -32,6 +32,9 @@ _LEAST_SHRUNK_TILE_PX = 64
 _LEAST_TILE_PX = 24
 # A room that is shown whole is no larger than sight, so its tiles may be smaller.
 _LEAST_FRAMED_TILE_PX = 8
+_FINEST_ZOOM_STEPS = 16
+# A room may be drawn at this share of the largest size that fits, for the sake of even pixels.
+_WORTH_EVEN_PIXELS = 0.85
 
 
 class Lens:
@@ -87,19 +90,28 @@ def choose_zoom(manifest: Manifest, window: Size, wanted: float | None, steps: i
 
 
 def zoom_to_fit(manifest: Manifest, fits: Callable[[Lens], bool]) -> float:
-    """The largest zoom at which a room fits, or else the least that there is."""
-    zooms = _zooms(manifest, _LEAST_FRAMED_TILE_PX)
-    return max((zoom for zoom in zooms if fits(Lens(manifest, zoom))), default=zooms[0])
+    """A zoom at which a room fits. A whole one keeps pixels even, and is worth a little waste."""
+    # At each multiple of this, every tile starts on a whole pixel.
+    common = gcd(manifest.tile_width, manifest.tile_height, _FINEST_ZOOM_STEPS * 2)
+    step = min(2 / common, 1)
+    zooms = [step * times for times in range(1, floor(_ZOOMS[-1] / step + 0.5) + 1)]
+    zooms = [each for each in zooms if each * manifest.tile_width >= _LEAST_FRAMED_TILE_PX] or [1]
+    fitting = [each for each in zooms if fits(Lens(manifest, each))] or zooms[:1]
+    for evenness in (1, 0.5):
+        even = max((each for each in fitting if each % evenness == 0), default=0)
+        if even >= _WORTH_EVEN_PIXELS * fitting[-1]:
+            return even
+    return fitting[-1]
 
 
-def _zooms(manifest: Manifest, least_tile_px: int = _LEAST_TILE_PX) -> list[float]:
-    """The zooms at which every tile still starts on a whole pixel."""
+def _zooms(manifest: Manifest) -> list[float]:
+    """The player's zooms: those at which every tile still starts on a whole pixel."""
     halves = manifest.tile_width / 2, manifest.tile_height / 2
     return [
         zoom
         for zoom in _ZOOMS
         if zoom >= 1
-        or (halves[0] * 2 * zoom >= least_tile_px and all(half * zoom % 1 == 0 for half in halves))
+        or (halves[0] * 2 * zoom >= _LEAST_TILE_PX and all(half * zoom % 1 == 0 for half in halves))
     ]
 
 

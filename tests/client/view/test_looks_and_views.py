@@ -30,7 +30,7 @@ from tileglide_protocol.manifest import Colour
 from tileglide_protocol.messages import HeroState
 from tileglide_protocol.panels import Panel, PanelPlace, Row, Text
 
-HUD = Panel("hud", place=PanelPlace.CORNER, rows=(Row((Text("Goal"), Text("Push"))),) * 9)
+HUD = Panel("hud", place=PanelPlace.CORNER, rows=(Row((Text("Goal"), Text("Push"))),) * 5)
 
 
 def test_a_layer_is_drawn_over_its_figure_foot_on_foot():
@@ -83,10 +83,12 @@ def test_a_framed_room_shows_whole_large_and_clear_of_every_card(projection, siz
     studio.draw(frame)
     room = where(studio.surface, TILE_COLOURS[PLANKS])
     studio.draw(frame, bare=False)
+    cards = [each.area for each in studio.view.interface.placed]
 
     assert room.width == pytest.approx(9 * 32 * studio.view.picture.lens.zoom, abs=8)
-    assert room.width > size[0] / 3 or room.height > size[1] / 3
-    assert room.collidelist([each.area for each in studio.view.interface.placed]) < 0
+    assert room.width > size[0] / 2 or room.height > size[1] / 2
+    studio.draw(frame)
+    assert not any(count(studio.surface.subsurface(each), TILE_COLOURS[PLANKS]) for each in cards)
 
 
 def test_a_card_that_the_hero_walks_under_is_seen_through():
@@ -105,12 +107,12 @@ def test_night_darkens_the_world_but_not_the_panels_or_the_heros_pool():
     studio = Studio(size=(640, 360))
     day = studio.frame(hero((0, 0)), panels=(HUD,))
     studio.draw(day, bare=False)
-    card = pixels(studio.surface)[20:100, 20:100]
+    card = pixels(studio.surface)[20:100, 20:70]
     studio.draw(replace(day, view=day.view._replace(light=Colour(64, 64, 128))), bare=False)
 
     assert studio.surface.get_at(studio.pixel_of(6, -6)) == pygame.Color(0, 40, 0)
     assert studio.surface.get_at(studio.pixel_of(0.5, -0.5)).g > 120
-    assert (pixels(studio.surface)[20:100, 20:100] == card).all()
+    assert (pixels(studio.surface)[20:100, 20:70] == card).all()
 
 
 def test_a_hero_who_only_watches_is_not_drawn_even_in_an_empty_room():

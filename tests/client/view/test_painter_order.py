@@ -24,7 +24,7 @@ from tests.support.frames import (
     whole,
 )
 from tileglide_protocol.grid import OFFSETS, Projection, Terrain
-from tileglide_protocol.records import SubLayer
+from tileglide_protocol.look import SubLayer
 
 EIGHTHS = [n / 8 for n in range(9)]
 AROUND = [*OFFSETS, OFFSETS[0]]

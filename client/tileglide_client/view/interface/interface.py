@@ -14,6 +14,7 @@ from tileglide_client.view.netgraph import Netgraph
 from tileglide_client.view.overlay import Overlay
 from tileglide_client.view.picture import Picture
 from tileglide_client.view.text.lettering import Lettering
+from tileglide_protocol.look import Tag
 
 _MINIMAP, _COMPACT_MINIMAP = (184, 100), (128, 64)
 _LARGEST_REGION_MAP = (960, 540)
@@ -21,7 +22,7 @@ _LARGEST_REGION_MAP = (960, 540)
 _LEAST_WINDOW = (160, 120)
 # Under a fixed camera the hero can walk behind a card, which then has this opacity.
 _SEE_THROUGH = 100
-_OVER_THE_HERO = ("region", "help", "console", "curtain", "menu", "form", "note")
+_OVER_THE_HERO = ("region", "help", "console", "curtain", "menu", "form", "note", "netgraph")
 
 
 class Interface:
@@ -98,13 +99,31 @@ class Interface:
             self._lay_out(around, picture, overlay, trouble)
             self._laid_out_for = state
         blits = [(live.get(slot, card.surface), area) for slot, card, area in self.placed]
-        for at in hero.collidelistall([area for _, area in blits]) if hero and not is_still else ():
-            if not self.placed[at].slot.startswith(_OVER_THE_HERO):
-                blits[at] = blits[at][0].copy(), blits[at][1]
-                blits[at][0].set_alpha(_SEE_THROUGH)
+        for at in self._in_the_way(picture, hero) if picture and not is_still else ():
+            blits[at] = blits[at][0].copy(), blits[at][1]
+            blits[at][0].set_alpha(_SEE_THROUGH)
         surface.fblits(blits)
         if overlay.pointer is not None:
             self._draw_hover(surface, room, overlay.pointer)
+
+    def _in_the_way(self, picture: Picture, hero: Rect | None) -> list[int]:
+        """The cards that hide the hero, and those with nothing to click that hide a foe."""
+        crowd = picture.crowd
+        foes = (
+            crowd.bodies.blit_at(at) for at in (crowd.tags & int(Tag.FOE)).nonzero()[0].tolist()
+        )
+        middles = [
+            Rect(surface.get_rect(topleft=corner).center, (1, 1)) for surface, corner in foes
+        ]
+        return [
+            at
+            for at, (slot, card, area) in enumerate(self.placed)
+            if not slot.startswith(_OVER_THE_HERO)
+            and (
+                (hero and area.colliderect(hero))
+                or (not card.hotspots and area.collidelist(middles) >= 0)
+            )
+        ]
 
     def _kept_clear(
         self, picture: Picture | None, overlay: Overlay, hero: Rect | None

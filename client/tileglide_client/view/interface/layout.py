@@ -240,13 +240,11 @@ class Layout:
 
     def _anchor(self, place: PanelPlace) -> Anchor:
         room = self._room
+        minimap = (each.area.bottom for each in self.placed if each.slot == "minimap frame")
         anchors = {
             PanelPlace.CORNER: ("topleft", room.topleft),
             PanelPlace.TOP: ("midtop", room.midtop),
-            PanelPlace.SIDE: (
-                "topright",
-                (room.right, room.top + self._style.px(cards.MAP_TITLE) * 5),
-            ),
+            PanelPlace.SIDE: ("topright", (room.right, max(minimap, default=room.top))),
             PanelPlace.BANNER: ("center", (room.centerx, room.top + room.height * 2 // 7)),
             PanelPlace.BOTTOM: ("midbottom", self._above_bars.midbottom),
         }

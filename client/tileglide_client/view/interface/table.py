@@ -108,7 +108,8 @@ def measure(style: Style, panel: Panel, widest: int, page_url: str) -> Table:
     placed, top = [], 0
     for (rows, is_stop), cells, widths in zip(groups, columns, natural, strict=True):
         left = pad + indent * is_stop
-        shares = _share_out(cells, widths, width - pad - left - gap * (len(widths) - 1))
+        room = width - pad - left - gap * (len(widths) - 1)
+        shares = _share_out(cells, widths, room, grows_last=panel.place is PanelPlace.CORNER)
         for row in rows:
             placed.append(ruler.row(row, top, left, shares, is_stop=is_stop))
             top += placed[-1].height
@@ -121,13 +122,15 @@ def title_size(place: PanelPlace) -> int:
     return 2 * TITLE if place is PanelPlace.BANNER else _MEASURES[place][2] + 2
 
 
-def _share_out(columns: list[tuple[PanelCell, ...]], widths: list[int], room: int) -> list[int]:
+def _share_out(
+    columns: list[tuple[PanelCell, ...]], widths: list[int], room: int, *, grows_last: bool
+) -> list[int]:
     """Gives spare room to one column, or takes what is lacking from the widest ones."""
     if widths and sum(widths) <= room:
 
         def claim(at: int) -> tuple[bool, bool, int]:
             kinds = {*map(type, columns[at])}
-            return bool(kinds & {Bar, Field}), kinds != {Icon}, widths[at]
+            return bool(kinds & {Bar, Field}), kinds != {Icon}, at if grows_last else widths[at]
 
         grown = max(range(len(widths)), key=claim)
         return [each + (room - sum(widths)) * (at == grown) for at, each in enumerate(widths)]
