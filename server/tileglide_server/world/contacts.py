@@ -25,10 +25,20 @@ class Contacts:
         self.standing_on: list[Triggers] = []
         """The triggers of its tile."""
         self.touched = hero.touched
+        self.is_fresh_from_hand_over = False
+        """Set it when a teleport has brought the hero from another process. A step clears it."""
         self._hero = hero
         self._rebuff: tuple[Tile, int] | None = None
         self._entering: Triggers | None = None  # while their `enter` hooks run
         self._sent_by: list[Triggers] = []  # those that have teleported it since its last step
+
+    @property
+    def would_bounce(self) -> bool:
+        """Whether a teleporter is sending on a hero that another process has only just sent here.
+
+        Its earlier teleporters are not known here, so it must not be handed over again.
+        """
+        return self.is_fresh_from_hand_over and self._entering is not None
 
     def arrive(self, time: int) -> None:
         """Sets off the triggers of the hero's tile, and of the entities at rest on it by a time."""
@@ -85,6 +95,7 @@ class Contacts:
 
     def stepped(self) -> None:
         """Notes a step of the hero's own, after which any teleporter works again."""
+        self.is_fresh_from_hand_over = False
         self._sent_by.clear()
 
     def usable(self, seen: Seen) -> tuple[Triggers, Tile] | None:

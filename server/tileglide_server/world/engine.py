@@ -147,8 +147,10 @@ class Engine:
         self._shared.paths.start_tick(tick)
         for region in list(self.awake):
             self._move_entities(region, tick)
-        for player in self.players:
-            player.update_prompt()
+        for region in self.awake:
+            if region.has_usable_entities or region.tile_triggers:
+                for hero in region.heroes:
+                    self._by_hero[hero].update_prompt()
 
     def finish_tick(self) -> None:
         """Forgets what happened, once viewers have been told, and moves on to the next tick."""

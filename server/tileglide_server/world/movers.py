@@ -28,21 +28,12 @@ _ACTOR = SubLayer.ACTOR
 
 
 class Walker:
-    """What all of them share: as many steps on a tick as the step rule allows."""
+    """The steps that every mover can take."""
 
     __slots__ = ("_body",)
 
     def __init__(self, body: Body) -> None:
         self._body = body
-
-    def take_turn(self, tick: int) -> None:
-        """Steps for as long as it may, and wants to."""
-        while may_step(self._body.glide_end, tick) and self._walk(tick):
-            pass
-
-    def _walk(self, tick: int) -> bool:
-        """Takes one step, if it wants to and can."""
-        raise NotImplementedError
 
     def _step(self, direction: int, there: Footing) -> None:
         body = self._body
@@ -79,31 +70,30 @@ class Wander(Walker):
         self._heading = self._steps_left = self._rests_until = 0
 
     def take_turn(self, tick: int) -> None:
-        """The same as any walker's, with `may_step` written out: most of a crowd only wanders."""
+        """Steps for as long as it may. Most of a crowd only wanders, so this makes few calls."""
         body, now = self._body, tick * SUBTICKS
-        while body.glide_end < now and tick >= self._rests_until and self._walk(tick):
-            pass
-
-    def _walk(self, tick: int) -> bool:
-        if not self._steps_left:
-            self._heading = int(self._random() * 8)
-            self._steps_left = 1 + int(self._random() * _LONGEST_STROLL)
-        body, heading = self._body, self._heading
-        left, top, right, bottom = self._range
-        exits = body.footing.exits if body.size == 1 else ()
-        for _ in DIRECTIONS:
-            there = exits[heading] if exits else way(body, heading)
-            if there and not there.terrain & body.off_limits:
-                x, y, _ = there.tile
-                if left <= x <= right and top <= y <= bottom:
-                    body.region.step(body, DIRECTIONS[heading], there, body.step_duration)
-                    self._heading = heading
-                    self._steps_left -= 1
-                    if not self._steps_left and self._rest:
-                        self._rests_until = tick + int(self._random() * self._rest)
-                    return True
-            heading = (heading + 3) % 8  # visits all eight, without hugging a wall
-        return self._step_towards(self._home, jostle=True)
+        while body.glide_end < now and tick >= self._rests_until:
+            if not self._steps_left:
+                self._heading = int(self._random() * 8)
+                self._steps_left = 1 + int(self._random() * _LONGEST_STROLL)
+            heading, (left, top, right, bottom) = self._heading, self._range
+            exits = body.footing.exits if body.size == 1 else ()
+            for _ in DIRECTIONS:
+                there = exits[heading] if exits else way(body, heading)
+                if there and not there.terrain & body.off_limits:
+                    x, y, _depth = there.tile
+                    if left <= x <= right and top <= y <= bottom:
+                        break
+                heading = (heading + 3) % 8  # visits all eight, without hugging a wall
+            else:
+                if self._step_towards(self._home, jostle=True):
+                    continue
+                return
+            body.region.step(body, DIRECTIONS[heading], there, body.step_duration)
+            self._heading = heading
+            self._steps_left -= 1
+            if not self._steps_left and self._rest:
+                self._rests_until = tick + int(self._random() * self._rest)
 
 
 class Pathfinder(Walker):
@@ -117,6 +107,15 @@ class Pathfinder(Walker):
         super().__init__(body)
         before = body.region.movers.get(body)
         self._route: Route = before._route if isinstance(before, Pathfinder) else Route(body)
+
+    def take_turn(self, tick: int) -> None:
+        """Steps for as long as it may, and wants to."""
+        while may_step(self._body.glide_end, tick) and self._walk(tick):
+            pass
+
+    def _walk(self, tick: int) -> bool:
+        """Takes one step, if it wants to and can."""
+        raise NotImplementedError
 
     def _keep_route_if_near(self, tile: Tile) -> None:
         goal = self._route.wanted or self._route.goal

@@ -145,9 +145,6 @@ class Player:
         """Stops the hero, because its connection has ended."""
         self._start_afresh(None)
 
-    def go_to(self, spot: Spot) -> None:  # TEMPORARY
-        self._events.warped(self, spot)  # TEMPORARY
-
     def halt(self) -> None:
         """Drops every step that has not been taken, and what they were for."""
         self._errand = None
@@ -180,6 +177,7 @@ class Player:
         self.landings += 1
         self.is_leaving, self._errand = False, None
         self.select(None)
+        self.update_prompt()
         return True
 
     def when_shown(self, hook: Callable[[], object]) -> None:
@@ -242,10 +240,8 @@ class Player:
 
     def update_prompt(self) -> None:
         """Tells the player what Space would use now, if anything."""
-        region, usable = self.hero.region, None
-        may_use = (region.has_usable_entities or region.tile_triggers) and self.may_act
-        if may_use and self.contacts.is_beside_triggers():
-            usable = self._usable(self._present)
+        may_use = self.may_act and self.contacts.is_beside_triggers()
+        usable = self._usable(self._present) if may_use else None
         prompt = usable[0].prompt if usable else ""
         if prompt != self.screen.prompt:
             self.screen.set_prompt(prompt)

@@ -18,7 +18,7 @@ from tileglide_protocol.grid import Direction, Terrain, Tile
 from tileglide_protocol.look import FULL_HEALTH, Look, SubLayer, Tag
 from tileglide_protocol.manifest import ClipKind
 from tileglide_protocol.records import ClearReason, Motion
-from tileglide_protocol.steps import SUBTICKS, glide_start
+from tileglide_protocol.steps import SUBTICKS
 from tileglide_server.world.calendar import Calendar
 from tileglide_server.world.gait import Gait
 from tileglide_server.world.ground import Footing, FootingCache, Ground
@@ -26,7 +26,7 @@ from tileglide_server.world.news import Leg, News
 from tileglide_server.world.path_budget import PathBudget
 from tileglide_server.world.plan import RegionPlan
 from tileglide_server.world.shape import Shape
-from tileglide_server.world.trail import Glide, Trail
+from tileglide_server.world.trail import DURATION_BITS, RING_LENGTH, Glide, Trail
 
 _GENERATIONS = 2**16
 _HERO, _USABLE = int(Tag.HERO), int(Tag.USABLE)
@@ -77,7 +77,6 @@ class Body(Shape):
     touched: set[Body] | None = None  # for a hero: those that it has touched and not yet left
     when_gone: tuple[Callable[[], object], ...] = ()
     when_gait_changes: Callable[[], object] | None = None
-    handle: Any = None  # TEMPORARY
 
     @property
     def name(self) -> str:
@@ -225,7 +224,7 @@ class Region:
         """The entities with triggers that have stepped lately, and may glide through a hero."""
         self.tile_triggers: dict[Tile, list[Triggers]] = {}
         self.has_usable_entities = False
-        """Whether it has ever had any. If not, no hero's prompt needs to look for one."""
+        """Whether it has ever had any. If not, a hero's prompt need not look for one."""
         self.sight_changed_at = 0
         """When a door last swung or a tile last changed, in subticks."""
         self.cues: list[PlacedCue] = []
@@ -276,7 +275,9 @@ class Region:
         """Moves an entity to the next tile. The caller has checked the way, and `may_step`."""
         here = body.footing
         is_level = here.height == there.height and here.tile.depth == there.tile.depth
-        body.glide_end = end = glide_start(body.glide_end, self.calendar.tick) + duration
+        # This is the server's hottest code, so `glide_start` and the trail's ring are written out.
+        start, tick_before = body.glide_end, (self.calendar.tick - 1) * SUBTICKS
+        body.glide_end = end = (start if start > tick_before else tick_before) + duration
         if body.steps_this_tick:
             before = body.leg
         else:
@@ -287,7 +288,9 @@ class Region:
         body.facing = direction
         if (trail := body.trail) is None:
             trail = body.trail = Trail()
-        trail.add(here.address, end, duration)
+        trail.newest = at = (trail.newest + 2) % RING_LENGTH
+        ring = trail.ring
+        ring[at], ring[at + 1] = here.address, end << DURATION_BITS | duration
         if body.triggers:
             self.gliding_triggers[body] = None
         if body.size > 1 or body.blocks:

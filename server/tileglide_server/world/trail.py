@@ -15,9 +15,9 @@ from tileglide_server.world.ground import NOWHERE, Ground
 # A second's worth at the highest speed, which covers the longest rewind.
 TRAIL_STEPS = 32
 
-_RING = 2 * TRAIL_STEPS
-_DURATION_BITS = MAX_STEP_DURATION.bit_length()
-_EMPTY = array("q", [NOWHERE]) * _RING
+RING_LENGTH = 2 * TRAIL_STEPS
+DURATION_BITS = MAX_STEP_DURATION.bit_length()
+_EMPTY = array("q", [NOWHERE]) * RING_LENGTH
 
 
 class Glide(NamedTuple):
@@ -40,18 +40,16 @@ class Glide(NamedTuple):
 
 
 class Trail:
-    """The steps of one entity since it was last put somewhere. Times are in subticks."""
+    """The steps of one entity since it was last put somewhere. Times are in subticks.
 
-    __slots__ = ("_newest", "_ring")
+    `Region.step` writes each step at `newest`: the address that it left, and then its glide's end,
+    shifted up by `DURATION_BITS` to make room for its duration.
+    """
+
+    __slots__ = ("newest", "ring")
 
     def __init__(self) -> None:
-        self._ring, self._newest = _EMPTY[:], 0
-
-    def add(self, origin_address: int, glide_end: int, duration: int) -> None:
-        """Notes a step, in place of the oldest."""
-        self._newest = at = (self._newest + 2) % _RING
-        ring = self._ring
-        ring[at], ring[at + 1] = origin_address, glide_end << _DURATION_BITS | duration
+        self.ring, self.newest = _EMPTY[:], 0
 
     def has_left(self, address: int, since: int) -> bool:
         """Whether a step from an address began at that time or later."""
@@ -70,9 +68,9 @@ class Trail:
 
     def _steps(self) -> Iterator[tuple[int, int, int]]:
         """Each step's origin, and when its glide starts and ends. The newest comes first."""
-        for at in range(self._newest, self._newest - _RING, -2):
-            address, times = self._ring[at], self._ring[at + 1]
+        for at in range(self.newest, self.newest - RING_LENGTH, -2):
+            address, times = self.ring[at], self.ring[at + 1]
             if address == NOWHERE:
                 return
-            end = times >> _DURATION_BITS
+            end = times >> DURATION_BITS
             yield address, end - (times & MAX_STEP_DURATION), end
