@@ -53,7 +53,6 @@ _PATIENCE_US = {
 _BLAMELESS = (
     CloseCode.GOING_AWAY,
     CloseCode.RELOADING,
-    CloseCode.GAME_BROKEN,
     CloseCode.NOT_NOW,
     CloseCode.LAGGING,
     CloseCode.REPLACED,

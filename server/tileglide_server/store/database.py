@@ -66,7 +66,10 @@ class Database:
     def number_in(
         self, rows: sa.Select[Any], text: sa.ColumnElement[str], path: Sequence[str]
     ) -> sa.Select[Any]:
-        """Keeps the rows whose JSON `text` has a number at `path`, and selects it as `number`."""
+        """Selects the number at a path of the JSON `text` as `number`.
+
+        A row that has none there is left out, or has null.
+        """
         raise NotImplementedError
 
     def is_running(self, silent_s: float) -> bool:

@@ -10,7 +10,6 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-import tileglide_server
 from tileglide_protocol.limits import MAX_TEXT_BYTES
 from tileglide_protocol.text import plain
 from tileglide_server.rules.loading import GamePlan
@@ -64,7 +63,7 @@ def id_file_of(game: GamePlan) -> Path | None:
 
 
 def _is_bundled(game: GamePlan) -> bool:
-    return game.source.is_relative_to(Path(tileglide_server.__file__).resolve().parent)
+    return game.source.is_relative_to(Path(__file__).resolve().parents[1])
 
 
 def _read_id(file: Path) -> str:

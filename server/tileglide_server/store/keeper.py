@@ -43,7 +43,7 @@ class StoreKeeper:
     @property
     def unsaved_s(self) -> float:
         """See `host.Keeper`."""
-        return self._rounds.health.failing_us(clock.now_us()) / 1e6
+        return self._rounds.unsaved_us(clock.now_us()) / 1e6
 
     async def start(self, url: str, deliver: Callable[[], None]) -> None:
         """See `host.Keeper`. Raises StoreError."""

@@ -81,13 +81,14 @@ class PostgresDatabase(Database):
     def number_in(
         self, rows: sa.Select[Any], text: sa.ColumnElement[str], path: Sequence[str]
     ) -> sa.Select[Any]:
-        value: sa.ColumnElement[Any]
-        value = sa.cast(sa.func.regexp_replace(text, _BAD_ESCAPES, r"\\u0001", "g"), JSON)
+        value: sa.ColumnElement[Any] = text
+        if path:
+            value = sa.cast(sa.func.regexp_replace(text, _BAD_ESCAPES, r"\\u0001", "g"), JSON)
         for key in path:
             value = value.op("->")(sa.cast(sa.literal(key), sa.Text))
-        is_number = sa.func.json_typeof(value) == "number"
-        number = sa.case((is_number, sa.cast(sa.cast(value, sa.Text), sa.Numeric)))
-        return rows.where(number.is_not(None)).add_columns(number.label("number"))
+        # Only a number's JSON begins with a digit or a minus.
+        digits = sa.func.substring(sa.cast(value, sa.Text), "^[-0-9].*")
+        return rows.add_columns(sa.cast(digits, sa.Numeric).label("number"))
 
     def is_running(self, silent_s: float) -> bool:
         return silent_s < LEASE_S

@@ -41,10 +41,11 @@ from tileglide_server.world.player import Player
 CHECKPOINT_US = 3_000_000
 RETRY_US = 250_000
 MAX_QUESTIONS = 100
-# A batch of claims that takes longer than this is halved, so that no crowd can cost the lease.
-_MOST_CLAIMS, _CLAIMS_US = 64, 3_000_000
-# Transactions that ask for further ones get so many rounds before a checkpoint.
-_GENERATIONS = 4
+# A batch takes the same round trips at any size. This bounds the work of letting its heroes in.
+_MOST_CLAIMS = 200
+# A transaction or `on_leave` may ask for further transactions. So many rounds of them are run
+# before a checkpoint.
+_GENERATIONS = 3
 _MOST_URLS = 256
 _SAVE, _CLAIM = "save", "claim"
 _BEING_CHANGED = Farewell(CloseCode.NOT_NOW, "whoever runs the server is changing your hero")
@@ -81,7 +82,7 @@ class Rounds(MemoryStore):
         self._is_stopping = self._is_flushed = self._is_stale = self._must_renew = False
         self._has_had_turn = False  # The first one saves what `on_start` changed.
         self._now_us = self._checkpoint_us = self._heartbeat_us = self._retry_us = 0
-        self._batch_size = _MOST_CLAIMS
+        self._asked_turn_us = 0
         self._handled: Sequence[int] = ()
         self._questions: deque[Job] = deque()
         self._seeking: set[Player] = set()
@@ -102,6 +103,11 @@ class Rounds(MemoryStore):
         if self._wants_turn:
             return self._heartbeat_us
         return min(self._heartbeat_us, self._checkpoint_us)
+
+    def unsaved_us(self, now_us: int) -> int:
+        """For how long saving has been failing, or held up by another process's turn."""
+        late_us = now_us - self._asked_turn_us - CHECKPOINT_US if self._wants_turn else 0
+        return max(self.health.failing_us(now_us), late_us)
 
     def next_job(self, now_us: int) -> Job | None:
         """The next thing to do, if any. Give it to `finish` or `fail` before asking again."""
@@ -381,7 +387,9 @@ class Rounds(MemoryStore):
         if self._is_flushed and ledger.unsaved is None:
             return Job(self._store.leave, self._left_store, self._left_store)  # or it runs out
         if ledger.unsaved is None:
-            self._let_go()
+            # A transaction is dropped if its hero has left, so hand-overs wait for the turn too.
+            if not self._runtime.transactions.waiting:
+                self._let_go()
             self._close_checkpoint_if_due()
         if ledger.unsaved is None:
             return None
@@ -402,6 +410,7 @@ class Rounds(MemoryStore):
             self._close_checkpoint(ends_turn=False)
         else:
             self._wants_turn = self._has_news = True
+            self._asked_turn_us = self._now_us
             self._heartbeat_us = min(self._heartbeat_us, self._now_us + RETRY_US)
 
     def _take_turn(self) -> None:
@@ -413,6 +422,9 @@ class Rounds(MemoryStore):
         self._close_checkpoint(ends_turn=not self._is_alone)
 
     def _run_transactions(self) -> None:
+        with self._world.exclusively():
+            self._runtime.transactions.run()
+        self._let_go()
         with self._world.exclusively():
             for _ in range(_GENERATIONS):
                 self._runtime.transactions.run()
@@ -466,25 +478,17 @@ class Rounds(MemoryStore):
     def _claim(self) -> Job | None:
         if self._ledger.unsaved or self._is_stopping or not self._has_had_turn:
             return None
-        batch, regions = self._logins.next_batch(self._batch_size), set(self._router.unowned)
+        batch, regions = self._logins.next_batch(_MOST_CLAIMS), set(self._router.unowned)
         if not (batch or regions):
             return None
         claim = partial(self._store.claim, [each.claim for each in batch], regions)
-        then = partial(self._claimed, batch, regions, self._now_us)
-        return Job(claim, then, partial(self._resize_batch, is_too_large=True), _CLAIM)
+        return Job(claim, partial(self._claimed, batch, regions), kind=_CLAIM)
 
-    def _claimed(
-        self, batch: list[Request], regions: set[str], began_us: int, outcomes: list[Outcome]
-    ) -> None:
-        self._resize_batch(is_too_large=self._now_us - began_us > _CLAIMS_US)
+    def _claimed(self, batch: list[Request], regions: set[str], outcomes: list[Outcome]) -> None:
         self._router.unowned -= regions
         self._logins.answer(batch, outcomes)
         if self._logins.has_postponed:
             self._heartbeat_us = min(self._heartbeat_us, self._now_us + RETRY_US)
-
-    def _resize_batch(self, *, is_too_large: bool) -> None:
-        size = self._batch_size
-        self._batch_size = max(size // 2, 1) if is_too_large else min(size * 4, _MOST_CLAIMS)
 
     # Step 4: the game's questions
 

@@ -203,13 +203,17 @@ class Store:
     ) -> list[tuple[str, int | float]]:
         """The names and numbers of the heroes with the highest number at a path of their data."""
         with_key = hero_data.c.key_hash == rows.key_columns(path[0])["key_hash"]
-        query = sa.select(heroes.c.name).join_from(hero_data, heroes).where(with_key)
-        query = self.database.number_in(query, hero_data.c.value, path[1:])
-        number = query.selected_columns.number
+        scores = sa.select(hero_data.c.hero).where(with_key)
+        scores = self.database.number_in(scores, hero_data.c.value, path[1:])
+        number = scores.selected_columns.number
         order = number.asc() if lowest else number.desc()
+        best = scores.order_by(order.nulls_last(), hero_data.c.hero).limit(count).subquery()
+        query = sa.select(heroes.c.id, heroes.c.name, best.c.number)
+        query = query.join(best, best.c.hero == heroes.c.id)
         with self._fenced() as fenced:
-            found = fenced.connection.execute(query.order_by(order, heroes.c.id).limit(count))
-            return [(row.name, _as_saved(row.number)) for row in found]
+            found = [row for row in fenced.connection.execute(query) if row.number is not None]
+        found.sort(key=lambda row: (row.number if lowest else -row.number, row.id))
+        return [(row.name, _as_saved(row.number)) for row in found]
 
     @contextlib.contextmanager
     def _fenced(self, **columns: int) -> Iterator[_Fenced]:

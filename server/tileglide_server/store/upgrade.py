@@ -53,10 +53,11 @@ def set_up(database: Database, connection: sa.Connection, settings: GameSettings
     if is_old:
         _require_stillness(database, connection, "the game's saved_version has risen")
         _migrate(connection, settings, row.saved_version, row.edition)
-    if not leases.read_running(connection, database):
-        connection.execute(world_data.delete().where(world_data.c.value.is_(None)))
     if not database.is_shared:
         _end_all_leases(database, connection)
+    # The rows of deleted keys are kept only for processes that have yet to hear of them.
+    is_unheard = sa.select(processes.c.epoch).exists()
+    connection.execute(world_data.delete().where(world_data.c.value.is_(None), ~is_unheard))
     texts = rows.read_world(connection)
     rows.values_of(texts)
     if was_migrated := is_old or 0 < revision < schema.REVISION:

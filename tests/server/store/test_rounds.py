@@ -200,6 +200,14 @@ def test_a_hero_is_not_saved_before_the_transaction_that_its_hook_asked_for(clus
         assert stored_world(cluster.location)["bank"] == str(paid)
 
 
+def test_a_hand_over_waits_for_the_transactions_of_its_hero(cluster, pair):
+    ann, _ = pair
+    ann.process.rules.bank(ann.hero)
+    ann.process.rounds.drain()
+    cluster.run(0.5)
+    assert (ann.hero.inventory["coin"], ann.hero.saved["visits"]) == (PURSE - 1, 2)
+
+
 def test_a_transaction_does_not_outlive_a_lost_lease(cluster, pair):
     ann, _ = pair
     process = ann.process
