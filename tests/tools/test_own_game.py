@@ -113,7 +113,9 @@ def test_play_keeps_a_hero_only_when_a_script_names_a_store_and_a_profile(game, 
     def walk(*flags):
         files = ["--trace", tmp_path / "trace", "--screenshot", tmp_path / "last.png"]
         succeeds("play", game, "--headless", "--seconds", 1, "--size", "160x160", *files, *flags)
-        return read_trace(tmp_path / "trace")[0]["camera"]
+        return next(
+            each["tile"] for each in read_trace(tmp_path / "trace")[0]["entities"] if each["hero"]
+        )
 
     keeping = ["--store", tmp_path / "world.db", "--profile", tmp_path / "me.json"]
     start = walk("--exec", "input down 2", *keeping)

@@ -111,7 +111,7 @@ def show_notice(server: ServerCore, title: str, text: str) -> None:
     """Adds a panel of the tools' own to a game's, unless the game has used them all up."""
     rows = [plain(text, _LONGEST_NOTICE_BYTES)]
     with suppress(ValueError):
-        server.runtime.world.show(Panel(title, rows, name=f"play: {title}", place=Place.TOP))
+        server.runtime.rules.world.show(Panel(title, rows, name=f"play: {title}", place=Place.TOP))
 
 
 @contextmanager

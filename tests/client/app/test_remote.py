@@ -235,12 +235,14 @@ class TestWithAPlayerWatching:
 
 
 async def test_a_bot_with_patience_comes_back_as_the_same_hero():
-    async with hosted(tick_duration_us=20_000) as (host, proxy, port):
-        async with join(f"ws://{LOOPBACK}:{port}", patience_s=30) as bot:
-            first = bot.connection
-            proxy.cut()
-            async for _ in bot.ticks():
-                if bot.connection is not first:
-                    break
+    async with (
+        hosted(tick_duration_us=20_000) as (host, proxy, port),
+        join(f"ws://{LOOPBACK}:{port}", patience_s=30) as bot,
+    ):
+        first = bot.connection
+        proxy.cut()
+        async for _ in bot.ticks():
+            if bot.connection is not first:
+                break
 
-            assert (bot.connection.welcome.resumed, host.server.heroes) == (True, 1)
+        assert (bot.connection.welcome.resumed, host.server.heroes) == (True, 1)

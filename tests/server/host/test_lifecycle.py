@@ -74,7 +74,7 @@ async def test_resuming_closes_the_old_connection_as_replaced():
         await old.send(encode(Login("ann")))
         token = decode_server(await old.recv()).token
         async with join(host.url, token=token) as new:
-            assert await farewell(old) == (4001, "the hero was resumed elsewhere")
+            assert await farewell(old) == (4001, "the hero is now being played elsewhere")
             assert (new.hero.look.name, host.server.heroes) == ("ann", 1)
 
 
