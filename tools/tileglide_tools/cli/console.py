@@ -1,18 +1,30 @@
 """The lines that an operator types into `tileglide serve`."""
 
 import contextlib
+import logging
 import math
 from threading import Event
 
 from tileglide_protocol import limits
 from tileglide_server import Host
-from tileglide_tools.cli import admin_command
+from tileglide_tools.cli.admin_command import console_words
+from tileglide_tools.cli.admin_command import obey as obey_admin
 from tileglide_tools.errors import UsageError
 from tileglide_tools.link.conditions import quoted
+
+log = logging.getLogger("tileglide_server.host")
 
 
 async def obey(line: str, host: Host, stop: Event) -> str:
     """Carries out one line, on the host's loop, and returns the answer."""
+    try:
+        return await _obey(line, host, stop)
+    except Exception:  # One failed command must not take `quit` away.
+        log.exception("the command %s failed", quoted(line))
+        return "that command failed; the log says why"
+
+
+async def _obey(line: str, host: Host, stop: Event) -> str:
     server = host.server
     match line.lower().split():
         case ["speed", speed]:
@@ -26,9 +38,9 @@ async def obey(line: str, host: Host, stop: Event) -> str:
         case ["status"] | ["speed"]:
             pass
         case _:
-            if (answer := await admin_command.obey(line, server, host.keeper)) is not None:
+            if (answer := await obey_admin(line, server, host.keeper)) is not None:
                 return answer
-            words = ["speed X", "status", "quit", *admin_command.console_words(server)]
+            words = ["speed X", "status", "quit", *console_words(server)]
             return f"the commands are: {'; '.join(words)}"
     tick_us = server.tick_duration_us
     return (
