@@ -3,12 +3,11 @@
 import asyncio
 import contextlib
 
-from tileglide_protocol import Tile
-from tileglide_server import Kind, Server, load_world, serve
+from tileglide import Kind, Server, Tile, load_game, serve
 
 IMP = Kind("imp", figure="goblin", speed=0.85, health=20, damage=2, vanishes=True)
 
-server = Server(load_world("village"), kinds=[IMP])  # a map's monsters can now be imps too
+server = Server(load_game("village"), kinds=[IMP])  # a map's monsters can now be imps too
 server.spawn(IMP, Tile(17, 23), name="Imp")
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import random
 import time
 from collections import deque
 
-from tileglide_client import Glider, Pose
+from tileglide import Glider, Pose
 
 TICK_US = 125_000
 LOSS = 0.05
