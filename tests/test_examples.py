@@ -38,6 +38,7 @@ CLIENTS = {"hunter.py"}
 # What a page's fragments leave to the reader's own program.
 GIVEN = {
     "README.md": lambda: {"tick": 0, "arrived_us": 0, "now_us": 0, "draw": print},
+    "admin.md": lambda: given_a_game(),
     "hosting.md": lambda: {
         "Host": Host,
         "HostOptions": HostOptions,

@@ -2,13 +2,14 @@
 
     python tools/benchmarks/instances.py
 
-Times are the process's CPU time. docs/rules.md states what is promised.
+Times are the process's CPU time.
 """
 
 import gc
 import json
 import logging
 import statistics
+import sys
 import tempfile
 import time
 import tracemalloc
@@ -116,10 +117,12 @@ def measure_closing(game: type[Rules], count: int) -> None:
             server.disconnect(session, for_good=True)
             server.outgoing()
 
-    tracemalloc.start()
-    tenths = [kept_kb(lambda: visit(count // 10)) for _ in range(10)]
-    tracemalloc.stop()
-    print(f"kB gained by each {count // 10} closed:", *(f"{each:.0f}" for each in tenths))
+    blocks = []
+    for _ in range(10):
+        visit(count // 10)
+        gc.collect()
+        blocks.append(sys.getallocatedblocks())  # tracing this many would take minutes
+    print(f"blocks of memory in use after each {count // 10} have closed:", *blocks)
 
 
 def measure_raising(game: type[Rules]) -> None:

@@ -25,6 +25,7 @@ class Catalogue:
         self.figures: list[Figure] = []
         self.sounds: list[Sound] = []
         self._figure_numbers: dict[Figure, int] = {}
+        self._numbers_by_id: dict[int, int] = {}
         self._sound_numbers: dict[bytes, int] = {}
 
     def collect(self, values: Iterable[object]) -> None:
@@ -38,12 +39,15 @@ class Catalogue:
     def figure_number(self, figure: Figure | str) -> int:
         """Its index in every manifest. One stock figure brings them all: they share an image."""
         figure = as_figure(figure)
+        # Hashing a figure goes through all its clips, so the usual case is told by identity.
+        if (number := self._numbers_by_id.get(id(figure))) is not None:
+            return number
         if figure not in self._figure_numbers:
             added = [figure] if figure.file else list(stock_figures().values())
             if len(self.figures) + len(added) > limits.MAX_FIGURES:
                 raise ValueError(f"a game may have {limits.MAX_FIGURES} figures")
             for each in added:
-                self._figure_numbers[each] = len(self.figures)
+                self._figure_numbers[each] = self._numbers_by_id[id(each)] = len(self.figures)
                 self.figures.append(each)
             self.assets[figure.sha256] = figure.image
             self.files.update([figure.file] if figure.file else [])

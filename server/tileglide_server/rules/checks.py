@@ -34,7 +34,7 @@ def whole(what: str, value: object, low: int, high: int) -> int:
 
 def number(what: str, value: object, low: float, high: float) -> float:
     """A number within limits."""
-    if not (isinstance(value, Real) and low <= float(value) <= high):
+    if not (isinstance(value, float | int | Real) and low <= float(value) <= high):
         raise ValueError(f"{what} is {value!r}, not a number from {low:g} to {high:g}")
     return float(value)
 
@@ -81,7 +81,7 @@ def prose(what: str, text: object, most_bytes: int) -> str:
     """A sentence, on one line. It may quote a player, so a long one is cut and not refused."""
     if not isinstance(text, str):
         raise TypeError(f"{what} is {text!r}, not a text")
-    return _cut(UNSAFE.sub("?", " ".join(text.split())), most_bytes)
+    return text and _cut(UNSAFE.sub("?", " ".join(text.split())), most_bytes)
 
 
 def paragraphs(what: str, text: object, most_bytes: int) -> str:

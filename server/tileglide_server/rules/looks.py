@@ -117,7 +117,7 @@ class Looks:
 
     @property
     def status(self) -> Status:
-        """The conditions that players see on it. The stock combat also acts on them."""
+        """The conditions that players see on it. Stock monsters also wait while `CHARGING`."""
         return self._status
 
     @status.setter

@@ -6,7 +6,6 @@ import sysconfig
 import traceback
 from pathlib import Path
 
-
 _SERVER = Path(__file__).resolve().parents[1]
 _PACKAGES = {f"tileglide_{name}" for name in ("server", "protocol", "paths", "tools")}
 _LIBRARIES = [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")]

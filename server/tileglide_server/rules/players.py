@@ -99,15 +99,21 @@ class PlayerSide(Display):
 
     @property
     def arrows(self) -> int | None:
-        """A count that is shown under its health, or `UNLIMITED`. With None, none is shown."""
+        """A count that is shown under its health, or `UNLIMITED`. With None, none is shown.
+
+        While it is 0, an action that is named `throw` is not available.
+        """
         return self._member.seat.arrows
 
     @arrows.setter
     def arrows(self, count: int | None) -> None:
         self._check_is_live()
         seat = self._member.seat
+        had_none = seat.arrows == 0
         seat.arrows = None if count is None else checks.whole("arrows", count, 0, UNLIMITED)
         seat.board.touch()
+        if had_none != (count == 0) and "throw" in self._member.action_flags:
+            self.set_available("throw", had_none)
 
     def set_available(self, action: str, is_available: bool) -> None:
         """Dims an action's button, and stops its clip being predicted. It is still called."""

@@ -164,6 +164,7 @@ class Runtime:
         self.calls.call(self.rules.on_join, hero)
         member.is_travelling = False
         if entrance is Entrance.WARP:
+            player.contacts.is_fresh_from_hand_over = True
             self._arrived(player)
         if room:
             self.join_room(player, room)

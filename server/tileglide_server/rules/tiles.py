@@ -116,7 +116,7 @@ def map_at(region: Region, tile: Tile) -> MapPlan:
 
 def check_inside(region: Region, tile: Tile, size: int = 1) -> None:
     """Raises ValueError unless a square of tiles lies within a region."""
-    x, y, depth = tile
+    (x, y, depth), ground = tile, region.ground
     for corner in (tile,) if size == 1 else (tile, Tile(x + size - 1, y + size - 1, depth)):
-        if region.ground.cell_at(corner) is None:
+        if not (ground.bounds.holds(corner.x, corner.y) and depth in ground.depths):
             raise ValueError(f"{tuple(corner)} is outside the map {map_at(region, tile).name}")

@@ -29,7 +29,7 @@ from tileglide_server.rules.handles import (
     Where,
 )
 from tileglide_server.rules.looks import live_body_of
-from tileglide_server.rules.tiles import region_of
+from tileglide_server.rules.tiles import as_tile, region_of
 from tileglide_server.rules.timers import Timer
 from tileglide_server.rules.transactions import Transactions
 from tileglide_server.saved import Document, SavedData
@@ -91,7 +91,7 @@ class World(Display):
 
     def at(self, x: int, y: int, depth: int = 0) -> Location:
         """A tile of the region where heroes begin."""
-        return self.start.at(x, y, depth)
+        return Location(self._handles, self._first_region, as_tile((x, y, depth)))
 
     def find(self, name: str) -> Placement:
         """The Tiled object with a name, on any map. Raises LookupError if there is none."""
@@ -133,7 +133,8 @@ class World(Display):
         body = region.create(look, there.tile)
         body.kind = kind
         entity = Entity(self._handles, body)
-        entity.speed = speed
+        if speed != body.gait.walk:
+            entity.speed = speed
         if blocks:
             entity.blocks = True
         return entity

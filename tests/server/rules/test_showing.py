@@ -1,5 +1,6 @@
 import pytest
 
+from tileglide_protocol.commands import InputFlag
 from tileglide_protocol.game_info import Feature
 from tileglide_protocol.look import Tag
 from tileglide_protocol.messages import Say
@@ -106,6 +107,17 @@ def test_health_and_arrows_follow_the_hero(play):
     ann.hero.max_health, ann.hero.arrows = 0, None
     table.step()
     assert ann.panels == {}
+
+
+def test_a_hero_with_no_arrows_cannot_throw(play):
+    table, ann = play(Combat)
+    masks = []
+    for count in 0, 0, 3:
+        ann.hero.arrows = count
+        table.step()
+        masks.append(ann.replica.hero_state.unavailable)
+
+    assert masks == [InputFlag.THROW, InputFlag.THROW, 0]
 
 
 @pytest.mark.parametrize(
