@@ -11,13 +11,15 @@ from hypothesis.extra.numpy import arrays
 
 from tests.support.party import Party
 from tests.support.random_worlds import random_flags, random_world
+from tileglide_protocol.grid import Terrain
 from tileglide_protocol.messages import Area
 from tileglide_protocol.wire.codec import write
 from tileglide_protocol.wire.grid_layout import AREA
-from tileglide_server import Kind
-from tileglide_server.interest import entity_delta
+from tileglide_server import Kind, load_world
+from tileglide_server.interest import entity_delta, tile_delta
 from tileglide_server.interest.areas import area_of, areas_of
-from tileglide_server.world.engine import Engine
+from tileglide_server.world import Engine
+from tileglide_server.world.light import bake_light
 
 
 @given(st.lists(arrays(np.bool_, (5, 9)).filter(np.any), min_size=1, max_size=4))
@@ -59,3 +61,28 @@ def test_viewers_are_sent_the_same_when_no_entity_is_quiet(seed, monkeypatch):
     monkeypatch.setattr(Engine, "simulate", with_empty_news)
 
     assert records_sent(seed) == usual
+
+
+@pytest.mark.parametrize("slots_per_page", [1, 2])
+def test_patches_written_in_bulk_hold_each_tile_as_it_is_planned(slots_per_page, monkeypatch):
+    monkeypatch.setattr(tile_delta, "_SLOTS_PER_PAGE", slots_per_page)
+    party, random = Party(load_world("village")), Random(1)
+    guests = [party.join(f"guest {number}") for number in range(3)]
+    party.run()
+    party.leave(guests.pop())
+    guests.append(party.join("heir"))
+    for _ in range(12):
+        random.choice(guests).hold(random.choice(["up run", "left run", "down right run"]))
+        party.run()
+
+    plan = party.region.ground.plan
+    light, (left, top, _, _) = bake_light(plan), plan.manifest.bounds
+    for guest in guests:
+        assert guest.replica.sight <= guest.replica.cells.keys()
+        for tile, cell in guest.replica.cells.items():
+            level, row, column = at = tile.depth - plan.lowest_depth, tile.y - top, tile.x - left
+            layers = sorted(plan.layers[level].items())
+            sprites = tuple((n, layer[row, column]) for n, layer in layers if layer[row, column])
+            assert (cell.height, cell.light) == (plan.heights[at], light[at])
+            if not cell.terrain & Terrain.DOOR:
+                assert (cell.terrain, cell.sprites) == (plan.terrain[at], sprites)
