@@ -33,12 +33,13 @@ class Atlas:
         self._found: dict[str | Path, Blueprint] = {}
 
     def find(self, name: str | Path) -> Blueprint:
-        """By a bundled map's name, or by a path from the game's folder."""
+        """By a bundled map's name, or by a path from the game's folder or its first map's."""
         if not isinstance(name, str | Path):
             raise TypeError(f'the map is {name!r}, not a path such as "cave.tmj"')
         if name not in self._found:
-            file = (bundled_maps().get(str(name)) or self._folder / name).resolve()
-            if not file.is_file():
+            folders = self._folder, *(first.parent for first in self._world.files[:1])
+            paths = (bundled_maps().get(str(name)) or folder / name for folder in folders)
+            if (file := next((path.resolve() for path in paths if path.is_file()), None)) is None:
                 raise FileNotFoundError(f"there is no map {str(name)!r} in {self._folder}")
             self._found[name] = self._in_the_world(file) or self._read(file)
         return self._found[name]

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from weakref import WeakSet
 
 from tileglide_protocol.grid import Direction, Tile
-from tileglide_protocol.manifest import ClipKind
 from tileglide_protocol.steps import walkable
 from tileglide_server.rules.boards import Board, Boards
+from tileglide_server.rules.status import thaw
 from tileglide_server.rules.timers import Timer
 from tileglide_server.saved import GoneError
 from tileglide_server.world import Body, Player, Region
@@ -137,7 +137,7 @@ class Instances:
         if way_back := self._way_back.get(player):
             # The timer that was to let it play again may end with the copy.
             player.is_watching = False
-            player.is_frozen &= player.hero.look.pose is ClipKind.FALLEN
+            thaw(player)
             region, tile = way_back
             self.send(player, Spot(region.index, tile), region, stay=True)
 

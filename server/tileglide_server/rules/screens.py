@@ -17,6 +17,7 @@ from tileglide_server.rules.boards import Board, Boards
 from tileglide_server.rules.forms import Form, Shown
 from tileglide_server.rules.hud import labelled
 from tileglide_server.rules.looks import Looks, body_of
+from tileglide_server.rules.status import thaw
 from tileglide_server.rules.tiles import Tiles, region_of
 from tileglide_server.rules.view import View, merged, shot_for
 from tileglide_server.world import Body, Player, Region
@@ -57,6 +58,14 @@ class Seat:
         if visit is None or visit.identity != identity:
             gap = _gap(self.player.hero, form.near)
             self.visits[form.name] = _Visit(identity, gap)
+
+    def must_answer(self, shown: Shown) -> bool:
+        """Whether the hero was frozen for a question, so that only an answer will thaw it."""
+        form, visit = shown.form, self.visits.get(shown.form.name)
+        if not (visit and visit.was_frozen and visit.identity == shown.identity):
+            return False
+        is_by_default = form.dismissible is None and form.on_dismiss is None
+        return self.player.is_frozen and bool(shown.rows) and is_by_default
 
 
 class Screens:
@@ -144,11 +153,7 @@ class Screens:
         return {name: it for name, it in visible.items() if it.identity not in seat.dismissed}
 
     def _as_sent(self, seat: Seat, shown: Shown) -> wire.Panel:
-        """A frozen hero must answer a question, or nothing would ever let it move again."""
-        form, visit = shown.form, seat.visits.get(shown.form.name)
-        is_held = visit and visit.identity == shown.identity and visit.was_frozen
-        is_held = is_held and seat.player.is_frozen and bool(shown.rows)
-        if is_held and form.dismissible is None and form.on_dismiss is None:
+        if seat.must_answer(shown):
             return shown.panel._replace(dismiss_key=wire.NO_KEY)
         return shown.panel
 
@@ -204,7 +209,9 @@ class Screens:
         for name, visit in list(seat.visits.items()):
             if visit.gap is not None and (shown := seat.board.panels.get(name)):
                 gap = _gap(seat.player.hero, shown.form.near)
-                if gap is None or gap > visit.gap + _EARSHOT:
+                if gap is None and seat.must_answer(shown):
+                    thaw(seat.player)
+                if gap is None or (gap > visit.gap + _EARSHOT and not seat.must_answer(shown)):
                     self._dismiss(seat, shown)
 
     def _dismiss(self, seat: Seat, shown: Shown) -> None:

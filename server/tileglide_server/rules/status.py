@@ -5,6 +5,7 @@ from typing import Any
 
 from tileglide_protocol.look import Badge
 from tileglide_protocol.manifest import CLEAR, ClipKind, Colour
+from tileglide_server.world import Player
 
 
 class Status(IntFlag):
@@ -31,3 +32,9 @@ def traits_of(status: Status) -> dict[str, Any]:
         "aura": _GOLD if Status.CHARGING in status else CLEAR,
         "pose": ClipKind.FALLEN if Status.FALLEN in status else ClipKind.IDLE,
     }
+
+
+def thaw(player: Player) -> None:
+    """Frees a hero that the game may have lost the chance to free. A fallen one must rise first."""
+    if player.hero.look.pose is not ClipKind.FALLEN:
+        player.is_frozen = False

@@ -225,6 +225,22 @@ def test_a_frozen_hero_cannot_dismiss_its_question_until_it_is_thawed(play, send
     assert ann.dialogue is None
 
 
+def test_a_speaker_who_walks_off_or_vanishes_leaves_no_hero_frozen_for_good(play):
+    table, ann = play(Rules, HALL)
+    elf = table.world.spawn("villager", (1, 0))
+    ann.hero.frozen = True
+    ann.hero.ask("Your calling?", {"Smith": None}, speaker=elf)
+    table.step()
+
+    elf.teleport((8, 0))
+    table.step()
+    assert (ann.dialogue.choices, ann.hero.frozen) == (("Smith",), True)
+
+    elf.remove()
+    table.step()
+    assert (ann.dialogue, ann.hero.frozen) == (None, False)
+
+
 def test_a_hero_who_is_frozen_later_can_still_put_a_shop_away(play):
     table, ann = play(Rules)
     ann.hero.show(Panel("Shop", [Row("Buy", on_pick=print)]))
