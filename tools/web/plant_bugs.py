@@ -172,6 +172,19 @@ BUGS = {
         depth = Math.floor(z) => depth = Math.ceil(z)
     """,
 }
+# To save time, the fixtures to run for the files whose paths start so.
+_CASES = {
+    "wire": "",
+    "replica": "",
+    "prediction": "^runs/prediction",
+    "input": "^runs/prediction",
+    "presentation/viewpoint": "^runs/shown",
+}
+
+
+def _run_fixtures(root: Path, cases: str) -> subprocess.CompletedProcess[str]:
+    command = ["node", str(root / "tools" / "web" / "fixtures.js"), cases]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
 def is_noticed(copy: Path, file: str, bug: str) -> bool:
@@ -181,9 +194,8 @@ def is_noticed(copy: Path, file: str, bug: str) -> bool:
     if right not in source:
         sys.exit(f"{file} no longer holds {right!r}")
     path.write_text(source.replace(right, wrong, 1), encoding="utf-8")
-    cases = "" if file.startswith(("wire", "replica")) else "^runs"
-    command = ["node", str(copy / "tools" / "web" / "fixtures.js"), cases]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    cases = next((cases for start, cases in _CASES.items() if file.startswith(start)), "^runs")
+    result = _run_fixtures(copy, cases)
     path.write_text(source, encoding="utf-8")
     if "SyntaxError" in result.stderr:
         sys.exit(f"{file} does not load with {bug!r}")
@@ -198,6 +210,8 @@ def main(word: str = "") -> int:
         for bug in BUGS[file].strip().splitlines()
         if word in file
     ]
+    if _run_fixtures(ROOT, "").returncode:
+        sys.exit("a fixture fails with no bug planted: run node tools/web/fixtures.js")
     with TemporaryDirectory() as folder:
         for part in ("client/web", "tools/web", "protocol/fixtures"):
             shutil.copytree(

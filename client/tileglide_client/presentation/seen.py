@@ -32,11 +32,17 @@ class SeenTimes:
     def stamp(self, command: Command, tick_us: int, game: GameInfo) -> Command:
         """Adds the render time of the tick's first action or click, or else of the tick itself."""
         on_release = sum(action.on_release << action.bit for action in game.actions)
-        fired = command.released & on_release, command.pressed & _ACTIONS & ~on_release
+        released, pressed = command.released & on_release, command.pressed & _ACTIONS & ~on_release
         aimed_us = tick_us
         for event in self._events:
-            is_click = command.click is not None and isinstance(event, Click | PointerMove)
-            if is_click or (isinstance(event, Button) and event.flags & fired[event.down]):
+            match event:
+                case Button(down=True):
+                    is_aimed = event.flags & pressed
+                case Button():  # A release need not name its flags.
+                    is_aimed = (event.flags or _ACTIONS) & released
+                case _:
+                    is_aimed = command.click is not None and isinstance(event, Click | PointerMove)
+            if is_aimed:
                 aimed_us = min(aimed_us, event.time_us)
         self._events = deque((each for each in self._events if each.time_us > tick_us), _KEPT)
         if not self._frames:

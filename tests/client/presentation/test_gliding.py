@@ -129,7 +129,7 @@ def test_without_interpolation_everybody_is_on_a_tile():
 
 def away_and_back(entity_id, x):
     """Records for a dummy."""
-    traits = Traits([figure.name for figure in bundled_figures().figures].index("dummy"))
+    traits = Traits(figure=[figure.name for figure in bundled_figures().figures].index("dummy"))
     back = Appear(entity_id, 0, GLIDES, Tile(x, 0), traits=traits)
     return Clear(entity_id, ClearReason.OUT_OF_SIGHT), back
 
