@@ -22,7 +22,6 @@ class CloseCode(IntEnum):
     KICKED = 4005  # or banned
     REFUSED = 4006  # for any other lasting reason, such as the game's own check
     NOT_NOW = 4007  # the store cannot be reached, and the hero is safe
-    GAME_BROKEN = 4008  # a reload found a mistake in the game, and the server waits for a mend
 
 
 class Farewell(NamedTuple):

@@ -56,6 +56,8 @@ MAX_IMAGE_PIXELS = 8192 * 8192
 MAX_TOTAL_IMAGE_BYTES = 256 * 2**20
 MAX_SOUNDS = 256
 MAX_SOUND_BYTES = 4 * 2**20
+# A small file can decode to a great deal.
+MAX_SOUND_SECONDS = 600
 
 # What a game can show to one player at once, or in one MAP.
 MAX_ACTIONS = 19  # every input bit but the directions and run

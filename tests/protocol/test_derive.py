@@ -85,7 +85,7 @@ def test_writers_agree_on_numbers_that_may_not_fit(record):
 TRUSTED = {
     "map_start": (_map_starts, codec.encode),
     "traits": (any_.traits, partial(codec.write, TRAITS)),
-    "tiles": (any_.tuples_of(any_.patches(), 2), partial(codec.encode_section, "tiles")),
+    "tiles": (st.binary(max_size=8), partial(codec.frame_section, "tiles")),
     "sight": (any_.tuples_of(any_.areas(), 2), partial(codec.encode_section, "sight")),
     "entities": (st.binary(max_size=8), partial(codec.frame_section, "entities")),
     "stride": (any_.strides, partial(codec.encode_section, "stride")),

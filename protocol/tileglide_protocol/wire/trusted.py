@@ -36,7 +36,7 @@ write_map_start = trusting_writer_of(MAP_START, bytes([MAP_TAG]))
 write_traits = trusting_writer_of(TRAITS)
 
 # Each of these writes a whole section.
-write_tiles = _section("tiles")
+write_tiles = _section("tiles", c.GreedyBytes)  # from patches that are already bytes
 write_sight = _section("sight")
 write_entities = _section("entities", c.GreedyBytes)  # from records that are already bytes
 write_stride = _section("stride")

@@ -94,8 +94,9 @@ class Round:
     """One fight, from its countdown to its end screen."""
 
     def __init__(self, world: World, room: "Room") -> None:
-        self.world, self.room = world, room
-        self.arena = arena = world.open("assets/arena.tmj", lay_out(world.random), LEGEND, linger=0)
+        self.world = world
+        grid, data = lay_out(world.random), {"room": room, "corners": []}
+        self.arena = arena = world.open("assets/arena.tmj", grid, LEGEND, linger=0, data=data)
         arena.view.camera, arena.view.music = WHOLE_MAP, SOUNDS["battle"]
         self.fighters: list[Entity] = []
         self.danger: dict[Entity, list[Location]] = {}  # each lit bomb, and the ground it will hit
@@ -260,9 +261,8 @@ class Room:
 
     def __init__(self, world: World, *, is_public: bool) -> None:
         self.world, self.is_public = world, is_public
-        self.lobby = world.open("assets/lobby.tmj", linger=ROUND_LENGTH + 30)
+        self.lobby = world.open("assets/lobby.tmj", linger=ROUND_LENGTH + 30, data={"room": self})
         self.lobby.view.camera, self.lobby.view.music = WHOLE_MAP, SOUNDS["lobby"]
-        self.lobby.data["room"] = self
         self.round: Round | None = None
         self.wait = LOBBY_WAIT if is_public else None
         self.lobby.every(1, self.pass_a_second)
@@ -297,7 +297,6 @@ class Room:
     def start(self) -> None:
         if not self.round:
             self.round, self.wait = Round(self.world, self), None
-            self.round.arena.data["room"] = self
             self.round.arena.on_close(self.rest)
 
     def rest(self, arena: Instance) -> None:
@@ -317,7 +316,7 @@ class Room:
 class Arena(Rules):
     title = "Arena"
     map = "assets/lobby.tmj"
-    more_maps = ("assets/arena.tmj",)
+    instance_maps = ("assets/arena.tmj",)
     predict, lab_buttons = True, False
 
     def __init__(self) -> None:
@@ -329,7 +328,7 @@ class Arena(Rules):
 
     @placed("corner")
     def corner(self, spot: Placement) -> None:
-        spot.instance.data.setdefault("corners", []).append(spot)
+        spot.instance.data["corners"].append(spot)
 
     def on_join(self, hero: Hero) -> None:
         self.play_with_strangers(hero)
