@@ -77,8 +77,8 @@ def refusal_for(first_message: bytes) -> bytes | None:
     if len(first_message) < 3 or first_message[0] not in _OPENING_TAGS or version == limits.VERSION:
         return None
     if version < limits.VERSION:
-        return encode(Refusal("To play here, upgrade tileglide, or reload the page in a browser."))
-    return encode(Refusal("This server runs an older tileglide: ask its host to upgrade."))
+        return encode(Refusal("to play here, upgrade tileglide, or reload the page in a browser"))
+    return encode(Refusal("this server runs an older tileglide: ask its host to upgrade"))
 
 
 def decode_server(data: bytes) -> ServerMessage:
