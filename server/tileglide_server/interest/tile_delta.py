@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.messages import EdgeWalls
-from tileglide_protocol.wire.codec import encode_section, frame_section
+from tileglide_protocol.wire.codec import encode_section
+from tileglide_protocol.wire.trusted import write_tiles
 from tileglide_server.interest.arrays import Integers, Mask, sparse_zeros
 from tileglide_server.interest.patches import TileContent, WantedTiles
 from tileglide_server.interest.sight import SightBatch
@@ -116,7 +117,7 @@ class TileDeltas:
                 patches[slot_of[index]] += patch
             for index, wall in self._content.edge_walls(wanted):
                 walls[slot_of[index]].append(wall)
-        sections = {slot: frame_section("tiles", its) for slot, its in patches.items()}
+        sections = {slot: write_tiles(its) for slot, its in patches.items()}
         return sections, {slot: encode_section("edges", its) for slot, its in walls.items()}
 
     def _versions_in(self, sights: SightBatch) -> _Squares:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from tileglide_client.replica import Replica
@@ -181,7 +182,8 @@ class TestPlayer:
             raise ValueError(f"{there!r} is in another region than {self.hero!r}")
         while self.tile != there.tile:
             start, landings = self.tile, player.landings
-            seen = [tile for tile in self._way_to(there.tile) if tile in self.replica.cells]
+            # A roof is seen before its stairs are, so only an unbroken stretch counts.
+            seen = list(takewhile(self.replica.cells.__contains__, self._way_to(there.tile)))
             self.click(there.at(*seen[-1]) if seen else there)
             if player.landings != landings or self.hero.gone:
                 return
