@@ -16,11 +16,11 @@ _MOST_NESTING = 4
 
 
 class Catalogue:
-    """Numbers are given on first use, and never change."""
+    """Each figure and sound gets a number when it is first used, and keeps it."""
 
     def __init__(self, images: Mapping[bytes, bytes]) -> None:
         self.assets = dict(images)
-        """By SHA-256."""
+        """The bytes of each image and sound, by their SHA-256."""
         self.files: set[Path] = set()
         self.figures: list[Figure] = []
         self.sounds: list[Sound] = []
@@ -37,7 +37,7 @@ class Catalogue:
                 self.sound_number(art)
 
     def figure_number(self, figure: Figure | str) -> int:
-        """Its index in every manifest. One stock figure brings them all: they share an image."""
+        """A figure's index in every manifest. All the stock figures are added at once."""
         figure = as_figure(figure)
         # Hashing a figure goes through all its clips, so the usual case is told by identity.
         if (number := self._numbers_by_id.get(id(figure))) is not None:
@@ -54,7 +54,7 @@ class Catalogue:
         return self._figure_numbers[figure]
 
     def sound_number(self, sound: Sound) -> int:
-        """Its index in `GameInfo.sounds`."""
+        """A sound's index in `GameInfo.sounds`."""
         if not isinstance(sound, Sound):
             raise TypeError(f"the sound is {sound!r}, not a Sound")
         if sound.sha256 not in self._sound_numbers:
@@ -67,7 +67,7 @@ class Catalogue:
         return self._sound_numbers[sound.sha256]
 
     def cue(self, sound: Sound, tile: Tile | None = None) -> SoundCue:
-        """What plays a sound."""
+        """The message that makes a client play a sound, perhaps from a tile."""
         return SoundCue(self.sound_number(sound), round(sound.volume * FULL_VOLUME), tile)
 
     def added_to(self, manifest: Manifest) -> Manifest:

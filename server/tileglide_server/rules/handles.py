@@ -690,15 +690,15 @@ class Handles:
         self.stage.timers.end(body)
 
     def entity(self, body: Body) -> Entity:
-        """Of any body that the engine has not forgotten."""
+        """The handle of any body that the engine has not forgotten."""
         return self._entities[body]
 
     def hero(self, body: Body) -> Hero:
-        """Of a player's body."""
+        """The handle of a player's body."""
         return self._heroes[body]
 
     def instance(self, region: Region) -> Instance:
-        """Raises `GoneError` if the region has closed."""
+        """The handle of a region. Raises `GoneError` if the region has closed."""
         if region not in self._instances:
             self._instances[region] = Instance(self, self.instances.copy_of(region))
         return self._instances[region]
@@ -745,7 +745,7 @@ class Handles:
     def trigger(
         self, hook: Callable[..., object], owner: Location | Entity, *parameters: str
     ) -> Callable[..., object]:
-        """A game's hook, as the engine calls it: with a hero's body. Not once its owner is gone."""
+        """Wraps a game's hook for the engine. It is not called once its owner is gone."""
         what = "entity" if isinstance(owner, Entity) else "location"
         checks.hook("a trigger", hook, what, "hero", *parameters)
 

@@ -101,7 +101,7 @@ class Declarations:
     def __init__(self, rules: type, left_out: Collection[str] = ()) -> None:
         marks = list(_marks_of(rules))
         self.placed: dict[str, list[str]] = {}
-        """By a Tiled class, without its case and punctuation."""
+        """The methods for each Tiled class, which is written without its case and punctuation."""
         self.kinds = [mark.kind for _, mark in marks if isinstance(mark, _Placed)]
         for method, mark in marks:
             if isinstance(mark, _Placed):

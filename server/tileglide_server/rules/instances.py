@@ -74,7 +74,7 @@ class Instances:
         self._last_place: tuple[Player, Spot] | None = None
 
     def copy_of(self, region: Region) -> Copy:
-        """Raises `GoneError` if it has closed."""
+        """The record of an open region. Raises `GoneError` if the region has closed."""
         if (copy := self._copies.get(region)) is None:
             raise GoneError(_CLOSED)
         return copy
@@ -177,7 +177,7 @@ class Instances:
         return Spot(region.index, tile)
 
     def players_in(self, region: Region) -> list[Player]:
-        """In the order that they came."""
+        """A region's players, in the order that they came."""
         return [self._players[hero] for hero in region.heroes]
 
     def set_home(self, index: int, is_here: bool) -> None:

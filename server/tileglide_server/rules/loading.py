@@ -22,7 +22,7 @@ _imported_from: list[Path] = []
 
 
 class GamePlan(NamedTuple):
-    """A game before anything moves. Give it to `Server`."""
+    """A game's rules and maps, read but not yet running. Give it to `Server`."""
 
     name: str
     rules: type[Rules]
@@ -36,7 +36,7 @@ class GamePlan(NamedTuple):
 
 
 def plan_game(rules: type[Rules], options: MapOptions | None = None) -> GamePlan:
-    """Reads the maps of some rules. `options` go over the rules' own."""
+    """Reads the maps of some rules. `options` override the rules' own."""
     if not rules.map:
         raise GameError(f'{_file_of(rules)}: {rules.__name__} names no map, as in map = "town.tmj"')
     options = map_options_of(rules, options or MapOptions())
@@ -96,7 +96,7 @@ def _import_from(folder: Path) -> None:
 
 
 def _modules_in(folder: Path) -> dict[str, types.ModuleType]:
-    """Those that were imported from it, and not from a virtual environment inside it."""
+    """The modules imported from a folder, apart from those of a virtual environment in it."""
     found = {}
     for name, module in list(sys.modules.items()):
         file = str(getattr(module, "__dict__", {}).get("__file__") or "")
@@ -109,7 +109,7 @@ def _modules_in(folder: Path) -> dict[str, types.ModuleType]:
 
 
 def map_options_of(rules: type[Rules], given: MapOptions) -> MapOptions:
-    """How the maps of some rules are read. What is `given` goes over the rules' own options."""
+    """How the maps of some rules are read. What is `given` overrides the rules' own options."""
     usual = MapOptions()
     names = (each.name for each in dataclasses.fields(given))
     changes = {it: getattr(given, it) for it in names if getattr(given, it) != getattr(usual, it)}

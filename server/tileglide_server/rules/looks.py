@@ -189,7 +189,7 @@ def body_of(entity: Looks) -> Body:
 
 
 def live_body_of(entity: Looks) -> Body:
-    """The same, for acting on it. Raises `GoneError` if the entity has left the world."""
+    """The engine's side of an entity, to act on. Raises `GoneError` if the entity has left."""
     if (body := body_of(entity)).is_gone:
         raise GoneError(f"{entity.name or entity.kind} is gone: check `gone` before you act on it")
     return body

@@ -18,10 +18,13 @@ class Status(IntFlag):
 
 
 _ICE, _GREEN, _GOLD = Colour(124, 212, 240), Colour(98, 204, 112), Colour(252, 216, 80)
+_SNOWFLAKE = "...xx... .x.xx.x. ..xxxx.. xxx..xxx xxx..xxx ..xxxx.. .x.xx.x. ...xx..."
+_CHEVRONS = "........ xx..xx.. .xx..xx. ..xx..xx ..xx..xx .xx..xx. xx..xx.. ........"
+_WARNING = "..xxxx.. ..xxxx.. ..xxxx.. ...xx... ...xx... ........ ...xx... ...xx..."
 _BADGES = {
-    Status.SLOWED: Badge.drawn(_ICE, "x x x", " xxx ", "xx xx", " xxx ", "x x x"),
-    Status.HASTED: Badge.drawn(_GREEN, "x x  ", " x x ", "  x x", " x x ", "x x  "),
-    Status.CHARGING: Badge.drawn(_GOLD, " xxx ", " xxx ", "  x  ", "     ", "  x  "),
+    Status.SLOWED: Badge.drawn(_ICE, *_SNOWFLAKE.split()),
+    Status.HASTED: Badge.drawn(_GREEN, *_CHEVRONS.split()),
+    Status.CHARGING: Badge.drawn(_GOLD, *_WARNING.split()),
 }
 
 

@@ -3,7 +3,7 @@ import pytest
 from tileglide_protocol.commands import Command
 from tileglide_protocol.game_info import ActionInfo
 from tileglide_server import load_game
-from tileglide_server.rules import Direction, Rules, action, release
+from tileglide_server.rules import ClipKind, Direction, Rules, action, release
 from tileglide_server.world.action_keys import ActionKeys
 from tileglide_tools.lab import Simulation
 from tileglide_tools.link import load_net
@@ -105,3 +105,20 @@ def actions(**keys):
 def test_actions_that_could_not_work_are_refused_as_the_class_is_made(members, message):
     with pytest.raises(ValueError, match=message):
         type("Game", (Rules,), members())
+
+
+def test_an_action_is_described_to_clients_and_waits_out_its_cooldown(play):
+    class Game(Rules):
+        swings = 0
+
+        @action(key="e", cooldown=4, clip=ClipKind.STRIKE)
+        def swing(self, hero):
+            self.swings += 1
+
+    table, ann = play(Game)
+    for keys in [["swing"], []] * 4:
+        ann.hold(*keys)
+        table.step()
+
+    told = ann.replica.game.actions[-1]
+    assert (told.clip, told.cooldown_ticks, table.rules.swings) == (ClipKind.STRIKE, 4, 2)

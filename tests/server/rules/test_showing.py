@@ -174,3 +174,15 @@ def test_clearing_the_saved_data_empties_the_inventory_on_screen_too(play):
     table.step()
 
     assert ann.inventory == {}
+
+
+def test_a_leaderboard_can_be_asked_for_before_the_server_has_started(play):
+    class Game(Rules):
+        def on_start(self):
+            self.answers = []
+            self.world.best_heroes("wins", self.answers.append)
+
+    table, _ = play(Game)
+    table.step(2)
+
+    assert table.rules.answers == [[]]
