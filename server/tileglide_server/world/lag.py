@@ -9,7 +9,7 @@ from collections import deque
 from statistics import median_high
 
 from tileglide_protocol import ticks
-from tileglide_protocol.commands import Command
+from tileglide_protocol.commands import MOVEMENT, Command
 from tileglide_protocol.messages import Report
 from tileglide_protocol.steps import SUBTICKS
 
@@ -22,6 +22,8 @@ MAX_LINK_US, MAX_LINK_AGAINST_HEROES_US = 750_000, 500_000
 _JITTER_US = 125_000
 # 2 s of walking, or 16 s at rest.
 _REPORTS_KEPT = 16
+# A link's lag changes little within this many ticks.
+_STEADY_TICKS = 8
 
 
 class Lag:
@@ -33,6 +35,7 @@ class Lag:
         """Whether the client says that it draws its hero ahead of the server."""
         self._round_trips: deque[int] = deque(maxlen=_REPORTS_KEPT)
         self._claims: deque[int] = deque(maxlen=_REPORTS_KEPT)
+        self._plain_claim, self._plain_until = 0, -1  # of the last command with no action or click
 
     @property
     def usual_ticks(self) -> float:
@@ -52,7 +55,18 @@ class Lag:
             return 0
         claim = max(ticks.difference(tick * SUBTICKS, command.render_time), 0)
         self._claims.append(claim)
+        if not (command.click or (command.pressed | command.released) & ~MOVEMENT):
+            self._plain_claim, self._plain_until = claim, tick + _STEADY_TICKS
         return claim
+
+    def press_age(self, claim: int, tick: int) -> int:
+        """How long before its command a press was made: up to a tick, and half a tick if unknown.
+
+        A command with no press names the last frame, so one with a press looks back this much more.
+        """
+        if tick > self._plain_until:
+            return SUBTICKS // 2
+        return min(max(claim - self._plain_claim, 0), SUBTICKS)
 
     def most(self, link_us: int = MAX_LINK_US) -> int:
         """The furthest back that this player is believed to be looking."""

@@ -25,9 +25,6 @@ NO_WAY = "You know no way there. Go nearer, or look for a door or stairs."
 
 _USE = int(InputFlag.ACTION)
 _NOT_ACTIONS = MOVEMENT | int(InputFlag.RUN)
-# A predicted hero is drawn where the server puts it a tick later, and a press is made on average
-# half a tick before its command.
-_PREDICTED_REWIND = SUBTICKS * 3 // 2
 
 
 class PlayerEvents(Protocol):
@@ -296,7 +293,7 @@ class Player:
             command = Command(command.number)
         if not (command.click or command.mask & ~_NOT_ACTIONS or self._keys.held_for):
             return
-        self.seen = self._look_back(tick * SUBTICKS, rewind)
+        self.seen = self._look_back(tick, rewind)
         try:
             if command.click:
                 self._click(command.click, (tick - backlog_ticks - 1) * SUBTICKS)
@@ -310,13 +307,16 @@ class Player:
         finally:
             self.seen, self.heading = self._present, None
 
-    def _look_back(self, now: int, claim: int) -> Seen:
+    def _look_back(self, tick: int, claim: int) -> Seen:
         """What the player saw, if it is believed about how far back it was looking."""
         if not claim:
             return self._present
         rewind = min(claim, self.lag.most())
         against_heroes = min(claim, self.lag.most(MAX_LINK_AGAINST_HEROES_US))
-        own = min(_PREDICTED_REWIND, rewind) if self.lag.is_predicted else rewind
+        own, now = rewind, tick * SUBTICKS
+        if self.lag.is_predicted:
+            # As a command is made, a predicted hero is drawn where that command's step will start.
+            own = min(SUBTICKS + self.lag.press_age(claim, tick), rewind)
         times = RenderTimes(now - rewind, now - against_heroes, now - own)
         return Seen(self.hero, self.knowledge, times)
 

@@ -96,6 +96,20 @@ def test_a_running_hero_strikes_from_where_it_was_drawn(is_predicted, is_hit):
     assert table.is_struck(dummy, ago=5) is is_hit
 
 
+@pytest.mark.parametrize(("press_age", "y"), [(0.1, 7), (0.9, 6)])
+def test_a_predicted_hero_strikes_from_where_it_was_drawn_as_the_key_went_down(press_age, y):
+    seen = []
+    table = Table(
+        round_trip=4, is_predicted=True, strike=lambda _, hero: seen.append(hero.seen_at(hero).tile)
+    )
+    table.hero.speed = 1
+    table.run(5, ago=4, held=DOWN)
+
+    table.run(ago=4 + press_age, held=DOWN, pressed=STRIKE)
+
+    assert seen == [(0, y, 0)]
+
+
 @pytest.mark.parametrize(("round_trip", "limit"), [(1, 4), (3, 6), (5, 8), (40, 8)])
 def test_no_claim_reaches_further_back_than_the_round_trip_and_the_limit_allow(round_trip, limit):
     def is_hit(ticks_ago):
