@@ -96,7 +96,6 @@ class Combat(Rules):
             case _:
                 arrows = self.first_arrows
         hero.arrows = UNLIMITED if setting in _YES else min(arrows, self.most_arrows)
-        self._offer_bow(hero)
 
     def on_leave(self, hero: Hero) -> None:
         """Saves the hero's health and arrows, even if the game has set them by hand."""
@@ -171,7 +170,6 @@ class Combat(Rules):
         """Shoots an arrow."""
         if not hero.arrows:
             hero.notify("No arrows left. Pick up those that missed.")
-            self._offer_bow(hero)
         elif self.fire(hero, self._target_or_direction(hero, self.arrow), self.arrow):
             self.give_arrows(hero, -1)
             self._fighter(hero).attacks["throw"] += 1
@@ -334,7 +332,6 @@ class Combat(Rules):
         """Adds to a quiver, or takes from it, unless it is unlimited."""
         if hero.arrows != UNLIMITED:
             hero.arrows = min(max((hero.arrows or 0) + count, 0), self.most_arrows)
-        self._offer_bow(hero)
         _save(hero)
 
     def attacks_made(self, entity: Entity) -> Counter[str]:
@@ -381,10 +378,6 @@ class Combat(Rules):
             fighter.set_status(hero, Status.FALLEN, False)
         hero.health = hero.max_health
         self.give_arrows(hero, max(self.first_arrows - (hero.arrows or 0), 0))
-
-    def _offer_bow(self, hero: Hero) -> None:
-        if "throw" not in self.without_actions:
-            hero.set_available("throw", bool(hero.arrows))
 
     def _give_item(self, item: str, hero: Hero) -> None:
         if item == POTION:

@@ -1,6 +1,6 @@
 """The engine: tiles, entities, steps and time. It knows no game, connection or clock.
 
-Each module imports only from the lines above its own:
+No module imports one that is named after it here:
 
 - `plan`: a world before anything moves. `calendar`: what is due on later ticks.
 - `ground`, `light`, `shape` and `lines`: tiles in play, and what lies between them.
@@ -9,7 +9,7 @@ Each module imports only from the lines above its own:
 - `routes`, `movers` and `flight`: entities that move by themselves.
 - `lag`, `clicks` and `seen`: what a player was shown when it acted.
 - `crossings` and `contacts`: what a hero touches. `screen`: what is shown beside the world.
-- `player`: a hero's turn, made of `command_queue`, `action_keys` and `walk`.
+- `command_queue`, `action_keys`, `walk` and `errands`: the parts of a hero's turn, in `player`.
 - `engine`: the order of a tick.
 
 The rest of the server uses the names listed here, and `plan`.

@@ -2,26 +2,24 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from typing import Protocol
 
 from tileglide_protocol.commands import MOVEMENT, Command, InputFlag, Target, WalkTo
 from tileglide_protocol.game_info import ActionInfo
-from tileglide_protocol.grid import DIRECTIONS, Direction, Tile
+from tileglide_protocol.grid import Direction, Tile
 from tileglide_protocol.limits import DEFAULT_TICK_US
-from tileglide_protocol.steps import SUBTICKS, may_step
+from tileglide_protocol.steps import SUBTICKS
 from tileglide_server.world.action_keys import ActionKeys
 from tileglide_server.world.clicks import Knowledge, RefusedTargetError, clicked_body
 from tileglide_server.world.command_queue import CommandQueue
 from tileglide_server.world.contacts import Contacts
+from tileglide_server.world.errands import Errands
 from tileglide_server.world.lag import MAX_LINK_AGAINST_HEROES_US, Lag
 from tileglide_server.world.plan import Spot
 from tileglide_server.world.region import Body, Region, Triggers
 from tileglide_server.world.screen import Screen
 from tileglide_server.world.seen import RenderTimes, Seen
 from tileglide_server.world.walk import Walk
-
-NO_WAY = "You know no way there. Go nearer, or look for a door or stairs."
 
 _USE = int(InputFlag.ACTION)
 _NOT_ACTIONS = MOVEMENT | int(InputFlag.RUN)
@@ -45,15 +43,6 @@ class PlayerEvents(Protocol):
 
     def clicked(self, player: "Player", body: Body) -> None:
         """A player has clicked on an entity that it can see."""
-
-
-@dataclass(slots=True)
-class _Errand:
-    """Something to do on reaching an entity, or once a walk to a tile is over."""
-
-    goal: Body | None
-    then: Callable[[], object]
-    heading_for: Tile | None = None
 
 
 class Player:
@@ -80,8 +69,7 @@ class Player:
         """How many times it has been teleported."""
         self._events = events
         self._keys = ActionKeys()
-        self._errand: _Errand | None = None
-        self._is_walk_clicked = False
+        self._errands = Errands(hero, self.walk, self.contacts, self.screen)
         self._is_frozen = self._is_leaving = self._is_watching = False
         self._is_steering = False  # its last command held a direction, so another is on its way
         self._awaited: deque[tuple[int, Callable[[], object]]] = deque()  # for `when_shown`
@@ -95,7 +83,7 @@ class Player:
     @property
     def is_at_rest(self) -> bool:
         """Whether it has obeyed every command, and has nowhere left to go."""
-        return self.walk.is_over and not (self.commands or self.walk.goal or self._errand)
+        return self.walk.is_over and not (self.commands or self.walk.goal or self._errands.has_one)
 
     @property
     def may_act(self) -> bool:
@@ -144,8 +132,7 @@ class Player:
 
     def halt(self) -> None:
         """Drops every step that has not been taken, and what they were for."""
-        self._errand = None
-        self.walk.halt()
+        self._errands.halt()
 
     def select(self, target: Body | None) -> None:
         """Marks an entity for this player, until it leaves sight."""
@@ -153,17 +140,13 @@ class Player:
 
     def walk_to(self, tile: Tile, then: Callable[[], object] | None = None) -> None:
         """Walks as a click would. `then` is called if it ends on the tile or beside it."""
-
-        def check_arrival() -> None:
-            if then and self.hero.can_touch(self.hero.ground.footing(tile)):
-                then()
-
-        self.walk.goal, self._is_walk_clicked = tile, False
-        self._errand, self._is_idle = then and _Errand(None, check_arrival), False
+        self._errands.walk_to(tile, then)
+        self._is_idle = False
 
     def approach(self, body: Body, then: Callable[[], object]) -> None:
         """Walks up to an entity, over tiles that the player has seen."""
-        self._errand, self._is_idle, self._is_walk_clicked = _Errand(body, then), False, False
+        self._errands.approach(body, then)
+        self._is_idle = False
 
     def arrive(self, region: Region, tile: Tile, *, force: bool = False) -> bool:
         """Teleports the hero. Unless forced, no teleporter sends it back to one that sent it."""
@@ -172,7 +155,8 @@ class Player:
         self.region.teleport(self.hero, region, tile)
         self.walk.land()
         self.landings += 1
-        self.is_leaving, self._errand = False, None
+        self._errands.drop()
+        self.is_leaving = False
         self.select(None)
         self.update_prompt()
         return True
@@ -216,11 +200,11 @@ class Player:
             self._run_shown_hooks(now, rewind)
         if command:
             self._obey(command, tick, rewind, backlog_ticks)
-        if self._errand:
-            self._run_errand(self._errand, tick)
+        if self._errands.has_one:
+            self._errands.run(tick)
         self._walk_on(now)
         is_touching = self.contacts.standing_on or self.contacts.touched
-        has_work = self.target or self._errand or self._awaited or is_touching
+        has_work = self.target or self._errands.has_one or self._awaited or is_touching
         self._is_idle = walk.is_over and not has_work and hero.glide_end <= now
 
     def find_path(self, tick: int) -> int:
@@ -229,8 +213,8 @@ class Player:
             self.halt()
             return 0
         searched, is_cut_off = self.walk.find_path(self.knowledge.has_seen)
-        if is_cut_off and self._is_walk_clicked and not self._errand:
-            self.screen.notify(NO_WAY)
+        if is_cut_off and not self._errands.has_one:
+            self._errands.give_up()
         self._is_idle = False
         self._walk_on(tick * SUBTICKS)
         return searched
@@ -245,7 +229,8 @@ class Player:
 
     def _start_afresh(self, knowledge: Knowledge | None) -> None:
         self.knowledge, self.is_absent = knowledge, knowledge is None
-        self.target, self._errand, self._is_steering = None, None, False
+        self.target, self._is_steering = None, False
+        self._errands.drop()
         self.lag = Lag(self.lag.tick_duration_us)
         self.commands.clear()
         self.walk.restart()
@@ -257,7 +242,7 @@ class Player:
         self.walk.set_frozen(is_stopped)
         self._is_idle = False
         if is_stopped:
-            self._errand = None
+            self._errands.drop()
 
     def _walk_on(self, now: int) -> None:
         self.walk.take_step()
@@ -288,7 +273,7 @@ class Player:
     def _obey(self, command: Command, tick: int, rewind: int, backlog_ticks: int) -> None:
         self._is_steering = bool(command.held & MOVEMENT)
         if command.click or command.mask & MOVEMENT:
-            self._errand = None
+            self._errands.drop()
         if not self.may_act:
             command = Command(command.number)
         if not (command.click or command.mask & ~_NOT_ACTIONS or self._keys.held_for):
@@ -336,37 +321,18 @@ class Player:
                 self._events.released(self, flag, held_ticks)
 
     def _click(self, click: WalkTo | Target, since: int) -> None:
+        if self.knowledge is None:
+            return
         if isinstance(click, WalkTo):
-            self._click_tile(click.tile)
-        elif self.knowledge:
+            if self.region.ground.cell_at(click.tile) and self.knowledge.has_seen(click.tile):
+                self._errands.use_tile(click.tile)
+        else:
             try:
-                body = clicked_body(click, self.hero, self.knowledge, since)
+                if body := clicked_body(click, self.hero, self.knowledge, since):
+                    self._click_entity(body)
             except RefusedTargetError as refusal:
                 self.screen.notify(str(refusal))
-                return
-            if body is not None:
-                self._click_entity(body)
-        self._is_walk_clicked = True
-
-    def _click_tile(self, tile: Tile) -> None:
-        """The walk is under way already. It ends in using the tile, or a solid thing on it."""
-        region = self.region
-        is_open = region.ground.is_open(tile)
-        shown = (each for each in region.at(tile) if not each.invisible)
-        solids = (each for each in shown if each.blocks or not is_open)
-        usable = [each.triggers for each in solids if each.triggers and each.triggers.use]
-        usable += [each for each in region.tile_triggers.get(tile, ()) if each.use or each.push]
-        if usable and self.knowledge and self.knowledge.has_seen(tile):
-            self._errand = _Errand(None, lambda: self._use_on_arrival(usable[0], tile))
-
-    def _use_on_arrival(self, triggers: Triggers, clicked: Tile) -> None:
-        """Any tile of a large thing will do, since the clicked one may be in its middle."""
-        hero, region = self.hero, self.region
-        for tile in (clicked, *map(hero.tile.neighbour, DIRECTIONS)):
-            if triggers in region.triggers_at(tile) and hero.can_touch(hero.ground.footing(tile)):
-                self.contacts.use(triggers, tile)
-                return
-        self.screen.notify(NO_WAY)
+        self._errands.is_clicked = True
 
     def _click_entity(self, body: Body) -> None:
         triggers = body.triggers
@@ -377,23 +343,3 @@ class Player:
             self.contacts.use(triggers, body.tile)
         else:
             self.approach(body, lambda: self.contacts.use(triggers, body.tile))
-
-    def _run_errand(self, errand: _Errand, tick: int) -> None:
-        hero, walk, goal = self.hero, self.walk, errand.goal
-        if not may_step(hero.glide_end, tick) or walk.goal:
-            return
-        if goal is None:
-            if walk.is_over:
-                self._errand = None
-                errand.then()
-        elif goal.is_gone or goal.invisible or goal.region is not hero.region:
-            self.halt()
-        elif hero.touches(goal):
-            self.halt()
-            errand.then()
-        elif goal.tile != errand.heading_for:
-            walk.goal = errand.heading_for = goal.tile
-        elif walk.is_over:
-            self._errand = None
-            if self._is_walk_clicked:
-                self.screen.notify(NO_WAY)

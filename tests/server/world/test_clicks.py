@@ -5,8 +5,9 @@ from tests.support.worlds import lawn, patrol, world
 from tileglide_protocol.grid import Tile
 from tileglide_protocol.records import ClearReason
 from tileglide_server.rules.base import TARGET_RANGE
+from tileglide_server.world.errands import NO_WAY
 from tileglide_server.world.plan import Spot
-from tileglide_server.world.player import NO_WAY, Player
+from tileglide_server.world.player import Player
 
 
 def clicked(plan, *tile, ticks=40):
