@@ -88,15 +88,14 @@ def measure_opening(game: type[Rules], name: str, *grid: object) -> None:
 
 
 def measure_empty(game: type[Rules], count: int) -> None:
-    """Compares a tick with and without empty instances."""
-    table = Playtest(game)
-    table.join("ann")
-    before = median_ms(table.step, 400)
+    """Times two games in turn, of which one has empty instances."""
+    plain, crowded = tables = Playtest(game), Playtest(game)
     for _ in range(count):
-        table.world.open(game.map, linger=None)
-    table.step()
-    after = median_ms(table.step, 400)
-    print(f"a tick: {before:.3f} ms, and {after:.3f} ms beside {count} empty instances")
+        crowded.world.open(game.map, linger=None)
+    for table in tables:
+        table.join("ann")
+    ratios = [median_ms(crowded.step, 20) / median_ms(plain.step, 20) for _ in range(50)]
+    print(f"a tick beside {count} empty instances: {statistics.median(ratios):.2f} times as long")
 
 
 def measure_closing(game: type[Rules], count: int) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 _SERVER = Path(__file__).resolve().parents[1]
 _PACKAGES = {f"tileglide_{name}" for name in ("server", "protocol", "paths", "tools")}
+_INSTALLED = {*_PACKAGES, "site-packages", "dist-packages"}
 _LIBRARIES = [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")]
 
 
@@ -41,5 +42,5 @@ def is_game_file(filename: str) -> bool:
     file = Path(filename).resolve()
     if file.is_relative_to(_SERVER / "games"):
         return True
-    in_tileglide = not _PACKAGES.isdisjoint(file.parts)
-    return file.is_file() and not (in_tileglide or any(map(file.is_relative_to, _LIBRARIES)))
+    is_installed = not _INSTALLED.isdisjoint(file.parts)
+    return file.is_file() and not (is_installed or any(map(file.is_relative_to, _LIBRARIES)))

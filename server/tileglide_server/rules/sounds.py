@@ -6,10 +6,8 @@ from hashlib import sha256
 from pathlib import Path
 
 from tileglide_protocol import limits
+from tileglide_protocol.sound_file import declared_seconds
 from tileglide_server.rules import checks
-
-# The first page of an Ogg file names its codec.
-_FIRST_OGG_PAGE_BYTES = 128
 
 
 class Sound:
@@ -33,8 +31,9 @@ class Sound:
 def _read(file: Path, _changed_ns: int) -> tuple[bytes, bytes]:
     checks.whole(f"the size of {file.name}", file.stat().st_size, 1, limits.MAX_SOUND_BYTES)
     data = file.read_bytes()
-    if not (data.startswith(b"OggS") or (data[:4], data[8:12]) == (b"RIFF", b"WAVE")):
-        raise ValueError(f"{file.name} is neither a WAV nor an Ogg Vorbis file")
-    if data.startswith(b"OggS") and b"\x01vorbis" not in data[:_FIRST_OGG_PAGE_BYTES]:
-        raise ValueError(f"{file.name} is an Ogg file but not Vorbis, and a window cannot play it")
+    try:
+        seconds = declared_seconds(data)
+    except ValueError:
+        raise ValueError(f"{file.name} is neither a WAV nor an Ogg Vorbis file") from None
+    checks.number(f"the length of {file.name} in seconds", seconds, 0, limits.MAX_SOUND_SECONDS)
     return data, sha256(data).digest()

@@ -151,10 +151,20 @@ def test_layers_a_tint_and_a_status_reach_other_players_as_traits(play):
     assert bob.look_of(hero) == ann.look_of(bob.hero)._replace(name="ann", figure=look.figure)
 
 
-def test_an_ogg_file_that_the_window_cannot_play_is_refused_where_it_is_named(tmp_path):
-    (tmp_path / "song.ogg").write_bytes(b"OggS" + bytes(24) + b"OpusHead" + bytes(200))
+OGG_PAGE = b"OggS\0\0" + (8000 * 601).to_bytes(8, "little") + bytes(14)
 
-    with pytest.raises(ValueError, match=r"song\.ogg is an Ogg file but not Vorbis"):
+
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [
+        (b"OpusHead" + bytes(20), "is neither a WAV nor an Ogg Vorbis file"),
+        (b"\x01vorbis" + bytes(5) + (8000).to_bytes(4, "little"), "in seconds is 601"),
+    ],
+)
+def test_a_sound_that_a_client_cannot_play_is_refused_where_it_is_named(tmp_path, header, message):
+    (tmp_path / "song.ogg").write_bytes(OGG_PAGE + header)
+
+    with pytest.raises(ValueError, match=f"song.ogg {message}"):
         Sound(tmp_path / "song.ogg")
 
 
