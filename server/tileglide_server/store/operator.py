@@ -123,11 +123,11 @@ class Operator:
 
         def change(connection: sa.Connection, hero: _Hero) -> None:
             texts = rows.read_heroes(connection, [hero.id])[hero.id]
-            new = _edited(texts.get(path[0]), path, text)
             others = {key: each for key, each in texts.items() if key != path[0]}
             try:
+                new = _edited(texts.get(path[0]), path, text)
                 check_hero(rows.values_of(others if new is None else {**others, path[0]: new}))
-            except (TypeError, ValueError) as error:
+            except (TypeError, ValueError, RecursionError) as error:
                 raise StoreError(str(error)) from None
             rows.write_heroes(connection, [(hero.id, {path[0]: new})])
 
@@ -268,7 +268,4 @@ def _edited(old: str | None, path: Sequence[str], text: str | None) -> str | Non
         del inside[path[-1]]
     else:
         raise StoreError(f"this hero's data has no {' '.join(path)!r}")
-    try:
-        return encode(values[top])
-    except (ValueError, RecursionError) as error:
-        raise StoreError(f"that value cannot be saved: {error}") from None
+    return encode(values[top])

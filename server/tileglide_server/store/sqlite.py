@@ -39,7 +39,7 @@ class SqliteDatabase(Database):
         for key in path:  # A JSON path could not spell every key.
             inside = sa.func.json_each(sa.case((kind == "object", value)))
             members = inside.table_valued("key", "value", "type")
-            rows = rows.join(members, members.c.key == key)
+            rows = rows.join_from(rows.get_final_froms()[0], members, members.c.key == key)
             value = number = members.c.value
             kind = members.c.type
         return rows.where(kind.in_(["integer", "real"])).add_columns(number.label("number"))
@@ -70,12 +70,12 @@ class SqliteFile(SqliteDatabase):
         try:
             if path.is_dir():
                 raise StoreError("it is a folder")
+            if not (is_server or path.exists()):
+                raise StoreError("no server has saved there yet")
             if not path.parent.is_dir():
                 raise StoreError(f"there is no folder {path.parent}")
             if path.exists():
                 _examine(path, is_thorough=is_server)
-            elif not is_server:
-                raise StoreError("there is no such file")
             self._lock = _lock_of(self._path)
             if is_server:
                 self._lock.acquire()

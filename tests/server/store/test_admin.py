@@ -127,7 +127,7 @@ def test_the_hero_of_a_server_that_was_killed_can_be_edited(game, file):
         ("ban ann --adress", "no such option"),
         ("unban ann", "is not banned"),
         ("edit ann title = Sir", "needs double quotes"),
-        ("edit ann title = NaN", "cannot be saved"),
+        ("edit ann title = NaN", "no nan"),
         ("edit ann inventory coin = 2.5", "coin"),
         ("edit ann visits first = 1", "not a dict"),
         ("unset ann nothing", "has no 'nothing'"),
@@ -144,7 +144,7 @@ def test_a_bad_command_is_refused_in_one_line_and_changes_nothing(game, file, wo
 
 
 def test_a_store_that_is_not_there_is_not_made(game, data_folder):
-    assert "there is no such file" in refusal("admin", game, "players")
+    assert "no server has saved there" in refusal("admin", game, "players")
     assert list(data_folder.rglob("*.sqlite*")) == []
 
 
