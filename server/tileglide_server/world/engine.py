@@ -176,8 +176,6 @@ class Engine:
         if region.gliding_triggers:
             for hero, body in list(crossings(region, tick)):
                 self._by_hero[hero].touch(body)
-        if region.ground.changed:
-            region.sight_changed_at = tick * SUBTICKS
 
     def _swing_doors(self, region: Region) -> None:
         """A door is open while somebody who uses doors is beside it."""
@@ -186,6 +184,6 @@ class Engine:
             tiles = (tile for body in region.door_users for tile in body.tiles())
             doors = frozenset(door for tile in tiles for door in ground.doors_that_open_for(tile))
             if moved := doors ^ ground.open_doors:
-                ground.open_doors, region.sight_changed_at = doors, self.calendar.tick * SUBTICKS
+                ground.set_open_doors(doors)
                 for door in sorted(moved):
                     self._events.swung(region, door, door in doors)

@@ -13,6 +13,7 @@ from itertools import product
 
 from tileglide_protocol.grid import DIRECTIONS, STOREY, Cell, Terrain, Tile
 from tileglide_protocol.steps import landing, walkable, walled_off
+from tileglide_server.world.calendar import Calendar
 from tileglide_server.world.plan import RegionPlan
 
 # For a whole server. About 35 MB when full, and room for the tiles near a few thousand walkers.
@@ -64,7 +65,9 @@ class FootingCache:
 class Ground:
     """Answers questions about the tiles of one copy of a region."""
 
-    def __init__(self, plan: RegionPlan, cache: FootingCache | None = None) -> None:
+    def __init__(
+        self, plan: RegionPlan, calendar: Calendar | None = None, cache: FootingCache | None = None
+    ) -> None:
         self.plan = plan
         self.bounds = plan.manifest.bounds
         self.depths = range(plan.lowest_depth, plan.lowest_depth + len(plan.terrain))
@@ -82,7 +85,9 @@ class Ground:
         """Tiles that are open in the plan, and that a game or an entity blocks now."""
         self.openings = 0
         """How many times a tile has become walkable. Only that can mend a failed search."""
-        self._cache = cache or FootingCache()
+        self.cleared_on: dict[Tile, int] = {}
+        """The tick on which each tile last ceased to stop sight, as a door does when it opens."""
+        self._calendar, self._cache = calendar or Calendar(0), cache or FootingCache()
         self._terrain: dict[Tile, int] = {}  # as a game has set it
         self._blockers: Counter[Tile] = Counter()
         self._changed_cells: dict[Tile, Cell] = {}  # with both of those
@@ -170,6 +175,11 @@ class Ground:
         self._terrain[tile] = terrain | bits if on else terrain & ~bits
         self._refresh(tile)
 
+    def set_open_doors(self, doors: frozenset[Tile]) -> None:
+        """Opens these doors, and shuts the others."""
+        self.cleared_on.update(dict.fromkeys(doors - self.open_doors, self._calendar.tick))
+        self.open_doors = doors
+
     def add_blockers(self, tile: Tile, count: int) -> None:
         """Notes that entities which block have come to a tile, or left it."""
         self._blockers[tile] += count
@@ -223,16 +233,21 @@ class Ground:
         if terrain == planned.terrain:
             del self._changed_cells[tile]
         self.changed.add(tile)
+        if before.terrain & ~terrain & _OPAQUE:
+            self.cleared_on[tile] = self._calendar.tick
         if footing := self._footings.get(tile):
             footing.cell, footing.terrain = cell, terrain
-        if walkable(cell) == walkable(before):
-            return
-        if walkable(cell):
+        if walkable(cell) != walkable(before):
+            self._note_passage(tile, is_open=walkable(cell), was_planned_open=walkable(planned))
+
+    def _note_passage(self, tile: Tile, *, is_open: bool, was_planned_open: bool) -> None:
+        """Notes that a tile has opened or closed to walkers."""
+        if is_open:
             self.openings += 1
             self.closed.discard(tile)
-        elif walkable(planned):
+        elif was_planned_open:
             self.closed.add(tile)
-        if footing:  # a tile's exits are only ever worked out along with the footings round it
+        if tile in self._footings:  # exits are only worked out along with the footings round them
             x, y, depth = tile
             for dx, dy, dz in _block(depth - 1 in self.depths, depth + 1 in self.depths):
                 if near := self._footings.get((x + dx, y + dy, depth + dz)):

@@ -19,6 +19,16 @@ def sees(viewer: Shape, other: Shape) -> bool:
     return _line_to(viewer, other, _sight_passes) is not None
 
 
+def has_seen_since(viewer: Shape, other: Shape, tick: int) -> bool:
+    """The same as `sees`, but a door or a wall that has opened after a tick still hides."""
+
+    def passes(ground: Ground, here: Tile, there: Tile, is_last: bool) -> bool:
+        was_clear = is_last or ground.cleared_on.get(there, tick) <= tick
+        return was_clear and _sight_passes(ground, here, there, is_last)
+
+    return _line_to(viewer, other, passes) is not None
+
+
 def line_of_fire(shooter: Shape, other: Shape) -> list[Tile] | None:
     """The tiles that a shot aimed at another shape would cross, or None if a wall is in the way."""
     return _line_to(shooter, other, shot_passes)

@@ -303,7 +303,7 @@ class Player:
             # As a command is made, a predicted hero is drawn where that command's step will start.
             own = min(SUBTICKS + self.lag.press_age(claim, tick), rewind)
         times = RenderTimes(now - rewind, now - against_heroes, now - own)
-        return Seen(self.hero, self.knowledge, times)
+        return Seen(self.hero, self.knowledge, times, has_camera=self.screen.camera is not None)
 
     def _usable(self, *sights: Seen) -> tuple[Triggers, Tile] | None:
         """What Space would use. With a foe at hand, Space is left to the game's own action."""

@@ -209,7 +209,7 @@ class Region:
     def __init__(self, index: int, plan: RegionPlan, shared: Shared) -> None:
         self.index = index
         """Which of the world's planned regions it is a copy of, or -1 if it was made in play."""
-        self.ground = Ground(plan, shared.footings)
+        self.ground = Ground(plan, shared.calendar, shared.footings)
         self.shared, self.calendar = shared, shared.calendar
         self.asleep = False
         """If so, nothing in it moves by itself and its entities' timers wait."""
@@ -225,8 +225,6 @@ class Region:
         self.tile_triggers: dict[Tile, list[Triggers]] = {}
         self.has_usable_entities = False
         """Whether it has ever had any. If not, a hero's prompt need not look for one."""
-        self.sight_changed_at = 0
-        """When a door last swung or a tile last changed, in subticks."""
         self.cues: list[PlacedCue] = []
         """Those of this tick."""
         self.occupants: dict[tuple[int, int, int], dict[Body, None]] = {}

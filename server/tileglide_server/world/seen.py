@@ -29,9 +29,16 @@ class Seen:
     """Without render times it is the present, as for a bot, or outside a player's command."""
 
     def __init__(
-        self, hero: Body, knowledge: Knowledge | None = None, times: RenderTimes | None = None
+        self,
+        hero: Body,
+        knowledge: Knowledge | None = None,
+        times: RenderTimes | None = None,
+        *,
+        has_camera: bool = False,
     ) -> None:
+        """With `has_camera`, the game shows the player more than its hero can see."""
         self._hero, self._knowledge, self._times = hero, knowledge, times
+        self._has_camera = has_camera
 
     @property
     def is_past(self) -> bool:
@@ -45,8 +52,12 @@ class Seen:
 
     def footing_of(self, body: Body) -> Footing | None:
         """Where the player saw an entity, or None if it cannot have."""
-        shape = self.hero if body is self._hero else self._shape_of(body)
-        return shape.footing if shape else None
+        if body is self._hero:
+            return self.hero.footing
+        shape = self._shape_of(body)
+        if shape is None or (shape is body and self._times and not self._knows(body)):
+            return None
+        return shape.footing
 
     def within_reach(self) -> list[Body]:
         """The entities that the hero was seen to touch, projectiles apart."""
@@ -114,13 +125,15 @@ class Seen:
         return shape if shape is body or self._was_shown(body, shape, time) else None
 
     def _was_shown(self, body: Body, shape: Shape, time: int) -> bool:
-        """Whether the player can have been told that an entity was on a tile that it has left."""
-        region = self._hero.region
-        if not (self._knowledge and self._knowledge.knows(body)) and region.sight_changed_at > time:
-            return False  # it may have been behind a door that was shut then
+        """Whether the player was shown that an entity was on a tile that it has left."""
+        if self._has_camera and self._knows(body):
+            return True
         eye = self._shape_at(self._hero, time)
-        in_view = eye.gap_to(shape.tile, shape.size) <= region.ground.plan.view_radius
-        return in_view and lines.sees(eye, shape)
+        in_view = eye.gap_to(shape.tile, shape.size) <= eye.ground.plan.view_radius
+        return in_view and lines.has_seen_since(eye, shape, time // SUBTICKS)
+
+    def _knows(self, body: Body) -> bool:
+        return self._knowledge is not None and self._knowledge.knows(body)
 
     @staticmethod
     def _shape_at(body: Body, time: int) -> Shape:

@@ -175,16 +175,31 @@ def test_an_entity_that_has_hidden_or_been_teleported_since_is_not_hit():
         assert not table.is_struck(quarry, ago=4)
 
 
-def test_a_game_is_not_told_of_a_place_that_was_behind_a_wall():
+def test_a_foe_that_has_since_gone_out_of_sight_is_hit_where_it_was_drawn():
+    table = Table(" ".join(["..", "..", "@.", "#.", *["#."] * 13]), round_trip=5)
+    quarry = table.quarry(ticks_ago=6)
+
+    assert not table.hero.sees(quarry)
+    assert table.is_struck(quarry, ago=6)
+
+
+@pytest.mark.parametrize("has_wall_gone", [False, True])
+def test_a_game_is_not_told_of_a_place_that_was_behind_a_wall(has_wall_gone):
     seen = []
     drawing = " ".join([".#....", ".#....", "@#....", ".#....", *["......"] * 13])
-    table = Table(drawing, round_trip=5, strike=lambda _, hero: seen.append(hero.seen_at(quarry)))
+
+    def ask(_, hero):
+        seen.extend(map(hero.seen_at, (quarry, lurker)))
+
+    table = Table(drawing, round_trip=5, strike=ask)
+    lurker = table.world.spawn("wolf", (5, 0))
     quarry = table.quarry(ticks_ago=6, x=2)
+    table.world.at(1, 2).opaque = not has_wall_gone
 
     table.run(ago=6, pressed=STRIKE)
 
     assert table.hero.sees(quarry)
-    assert seen == [None]
+    assert seen == [None, None]
 
 
 def test_a_game_can_ask_where_its_player_saw_an_entity_and_how_late_it_sees():
