@@ -149,16 +149,16 @@ class Panels:
         return picks
 
     def _answer(self, panel: Panel, key: Button) -> bool:
-        name, rows = key_of(key), [panel.rows[at] for at in stops_of(panel)]
-        digit = _DIGIT.fullmatch(name) if 0 < len(rows) <= MOST_NUMBERED else None
+        # In a panel with nothing to pick, the first choice is to go on.
+        keys = [panel.rows[at].key for at in stops_of(panel)] or [panel.dismiss_key]
+        name, has_digits = key_of(key), len(keys) <= MOST_NUMBERED and any(keys)
         if name in (*CANCEL_KEYS, DISMISS_BUTTON):
             return self._dismiss(panel)
         if choice := _CHOICE.fullmatch(name):
-            keys = [row.key for row in rows] or [panel.dismiss_key]
-            self.pick(keys[int(choice[1])] if int(choice[1]) < len(keys) else NO_KEY)
+            self.pick(dict(enumerate(keys)).get(int(choice[1]), NO_KEY))
             return True
-        if digit:
-            wanted = rows[int(digit[1]) - 1].key if int(digit[1]) <= len(rows) else NO_KEY
+        if has_digits and (digit := _DIGIT.fullmatch(name)):
+            wanted = dict(enumerate(keys, 1)).get(int(digit[1]), NO_KEY)
         elif name in CONFIRM_KEYS:
             wanted = row.key if (row := self.selected_row) else panel.dismiss_key
         else:

@@ -99,7 +99,7 @@ def test_a_long_list_is_paged_and_digits_are_the_games_again():
 def test_the_hero_can_walk_away_from_words_with_no_choice_and_space_goes_on():
     reader = Reader(panel())
     assert reader.tap("up") == InputFlag.UP
-    assert reader.picks("space") == [DISMISS]
+    assert reader.picks("space") == Reader(panel()).picks("1") == [DISMISS]
 
 
 def test_escape_on_a_panel_that_cannot_be_dismissed_opens_the_menu():
