@@ -51,7 +51,9 @@ def cutaway(vicinity: Vicinity, hero: Tile, *, on_stairs: bool) -> Cutaway:
         return Cutaway()
     cells = vicinity.scenery.cells
     tops = (Tile(x, y, hero.depth + 1) for x, y in columns)
-    landings = frozenset(tile for tile in tops if _is_landing(tile, cells))
+    landings = frozenset(
+        tile for tile in tops if _is_landing(tile, cells) or _is_next_step(hero, tile, cells)
+    )
     storey = {tile: cells[tile] for x, y in columns if (tile := Tile(x, y, hero.depth)) in cells}
     walls = _near_walls(storey, isometric=vicinity.is_isometric)
     return Cutaway(hero.depth, frozenset(columns), landings, walls)
@@ -73,6 +75,13 @@ def _near_walls(storey: Mapping[Tile, Cell], *, isometric: bool) -> frozenset[Ti
         if (cell.terrain & _WALL or is_in_a_row(tile.x, tile.y))
         and any((tile.x + dx, tile.y + dy) in floor for dx, dy in behind)
     )
+
+
+def _is_next_step(hero: Tile, tile: Tile, cells: Mapping[Tile, Cell]) -> bool:
+    """Whether a hero on a top step can step up to a tile. It stays, with whoever stands on it."""
+    if hero.distance(tile) != 1 or hero not in cells or tile not in cells:
+        return False
+    return walkable(cells[tile]) and joined(cells[hero], cells[tile], 1)
 
 
 def _is_landing(tile: Tile, cells: Mapping[Tile, Cell]) -> bool:

@@ -3,7 +3,6 @@
 import ctypes
 import io
 import os
-import struct
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,12 +12,14 @@ import pygame
 
 from tileglide_client.assets import Assets
 from tileglide_client.presentation.frame import Frame, Music
+from tileglide_protocol.limits import MAX_SOUND_SECONDS
+from tileglide_protocol.sound_file import declared_seconds
 
 _CHANNELS = 24
 # About 12 ms of sound: short enough to stay with the picture.
 _BUFFER_SAMPLES = 512
-# A small file can decode to a great deal, so these bound one sound, and all that are kept.
-_LONGEST_S, _MOST_KEPT_S = 600, 1200
+# A small file can decode to a great deal, so this bounds all the sounds that are kept.
+_MOST_KEPT_S = 2 * MAX_SOUND_SECONDS
 # A sound that is longer than this would hold up a frame, so another thread decodes it.
 _QUICK_S = 5
 # The channels that are kept for music. A cross-fade needs two, and one within another, three.
@@ -97,7 +98,7 @@ class Speaker:
         if self._complete_for != (state := (files, self._assets.revision)):
             waiting = (f for f in files if f not in self._decoded and self._assets.get(f))
             due = next(waiting, None)
-            if due and sum(self._kept_s.values()) <= _MOST_KEPT_S - _LONGEST_S:
+            if due and sum(self._kept_s.values()) <= _MOST_KEPT_S - MAX_SOUND_SECONDS:
                 self._sound(due)
             else:
                 self._complete_for = state
@@ -120,8 +121,8 @@ class Speaker:
         return self._decoded.get(file)
 
     def _start_decoding(self, file: bytes, data: bytes) -> None:
-        if (seconds := _declared_seconds(data)) > _LONGEST_S:
-            raise ValueError(f"the sound is longer than {_LONGEST_S} s")
+        if (seconds := declared_seconds(data)) > MAX_SOUND_SECONDS:
+            raise ValueError(f"the sound is longer than {MAX_SOUND_SECONDS} s")
         if seconds > _QUICK_S and self._decoder and self._decoder.is_alive():
             return
         while sum(self._kept_s.values()) + seconds > _MOST_KEPT_S:
@@ -164,16 +165,3 @@ def _alsa_hushed() -> Iterator[None]:
             yield
         finally:
             os.dup2(terminal.fileno(), 2)
-
-
-def _declared_seconds(data: bytes) -> float:
-    """A sound's length, by its headers."""
-    try:
-        if data.startswith(b"RIFF"):
-            channels, rate, bits = struct.unpack_from("<HI6xH", data, data.index(b"fmt ") + 10)
-            return float(8 * len(data) / (channels * rate * bits))
-        (rate,) = struct.unpack_from("<I", data, data.index(b"\x01vorbis") + 12)
-        (samples,) = struct.unpack_from("<Q", data, data.rindex(b"OggS") + 6)
-        return float(samples / rate)
-    except (ValueError, ZeroDivisionError, struct.error):
-        raise ValueError("the sound is not a WAV or Ogg Vorbis file") from None

@@ -194,6 +194,13 @@ def test_a_click_on_the_landing_climbs_the_towers_stairs():
     assert tower.wait(12) == Tile(22, 9, 1)
 
 
+def test_from_the_top_step_each_floor_that_is_one_step_up_can_be_clicked():
+    picture = (view := Tower().view).picture
+    for tile in (Tile(22, 9, 1), Tile(23, 10, 1), Tile(24, 10, 1)):
+        x, y = picture.lens.pixel(*tile)
+        assert view.pick(x + picture.camera.shift[0], y + picture.camera.shift[1]) == WalkTo(tile)
+
+
 def test_no_click_on_the_towers_inner_walls_leads_outside():
     view = Tower().view
     # From the top of the far walls down to that of the near ones.
