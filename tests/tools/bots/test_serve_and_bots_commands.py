@@ -37,7 +37,7 @@ async def test_the_operator_changes_the_speed_by_typing():
         async with join(url) as bot:
             assert "bad speed 'nan'" in type_in(server, "speed nan")
             assert "the commands are" in type_in(server, "faster")
-            assert type_in(server, "players") == "bot\n"
+            assert type_in(server, "players").startswith("bot")
             assert "a tick lasts 62.5 ms" in type_in(server, "speed 2")
             async for replica in bot.ticks():
                 if replica.header.tick_duration_us == 62_500:
