@@ -23,7 +23,7 @@ class Address(NamedTuple):
 
     @property
     def url(self) -> str:
-        """Of the WebSocket."""
+        """The WebSocket's URL."""
         return f"{'wss' if self.tls else 'ws'}://{address_text(self.host, self.port)}{self.path}"
 
     @property
@@ -34,7 +34,7 @@ class Address(NamedTuple):
 
     @property
     def page_url(self) -> str:
-        """Of the browser client."""
+        """The URL of the server's browser client."""
         scheme, usual_port = ("https", ":443") if self.tls else ("http", ":80")
         where = address_text(self.host, self.port).removesuffix(usual_port)
         return f"{scheme}://{where}{self.path.rstrip('/')}/"

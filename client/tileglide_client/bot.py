@@ -24,9 +24,9 @@ from tileglide_protocol import limits, ticks
 from tileglide_protocol.closing import CloseCode
 from tileglide_protocol.commands import ALL_FLAGS, Command, InputFlag, Target, WalkTo
 from tileglide_protocol.errors import ProtocolError
-from tileglide_protocol.game_info import flags_by_name
+from tileglide_protocol.game_info import Cue, flags_by_name
 from tileglide_protocol.grid import Tile
-from tileglide_protocol.messages import Cue, Login
+from tileglide_protocol.messages import Login
 from tileglide_protocol.panels import NO_KEY, Bar, Panel
 from tileglide_protocol.standard_panels import DIALOGUE, inventory_of, texts_of, values_of
 from tileglide_protocol.steps import SUBTICKS
@@ -65,8 +65,8 @@ class Bot:
         self.cues: tuple[Cue, ...] = ()
         """The speech and sounds of the newest tick."""
         self.notice: str | None = None
-        """The newest that the server has sent."""
-        self._home = address
+        """The newest notice that the server has sent."""
+        self._home = self._address = address
         self._policy = Reconnection(address.url, round(min(patience_s, _FOR_EVER_S) * 1e6))
         self._socket: ClientConnection | None = None
         self._held = self._held_before = self._tapped = 0
@@ -80,7 +80,7 @@ class Bot:
 
     @property
     def hero(self) -> Entity:
-        """Its own entity, as of the newest tick."""
+        """The bot's own entity, as of the newest tick."""
         assert self.replica.hero is not None, "`join` waits for the first MAP"
         return self.replica.hero
 
@@ -92,7 +92,7 @@ class Bot:
 
     @property
     def inventory(self) -> dict[str, int]:
-        """How many it carries of each thing."""
+        """How many the hero carries of each thing."""
         return inventory_of(self.panels)
 
     @property
@@ -107,8 +107,8 @@ class Bot:
 
     @property
     def url(self) -> str:
-        """Where it plays now."""
-        return self._policy.url
+        """The process that the bot plays on now."""
+        return self._address.url
 
     @property
     def addresses(self) -> tuple[str, ...]:
@@ -240,11 +240,12 @@ class Bot:
 
     async def _dial(self) -> ClientConnection:
         try:
-            return await dial(self._home.leads_to(self.url), SILENCE_S)
+            self._address = self._home.leads_to(self._policy.url)
+            return await dial(self._address, SILENCE_S)
         except (ValueError, ConnectionError) as error:
-            is_first = self.url == self._home.url and not self._command_number
+            is_first = self._policy.url == self._home.url and not self._command_number
             kind = ConnectionError if is_first else ConnectionLostError
-            raise kind(f"cannot connect to {self.url}: {error}") from None
+            raise kind(f"cannot connect to {self._policy.url}: {error}") from None
 
     async def _read_on(self, socket: ClientConnection) -> None:
         """Reports, then reads up to the end of a MAP or a transfer."""

@@ -74,3 +74,11 @@ def test_the_link_with_the_key_is_given_out_once():
 
     assert location("/") is None
     assert [location(address.path) for _ in range(2)] == ["http://a.test/#key=1", "http://a.test/"]
+
+
+@pytest.mark.parametrize(("flag", "predict"), [({}, True), ({"predict": False}, False)])
+def test_the_flag_outranks_the_profiles_choice_of_prediction(flag, predict, tmp_path):
+    (tmp_path / "me.json").write_text('{"version": 1, "settings": {"predict": true}}')
+    player = PlayerOptions(flag, None, tmp_path / "me.json")
+
+    assert identify(player, None, {}, headless=True).game_options(player).predict is predict

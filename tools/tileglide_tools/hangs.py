@@ -37,6 +37,24 @@ def exiting_if_stuck(stop: Event, game_thread: Thread) -> Iterator[None]:
 
 
 @contextmanager
+def naming_a_stuck_start() -> Iterator[None]:
+    """Says where this thread is, if it is still in the game's code after some seconds."""
+    done, thread_id = Event(), threading.get_ident()
+
+    def watch() -> None:
+        while not done.wait(_HOOK_PATIENCE_S):
+            if hook := running_hook(thread_id):
+                print(f"tileglide: the game is still starting, at {hook.where}", file=sys.stderr)
+                return
+
+    Thread(target=watch, name="start watch", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+@contextmanager
 def interrupting_long_calls() -> Iterator[None]:
     """Lets other threads run during one endless call, such as a regular expression's.
 

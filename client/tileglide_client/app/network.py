@@ -22,7 +22,7 @@ from tileglide_protocol.text import plain
 # With this many messages unread, reading stops and the sender feels it: at most 16 MiB are held.
 _MOST_UNREAD = 1024
 _UNREAD_POLL_S = 0.01
-# The same the other way, for a server that does not read. Past it, commands are dropped.
+# Messages that may wait for a server that does not read. Further ones are dropped.
 _MOST_UNSENT = 4096
 
 
@@ -31,7 +31,7 @@ class Opened(NamedTuple):
 
 
 class Received(NamedTuple):
-    """A message."""
+    """A message from the server, with the time at which it arrived."""
 
     data: bytes
     arrived_us: int

@@ -17,7 +17,7 @@ class HostError(Exception):
 
 @dataclass(frozen=True, kw_only=True)
 class HostOptions:
-    """Where a host listens, whom it lets in, and how much it bears from them."""
+    """Where a host listens, whom it lets in, and its limits for each connection."""
 
     host: str = LOOPBACK
     port: int = DEFAULT_PORT
@@ -37,7 +37,7 @@ class HostOptions:
     metrics_from: Collection[str] = ()
     """The addresses or networks that /metrics answers, besides this machine."""
     max_per_address: int = DEFAULT_MAX_PER_ADDRESS
-    """The most players from one address. Its other limits follow from this."""
+    """The most players from one address. An address's other limits follow from this."""
     trusted_proxies: Collection[str] = ()
     """The addresses or networks whose `X-Forwarded-For` is believed, such as "10.0.0.0/8"."""
     spare_connections: int = 256

@@ -10,7 +10,8 @@ from tileglide_protocol.bucket import TokenBucket
 from tileglide_server.host.options import HostError, HostOptions
 from tileglide_server.host.visitors import Networks, read_ip
 
-# All may join, lose their link and come back. More would fill the server with heroes that wait.
+# Every player may join, lose the link and come back. More joins would fill the server with heroes
+# that wait for their players.
 _JOINS_EACH, _JOIN_PERIOD_US = 2, 60_000_000
 _DOWNLOADS_EACH, _DOWNLOAD_PERIOD_US = 2, 3_600_000_000
 # Besides the game's own files: the page, reloads, and a monitor's requests.

@@ -19,7 +19,7 @@ from tileglide_protocol.limits import DEFAULT_TICK_US
 from tileglide_protocol.messages import Login
 from tileglide_tools.bots.stroll import Stroll
 
-# A first MAP is the dearest to read. With more at once, bots that are playing would fall behind.
+# A first MAP costs the most to read. With more joining at once, those in play would fall behind.
 _JOINING_AT_ONCE, _OF_WHICH_CHECKING = 64, 8
 # A loop that wakes half a tick late, twice running, is about to fall behind.
 _LAG_S = DEFAULT_TICK_US / 1e6
@@ -36,8 +36,8 @@ class Tally:
     maps: int = 0
     received_bytes: int = 0
     checked_maps: int = 0
-    entities_seen: int = 0  # summed over those
-    sent_home: int = 0  # by a server that was shutting down
+    entities_seen: int = 0  # summed over the checked MAPs
+    ended_by_shutdown: int = 0
     failures: Counter[str] = field(default_factory=Counter)
 
 
@@ -52,8 +52,8 @@ class Crowd:
         self._address = address
         self._walkers = round(count * walking)
         self._seed = seed
-        self._door = asyncio.Semaphore(_JOINING_AT_ONCE)
-        self._checkers_door = asyncio.Semaphore(_OF_WHICH_CHECKING)
+        self._joins = asyncio.Semaphore(_JOINING_AT_ONCE)
+        self._checking_joins = asyncio.Semaphore(_OF_WHICH_CHECKING)
         self._checking: dict[Connection, None] = {}
         self._most_checking = count
 
@@ -89,12 +89,12 @@ class Crowd:
         stroll = Stroll(self._seed * self.count + number) if number < self._walkers else None
         try:
             async with AsyncExitStack() as stack:
-                async with self._door:
+                async with self._joins:
                     connection.skims = len(self._checking) >= self._most_checking
                     if not connection.skims:
                         self._checking[connection] = None
                         stack.callback(self._checking.pop, connection, None)
-                    async with nullcontext() if connection.skims else self._checkers_door:
+                    async with nullcontext() if connection.skims else self._checking_joins:
                         bot = await stack.enter_async_context(join_with(connection, self._address))
                 await self._play(bot, connection, stroll)
         except ProtocolError as error:
@@ -103,7 +103,7 @@ class Crowd:
             tally.failures[f"refused: {error}"] += 1
         except ConnectionError as error:
             if isinstance(error, ConnectionLostError) and error.code in _SHUTDOWNS:
-                tally.sent_home += 1
+                tally.ended_by_shutdown += 1
             else:
                 tally.failures[str(error)] += 1
 

@@ -22,7 +22,7 @@ from tileglide_tools.cli.terminal import say, stop_requests
 from tileglide_tools.errors import UsageError
 from tileglide_tools.many_sockets import run_with_sockets
 
-# More than one process can read for, and fewer than it has ports.
+# More bots than one process can keep up with, yet fewer than a machine has ports.
 MAX_BOTS = 10_000
 _REFRESH_S = 0.25
 # Without a terminal to redraw on, progress is a line this often.
@@ -54,8 +54,8 @@ def bots_command(
         run_with_sockets(_run(crowd, seconds or math.inf, stop, show), count)
 
     tally = crowd.tally
-    if tally.sent_home and seconds is not None:
-        tally.failures["the server shut down"] = tally.sent_home
+    if tally.ended_by_shutdown and seconds is not None:
+        tally.failures["the server shut down"] = tally.ended_by_shutdown
     if tally.joined and not quiet:
         print(_summary(crowd, time.monotonic() - began))
     for cause, bots in tally.failures.most_common(_CAUSES_SHOWN):
@@ -103,7 +103,9 @@ def _progress(*, quiet: bool) -> Iterator[Callable[[str], None]]:
 
 def _summary(crowd: Crowd, elapsed_s: float) -> str:
     tally = crowd.tally
-    ending = f" The server shut down on {tally.sent_home}." if tally.sent_home else ""
+    ending = (
+        f" The server shut down on {tally.ended_by_shutdown}." if tally.ended_by_shutdown else ""
+    )
     lines = [
         f"{tally.joined} of {crowd.count} bots joined and {tally.failures.total()} failed, "
         f"in {elapsed_s:.1f} s.{ending}",

@@ -24,7 +24,7 @@ def play_in_browser(
     """Returns after `seconds`, or on a signal."""
     login, keyring, predict = identity.login, identity.keyring, player.chosen.get("predict")
     fields = {
-        "name": player.chosen.get("name") or (keyring and keyring.name),
+        "name": player.chosen.get("name") or (keyring.name if keyring else None),
         "credential": login.credential,
         "recover": login.recovery_code,
         "room": login.room,

@@ -1,6 +1,7 @@
 """Who the player of `play` or `join` logs in as: from the options, a link and the profile."""
 
 import os
+from dataclasses import replace
 from typing import NamedTuple
 
 from tileglide_client.address import Address, read_address
@@ -25,8 +26,10 @@ class Identity(NamedTuple):
 
     def game_options(self, player: PlayerOptions) -> GameOptions:
         """What the options say, or else the profile."""
-        remembered = {"predict": self.profile.preferences.predict} if self.profile else {}
-        return GameOptions(**remembered | player.chosen | {"name": self.login.name})
+        options = replace(player.game, name=self.login.name)
+        if options.predict is None and self.profile:
+            return replace(options, predict=self.profile.preferences.predict)
+        return options
 
 
 def identify(
@@ -35,7 +38,7 @@ def identify(
     """`address` is None for `play`. An option outranks the link's field. Raises UsageError."""
     profile = player.open_profile(headless=headless)
     keyring = Keyring(profile, address) if profile else None
-    name = player.chosen.get("name") or link.get("name") or (keyring and keyring.name)
+    name = player.chosen.get("name") or link.get("name") or (keyring.name if keyring else None)
     login = Login(
         name or player.game.name,
         credential=player.credential or link.get("credential") or _credential_for(address),

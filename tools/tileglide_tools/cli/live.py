@@ -32,7 +32,7 @@ def run_live(
     net_name: Callable[[], str | None] = lambda: None,
     page_url: str | None = None,
 ) -> None:
-    """Plays until the end. Raises ConnectionError if the end is for want of a server."""
+    """Plays until the end. Raises ConnectionError if there is no connection by then."""
     assets, window, usual_fps = Assets(), None, _HEADLESS_FPS
     with ExitStack() as stack:
         stop = stack.enter_context(stop_requests())

@@ -153,10 +153,10 @@ def _play_natively(
 ) -> None:
     game = Game(identity.game_options(player))
     game.run_script(player.script or "")
-    hands = (
+    before_frame = (
         _tour(game, backstage.host.server.game.plan) if touring and player.script is None else []
     )
-    hands.append(lambda _: backstage.choose_net(game.controls.menu.net_requests))
+    before_frame.append(lambda _: backstage.choose_net(game.controls.menu.net_requests))
     run_live(
         game,
         backstage.proxied,
@@ -165,7 +165,7 @@ def _play_natively(
         headless=touring,
         fps=fps,
         seconds=seconds,
-        before_frame=hands,
+        before_frame=before_frame,
         net_name=lambda: backstage.net.name,
         page_url=backstage.host.page_urls[0],
     )

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import sys
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
@@ -43,7 +44,12 @@ from tileglide_tools.cli.store_options import StoreOption, is_shared_store, kept
 from tileglide_tools.cli.terminal import say, stop_requests, warn
 from tileglide_tools.cli.workers import Listening, Parent, Workers
 from tileglide_tools.errors import UsageError
-from tileglide_tools.hangs import exiting_despite_threads, exiting_if_stuck, interrupting_long_calls
+from tileglide_tools.hangs import (
+    exiting_despite_threads,
+    exiting_if_stuck,
+    interrupting_long_calls,
+    naming_a_stuck_start,
+)
 from tileglide_tools.many_sockets import run_with_sockets
 from tileglide_tools.proxy.typed_lines import follow_stdin
 
@@ -147,27 +153,20 @@ def serve_command(
 
 
 def _serve(job: _Job, stop: Event, parent: Parent | None = None) -> None:
-    with exiting_if_stuck(stop, current_thread()), interrupting_long_calls():
-        _load_and_run(job, stop, parent)
-
-
-def _load_and_run(job: _Job, stop: Event, parent: Parent | None) -> None:
-    game = load_game(job.source, job.map_options)
+    who = f"worker {parent.number} " if parent else ""
+    logging.basicConfig(format=f"%(asctime)s {who}%(levelname)s %(message)s")
+    logging.getLogger("tileglide_server").setLevel(job.log_level.name)
     seed = fresh_seed() if job.seed is None else job.seed
 
     def make_server(saved: dict[str, Any] | None) -> Server:
         return Server(
-            game,
-            seed=seed,
-            tick_duration_us=job.tick_us,
-            max_players=job.max_players,
-            saved=saved,
+            game, seed=seed, tick_duration_us=job.tick_us, max_players=job.max_players, saved=saved
         )
 
-    who = f"worker {parent.number} " if parent else ""
-    logging.basicConfig(format=f"%(asctime)s {who}%(levelname)s %(message)s")
-    logging.getLogger("tileglide_server").setLevel(job.log_level.name)
-    with kept(job.store, game, make_server) as (server, keeper):
+    with exiting_if_stuck(stop, current_thread()), interrupting_long_calls(), ExitStack() as stack:
+        with naming_a_stuck_start():
+            game = load_game(job.source, job.map_options)
+            server, keeper = stack.enter_context(kept(job.store, game, make_server))
         if parent is None or parent.number == 1:
             warn(server.warnings)
         sockets = job.max_players + job.options.spare_connections
