@@ -13,6 +13,7 @@ from tests.server.store.processes import key_of, play
 from tests.support.browser import MARKUP, TEMPLATE, Visitor, heroes, need, proxied, serving, until
 from tests.support.postgres import programs, running_postgres
 from tileglide_protocol.grid import Tile
+from tileglide_server.rules import ON_HERO
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -159,7 +160,7 @@ async def test_a_taken_name_asks_for_another_or_a_code_and_the_code_brings_the_h
         await expect(phone.page.get_by_label("Your name")).to_be_focused()
         assert await phone.ask("remote.profile.settings.get('name')") == "bob"
         for typed in ("AAAA-AAAA", code.lower()):
-            await phone.page.get_by_label("Recovery code").fill(typed)
+            await phone.page.get_by_placeholder("Recovery code").fill(typed)
             await phone.press("Enter")
             if typed != code.lower():
                 await phone.reads("role=alert", "Check the code")
@@ -206,9 +207,11 @@ async def test_what_the_first_release_stored_opens_whole(visitor, tmp_path):
         await ada.reads("#help", "IASDMove")
         await ada.reads("#help", "QWave")
         await expect(ada.page.locator("#volume")).to_have_value("0.35")
-        zoom = await ada.ask("view.picture.camera.lens.zoom")
-        await ada.ask("document.getElementById('zoom-out').click()")
-        await ada.until("view.picture.camera.lens.zoom < argument", zoom)
+        hero_of(host, "ada").view.camera = ON_HERO
+        await ada.until("view.picture.frame.view.framing === 0")
+        await ada.page.mouse.move(240, 160)
+        await ada.page.mouse.wheel(0, 100)
+        await ada.until("remote.profile.settings.get('zoom') !== '1'")
         assert await ada.ask("remote.profile.settings.get('zoom')") == "0"
 
 

@@ -60,17 +60,15 @@ async def test_a_press_that_began_before_a_dialogue_does_not_answer_it(visitor):
         hero, thumb = heroes(host)["ada"], (250, 610)
         assert await ada.ask("document.elementFromPoint(...argument).textContent", thumb) == "XWave"
         await ada.touch(thumb)
-        await ada.page.keyboard.down("Space")
         hero.ask("Well?", choices)
         await ada.armed("dialogue")
         assert await ada.ask("!!document.elementFromPoint(...argument).closest('.choice')", thumb)
         await ada.touch()
-        await ada.page.keyboard.down("Space")  # it repeats
-        await ada.page.keyboard.up("Space")
-
         await ada.page.get_by_role("button", name="Goodbye").tap()
         await expect(ada.panel("dialogue")).to_have_count(0)
-        # A player who is hammering a key presses it again just as the dialogue opens.
+
+        # One key is still down when the dialogue opens, and another is being hammered.
+        await ada.page.keyboard.down("Space")
         await ada.ask(
             """new MutationObserver(() => {
                 dispatchEvent(new KeyboardEvent("keydown", { code: "Digit2" }));
@@ -78,7 +76,8 @@ async def test_a_press_that_began_before_a_dialogue_does_not_answer_it(visitor):
         )
         hero.ask("Well?", choices)
         await ada.armed("dialogue")
-        await ada.page.get_by_role("button", name="Goodbye").tap()
+        for key in ("ArrowDown", "Space", "ArrowUp", "Enter"):  # Space repeats
+            await ada.page.keyboard.down(key)
         await until(lambda: len(answers) >= 2)
 
     assert answers == ["Goodbye", "Goodbye"]
@@ -271,7 +270,8 @@ async def test_nothing_covers_the_hero_or_anything_else_at_any_size(visitor, has
         hero.ask(words, dict.fromkeys(("One", "Two", "Three", "Four")))
         await ada.armed("dialogue")
         await check("answering")
-        await ada.page.get_by_role("heading", name="Shop").click()
+        title = ada.page.get_by_role("heading", name="Shop")
+        await (title.tap() if has_touch else title.click())
         await check("shopping")
 
     assert faults == [], f"see {tmp_path}"
@@ -281,10 +281,15 @@ async def test_sixteen_actions_can_all_be_reached_on_the_smallest_phone(visitor,
     ada = await visitor(**phone(320, 568))
     async with serving(template_with(tmp_path / "game", SIXTEEN_ACTIONS)) as host:
         await ada.join(host.page_urls[0])
-        for number in range(15):
-            button = ada.page.get_by_role("button", name=f"Spell of kind {number}", exact=True)
-            if not await button.count():
-                await ada.tap(await ada.middle_of("#buttons :text('More')"))
-            assert await button.evaluate("(each) => each.scrollHeight <= each.clientHeight")
-            await button.tap()
-            await ada.reads("#corner", f"Cast{number}")
+        labels = set()
+        for _ in range(4):
+            buttons = ada.page.locator("#buttons button:has-text('Spell')")
+            shown = await buttons.all_inner_texts()
+            labels.update(shown)
+            fit = "(all) => all.every((each) => each.scrollHeight <= each.clientHeight)"
+            assert await buttons.evaluate_all(fit)
+            await ada.tap(await ada.middle_of(f"#buttons :text-is('{shown[-1]}')"))
+            await ada.reads("#corner", f"Cast{shown[-1].split()[-1]}")
+            await ada.tap(await ada.middle_of("#buttons :text('More')"))
+
+    assert labels == {f"Spell of kind {number}" for number in range(15)}

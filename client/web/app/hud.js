@@ -26,8 +26,8 @@ const showTitles = onChange(
     for (const id of ["title", "menu-title"]) setText(element(id), title);
     for (const id of ["place", "region-name"]) setText(element(id), place);
     element("overlay").classList.toggle("is-watching", isWatching);
-    // A minimap of a room that is all on the screen would only take its space.
-    element("open-map").hidden = showsRoom;
+    // A room that is all on the screen needs no minimap, and has a zoom of its own.
+    element("open-map").hidden = element("zoom").hidden = showsRoom;
   },
 );
 

@@ -66,6 +66,7 @@ let hasYielded = false;
 
 /** @param {number} steps */
 function zoomBy(steps) {
+  if (element("zoom").hidden) return;
   const [least, most] = view.director.zoomRange;
   zoomSteps = clamp(clamp(zoomSteps, least, most) + steps, least, most);
   settings.set("zoom", `${zoomSteps}`);
