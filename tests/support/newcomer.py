@@ -23,7 +23,7 @@ WAYS = {
     "Up and left": (-1, -1),
 }
 HALL_PARTS = ("lamp", "pane", "brazier", "crystal")
-HALL_RADIUS = 9
+HALL_RADIUS = 11
 
 
 class Figure(NamedTuple):
@@ -84,9 +84,8 @@ class Newcomer:
             return Choose(screen.choices[0])
         if hero.is_lying:
             return None
-        reach = 9 if re.search("thief|Giant King", goal) else 5
-        if foes := [each for each in self._near(screen, Tag.FOE, reach) if not each.is_lying]:
-            return self._tap(foes[0], rests=0)
+        if foe := self._foe_to_fight(screen):
+            return self._tap(foe, rests=0)
         if self._rests:
             self._rests -= not has_moved
             return None
@@ -99,6 +98,16 @@ class Newcomer:
         if any(each.name in self._sheep and distance(each, hero) > 6 for each in screen.figures):
             return None
         return self._follow_way(screen)
+
+    def _foe_to_fight(self, screen):
+        """One that is upon the hero, or else one that the goal asks for."""
+        goal = screen.hud["Goal"]
+        reach = 5 if re.search("fell |[Dd]efeat |Clear ", goal) else 1
+        for foe in self._near(screen, Tag.FOE, 9):
+            is_wanted = foe.name and foe.name.lower() in goal.lower()
+            if not foe.is_lying and (is_wanted or distance(foe, screen.hero) <= reach):
+                return foe
+        return None
 
     def _follow_way(self, screen):
         way = screen.hud.get("Way", "").partition(",")[0]
