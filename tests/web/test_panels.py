@@ -208,15 +208,15 @@ BOXES = """[...document.querySelectorAll(
         const name = each.dataset.name ?? (each.id || each.textContent);
         return { name, left, top, right, bottom, room: clip.height };
     })
-    .concat([view.picture.heroBox().map((at) => at / devicePixelRatio)].map(([x, y, w, h]) =>
-        ({ name: "hero", left: x, top: y, right: x + w, bottom: y + h, room: 99 })))"""
+    .concat([view.picture.boxOf(view.picture.frame.hero).map((at) => at / devicePixelRatio)]
+        .map(([x, y, w, h]) => ({ name: "hero", left: x, top: y, right: x + w, bottom: y + h })))"""
 CRAMPED = """[...document.querySelectorAll(".has-keys > .rows")].some(
     (rows) => rows.clientHeight < rows.querySelector(".choice").offsetHeight)"""
 # The camera slides, so a layout is judged once the hero has stood still for some frames.
 SETTLED = """(async () => {
     for (let [last, still] = ["", 0]; still < 4; ) {
         await new Promise(requestAnimationFrame);
-        const now = `${view.picture.heroBox()}`;
+        const now = `${view.picture.boxOf(view.picture.frame.hero)}`;
         [last, still] = [now, now === last ? still + 1 : 0];
     }
 })()"""
@@ -225,7 +225,7 @@ SETTLED = """(async () => {
 async def faults_of_layout(player, width, height):
     await player.ask(SETTLED)
     boxes = await player.ask(BOXES)
-    faults = [f"{box['name']} has no room" for box in boxes if 0 < box["room"] < 17]
+    faults = [f"{box['name']} has no room" for box in boxes if 0 < box.get("room", 0) < 17]
     if await player.ask(CRAMPED):
         faults.append("the panel that has the keys has no room for a whole row")
     for at, a in enumerate(boxes):

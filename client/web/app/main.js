@@ -153,7 +153,7 @@ function draw(frame, art) {
   }
   const serverTiles = menu.serverTiles.checked;
   view.draw(frame, art.images, { zoomSteps, pixelRatio: devicePixelRatio, pointer: pointer.hover, serverTiles, stage });
-  stage.reveal(view.picture);
+  if (view.picture) stage.reveal(view.picture);
   if (!isJoining) return;
   gate.close(profile.name);
   board.focus();

@@ -1,6 +1,7 @@
 // Measures what the interface covers and what it leaves clear, for the camera.
 
 import { overlaps } from "../view/lens.js";
+import { Tag } from "../wire/records.js";
 import { element } from "./dom.js";
 
 /** @import { Picture } from "../view/picture.js" */
@@ -30,11 +31,15 @@ export class Stage {
       this.#observer.observe(each);
   }
 
-  /** A fixed camera can leave the hero under a panel, which then turns see-through. @param {Picture | null} picture */
+  /** A fixed camera can leave the hero or a foe under a panel, which then turns see-through.
+   * @param {Picture} picture */
   reveal(picture) {
-    const hero = picture?.heroBox();
-    for (const [shown, cover] of this.#shown)
-      shown.classList.toggle("see-through", !!hero && cover[3] > 0 && overlaps(hero, cover));
+    const { shown, hero } = picture.frame;
+    const actors = shown.view?.camera ? picture.placed.map((each) => each.actor) : [];
+    const boxes = actors.filter((each) => each === hero || each.look.tags & Tag.FOE).map((each) => picture.boxOf(each));
+    for (const [each, cover] of this.#shown) {
+      each.classList.toggle("see-through", cover[3] > 0 && boxes.some((box) => overlaps(box, cover)));
+    }
   }
 
   #measure() {

@@ -13,8 +13,8 @@ import { clamp, Lens, overlaps, ZOOMS, zoomsFor } from "./lens.js";
 const SLIDE_US = 70_000;
 // A room is tried at zooms this far apart, and at this many places each way from the window's middle.
 const [ZOOM_STEP, PLACES] = [1 / 8, 12];
-// A whole zoom keeps pixels even. It is worth shrinking a room's sides to this share, which is 3/4 of its area.
-const WORTH_EVEN_PIXELS = 0.87;
+// A whole zoom, or else a half, keeps pixels even. That is worth shrinking a room's sides to this share.
+const WORTH_EVEN_PIXELS = 0.85;
 // Panels may shrink a room's sides to this share. Beyond that they cover it, and turn see-through over the hero.
 const LEAST_SHARE = 0.4;
 
@@ -102,7 +102,8 @@ function fitRoom(manifest, { width, height }, stature, covers, size) {
     .reverse();
   const largest = zooms.find((zoom) => placeAt(zoom, [])) ?? ZOOMS[0];
   const fitted = zooms.find((zoom) => zoom >= LEAST_SHARE * largest && placeAt(zoom, covers)) ?? largest;
-  const zoom = Math.floor(fitted) >= WORTH_EVEN_PIXELS * fitted ? Math.floor(fitted) : fitted;
+  const even = [Math.floor(fitted), Math.floor(2 * fitted) / 2].filter((each) => zooms.includes(each));
+  const zoom = even.find((each) => each >= WORTH_EVEN_PIXELS * fitted) ?? fitted;
   return { zoom, anchor: placeAt(zoom, covers) ?? placeAt(zoom, []) ?? [size[0] / 2, size[1] / 2] };
 }
 

@@ -110,6 +110,7 @@ export class Cutaway {
   constructor(scenery, hero) {
     this.scenery = scenery;
     this.depth = hero.depth;
+    this.underfoot = scenery.at(hero.x, hero.y, hero.depth);
     const around = Object.values(OFFSETS);
     const waiting = [[hero.x, hero.y]];
     // Stairs rise under a hole in the floor above.
@@ -153,11 +154,14 @@ export class Cutaway {
     return walls;
   }
 
-  /** Whether stairs run straight onto a tile of the floor above. It stays, to be clicked.
+  /** Whether stairs run straight onto a tile of the floor above, or the hero could step up to it now.
+   * It stays, to be clicked.
    * @param {number} x @param {number} y */
   #isLanding(x, y) {
     const floor = this.scenery.at(x, y, this.depth + 1);
     if (!floor || !isWalkable(floor)) return false;
+    const here = this.underfoot;
+    if (here && Math.max(Math.abs(x - here.x), Math.abs(y - here.y)) === 1 && areJoined(here, floor)) return true;
     return SIDES.some(([dx, dy]) => {
       const [top, below] = [1, 2].map((far) => this.scenery.at(x + far * dx, y + far * dy, this.depth));
       return top && below && below.height < top.height && areJoined(top, floor) && areJoined(below, top);

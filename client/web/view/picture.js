@@ -73,11 +73,10 @@ export class Picture {
     return values;
   }
 
-  /** The pixels of the window that the hero stands on, if it is drawn. @returns {Rect | undefined} */
-  heroBox() {
-    const { frame, camera } = this;
-    if (frame.shown.hero?.is_watching) return undefined;
-    const [[x, y], tall] = [camera.footOf(frame.hero), frame.hero.figure.stature_px * camera.lens.figureZoom];
+  /** The pixels of the window that an actor stands on. @param {Actor} actor @returns {Rect} */
+  boxOf(actor) {
+    const { camera } = this;
+    const [[x, y], tall] = [camera.footOf(actor), actor.figure.stature_px * camera.lens.figureZoom];
     return [x - camera.window[0] - tall / 4, y - camera.window[1] - tall, tall / 2, tall];
   }
 
