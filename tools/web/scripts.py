@@ -216,7 +216,7 @@ def views() -> Script:
         3: view.View(view.LookAt(Tile(9, -5, 1)), music=0, fade_ms=500),
         9: view.View(view.Frame(room), night, music=1, volume=128, fade_ms=1500),
         12: view.View(view.Follow(2), night, music=0, fade_ms=400),
-        24: view.View(view.Frame(room), music=0, volume=60),
+        24: view.View(view.Frame(room), music=0, volume=60, fade_ms=300),
         27: view.View(view.Frame(hall, 1), night, fade_ms=600),
         33: view.View(view.Follow(77), night, music=1),
         38: view.View(music=0, fade_ms=500),

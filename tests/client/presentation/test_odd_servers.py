@@ -11,7 +11,7 @@ from tileglide_client.presentation.schedule import Schedule
 from tileglide_protocol.errors import ProtocolError
 from tileglide_protocol.grid import DIRECTIONS, Tile
 from tileglide_protocol.look import Traits
-from tileglide_protocol.manifest import ClipKind
+from tileglide_protocol.manifest import CLEAR, WHITE, ClipKind
 from tileglide_protocol.records import (
     Act,
     Appear,
@@ -30,7 +30,12 @@ def odd_records(random, hero):
     who, way = random.randint(1, 3), random.choice(DIRECTIONS)
     flags, duration = random.choice((0, 1, 1, 1, 5, 9)), random.choice((64, 256, 700, 4095))
     traits = Traits(
-        random.randrange(20), status=random.randrange(16), size=2, parts=random.randint(1, 15)
+        figure=random.randrange(20),
+        pose=random.choice(list(ClipKind)),
+        aura=random.choice((CLEAR, WHITE)),
+        shooter=random.randrange(3),
+        size=2,
+        parts=random.randint(1, 15),
     )
     tile, anchor = Tile(random.randrange(5), random.randrange(5), random.randrange(2)), 0
     if who == hero.entity_id:
