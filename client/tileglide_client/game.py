@@ -40,7 +40,7 @@ class GameOptions:
 
 
 class Observer:
-    """Is told all that goes into a game and what comes out, in order. Override what is needed."""
+    """Watches a game's input and frames, in order. Override the methods that you need."""
 
     def connected(self) -> None:
         """A new connection starts."""

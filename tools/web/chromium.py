@@ -25,7 +25,7 @@ def find() -> str | None:
 
 @asynccontextmanager
 async def launched() -> AsyncIterator[Browser]:
-    """With no window."""
+    """Starts Chromium with no window, and closes it afterwards."""
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=find(), args=_FLAGS.split())
         try:

@@ -56,7 +56,7 @@ def _stalling(*stalls_s: tuple[float, float], jitter_us: int = 0) -> Delivery:
 
 
 def _motion_runs() -> Iterator[tuple[str, Run, int]]:
-    """Each with its name, and the number of frames to one that is kept."""
+    """Each motion run, with its name and how many frames apart its expected frames are."""
     for name in NAMED_NETS:
         yield f"net_{name}", on_network(name, 112), 13
     yield (

@@ -127,7 +127,7 @@ def rough(seed: int, ticks: int, net: str = "latency=200,jitter=100") -> Run:
 
 
 def all_runs() -> Iterator[tuple[str, Run]]:
-    """Each with its name."""
+    """Each prediction run, with its name."""
     about = "Taps, holds and slides along walls, on an isometric map"
     yield "keys", record(about, _MAZE, _mashing(2, 5), 56, orientation="isometric")
 

@@ -129,7 +129,7 @@ def _after(record: Record, tile: Tile) -> Tile:
 
 
 def _patch(cells: Mapping[Tile, Cell], depth: int) -> Patch:
-    """Of the tiles at one depth, which lie in 0 to 7 both ways."""
+    """The patch of the tiles at one depth, whose x and y must be 0 to 7."""
     tiles = [tile for y in range(8) for x in range(8) if (tile := Tile(x, y, depth)) in cells]
     bits = sum(1 << 63 - 8 * tile.y - tile.x for tile in tiles).to_bytes(8)
     held = [cells[tile] for tile in tiles]

@@ -12,7 +12,7 @@ from threading import Lock
 
 from tileglide_client.input.events import Button, InputEvent, PointerMove, ReleaseAll
 
-# Two seconds of a 1,000 Hz mouse with a drummer on the keys.
+# Two seconds of a 1,000 Hz mouse, and as many key events again.
 DEFAULT_CAPACITY = 4096
 
 _TIME = attrgetter("time_us")

@@ -1,6 +1,6 @@
-"""When input ticks fall.
+"""Decides when each input tick happens.
 
-They are a plain fixed timestep at the server's tick length, but their phase matters. Left to
+Input ticks are a plain fixed timestep at the server's tick length, but their phase matters. Left to
 chance, a key waits half a tick for its input tick, and its command waits half a tick more for the
 server's. So the server echoes how early each report came, which gives the latest moment at which it
 could have been sent, and the phase is steered to just before that.
@@ -14,9 +14,9 @@ from tileglide_protocol.messages import Echo
 
 # An idle client reports once a second, so this is up to 16 s of the link's worst case.
 _DEADLINES_KEPT = 16
-# For a timer that fires late, at either end.
+# A margin for a timer that fires late, on the client or the server.
 _SAFETY_US = 2_000
-# Until frames have been timed.
+# The length of a frame that is assumed until real ones have been timed.
 _USUAL_FRAME_US = 16_667
 _FRAMES_KEPT = 32
 # The most that one tick is stretched or shrunk. Any more would merge taps that are a tick apart.

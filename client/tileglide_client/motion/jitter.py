@@ -9,8 +9,8 @@ lateness of the last minute, as far as a budget goes.
 
 - Even jitter is always within the budget, so it costs its own size and no more. An average with a
   safety factor would buffer too much for it, and too little for spikes.
-- A rare spike is far over the budget. Covering it whole would slow every frame to save a few, so
-  it buys only a reserve, which hides the smaller spikes that tend to follow.
+- A rare spike is far over the budget. Covering it whole would delay every frame to save a few, so
+  it adds only a reserve, which hides the smaller spikes that tend to follow.
 """
 
 from collections import deque

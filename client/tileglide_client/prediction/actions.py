@@ -32,7 +32,7 @@ class _Key(NamedTuple):
 
 
 class ActionPredictor:
-    """For one connection."""
+    """Tells which commands of one connection will make the hero play a clip."""
 
     def __init__(self, replica: Replica) -> None:
         self._replica = replica

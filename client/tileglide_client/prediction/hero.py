@@ -56,7 +56,7 @@ class _Yield:
 
 
 class HeroPredictor:
-    """For one connection. `now` is in input ticks: command n is made at n.
+    """Predicts the hero of one connection. `now` is in input ticks: command n is made at n.
 
     It may start in mid-play. It then waits for the server to confirm `last_sent`, since it has not
     seen the commands up to that one.
@@ -72,13 +72,13 @@ class HeroPredictor:
         )
         self._synchronizer.add(self._planner)
         self._confirmed_tick = last_command
-        self._unconfirmed: deque[Command] = deque(maxlen=_HISTORY_TICKS)  # those that steer
+        self._unconfirmed: deque[Command] = deque(maxlen=_HISTORY_TICKS)  # moves and clicks
         self._click: _Click | None = None
         self._follower: Follower | None = None
         self._steps: list[tuple[Tile, Stride]] = []  # since the last frame, with their origins
         self._started_early = False
         self._last_frame = 0.0
-        self._is_led = False  # by the server, on a way that has not been guessed
+        self._is_led = False  # the server walks the hero along a way that was not guessed
         self._yield: _Yield | None = None
         self._last_push = 0
         self._last_unseen = last_sent

@@ -7,7 +7,7 @@ Value = TypeVar("Value")
 
 
 class TickHistory(Generic[Value]):
-    """It is never empty: however long a gap is, the value from before the gap is kept."""
+    """Values by tick. The value from before a gap is kept, so the history is never empty."""
 
     def __init__(self, tick: int, value: Value) -> None:
         self._values = {tick: value}

@@ -12,7 +12,7 @@ DEFAULT_DURATION_US = 250_000
 
 
 class CorrectionSmoother:
-    """For one node's drawn position, with any number of coordinates.
+    """Smooths one node's drawn position, which may have any number of coordinates.
 
     A correction fades evenly over `duration_us`. If it would leave the picture over
     `snap_distance` from the truth, it shows at once.

@@ -44,7 +44,7 @@ _LAST_EFFECTS = {ClearReason.DIED: EffectKind.KILL, ClearReason.IMPACT: EffectKi
 
 
 class Actors:
-    """Everybody who is drawn, or is about to be."""
+    """The entities that are drawn now, or will be when the render time reaches their tick."""
 
     def __init__(
         self, manifest: Manifest, replica: Replica, scenery: Scenery, schedule: Schedule

@@ -4,7 +4,7 @@ from tileglide_client.motion import Pose
 from tileglide_protocol.commands import MOVEMENT, Command, WalkTo
 from tileglide_protocol.grid import Tile
 
-# A hero who stands this many ticks is not going to get there. It covers a slow round trip.
+# The marker goes once the hero has stood still for this many ticks, more than a slow round trip.
 _PATIENCE_TICKS = 8
 
 

@@ -16,14 +16,14 @@ from tileglide_protocol.panels import Panel
 
 
 class Identity(NamedTuple):
-    """An ID may be used again; with its generation it names one entity."""
+    """Names one entity. The server uses an ID again, each time with a new generation."""
 
     entity_id: int
     generation: int
 
 
 class Actor(NamedTuple):
-    """An entity as it is drawn. For one of several tiles, positions are those of its head."""
+    """An entity as it is drawn. If it covers several tiles, its position is that of its head."""
 
     identity: Identity
     x: float
@@ -41,7 +41,7 @@ class Actor(NamedTuple):
 
 
 class EffectKind(StrEnum):
-    """A short-lived mark of something that happened."""
+    """What an effect shows."""
 
     DAMAGE = "damage"
     KILL = "kill"
@@ -140,7 +140,7 @@ class Frame:
         return self.hero, self.actors, self.effects, scenery, view, interface
 
     def without_interpolation(self) -> "Frame":
-        """The same frame as a client would draw it that puts each entity on its tile."""
+        """This frame with every entity put on its tile, for comparison."""
         view = self.view
         for actor in (self.hero, *self.actors):
             if (actor.x, actor.y, actor.z) == (view.x, view.y, view.z):  # the camera follows it

@@ -9,7 +9,7 @@ from tileglide_protocol.manifest import Manifest, Sprite
 
 # A painter that is more revisions behind than this starts afresh.
 _REVISIONS_KEPT = 64
-# And so does one that is behind a change this large, which is then not worth its memory.
+# A change of more tiles than this is not remembered, and makes every painter start afresh.
 _LARGEST_CHANGE = 8192
 
 
@@ -20,7 +20,7 @@ class Scenery:
         self.cells: dict[Tile, Cell] = {}
         self.sight: frozenset[Tile] = frozenset()
         self.depths: set[int] = set()
-        """Of every tile that has been known or in sight."""
+        """The depths of all the tiles that have been known or in sight."""
         self.revision = 0
         self._sprites = manifest.sprites
         self._animated = {n for n, sprite in enumerate(manifest.sprites, 1) if sprite.frames}

@@ -19,7 +19,7 @@ import { directionAsked } from "./steps.js";
 /** What the server remembers of one action's key. Times are command numbers.
  * @typedef {{firedOn: number, readyOn: number, isHeld: boolean}} Key */
 
-/** For one connection. */
+/** Tells which commands of one connection will make the hero play a clip. */
 export class ActionPredictor {
   #replica;
   /** By bit. @type {Key[]} */

@@ -24,7 +24,7 @@ import { durationAt, findPath, isSame } from "./steps.js";
 // In ticks a tile: quicker than running, so that a correction does not linger.
 const EASE_BACK = 0.75;
 
-/** For one connection. `now` is in input ticks: command n is made at n. */
+/** Predicts the hero of one connection. `now` is in input ticks: command n is made at n. */
 export class HeroPredictor {
   /** While this is false, the hero yields. */
   isEnabled = true;
@@ -32,18 +32,18 @@ export class HeroPredictor {
   #planner;
   #confirmedTick;
   #lastUnseen;
-  /** Those that steer. @type {Command[]} */
+  /** The moves and clicks that the server has not confirmed. @type {Command[]} */
   #unconfirmed = [];
   /** A click whose path the server is walking. `ticksAhead` is the server's tick less the input tick.
    * @type {{goal: Tile, ticksAhead: number} | null} */
   #click = null;
   /** @type {Follower | null} */
   #follower = null;
-  /** Since the last frame, with their origins. @type {[Tile, Stride][]} */
+  /** The steps planned since the last frame, with their origins. @type {[Tile, Stride][]} */
   #steps = [];
   #startedEarly = false;
   #lastFrame = 0;
-  /** By the server, on a way that has not been guessed. */
+  /** Whether the server walks the hero along a way that was not guessed. */
   #isLed = false;
   /** No step from `command` on is drawn ahead. The interpolated hero gets that far at render time `due`.
    * @type {{command: number, due: number} | null} */

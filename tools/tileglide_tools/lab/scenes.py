@@ -1,4 +1,4 @@
-"""Situations that play themselves."""
+"""The lab's scenes: bundled maps, each with a hero who is steered automatically."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ class Scene:
     taps: bool = False
 
     def load(self, options: MapOptions | None = None) -> WorldPlan:
-        """Its world."""
+        """Loads the scene's map, with the start that the scene asks for."""
         plan = load_world(self.map_name, options)
         return replace(plan, start=plan.markers.get(self.start, plan.start)) if self.start else plan
 

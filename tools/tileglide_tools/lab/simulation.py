@@ -19,7 +19,10 @@ from tileglide_tools.link import Net
 
 
 class Simulation:
-    """The same arguments give the same run. Between frames, anything may be changed."""
+    """One run of the lab. The same arguments give the same run.
+
+    A test may change the server, the links or the client between two frames.
+    """
 
     def __init__(
         self,

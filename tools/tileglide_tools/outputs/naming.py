@@ -9,7 +9,7 @@ from typing import Any
 
 @contextmanager
 def writing(path: Path | str) -> Iterator[None]:
-    """An OSError from within names this file, unless it names another."""
+    """Adds this file's name to any OSError that is raised inside the block without one."""
     try:
         yield
     except OSError as error:
