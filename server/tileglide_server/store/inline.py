@@ -14,8 +14,8 @@ from tileglide_server.store import rows
 from tileglide_server.store.errors import LeaseLostError, StoreError
 from tileglide_server.store.names import skeleton
 from tileglide_server.store.opening import settings_of
-from tileglide_server.store.records import NOWHERE
-from tileglide_server.store.rounds import Job, Rounds
+from tileglide_server.store.records import NOWHERE, Job
+from tileglide_server.store.rounds import Rounds
 from tileglide_server.store.schema import hero_data, heroes
 from tileglide_server.store.secrets import add_secrets
 from tileglide_server.store.store import Store

@@ -10,7 +10,8 @@ from tileglide_protocol.limits import MAX_TEXT_BYTES
 from tileglide_server.host import clock
 from tileglide_server.server import ServerCore
 from tileglide_server.store.errors import LeaseLostError, StoreError, log
-from tileglide_server.store.rounds import RETRY_US, Job, Rounds
+from tileglide_server.store.records import Job
+from tileglide_server.store.rounds import RETRY_US, Rounds
 from tileglide_server.store.store import Store
 from tileglide_server.store.thread import StoreThread
 

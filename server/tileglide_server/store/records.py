@@ -169,6 +169,16 @@ class Denied(Enum):
 Outcome = Granted | Redirect | Recovered | Denied
 
 
+class Job(NamedTuple):
+    """One transaction, and what to do with its result."""
+
+    work: Callable[[], Any]
+    then: Callable[[Any], object]
+    failed: Callable[[], object] = lambda: None
+    kind: str = ""
+    """See `Health`."""
+
+
 class Poll(NamedTuple):
     """What a process asks of the store, every second and whenever it is woken."""
 

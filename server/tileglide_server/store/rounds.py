@@ -9,11 +9,8 @@ turn. Otherwise a turn lasts for one checkpoint: catch up, run the game's transa
 """
 
 import itertools
-from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 from tileglide_protocol.closing import CloseCode, Farewell
 from tileglide_protocol.game_info import ChatLine, ListedPlayer
@@ -30,9 +27,9 @@ from tileglide_server.store.errors import LeaseLostError, StoreError, StoreMigra
 from tileglide_server.store.health import Health
 from tileglide_server.store.ledger import Ledger
 from tileglide_server.store.logins import SHUTTING_DOWN, Logins, Request
-from tileglide_server.store.records import Message, News, Outcome, Poll, Topic
+from tileglide_server.store.questions import Questions
+from tileglide_server.store.records import Job, Message, News, Outcome, Poll, Topic
 from tileglide_server.store.router import Router
-from tileglide_server.store.secrets import code_digest, new_recovery_code
 from tileglide_server.store.store import Store
 from tileglide_server.world.plan import Spot
 from tileglide_server.world.player import Player
@@ -40,7 +37,6 @@ from tileglide_server.world.player import Player
 # With the time that a slow disk takes, a crash loses under 5 s.
 CHECKPOINT_US = 3_000_000
 RETRY_US = 250_000
-MAX_QUESTIONS = 100
 # A batch takes the same round trips at any size. This bounds the work of letting its heroes in.
 _MOST_CLAIMS = 200
 # A transaction or `on_leave` may ask for further transactions. So many rounds of them are run
@@ -49,16 +45,6 @@ _GENERATIONS = 3
 _MOST_URLS = 256
 _SAVE, _CLAIM = "save", "claim"
 _BEING_CHANGED = Farewell(CloseCode.NOT_NOW, "whoever runs the server is changing your hero")
-
-
-class Job(NamedTuple):
-    """One transaction, and what to do with its result."""
-
-    work: Callable[[], Any]
-    then: Callable[[Any], object]
-    failed: Callable[[], object] = lambda: None
-    kind: str = ""
-    """See `Health`."""
 
 
 class Rounds(MemoryStore):
@@ -76,6 +62,7 @@ class Rounds(MemoryStore):
         self._world, self._edition = server.runtime.world_document, store.opened.edition
         self._ledger = Ledger(server.runtime)
         self._logins = Logins(server, self._ledger, wake)
+        self._questions = Questions(store, server, self._ledger, wake)
         self._router = Router(server, store.settings.region_capacity)
         self._steps = itertools.cycle([self._poll, self._save, self._claim, self._ask])
         self._has_lease = self._is_alone = self._wants_turn = self._has_news = False
@@ -84,10 +71,7 @@ class Rounds(MemoryStore):
         self._now_us = self._checkpoint_us = self._heartbeat_us = self._retry_us = 0
         self._asked_turn_us = 0
         self._handled: Sequence[int] = ()
-        self._questions: deque[Job] = deque()
-        self._seeking: set[Player] = set()
-        self._rankings = self._heartbeats_with_same_url = 0
-        self._recovery_codes: WeakKeyDictionary[Session, str] = WeakKeyDictionary()
+        self._heartbeats_with_same_url = 0
         if store.database.is_shared:
             self._runtime.instances.capacity = store.settings.region_capacity
         server.use_store(self)
@@ -198,23 +182,10 @@ class Rounds(MemoryStore):
         self._wake()
 
     def make_recovery_code(self, session: Session) -> None:
-        player, codes = session.player, self._recovery_codes
-        hero = None if player is None or player.is_guest else self._ledger.id_of(player)
-        if hero is None or session in codes or self.health.is_failing:
-            self._server.send(session, RecoveryCode(codes.get(session, "")))
-            return
-        code, codes[session] = new_recovery_code(self._server.random_bytes), ""
-
-        def answer(is_saved: bool) -> None:
-            if is_saved:
-                codes[session] = code
-            else:
-                del codes[session]
-            self._server.send(session, RecoveryCode(codes.get(session, "")))
-
-        self._ledger.next.recovery_codes.append((hero, code_digest(code)))
-        self._ledger.after_next(answer)
-        self._wake()
+        if self.health.is_failing:
+            self._server.send(session, RecoveryCode(""))
+        else:
+            self._questions.make_recovery_code(session)
 
     def set_ban(self, name: str, ban: Ban | None) -> None:
         super().set_ban(name, ban)
@@ -239,21 +210,15 @@ class Rounds(MemoryStore):
         return self._router.takes(player, to, may_leave=self._may_leave(player))
 
     def seek(self, player: Player, code: str) -> bool:
-        if self._is_alone or self.health.is_failing or player in self._seeking:
-            return False
-
         def found(is_elsewhere: bool) -> None:
-            self._seeking.discard(player)
             if is_elsewhere and self._may_leave(player):
                 self._hand_over(player, invitation=code)
             elif player in self._server.engine.players:
                 self._runtime.no_such_room(player, code)
 
-        self._seeking.add(player)
-        look = partial(self._store.has_instance_elsewhere, code)
-        self._questions.append(Job(look, found, partial(found, False)))
-        self._wake()
-        return True
+        if may_be_elsewhere := not self._is_alone and self._may_leave(player):
+            self._questions.find_instance(code, found)
+        return may_be_elsewhere
 
     def code_opened(self, code: str) -> None:
         self._publish(code, is_open=True)
@@ -264,20 +229,7 @@ class Rounds(MemoryStore):
     def best_heroes(
         self, path: tuple[str, ...], count: int, then: Callable[[Ranking], object], lowest: bool
     ) -> None:
-        if self._rankings >= MAX_QUESTIONS:
-            raise RuntimeError(f"{MAX_QUESTIONS} calls of best_heroes are waiting already")
-
-        def answer(ranking: Ranking) -> None:
-            self._rankings -= 1
-            then(ranking)
-
-        def ask(_: object = None) -> None:
-            rank = partial(self._store.best_heroes, path, count, lowest=lowest)
-            self._questions.append(Job(rank, answer, ask))
-
-        self._rankings += 1
-        self._ledger.after_next(ask)  # so that it sees what this process has changed so far
-        self._wake()
+        self._questions.rank(path, count, then, lowest=lowest)
 
     # The lease
 
@@ -493,5 +445,4 @@ class Rounds(MemoryStore):
     # Step 4: the game's questions
 
     def _ask(self) -> Job | None:
-        can_ask = self._questions and not (self._ledger.unsaved or self._is_stopping)
-        return self._questions.popleft() if can_ask else None
+        return None if self._ledger.unsaved or self._is_stopping else self._questions.next_job()

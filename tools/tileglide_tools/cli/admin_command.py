@@ -15,7 +15,7 @@ from tileglide_protocol.text import plain
 from tileglide_server import load_game
 from tileglide_server.bans import Ban, duration_text
 from tileglide_server.content import DEFAULT_MAP
-from tileglide_server.host.keeper import Keeper
+from tileglide_server.host.keeper import Keeper, NoKeeper
 from tileglide_server.server import ServerCore
 from tileglide_tools.cli.admin_words import USAGE, Order, read_order, split_line, unquoted
 from tileglide_tools.cli.store_options import NO_STORE, StoreOption, default_store
@@ -75,17 +75,14 @@ async def obey(line: str, server: ServerCore, keeper: Keeper | None) -> str | No
         return _safe(answer.splitlines())
     if not is_admin_line(line):
         return None
-    from tileglide_server.store import StoreError, StoreKeeper
-
     try:
-        order = read_order(words)
-        has_store = isinstance(keeper, StoreKeeper)
+        order, has_store = read_order(words), not isinstance(keeper, NoKeeper | None)
         if here := _carry_out_here(order, server, has_store=has_store):
             return here
-        if not isinstance(keeper, StoreKeeper):
-            return f"this server has no store, so it cannot {order.verb} {order.name!r}"
-        return await asyncio.to_thread(_carry_out_beside, order, keeper.store.database)
-    except (UsageError, StoreError) as error:
+        if not has_store:
+            return f"this server has no store, which {order.verb} needs"
+        return await asyncio.to_thread(_carry_out_beside, order, keeper)
+    except UsageError as error:
         return _safe([str(error)])
 
 
@@ -116,9 +113,15 @@ def _carry_out_here(order: Order, server: ServerCore, *, has_store: bool) -> str
     return _DONE[order.verb].format(repr(order.name))
 
 
-def _carry_out_beside(order: Order, servers_database: "Database") -> str:
-    with closing(servers_database.for_operator()) as database:
-        return _carry_out(order, database)
+def _carry_out_beside(order: Order, keeper: Keeper | None) -> str:
+    from tileglide_server.store import StoreError, StoreKeeper
+
+    assert isinstance(keeper, StoreKeeper), "no other keeper has a store"
+    try:
+        with closing(keeper.store.database.for_operator()) as database:
+            return _carry_out(order, database)
+    except StoreError as error:
+        raise UsageError(str(error)) from None
 
 
 def _carry_out(order: Order, database: "Database") -> str:
