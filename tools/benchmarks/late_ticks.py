@@ -22,11 +22,13 @@ import numpy as np
 from PIL import Image
 
 from tileglide_protocol import ticks
+from tileglide_protocol.commands import Command, InputFlag
 from tileglide_protocol.limits import DEFAULT_TICK_US
 from tileglide_protocol.messages import Login, Report, Say
+from tileglide_protocol.steps import SUBTICKS
 from tileglide_protocol.wire import encode
 from tileglide_server import Server, load_game
-from tileglide_server.rules import Hero, Rules, Ticks
+from tileglide_server.rules import Hero, Rules, Ticks, action
 from tileglide_server.session import Session
 
 _TILE = 16
@@ -52,12 +54,22 @@ def write_field(folder: Path, side: int) -> Path:
     return path
 
 
+class Field(Rules):
+    """A game whose one action asks what is in reach, as a blow does."""
+
+    hero = "hero"
+
+    @action(key="space")
+    def strike(self, hero: Hero) -> None:
+        hero.seen_in_reach()
+
+
 class Bench:
     """A server whose clients only confirm each tick."""
 
     def __init__(self, folder: Path, side: int = 128, heroes: int = 1) -> None:
         self.map = write_field(folder, side)
-        rules = type("Field", (Rules,), {"map": self.map, "hero": "hero"})
+        rules = type("Field", (Field,), {"map": self.map})
         self.server, self.now_us = Server(load_game(rules)), 0
         self.world = self.server.rules.world
         self.sessions: list[Session] = []
@@ -138,6 +150,20 @@ def speak(folder: Path, count: int) -> float:
     return bench.worst_tick_ms(8, work)
 
 
+def strike(folder: Path, count: int) -> float:
+    """An eighth of the crowd strikes on one tick, each looking three ticks back."""
+    bench = crowd(folder, count)
+    tick = bench.server.tick
+    blow = Command(1, pressed=int(InputFlag.ACTION), render_time=(tick - 3) * SUBTICKS)
+    report = encode(Report(tick - 1, ticks.wrap(bench.now_us), blow))
+
+    def work() -> None:
+        for session in bench.sessions[: count // 8]:
+            bench.server.receive(session, report, bench.now_us)
+
+    return bench.worst_tick_ms(8, work)
+
+
 def cut_off(folder: Path, count: int) -> float:
     """Every connection of the crowd ends on one tick."""
     bench = crowd(folder, count)
@@ -185,6 +211,7 @@ ROWS: dict[str, tuple[str, int, Callable[[Path, int], float]]] = {
     "timers": ("timers raise", 1000, raise_in_timers),
     "stand": ("heroes in one view stand still", 1000, stand),
     "speak": ("heroes in one view; an eighth speak", 1000, speak),
+    "strike": ("heroes in one view; an eighth strike", 1000, strike),
     "cut": ("heroes in one view are cut off", 1000, cut_off),
     "paint": ("tiles are painted", 10_000, paint),
     "block": ("tiles are blocked", 10_000, partial(paint, block=True)),

@@ -102,7 +102,8 @@ class Contacts:
         """What Space would use, and its tile: what is underfoot, or else ahead, or else beside."""
         here, region = seen.hero, self._hero.region
         by_offset: dict[tuple[int, int], Triggers] = {}
-        for body, shape in seen.shapes_within_reach().items():
+        shapes = seen.shapes_within_reach() if region.has_usable_entities else {}
+        for body, shape in shapes.items():
             if body.triggers and body.triggers.use:
                 by_offset.setdefault(here.offset_to(shape.tile, shape.size), body.triggers)
         x, y, depth = here.tile

@@ -148,6 +148,9 @@ class Body(Shape):
     def set_gait(self, gait: Gait) -> None:
         """Changes the speed of its later steps."""
         self.gait, (self.step_duration, _) = gait, gait.durations()
+        shared = self.region.shared
+        if self.step_duration < shared.quickest_step and self.sub_layer is not SubLayer.FLYING:
+            shared.quickest_step = self.step_duration
         if self.when_gait_changes:
             self.when_gait_changes()
 
@@ -198,6 +201,7 @@ class Shared:
     ids: IdPool = field(default_factory=IdPool)
     footings: FootingCache = field(default_factory=FootingCache)
     paths: PathBudget = field(default_factory=PathBudget)
+    quickest_step: int = SUBTICKS  # of any entity so far, projectiles apart
     # The entities that the end of this tick must tidy, so that it need look at no others.
     with_steps: list[Body] = field(default_factory=list)
     with_news: list[Body] = field(default_factory=list)

@@ -7,14 +7,16 @@ now, so looking back never reaches through a wall or brings anybody back.
 from functools import cached_property
 from typing import NamedTuple
 
-from tileglide_protocol.grid import Direction
+from tileglide_protocol.grid import Direction, Tile
 from tileglide_protocol.look import SubLayer
-from tileglide_protocol.steps import MIN_STEP_DURATION, SUBTICKS
+from tileglide_protocol.steps import SUBTICKS
 from tileglide_server.world import lines
 from tileglide_server.world.clicks import Knowledge
 from tileglide_server.world.ground import Footing
 from tileglide_server.world.region import Body
 from tileglide_server.world.shape import Shape
+
+_FLYING = SubLayer.FLYING
 
 
 class RenderTimes(NamedTuple):
@@ -65,8 +67,8 @@ class Seen:
 
     def shapes_within_reach(self) -> dict[Body, Shape]:
         """The same entities, each with where it was seen."""
-        hero = self.hero
-        shapes = ((body, self._shape_of(body, within=1)) for body in self._around(1))
+        hero, near = self.hero, self._once_near if self.is_past else self._around(1)
+        shapes = ((body, self._shape_of(body, within=1)) for body in near)
         return {body: shape for body, shape in shapes if shape and hero.touches(shape)}
 
     def in_line_of_fire(self, direction: Direction, duration: int, reach: int) -> list[Body]:
@@ -94,21 +96,28 @@ class Seen:
         assert self._times is not None, "it looks back"
         return self._shape_at(self._hero, self._times.own_hero)
 
+    @cached_property
+    def _once_near(self) -> list[Body]:
+        return self._around(1)
+
     def _around(self, distance: int) -> list[Body]:
-        """The entities that may have been within a distance of the hero."""
-        region, tile = self._hero.region, self.hero.tile
-        if self._times and self.is_past:
-            elapsed = region.calendar.tick * SUBTICKS - self._times.creatures
-            distance += min(elapsed // MIN_STEP_DURATION + 2, region.ground.plan.view_radius)
+        """The entities that may have been within a distance of the hero, but for projectiles."""
+        hero, region, (x, y, depth) = self._hero, self._hero.region, self.hero.tile
+        if not (self._times and self.is_past):
+            bodies = region.around(hero.tile, distance)
+            return [each for each in bodies if each is not hero and each.sub_layer is not _FLYING]
+        since, quickest = self._times.creatures, region.shared.quickest_step
+        steps = (region.calendar.tick * SUBTICKS - since) // quickest + 2
+        radius, near = distance + min(steps, region.ground.plan.view_radius), []
         # One that was level with the hero may have taken the stairs since.
-        depths = (tile.depth, tile.depth - 1, tile.depth + 1) if self.is_past else (tile.depth,)
-        return [
-            body
-            for depth in depths
-            if depth in region.ground.depths
-            for body in region.around(tile._replace(depth=depth), distance)
-            if body is not self._hero and body.sub_layer is not SubLayer.FLYING
-        ]
+        for level in filter(region.ground.depths.__contains__, (depth, depth - 1, depth + 1)):
+            for body in region.around(Tile(x, y, level), radius):
+                left, top, _ = body.footing.tile
+                far = distance if body.glide_end <= since else radius
+                is_near = -far - body.size < left - x <= far and -far - body.size < top - y <= far
+                if is_near and body is not hero and body.sub_layer is not _FLYING:
+                    near.append(body)
+        return near
 
     def _shape_of(self, body: Body, later: int = 0, within: int | None = None) -> Shape | None:
         """Where an entity was seen, or `later` than that. None if not `within` a distance."""

@@ -54,10 +54,14 @@ class Shape:
     def can_touch(self, there: Footing) -> bool:
         """Whether one of its parts is on a tile or beside it, with no wall between."""
         ground = self.ground
+        if self.size == 1:
+            return ground.is_within_reach(self.footing, there)
         return any(ground.is_within_reach(ground.footing(part), there) for part in self.tiles())
 
     def touches(self, other: "Shape") -> bool:
         """Whether it can touch any part of another shape."""
         if other.ground is not self.ground or self.gap_to(other.tile, other.size) > 1:
             return False
+        if other.size == 1:
+            return self.can_touch(other.footing)
         return any(self.can_touch(self.ground.footing(part)) for part in other.tiles())

@@ -78,6 +78,16 @@ def test_a_blow_lands_if_its_victim_was_drawn_within_reach(first_tick, ago, is_h
     assert table.is_struck(table.quarry(ticks_ago=4), ago) is is_hit
 
 
+def test_a_blow_lands_on_the_fastest_creature_that_has_stopped_far_away():
+    table = Table(round_trip=4)
+    quarry = table.rules.spawn(QUARRY, (1, 0), speed=4, mindless=True)
+    table.send_past(quarry, ticks_ago=4)
+    quarry.speed = 0.1
+
+    assert quarry.tile.y == 16
+    assert table.is_struck(quarry, ago=4.5)
+
+
 def test_a_game_can_have_blows_judged_in_the_present():
     table = Table(round_trip=4, fair_hits=False)
 
