@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from functools import partial
 from random import Random
 
-from tileglide_server.combat import SOUNDS as STOCK_SOUNDS
-from tileglide_server.rules import (
+from tileglide import SOUNDS as STOCK_SOUNDS
+from tileglide import (
     WHOLE_MAP,
     Bar,
     ClipKind,

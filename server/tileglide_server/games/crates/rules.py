@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tileglide_server.rules import (
+from tileglide import (
     RPG_MAKER,
     WHOLE_MAP,
     Bar,
