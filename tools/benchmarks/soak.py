@@ -153,6 +153,7 @@ class Soak(logging.Handler):
         samples_mb: list[float] = []
         while (left_s := began + seconds - time.monotonic()) > 0:
             await asyncio.sleep(min(_SAMPLE_S, left_s))
+            gc.collect()  # The bots make far more garbage than the server, and it is no leak.
             samples_mb.append(psutil.Process().memory_info().rss / 1e6)
             counts = ", ".join(f"{count:,} {name}" for name, count in sorted(self.counts.items()))
             print(

@@ -23,7 +23,7 @@ from tileglide_server.world.light import line_of_sight
 
 # For a whole server. It holds the 19,000 tiles that the benchmark's 1,000 heroes walk on.
 MAX_CACHED_BYTES = 8 * 2**20
-_OVERHEAD_BYTES = 300  # of a sight's Python objects
+_OVERHEAD_BYTES = 300  # of the Python objects of a sight
 
 
 class Sight(NamedTuple):
