@@ -216,7 +216,7 @@ class Rounds(MemoryStore):
             elif player in self._server.engine.players:
                 self._runtime.no_such_room(player, code)
 
-        if may_be_elsewhere := not self._is_alone and self._may_leave(player):
+        if may_be_elsewhere := not (self._is_alone or self.health.is_failing):
             self._questions.find_instance(code, found)
         return may_be_elsewhere
 
