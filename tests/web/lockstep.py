@@ -1,6 +1,7 @@
 """The real page and a real server, on one virtual clock that runs as fast as they can."""
 
 import contextlib
+import json
 
 from tileglide_server import Host, HostOptions, Server, load_game
 
@@ -34,7 +35,7 @@ class Lockstep:
         """Plays some ticks, draws one frame, and returns the value of some JavaScript."""
         server, tick_us = self.server, self.server.tick_duration_us
         step_us, end_us = tick_us // _FLUSHES_A_TICK, self.now_us + ticks * tick_us
-        sent = await self.visitor.ask(_SEND, list(range(self.now_us, end_us + 1, step_us)))
+        sent = await self._ask(_SEND, list(range(self.now_us, end_us + 1, step_us)))
         arrivals = []
         while self.now_us < end_us:
             self.now_us += tick_us
@@ -43,7 +44,16 @@ class Lockstep:
                 server.receive(self._session, bytes(data), at_us)
             server.step(self.now_us)
             arrivals += [(self.now_us, data.hex()) for _, data in server.outgoing()]
-        return await self.visitor.ask(f"({_SHOW}, {then})", arrivals)
+        return await self._ask(f"({_SHOW}, {then})", arrivals)
+
+    async def _ask(self, expression, argument):
+        """As `Visitor.ask`, at a fraction of the cost: Playwright is slow with nested values."""
+        source = f"""import("./web/app/main.js").then(({{ view, remote }}) =>
+            JSON.stringify(((argument) => {expression})({json.dumps(argument)})))"""
+        asked = {"expression": source, "awaitPromise": True}
+        answer = await self.visitor.devtools.send("Runtime.evaluate", asked)
+        assert "exceptionDetails" not in answer, answer["result"]
+        return json.loads(answer["result"]["value"])
 
 
 @contextlib.asynccontextmanager
