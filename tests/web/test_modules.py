@@ -159,7 +159,7 @@ def test_the_page_is_served_without_comments_and_keeps_its_line_numbers():
     served = files["/web/game.js"].content.splitlines()
     written = (page_folder() / "game.js").read_bytes().splitlines()
 
-    assert all(ours in (b"", theirs) for ours, theirs in zip(served, written, strict=True))
+    assert all(ours in (b"", theirs.lstrip()) for ours, theirs in zip(served, written, strict=True))
     assert b"@param" not in b"".join(served)
 
 
