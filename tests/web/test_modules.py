@@ -154,12 +154,13 @@ def test_text_is_cleaned_and_cut_between_characters():
     assert bytes(written) == b"\x05" + "ab李".encode()
 
 
-def test_the_page_is_served_without_comments_and_keeps_its_line_numbers():
+def test_the_page_is_served_without_comments():
     files = read_page(page_folder())
     served = files["/web/game.js"].content.splitlines()
     written = (page_folder() / "game.js").read_bytes().splitlines()
 
-    assert all(ours in (b"", theirs.lstrip()) for ours, theirs in zip(served, written, strict=True))
+    code = [line.strip() for line in written if not line.strip().startswith((b"/", b"*"))]
+    assert list(filter(None, served)) == list(filter(None, code))
     assert b"@param" not in b"".join(served)
 
 
