@@ -47,8 +47,9 @@ def replay_command(
     if max_allowance is not None:
         options = replace(options, max_allowance_us=round(max_allowance * 1000))
     frame_us, lab = None if fps is None else option.virtual_frame_us(fps), recording.settings.lab
-    if options.predict and frame_us not in (None, lab and lab.frame_us):
-        warn(["prediction is off: at another frame rate, commands would not match the recording"])
+    if frame_us not in (None, lab and lab.frame_us):
+        if options.predict:
+            warn(["prediction is off: at another frame rate, the commands would differ"])
         options = replace(options, predict=False)
 
     if not (headless or outputs.writes_a_file) and has_display():

@@ -118,4 +118,4 @@ class Playhead:
         is_far = time_us < min(self.position_us, self.length_us) - _RUN_UP_US
         is_sparse = self.shown_us < 0 or time_us - self.shown_us >= _SPARSE_FRAME_US
         # Prediction needs the very commands of the original, which follow from its frame times.
-        return not is_far or is_sparse or self._options.predict
+        return not is_far or is_sparse or self.game.is_predicting
