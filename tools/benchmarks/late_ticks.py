@@ -32,6 +32,7 @@ from tileglide_server.rules import Hero, Rules, Ticks, action
 from tileglide_server.session import Session
 
 _TILE = 16
+_STEP = Command(1, int(InputFlag.RIGHT | InputFlag.RUN))
 _FLOOR = {"id": 0, "type": "floor"}
 _PLANKS = {"id": 1, "type": "planks"}
 
@@ -82,6 +83,12 @@ class Bench:
     def hero(self) -> Hero:
         """The first."""
         return self.world.heroes[0]
+
+    def send(self, command: Command, clients: int) -> None:
+        """Has the first so many clients send a command."""
+        report = encode(Report(self.server.tick - 1, ticks.wrap(self.now_us), command))
+        for session in self.sessions[:clients]:
+            self.server.receive(session, report, self.now_us)
 
     def worst_tick_ms(self, count: int, work: Callable[[], object] | None = None) -> float:
         """Runs some ticks. The first of them includes the work."""
@@ -153,15 +160,27 @@ def speak(folder: Path, count: int) -> float:
 def strike(folder: Path, count: int) -> float:
     """An eighth of the crowd strikes on one tick, each looking three ticks back."""
     bench = crowd(folder, count)
-    tick = bench.server.tick
-    blow = Command(1, pressed=int(InputFlag.ACTION), render_time=(tick - 3) * SUBTICKS)
-    report = encode(Report(tick - 1, ticks.wrap(bench.now_us), blow))
+    render_time = (bench.server.tick - 3) * SUBTICKS
+    blow = Command(1, pressed=int(InputFlag.ACTION), render_time=render_time)
+    return bench.worst_tick_ms(4, partial(bench.send, blow, count // 8))
 
-    def work() -> None:
-        for session in bench.sessions[: count // 8]:
-            bench.server.receive(session, report, bench.now_us)
 
-    return bench.worst_tick_ms(8, work)
+def run(folder: Path, count: int) -> float:
+    """The whole crowd steps on one tick."""
+    bench = crowd(folder, count)
+    return bench.worst_tick_ms(4, partial(bench.send, _STEP, count))
+
+
+def run_in_rooms(folder: Path, count: int) -> float:
+    """Heroes in instances of four all step on one tick."""
+    bench = Bench(folder, side=16, heroes=count)
+    heroes = bench.world.heroes
+    for first in range(0, count, 4):
+        room = bench.world.open(bench.map)
+        for hero in heroes[first : first + 4]:
+            hero.teleport(room.start)
+    bench.worst_tick_ms(12)
+    return bench.worst_tick_ms(4, partial(bench.send, _STEP, count))
 
 
 def cut_off(folder: Path, count: int) -> float:
@@ -212,6 +231,8 @@ ROWS: dict[str, tuple[str, int, Callable[[Path, int], float]]] = {
     "stand": ("heroes in one view stand still", 1000, stand),
     "speak": ("heroes in one view; an eighth speak", 1000, speak),
     "strike": ("heroes in one view; an eighth strike", 1000, strike),
+    "run": ("heroes in one view all step", 1000, run),
+    "rooms": ("heroes in instances of four all step", 1000, run_in_rooms),
     "cut": ("heroes in one view are cut off", 1000, cut_off),
     "paint": ("tiles are painted", 10_000, paint),
     "block": ("tiles are blocked", 10_000, partial(paint, block=True)),
