@@ -16,6 +16,7 @@ from tileglide_client.input.preferences import FULL_VOLUME_PERCENT
 from tileglide_client.presentation.frame import Frame
 from tileglide_client.profile import Profile, ProfileError
 from tileglide_client.view import Overlay, Playback, Speaker, View
+from tileglide_protocol.panels import PanelPlace
 
 _USUAL_FPS = 60
 _DRIVERS_WITHOUT_A_SCREEN = ("dummy", "offscreen")
@@ -112,6 +113,9 @@ class Window:
             self._speaker.play(frame, menu.preferences.volume / FULL_VOLUME_PERCENT)
         if self._hidden:
             return False
+        if playback and frame:  # A replay's viewer can look into its drawers, but answers nothing.
+            drawers = tuple(each for each in frame.panels if each.place is PanelPlace.DRAWER)
+            self._game.controls.panels.show(drawers, frame.now_us)
         menu.net_name = net_name
         self._follow_menu()
         surface = self._window.get_surface()

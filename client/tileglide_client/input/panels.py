@@ -15,7 +15,7 @@ from tileglide_protocol.panels import NO_KEY, Field, Panel, PanelPlace, Pick, Ro
 # Longer than the gap within a double click, and shorter than it takes to read a choice.
 ARMING_US = 350_000
 # The digit keys pick rows only in a panel where each row can have one.
-MOST_NUMBERED = 9
+_MOST_NUMBERED = 9
 DISMISS_BUTTON, FOLD_BUTTON = "choice-close", "fold"
 # A panel that was to close on a pick shows again if the server has not closed it by then.
 _HIDDEN_US = 1_500_000
@@ -45,6 +45,11 @@ def stops_of(panel: Panel) -> list[int]:
 def field_of(row: Row) -> Field | None:
     """A row's text field, if it has one."""
     return next((cell for cell in row.cells if isinstance(cell, Field)), None)
+
+
+def takes_digits(panel: Panel) -> bool:
+    """Whether the digit keys pick its rows. In a panel with a field, they are for typing."""
+    return len(stops_of(panel)) <= _MOST_NUMBERED and not any(map(field_of, panel.rows))
 
 
 class Panels:
@@ -151,7 +156,7 @@ class Panels:
     def _answer(self, panel: Panel, key: Button) -> bool:
         # In a panel with nothing to pick, the first choice is to go on.
         keys = [panel.rows[at].key for at in stops_of(panel)] or [panel.dismiss_key]
-        name, has_digits = key_of(key), len(keys) <= MOST_NUMBERED and any(keys)
+        name, has_digits = key_of(key), takes_digits(panel) and any(keys)
         if name in (*CANCEL_KEYS, DISMISS_BUTTON):
             return self._dismiss(panel)
         if choice := _CHOICE.fullmatch(name):
@@ -180,11 +185,11 @@ class Panels:
 
     def _move(self, panel: Panel, key: Button) -> bool:
         stops, name = stops_of(panel), panel.name
-        is_long = len(panel.rows) > MOST_NUMBERED or name in self.crowded_out
+        is_long = len(panel.rows) > _MOST_NUMBERED or name in self.crowded_out
         step, jump = vertical(key), _JUMPS.get(key_of(key), _PAGE * is_long * horizontal(key))
         if step and len(stops) > 1:
             place = (stops.index(self._selected[name][0]) + step) % len(stops)
-        elif jump and len(stops) > MOST_NUMBERED:
+        elif jump and len(stops) > _MOST_NUMBERED:
             place = min(max(stops.index(self._selected[name][0]) + jump, 0), len(stops) - 1)
         elif is_long and (step or jump):
             self._scrolled = self._scrolled | {name: self._scrolled.get(name, 0) + (step or jump)}

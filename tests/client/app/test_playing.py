@@ -1,11 +1,16 @@
 """A game's own actions, chat, panels and settings, through the real window and server."""
 
+from contextlib import closing
+
 import pygame
 import pytest
 
 from tests.support.inn import inn
 from tests.support.table import Table, key, post, tap, type_line
+from tileglide_client.app.window import Window
+from tileglide_client.game import Game, GameOptions
 from tileglide_client.profile import Profile
+from tileglide_client.view import Playback
 from tileglide_protocol.commands import Target
 from tileglide_protocol.standard_panels import texts_of
 from tileglide_server.rules import Field, Panel, Row
@@ -154,6 +159,21 @@ def test_the_wheel_scrolls_a_shop_under_the_pointer_and_a_click_buys(table):
     click(table, row_button(table, "Ware 99"))
 
     assert (noted(table), table.window._view.picture.lens.zoom) == ([99], zoom)
+
+
+def test_the_viewer_of_a_replay_can_open_a_drawer():
+    table = Table(inn(), SIZE)
+    hero_of(table).inventory["Rope"] = 1
+    *_, frame = table.simulation.frames(table.simulation.server.tick + 4)
+    table.window.close()
+    viewer = Game(GameOptions())
+    with closing(Window(viewer, table.simulation.assets, SIZE, 1)) as window:
+        for now_us in (0, 1):
+            window.show(frame, playback=Playback(0, 9, 1, paused=True))
+            tap(pygame.KSCAN_TAB)
+            window.pump(now_us)
+            viewer.frame(now_us)
+        assert "panel:inventory" in {each.slot for each in window._view.interface.placed}
 
 
 def test_a_line_that_comes_too_fast_stays_in_the_field_and_is_sent_later(table):

@@ -28,6 +28,7 @@ from tileglide_client.view.interface.panel_card import PanelView, panel_card
 from tileglide_client.view.interface.scrolling import Scrolling
 from tileglide_client.view.interface.space import Anchor, FreeSpace, anchored
 from tileglide_client.view.interface.style import LARGE, PAD, TEXT, Card, Style
+from tileglide_client.view.interface.table import MIDDLE_PLACES
 from tileglide_client.view.lens import Size
 from tileglide_client.view.overlay import Overlay
 from tileglide_client.view.picture import Picture
@@ -42,8 +43,7 @@ _TALLEST_PANEL = 480
 _CHAT_WIDTH, _CHAT_ROWS, _COMPACT_CHAT_ROWS = 400, 6, 3
 # A window that is lower than this has one row of actions at a time.
 _LOW_WINDOW_PX = 420
-_MIDDLE = (PanelPlace.CENTRE, PanelPlace.DRAWER, PanelPlace.BOTTOM)
-_TURNS = (PanelPlace.CORNER, *_MIDDLE, PanelPlace.TOP, PanelPlace.BANNER, PanelPlace.SIDE)
+_TURNS = (PanelPlace.CORNER, *MIDDLE_PLACES, PanelPlace.TOP, PanelPlace.BANNER, PanelPlace.SIDE)
 
 
 class Squeeze(IntEnum):
@@ -205,11 +205,13 @@ class Layout:
             view = view._replace(
                 has_keys=True, selected=overlay.panels.selected, typed=overlay.typed
             )
-        tallest = room.height * 3 // 5 if panel.place not in _MIDDLE else style.px(_TALLEST_PANEL)
+        tallest = (
+            room.height * 3 // 5 if panel.place not in MIDDLE_PLACES else style.px(_TALLEST_PANEL)
+        )
         wanted, anchor = view.size(style, (room.width, tallest)), self._anchor(panel.place)
         space = (
             self._free.without(self._clearing(hero))
-            if hero and panel.place in _MIDDLE
+            if hero and panel.place in MIDDLE_PLACES
             else self._free
         )
         free = self._best(space, wanted, self._px(_LEAST_PANEL), anchor)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pygame import Rect
 
-from tileglide_client.input.panels import MOST_NUMBERED, stops_of
+from tileglide_client.input.panels import stops_of, takes_digits
 from tileglide_client.view.interface.style import LARGE, PAD, SMALL, TEXT, TITLE, Style
 from tileglide_client.view.text.lettering import width_of, wrapped
 from tileglide_protocol.panels import (
@@ -27,7 +27,8 @@ from tileglide_protocol.panels import (
     TextStyle,
 )
 
-ICON_SIDE, KEY_COLUMN = 32, 26
+ICON_SIDE, _KEY_COLUMN = 32, 26
+MIDDLE_PLACES = (PanelPlace.CENTRE, PanelPlace.DRAWER, PanelPlace.BOTTOM)
 _GAP = 8
 _LEAST_BAR, _BAR_HEIGHT, _LEAST_FIELD, _FIELD_HEIGHT = 100, 20, 180, 28
 # Room above and below a row that can be picked, so that it is easy to hit.
@@ -87,8 +88,8 @@ def invite_link(page_url: str, code: str) -> str:
 def measure(style: Style, panel: Panel, widest: int, page_url: str) -> Table:
     """Lays a panel's rows out, in no more than `widest` pixels."""
     ruler, stops = _Ruler(style, panel.place, page_url), {*stops_of(panel)}
-    is_numbered = 0 < len(stops) <= MOST_NUMBERED and _MEASURES[panel.place][0] >= 320
-    pad, gap, indent = style.px(PAD + 2), style.px(_GAP), style.px(KEY_COLUMN) * is_numbered
+    is_numbered = takes_digits(panel) and panel.place in MIDDLE_PLACES
+    pad, gap, indent = style.px(PAD + 2), style.px(_GAP), style.px(_KEY_COLUMN) * is_numbered
     groups = [
         ([row for _, row in run], is_stop)
         for (_, is_stop), run in groupby(
