@@ -6,8 +6,9 @@ import os
 
 import pytest
 
-from tests.support.maps import floor, image_bytes, layer, sprites_at, tileset
+from tests.support.maps import floor, image_bytes, layer, sprites_at, tileset, write_map
 from tileglide_protocol.manifest import MISSING_IMAGE
+from tileglide_server.maps import load_world
 from tileglide_server.maps.read import images
 
 PNG = image_bytes()
@@ -41,6 +42,58 @@ def test_a_file_that_is_no_whole_image_is_never_served(load, tmp_path, content):
     (warning,) = world.warnings
     assert world.images == {}
     assert '"bad.png" (not a whole PNG' in warning
+
+
+def load_with_lost_image(root, map_file, image_file, content=PNG, marks=()):
+    for name, written in ((image_file, content), *((mark, b"{}") for mark in marks)):
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(written)
+    lost = tileset(image="C:\\Users\\bob\\Pictures\\Untitled.png")
+    return load_world(write_map(root / map_file, floor(), tilesets=[lost]))
+
+
+@pytest.mark.parametrize(
+    ("map_file", "image_file", "marks"),
+    [
+        ("game/a.tmx", "game/Untitled.png", ()),
+        ("game/maps/a.tmx", "game/art/Untitled.png", ()),
+        ("game/east/a.tmx", "game/Pictures/Untitled.png", ["game/rules.py"]),
+        ("game/east/a.tmx", "game/art/Untitled.png", ["game/my.tiled-project"]),
+    ],
+)
+def test_a_guess_within_the_project_is_used_and_reported(tmp_path, map_file, image_file, marks):
+    world = load_with_lost_image(tmp_path, map_file, image_file, marks=marks)
+
+    (warning,) = world.warnings
+    assert list(world.images.values()) == [PNG]
+    assert f"so {tmp_path / image_file} is used in its place" in warning
+
+
+@pytest.mark.parametrize(
+    ("map_file", "image_file", "marks"),
+    [
+        ("games/one/a.tmx", "Pictures/Untitled.png", ()),
+        ("games/one/a.tmx", "games/two/Untitled.png", ()),
+        ("maps/a.tmx", "Pictures/Untitled.png", ()),
+        ("a.tmx", "Pictures/Untitled.png", ()),
+        ("Downloads/maps/a.tmx", "Downloads/scans/Untitled.png", ()),
+        ("home/game/a.tmx", "home/Bilder/Untitled.png", ["home/old.tiled-project"]),
+    ],
+)
+def test_a_guess_outside_the_project_is_never_served(
+    tmp_path, monkeypatch, map_file, image_file, marks
+):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+
+    assert load_with_lost_image(tmp_path, map_file, image_file, marks=marks).images == {}
+
+
+def test_a_guess_of_another_size_is_never_served(tmp_path):
+    world = load_with_lost_image(tmp_path, "a.tmx", "Untitled.png", image_bytes(640, 480))
+
+    assert world.images == {}
+    assert "has another size, 640×480" in world.warnings[0]
 
 
 def test_a_map_cannot_have_itself_served(load, path):

@@ -101,13 +101,17 @@ class LinkedMaps:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """What a player should be told, with all missing images in one line."""
+        """What whoever runs the map should be told, with all missing images in one line."""
         maps = list(self._placements)
         lines = [f"{each.path}: {line}" for each in maps for line in each.context.findings.warnings]
         missing = {k: v for each in maps for k, v in each.context.art.missing.items()}
         if missing:
             images = listed(f"{quoted(name)} ({problem})" for name, problem in missing.items())
             lines.insert(0, f"{self.first.path}: placeholders stand in for {images}")
+        lines += (
+            f"{self.first.path}: {quoted(reference)} is not there, so {path} is used in its place"
+            for reference, path in self.loader.finder.guesses.items()
+        )
         if self._left_out:
             names = listed(self._left_out.values())
             lines.append(

@@ -29,7 +29,7 @@ class WorldPlace(NamedTuple):
 
 def first_map_of(world: Path) -> Path:
     """The map that a world starts in."""
-    if not (entries := read_world(world, FileFinder())):
+    if not (entries := read_world(world, FileFinder(world))):
         raise MapError(world, "none of the maps that it names is there")
     return entries[0].path
 

@@ -69,7 +69,7 @@ class MapLoader:
 
     def __init__(self, first: Path, options: MapOptions) -> None:
         self.options = options
-        self.finder = FileFinder()
+        self.finder = FileFinder(first)
         self.images = ImageStore(self.finder)
         self.cells = Budget(MAX_CELLS, "cells in all layers")
         self._shape_tests = Budget(MAX_SHAPE_TESTS, "tests of a tile against a shape's edge")

@@ -2,8 +2,9 @@
 
 A map saved on one system is often opened on another, so a reference may have backslashes, another
 letter case, or accents composed another way. It may also point into folders that only its author
-has. The exact path is tried first, then ever shorter tails of it from the folders around the file
-that refers to it.
+has. The exact path is tried first. Then the finder guesses, with ever shorter tails of the path
+from the folders around the file that refers to it. Images are sent to every player, so a guess
+must lie within the map's project, and it is reported.
 """
 
 import os
@@ -12,8 +13,10 @@ import stat
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from functools import cached_property
+from itertools import islice, takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from tileglide_server.maps.errors import MapError
 
@@ -29,17 +32,34 @@ _MAX_SIBLINGS = 200
 _AUTHORS_OWN = re.compile(
     r"/|[a-z]:/|file:/|(\.\./)+(users|home|desktop|documents|downloads)/", re.I
 )
+# The nearest folder with one of these files is a project.
+_PROJECT_FILES = re.compile(r"rules\.py|.*\.tiled-project")
+# Without such a file, the project is the folder that holds the map's folders of these names.
+_INNER_FOLDERS = re.compile(
+    r"(tile)?maps?|levels?|worlds?|rooms|areas|zones|stages|scenes|tiled|tmx|data|assets|resources"
+)
+# A folder that has one of these names, or that holds one, is a person's and not a project.
+_PERSONAL_FOLDERS = frozenset({"desktop", "documents", "downloads", "pictures"})
+
+
+class FoundFile(NamedTuple):
+    """The file that a reference means."""
+
+    path: Path
+    is_a_guess: bool  # it is not where the reference says
 
 
 class FileFinder:
-    """Resolves references, listing each folder at most once."""
+    """Resolves the references of one world, listing each folder at most once."""
 
-    def __init__(self) -> None:
+    def __init__(self, first_map: Path) -> None:
         self.found: dict[Path, None] = {}  # in the order first found
+        self.guesses: dict[str, Path] = {}  # by the reference that each stands in for
         self._listings: dict[Path, dict[str, str]] = {}
+        self._first_map = first_map
 
     def find(self, reference: str, referrer: Path) -> Path | None:
-        """As `search`, for a file that is about to be read."""
+        """The file that a reference means. It is noted, since it is about to be read."""
         path = self.search(reference, referrer)
         return path and self.note(path)
 
@@ -49,13 +69,26 @@ class FileFinder:
         return path
 
     def search(self, reference: str, referrer: Path) -> Path | None:
+        """The file that a reference means. If it is a guess, it is added to `guesses`."""
+        found = self.locate(reference, referrer)
+        if found and found.is_a_guess:
+            self.guesses[reference] = found.path
+        return found.path if found else None
+
+    def locate(self, reference: str, referrer: Path) -> FoundFile | None:
         """The regular file that `reference`, written in the file `referrer`, means."""
         if len(reference) > _MAX_REFERENCE_CHARACTERS or "\0" in reference:
             return None
-        for origin, steps in self._routes(reference.strip().replace("\\", "/"), referrer):
-            with suppress(OSError, ValueError):
-                if (found := self._walk(origin, steps)).is_file():
-                    return found
+        reference = reference.strip().replace("\\", "/")
+        # Merely looking at //host/share makes Windows contact that host.
+        if not reference.startswith("//"):
+            anchor = Path(reference).anchor
+            steps = [part for part in Path(reference).parts if part != anchor]
+            if path := self._walk(referrer.parent / anchor, steps):
+                return FoundFile(path, is_a_guess=False)
+        for origin, steps in self._guessed_routes(reference, referrer):
+            if (path := self._walk(origin, steps)) and self._may_guess(path, referrer):
+                return FoundFile(path, is_a_guess=True)
         return None
 
     def files(self, folder: Path, suffix: str | tuple[str, ...]) -> list[Path]:
@@ -69,11 +102,29 @@ class FileFinder:
         found = list(islice(filter(os.path.isdir, paths), _MAX_SIBLINGS + 1))
         return found if len(found) <= _MAX_SIBLINGS else []
 
-    def _routes(self, reference: str, referrer: Path) -> Iterator[tuple[Path, list[str]]]:
-        # Merely looking at //host/share makes Windows contact that host.
-        if not reference.startswith("//"):
-            anchor = Path(reference).anchor
-            yield referrer.parent / anchor, [p for p in Path(reference).parts if p != anchor]
+    def _may_guess(self, file: Path, referrer: Path) -> bool:
+        if Path(identity(file)).parent == Path(identity(referrer.parent)):
+            return True
+        project = self._project
+        return project is not None and is_within(file, project)
+
+    @cached_property
+    def _project(self) -> Path | None:
+        """The folder of the first map's game. None if the map lies among a person's own files."""
+        home = Path(os.path.expanduser("~"))  # noqa: PTH111
+        folders = [each for each in folders_above(self._first_map) if not is_within(home, each)]
+        folders = list(takewhile(lambda each: _folded(each.name) not in _PERSONAL_FOLDERS, folders))
+        for folder in folders:
+            if any(map(_PROJECT_FILES.fullmatch, self._listing(folder))):
+                return folder
+        folders = list(takewhile(lambda f: _PERSONAL_FOLDERS.isdisjoint(self._listing(f)), folders))
+        is_inner = [bool(_INNER_FOLDERS.fullmatch(_folded(each.name))) for each in folders]
+        # A map may lie one folder down in its folder of maps, as in maps/caves/.
+        start = int(is_inner[1:2] == [True])
+        outer = (f for f, inner in zip(folders[start:], is_inner[start:], strict=True) if not inner)
+        return next(outer, folders[-1] if folders else None)
+
+    def _guessed_routes(self, reference: str, referrer: Path) -> Iterator[tuple[Path, list[str]]]:
         parts = [part for part in reference.split("/") if part not in ("", ".")]
         tails = [parts[-count:] for count in range(min(_TAIL_PARTS, len(parts)), 0, -1)]
         above = folders_above(referrer)[1:] if _AUTHORS_OWN.match(reference) else []
@@ -87,12 +138,14 @@ class FileFinder:
             holders = [each for each in near if parts and _folded(parts[-1]) in self._listing(each)]
             yield from ((folder, parts[-1:]) for folder in holders if len(holders) == 1)
 
-    def _walk(self, path: Path, steps: list[str]) -> Path:
-        for step in steps:
-            if not (path / step).exists():
-                step = self._listing(path).get(_folded(step), step)
-            path /= step
-        return path
+    def _walk(self, path: Path, steps: list[str]) -> Path | None:
+        """The regular file at the end of some steps, each in any letter case."""
+        with suppress(OSError, ValueError):
+            for step in steps:
+                exists = (path / step).exists()
+                path /= step if exists else self._listing(path).get(_folded(step), step)
+            return path if path.is_file() else None
+        return None
 
     def _listing(self, folder: Path) -> dict[str, str]:
         if folder not in self._listings:

@@ -1,7 +1,8 @@
 """Reads the images that a map draws, without decoding them.
 
 What is read here is served to anyone who joins, and a map may name any path. So a file counts only
-if its header is an image's. The header also gives the size, which old maps leave out.
+if its header is an image's, and a guessed file only if it also has the size that the map declares.
+The header gives the size, which old maps leave out.
 """
 
 import base64
@@ -9,12 +10,13 @@ import hashlib
 import io
 import warnings
 from dataclasses import dataclass
+from pathlib import Path
 
 from PIL import Image
 
 from tileglide_protocol.limits import MAX_IMAGE_BYTES, MAX_IMAGE_PIXELS, MAX_TOTAL_IMAGE_BYTES
 from tileglide_protocol.manifest import MISSING_IMAGE
-from tileglide_server.maps.errors import MapError
+from tileglide_server.maps.errors import MapError, quoted
 from tileglide_server.maps.read.document import ImageSource
 from tileglide_server.maps.read.files import FileFinder, identity, read_bytes
 
@@ -73,10 +75,20 @@ class ImageStore:
             except ValueError:
                 return MapImage(problem="not valid base64")
         # Stardew Valley's maps leave out the suffix.
-        guesses = (source.reference, f"{source.reference}.png")
-        paths = (self._finder.find(guess, source.referrer) for guess in guesses)
-        if (path := next(filter(None, paths), None)) is None:
+        spellings = (source.reference, f"{source.reference}.png")
+        files = (self._finder.locate(each, source.referrer) for each in spellings)
+        if (found := next(filter(None, files), None)) is None:
             return MapImage(problem="not found")
+        image = self._read_file(self._finder.note(found.path))
+        if found.is_a_guess and image.size:
+            width, height = image.size
+            if source.width not in (0, width) or source.height not in (0, height):
+                problem = f"not found; {quoted(found.path)} has another size, {width}×{height}"
+                return MapImage(problem=problem)
+            self._finder.guesses[source.reference] = found.path
+        return image
+
+    def _read_file(self, path: Path) -> MapImage:
         if (key := identity(path)) not in self._by_path:
             try:
                 self._by_path[key] = self._keep(read_bytes(path, MAX_IMAGE_BYTES))
