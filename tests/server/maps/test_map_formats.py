@@ -28,7 +28,7 @@ from tests.support.maps import (
 )
 from tileglide_protocol.grid import Bounds, Projection, Tile
 from tileglide_protocol.manifest import Colour, Rect
-from tileglide_server.maps import load_world
+from tileglide_server.maps import MapError, load_world
 from tileglide_server.maps.read.tile_data import zstd
 
 CELLS = layer("Ground", [[1, 2, 0], [8, 3 | FLIP_X, 1]])
@@ -176,7 +176,6 @@ RESAVES = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
     "UTF-16": lambda text: text.encode("utf-16"),
     "UTF-16 without a mark": lambda text: text.encode("utf-16-be"),
-    "Windows-1252": lambda text: text.encode("cp1252"),
     "blank lines": lambda text: f"\n\n{text}\n\n".encode(),
 }
 
@@ -192,6 +191,21 @@ def test_another_text_encoding_gives_the_same_world(path, resave):
     assert essence(load_world(files[0])) == essence(before)
 
 
+def test_a_code_page_is_refused_with_the_cause(path):
+    file, _ = write_project(path.parent, path.suffix)
+    file.write_bytes(file.read_text("utf-8").encode("cp1252"))
+
+    with pytest.raises(MapError, match=r"line \d+.* is not UTF-8: save the file as UTF-8"):
+        load_world(file)
+
+
+def test_xml_may_declare_a_code_page(tmp_path):
+    file, _ = write_project(tmp_path, ".tmx")
+    file.write_bytes(file.read_text("utf-8").replace("UTF-8", "windows-1252").encode("cp1252"))
+
+    assert list(load_world(file).markers) == ["café"]
+
+
 @pytest.mark.parametrize(("art", "slash"), [("art", "\\"), ("Forêt d'été 2", "/"), ("森 #1", "\\")])
 def test_backslashes_spaces_and_accents_give_the_same_world(path, art, slash):
     plain, _ = write_project(path.parent / "plain", path.suffix)
@@ -202,7 +216,7 @@ def test_backslashes_spaces_and_accents_give_the_same_world(path, art, slash):
 
 @pytest.mark.parametrize(
     "reference",
-    ["ÉTÉ.PNG", unicodedata.normalize("NFD", "été.png"), "C:\\My Game\\art\\été.png", "été"],
+    ["ÉTÉ.PNG", unicodedata.normalize("NFD", "été.png"), "été"],
 )
 def test_an_image_is_found_as_its_authors_system_would_find_it(load, tmp_path, reference):
     (tmp_path / "été.png").write_bytes(own := image_bytes(colour="red"))

@@ -20,8 +20,8 @@ def sheet(path, columns, rows, side):
 
 def cells(figure, kind, facing):
     """The sheet's column and row for each frame that a client would draw."""
-    (clip,) = (each for each in figure._art.clips if each.kind is kind)
-    atlas, (x, y, width, height) = Image.open(io.BytesIO(figure._image)), clip.first
+    (clip,) = (each for each in figure.art.clips if each.kind is kind)
+    atlas, (x, y, width, height) = Image.open(io.BytesIO(figure.image)), clip.first
     top = y + height * (facing if clip.facings == 8 else 0)
     return [atlas.getpixel((x + frame * width, top))[:2] for frame in range(clip.frames)]
 
@@ -56,7 +56,7 @@ def test_a_sheet_may_have_eight_facings_in_any_order(tmp_path):
     figure = Figure.sheet(sheet(tmp_path / "top.png", 2, 8, 8), layout, scale=3)
 
     assert cells(figure, ClipKind.WALK, DOWN_LEFT) == [(1, 5)]
-    assert figure._art.clips[0].first[2:] == (24, 24)
+    assert figure.art.clips[0].first[2:] == (24, 24)
 
 
 @pytest.mark.parametrize(
@@ -83,8 +83,8 @@ def test_a_game_with_its_own_art_serves_no_stock_figure(play, tmp_path):
 
     table, _ = play(Game)
 
-    assert [figure.name for figure in table._server.runtime.catalogue.figures] == ["thief"]
-    assert tmp_path / "thief.png" in table._server.files
+    assert [figure.name for figure in table._run.server.runtime.catalogue.figures] == ["thief"]
+    assert tmp_path / "thief.png" in table._run.server.files
 
 
 def test_a_figure_that_first_comes_during_play_is_shown_with_a_hint(play, tmp_path, caplog):

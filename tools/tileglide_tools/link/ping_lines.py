@@ -8,22 +8,17 @@ from tileglide_tools.link.conditions import MAX_DELAY_US
 RoundTrips = list[int | None]
 """Each probe's round trip in microseconds, in the order sent, with None for a loss."""
 
-
-def spellings(text: str, *code_pages: str) -> list[str]:
-    """A text, and how it looks when a file in one of these code pages is read as Windows-1252."""
-    pages = ("utf-8", *code_pages)  # UTF-8 is read so if it is cut off inside a character
-    return [text, *(text.encode(page).decode("cp1252", "replace") for page in pages)]
-
-
 NUMBER = r"[0-9]{1,9}(?:[.,][0-9]{1,9})?"
-_CYRILLIC_MS = "\N{CYRILLIC SMALL LETTER EM}\N{CYRILLIC SMALL LETTER ES}"
-_MS = "|".join(["ms", *spellings(_CYRILLIC_MS, "cp866", "cp1251", "koi8-r")])
-_TIME = rf"(?P<sign>[=<])\s?(?P<ms>{NUMBER})[\s\xff]?"
+# In a code page, a no-break space is read as U+FFFD, like every other byte outside ASCII.
+_TIME = rf"(?P<sign>[=<])\s?(?P<ms>{NUMBER})[\s\ufffd]?"
 _REPLY_TIMES = (
-    re.compile(rf"{_TIME}(?:{_MS})", re.I),
-    # With a unit in an unknown script, the time is the field beside the TTL.
+    re.compile(rf"{_TIME}ms", re.I),
+    # With a unit in another script, the time is the field beside the TTL.
     re.compile(rf"{_TIME}[^\s\d=.,]+\s+ttl=", re.I),
     re.compile(rf"ttl=[0-9]+\s[^=<]{{1,30}}{_TIME}[^\x00-\x7f\s]", re.I),
+    # Windows gives no TTL for IPv6. There the unit touches the time, or the time is the one field.
+    re.compile(rf"(?P<sign>[=<])(?P<ms>{NUMBER})[^\x00-\x7f]{{2}}(?!\S)"),
+    re.compile(rf":[0-9a-f]*:[0-9a-f%]+ ?: [^\x00-\x7f]+ ?{_TIME}[^\x00-\x7f][^=]*$", re.I),
     # psping gives its time no name.
     re.compile(rf"(?:Reply from|Connecting to) [^=]*(?P<sign>:) (?P<ms>{NUMBER}) ?ms\b"),
 )

@@ -62,7 +62,7 @@ def parse_recording(content: bytes) -> Measurements:
     """The one-way delays in a file's bytes."""
     if len(content) > MAX_FILE_BYTES:
         raise NetError(f"the file is over {MAX_FILE_BYTES // 2**20} MiB")
-    text = _INVISIBLE.sub("", decode_text(content))
+    text = _INVISIBLE.sub("", decode_text(content)).removesuffix("\ufffd")  # a cut character
     # Not `splitlines`, which also breaks at form feeds and the like.
     lines = re.split(r"\r{0,2}\n|\r", text, maxsplit=MAX_LINES + 1)
     if len(lines) > MAX_LINES + 1:

@@ -8,13 +8,13 @@ import re
 
 from tileglide_tools.link.conditions import NetError
 from tileglide_tools.link.hosts import IPV4, address_in, refuse_two_hosts
-from tileglide_tools.link.ping_lines import RoundTrips, microseconds, round_trip_us, spellings
+from tileglide_tools.link.ping_lines import RoundTrips, microseconds, round_trip_us
 
 _TOTAL = re.compile(r"=\s([0-9]{1,9})")
-_FULL_STOPS = (".", *spellings("\N{IDEOGRAPHIC FULL STOP}", "gbk", "cp932", "big5"))
-_COLONS = (":", *spellings("\N{FULLWIDTH COLON}", "gbk", "cp932", "big5"))
-_ENDINGS = "|".join(map(re.escape, _FULL_STOPS + _COLONS))
-_ENDING = re.compile(rf"(?<!\d)(?:{_ENDINGS})")
+# In an East Asian code page, a full stop or a colon is unreadable, and may end in an ASCII byte.
+_ENDING = re.compile(r"(?<!\d)(?:[.:\u3002\uff1a]|\ufffd[@-~]?)")
+_FULL_STOP = re.compile(r"(?<!\d)[.\u3002]$")
+_UNREADABLE_END = re.compile(r"\ufffd[@-~]?$")
 _CLOCK = re.compile(r"\d[:.]\d\d[:.]\d\d|\d:\d\d|\d{10}|\d{4}-\d\d-\d\d")
 # "Friday, Dec." is no sentence, though a clock follows it. The shortest has 12 bytes of letters.
 _LEAST_SENTENCE_BYTES = 10
@@ -66,20 +66,17 @@ def read_windows_ping(lines: list[str]) -> RoundTrips:
             probing = True
             continue
         line = _without_final_stamp(line)
-        if line.endswith(_COLONS):
-            probing = bool(address_in(line)) or "(warmup " in line  # psping's second heading
-        elif totals := _TOTAL.findall(line):
+        is_unreadable = number < len(lines) and bool(_UNREADABLE_END.search(line))
+        is_above_totals = number < len(lines) and len(_TOTAL.findall(lines[number])) == 3
+        if totals := _TOTAL.findall(line):
             _check_totals(number, list(map(int, totals)), trips_us[start:])
             probing, start = False, len(trips_us)
-        elif probing and _is_sentence(line):
-            trips_us.append(None)
+        elif line.endswith((":", "\uff1a")) or (is_unreadable and (is_above_totals or not probing)):
+            probing = bool(address_in(line)) or "(warmup " in line  # psping's second heading
+        elif probing and (is_unreadable or _FULL_STOP.search(line)):
+            # A timestamp such as "9:15 p.m." ends in a full stop too.
+            trips_us += [None] * (_is_worded(line) or not _CLOCK.search(line))
     return trips_us
-
-
-def _is_sentence(line: str) -> bool:
-    # A line that was cut off inside an address ends in a full stop too, and so does "9:15 p.m."
-    ends_well = line.endswith(_FULL_STOPS) and not line[-2:-1].isdigit()
-    return ends_well and (_is_worded(line) or not _CLOCK.search(line))
 
 
 def _check_totals(line_number: int, totals: list[int], trips_us: RoundTrips) -> None:

@@ -4,10 +4,10 @@ The content decides the format, never the file's name. XML gives every value as 
 give anything, so each accessor takes both and names the field when it can make no sense of it.
 """
 
+import codecs
 import json
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,9 +17,10 @@ from tileglide_server.maps.errors import MapError, quoted
 from tileglide_server.maps.limits import MAX_ELEMENTS, MAX_FILE_BYTES, MAX_NESTING, Budget
 from tileglide_server.maps.read.files import read_bytes
 from tileglide_server.maps.read.properties import Properties, as_flag, as_number
-from tileglide_server.maps.read.xml_form import Record, parse_xml
+from tileglide_server.maps.read.xml_form import NOT_UTF8, Record, parse_xml
 
-_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]{0,80}?encoding=["'](?!(?i:utf))([\w-]{1,40})""")
+# Enough of a file to hold its first character that is not a space.
+_OPENING_BYTES = 4096
 _COLOUR = re.compile(r"#?([0-9a-fA-F]{2})?([0-9a-fA-F]{6})")
 
 
@@ -131,34 +132,34 @@ class TiledNode:
 
 def open_node(path: Path, expected: str) -> TiledNode:
     """The root of a file that must be of one kind, such as a "map" or a "tileset"."""
-    text = _text_of(read_bytes(path, MAX_FILE_BYTES)).lstrip("\ufeff \t\r\n")
-    text = text.rstrip("\0\x1a \t\r\n")
-    if text.startswith("<"):
-        root = TiledNode(parse_xml(text, path), path)
-    elif text.startswith("{"):
-        root = TiledNode(_parse_json(text, path), path)
+    content = read_bytes(path, MAX_FILE_BYTES)
+    is_wide = b"\0" in content[:4]  # two or four bytes to a character
+    if not is_wide:
+        content = content.removeprefix(codecs.BOM_UTF8).strip(b"\0\x1a \t\r\n")
+    opening = decode_text(content[:_OPENING_BYTES]).lstrip()
+    if opening.startswith("<"):
+        # An editor that saves as UTF-16 leaves the declaration of UTF-8 in place.
+        root = TiledNode(parse_xml(content, path, "UTF-16" if is_wide else None), path)
+    elif opening.startswith("{"):
+        root = TiledNode(_parse_json(content, path), path)
     else:
-        cause = "it holds neither XML nor a JSON object" if text else "the file is empty"
+        cause = "it holds neither XML nor a JSON object" if opening else "the file is empty"
         raise MapError(path, f"not a Tiled {expected}: {cause}")
     if (kind := root.text("type", expected)).casefold() != expected:
         raise MapError(path, f"not a Tiled {expected}: it holds a {quoted(kind)}")
     return root
 
 
-def _text_of(content: bytes) -> str:
-    if declared := _DECLARED_ENCODING.match(content):
-        with suppress(LookupError, ValueError):
-            return decode_text(content, declared[1].decode())
-    return decode_text(content)
-
-
-def _parse_json(text: str, path: Path) -> Record:
+def _parse_json(content: bytes, path: Path) -> Record:
     # Each would take a hundred bytes of memory for two in the file.
-    Budget(MAX_ELEMENTS, "elements").spend(text.count("{") + text.count("["), path)
+    Budget(MAX_ELEMENTS, "elements").spend(content.count(b"{") + content.count(b"["), path)
     try:
-        record: Record = json.loads(text, strict=False)
+        record: Record = json.loads(content, strict=False)
     except RecursionError:
         raise MapError(path, f"nested too deeply: the limit is {MAX_NESTING} levels") from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise MapError(path, f"line {line} {NOT_UTF8}") from None
     except json.JSONDecodeError as error:
         cause = f"{error.msg}: line {error.lineno}, column {error.colno}"
         raise MapError(path, f"broken JSON: {cause}") from None

@@ -13,6 +13,8 @@ from tileglide_server.maps.limits import MAX_ELEMENTS, MAX_NESTING, Budget
 
 Record = dict[str, Any]
 
+NOT_UTF8 = "is not UTF-8: save the file as UTF-8, as Tiled does"
+
 _LAYER_TYPES = {
     "layer": "tilelayer",
     "objectgroup": "objectgroup",
@@ -51,10 +53,10 @@ _TEXT_KEYS = {"data": "data", "chunk": "data", "property": "value"}
 _FLAGS = frozenset({"ellipse", "point", "capsule", "text"})
 
 
-def parse_xml(text: str, path: Path) -> Record:
-    """The root element, with its tag under "type"."""
+def parse_xml(content: bytes, path: Path, encoding: str | None) -> Record:
+    """The root element, with its tag under "type". `encoding` overrides the declared one."""
     builder = _XmlBuilder(path)
-    parser = expat.ParserCreate("utf-8")
+    parser = expat.ParserCreate(encoding)
     parser.buffer_text = True
     parser.StartElementHandler = builder.open
     parser.EndElementHandler = builder.close
@@ -62,9 +64,14 @@ def parse_xml(text: str, path: Path) -> Record:
     parser.EntityDeclHandler = builder.refuse_declaration
     parser.AttlistDeclHandler = builder.refuse_declaration
     try:
-        parser.Parse(text.encode(errors="replace"), True)
+        parser.Parse(content, True)
     except expat.ExpatError as error:
-        raise MapError(path, f"broken XML: {error}") from None
+        # Expat stops at a byte that it cannot decode, or at the one after it.
+        near = content[max(parser.ErrorByteIndex - 1, 0) : parser.ErrorByteIndex + 1]
+        hint = "" if near.isascii() else f"; perhaps that line {NOT_UTF8}"
+        raise MapError(path, f"broken XML: {error}{hint}") from None
+    except (LookupError, ValueError):
+        raise MapError(path, f"its declared encoding {NOT_UTF8}") from None
     return builder.root
 
 
