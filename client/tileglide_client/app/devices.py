@@ -108,7 +108,10 @@ class Devices:
     def pass_time(self, now_us: int) -> None:
         """Call it often. It gives the typing to a field that is selected, and takes it back."""
         self._now_us, panels = now_us, self.panels
-        if self._prompt in (self.chat, self.console) and panels is not self.forms:
+        keeps_typing = self._prompt is self.console or (
+            self._prompt is self.chat and not self._menu.is_open
+        )
+        if keeps_typing and panels is not self.forms:
             return
         row, wanted = panels.selected_row, None
         is_covered = self._menu.is_open and panels is not self.forms

@@ -176,6 +176,17 @@ def test_the_viewer_of_a_replay_can_open_a_drawer():
         assert "panel:inventory" in {each.slot for each in window._view.interface.placed}
 
 
+def test_the_menu_takes_the_keys_from_the_chat_and_switches_prediction(table):
+    tap(pygame.KSCAN_RETURN)
+    table.play(1)
+    click(table, "menu")
+    for scancode in (*[pygame.KSCAN_UP] * 3, pygame.KSCAN_RETURN):
+        tap(scancode)
+    table.play(2)
+
+    assert table.simulation.game.connection.is_predicted
+
+
 def test_a_line_that_comes_too_fast_stays_in_the_field_and_is_sent_later(table):
     for number in range(5):
         tap(pygame.KSCAN_RETURN)

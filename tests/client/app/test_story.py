@@ -209,3 +209,21 @@ def test_a_newcomer_finishes_the_story(make_hands, tmp_path):
     window.close()
 
     assert "You have saved the village" in screen.hud["Goal"], f"{screen.hud}: see {tmp_path}"
+
+
+def test_a_click_on_the_body_of_a_standing_stone_lights_its_rune():
+    table = Table(load_game("village"), SIZE)
+    village, view = table.simulation.server.rules, table.window._view
+    village.world.heroes[0].teleport(village.circle.middle)
+    table.play(4)
+    rune = village.circle._runes[0]
+    stone = next(each for each in view.picture.landscape.standing.pieces if each.tile == rune.tile)
+    box = stone.box.move(view.picture.camera.shift)
+    pixels = ((x, y) for y in range(box.top, box.centery) for x in range(box.left, box.right))
+    body = next(each for each in pixels if view.pick(*each) == WalkTo(rune.tile))
+    for kind in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+        post(kind, button=1, pos=body)
+    figures = {table.play(2) and rune.figure.name for _ in range(10)}
+    table.window.close()
+
+    assert "rune_lit" in figures

@@ -151,6 +151,16 @@ def test_keys_and_the_wheel_each_reach_all_of_a_hundred_wares(size):
     assert {f"pick-{number}" for number in range(1, 101)} <= found
 
 
+def test_a_long_question_shows_from_its_start_and_keys_bring_each_choice_into_view():
+    player = Player(ASK._replace(rows=(Row((Text(LONG * 20),)), *ASK.rows[1:])), size=SIZES[1])
+    assert "pick-201" not in player.buttons
+    for key, button in (("down", "pick-202"), ("up", "pick-201")):
+        player.press(key)
+        assert button in player.buttons
+    player.press(*["left"] * 3)
+    assert "pick-201" not in player.buttons
+
+
 def test_a_price_that_changes_leaves_the_shop_scrolled_where_it_was():
     player = Player(SHOP)
     player.interface.scroll(player.area("panel:shop").center, 3)

@@ -18,7 +18,7 @@ class Scrolling:
     page_px: int = 0
     is_needed: bool = False
     _lines: int = 0
-    _followed: object = None
+    _followed: tuple[int, int] | None = None  # the selected row's key and index
 
     def follow(self, style: Style, view: PanelView, size: Size, lines: int) -> int:
         """The offset for a card of that size. `lines` counts all that keys have scrolled."""
@@ -27,9 +27,11 @@ class Scrolling:
         self._lines, at = lines, view.selected
         if at is not None and self._followed != (followed := (view.panel.rows[at].key, at)):
             stops, row = stops_of(view.panel), table.rows[at]
+            keys = {view.panel.rows[each].key for each in stops}
             if at == stops[0]:
                 # A new question shows from its first word, even if its choices are then below.
-                self.offset_px = 0
+                is_new = self._followed is None or self._followed[0] not in keys
+                self.offset_px = 0 if is_new else row.top + row.height - self.page_px
             else:
                 bottom = table.height if at == stops[-1] else row.top + 2 * row.height
                 top = row.top - min(row.height, max(self.page_px - row.height, 0))
