@@ -84,9 +84,14 @@ def invite_link(page_url: str, code: str) -> str:
     return page_url and f"{page_url}#room={code}"
 
 
-@lru_cache(maxsize=64)
 def measure(style: Style, panel: Panel, widest: int, page_url: str) -> Table:
     """Lays a panel's rows out, in no more than `widest` pixels."""
+    table = _measure(style, panel, style.px(_MEASURES[panel.place][1]), page_url)
+    return table if table.width <= widest else _measure(style, panel, widest, page_url)
+
+
+@lru_cache(maxsize=64)
+def _measure(style: Style, panel: Panel, widest: int, page_url: str) -> Table:
     ruler, stops = _Ruler(style, panel.place, page_url), {*stops_of(panel)}
     is_numbered = takes_digits(panel) and panel.place in MIDDLE_PLACES
     pad, gap, indent = style.px(PAD + 2), style.px(_GAP), style.px(_KEY_COLUMN) * is_numbered
@@ -97,14 +102,14 @@ def measure(style: Style, panel: Panel, widest: int, page_url: str) -> Table:
         )
     ]
     columns = [[*zip(*(row.cells for row in rows), strict=True)] for rows, _ in groups]
-    natural = [[max(map(ruler.width, column)) for column in each] for each in columns]
+    natural = [[max(_width(ruler, cell) for cell in column) for column in each] for each in columns]
     needed = [
         sum(widths) + gap * (len(widths) - 1) + indent * is_stop
         for widths, (_, is_stop) in zip(natural, groups, strict=True)
     ]
     title = math.ceil(width_of(panel.title, style.px(title_size(panel.place)))) + 2 * pad
-    least, most = map(style.px, _MEASURES[panel.place][:2])
-    width = min(max(least, max([title, *needed]) + 2 * pad), most, widest)
+    least = style.px(_MEASURES[panel.place][0])
+    width = min(max(least, max([title, *needed]) + 2 * pad), widest)
 
     placed, top = [], 0
     for (rows, is_stop), cells, widths in zip(groups, columns, natural, strict=True):
@@ -112,7 +117,7 @@ def measure(style: Style, panel: Panel, widest: int, page_url: str) -> Table:
         room = width - pad - left - gap * (len(widths) - 1)
         shares = _share_out(cells, widths, room, grows_last=panel.place is PanelPlace.CORNER)
         for row in rows:
-            placed.append(ruler.row(row, top, left, shares, is_stop=is_stop))
+            placed.append(_row(ruler, row, left, tuple(shares), is_stop=is_stop)._replace(top=top))
             top += placed[-1].height
         top += gap // 2
     return Table(width, top, placed, is_numbered)
@@ -163,7 +168,7 @@ class _Ruler(NamedTuple):
                 return px(ICON_SIDE)
         return px(_LEAST_BAR if isinstance(cell, Bar) else _LEAST_FIELD)
 
-    def row(self, row: Row, top: int, left: int, widths: list[int], *, is_stop: bool) -> PlacedRow:
+    def row(self, row: Row, left: int, widths: tuple[int, ...], *, is_stop: bool) -> PlacedRow:
         gap, pad = self.style.px(_GAP), self.style.px(_ROW_PAD if is_stop else 1)
         cells, x = [], left
         for at, (cell, width) in enumerate(zip(row.cells, widths, strict=True)):
@@ -175,14 +180,14 @@ class _Ruler(NamedTuple):
                 value = self._cell(value.cell, left, x - gap - left, "midleft")
                 label.area.top = pad
                 value.area.top = label.area.bottom
-                return PlacedRow(top, value.area.bottom + pad, [label, value])
+                return PlacedRow(0, value.area.bottom + pad, [label, value])
         height = max((each.area.h for each in cells), default=gap) + 2 * pad
         for each in cells:
             is_label = len(each.lines) == 1 and not is_stop and Icon not in map(type, row.cells)
             each.area.top = (
                 pad if is_label and self.place is PanelPlace.CORNER else (height - each.area.h) // 2
             )
-        return PlacedRow(top, height, cells)
+        return PlacedRow(0, height, cells)
 
     def _alignment(self, row: Row, at: int, *, is_stop: bool) -> str:
         cell = row.cells[at]
@@ -213,3 +218,8 @@ class _Ruler(NamedTuple):
             case _:
                 height = px(_BAR_HEIGHT if isinstance(cell, Bar) else _FIELD_HEIGHT)
         return PlacedCell(cell, Rect(left, 0, width, height), lines, align)
+
+
+# When one number in a long panel changes, the other rows need no measuring.
+_width = lru_cache(maxsize=4096, typed=True)(_Ruler.width)
+_row = lru_cache(maxsize=2048)(_Ruler.row)
