@@ -12,23 +12,21 @@ from tileglide_server.rules.forms import Form, FormRow, Shown, put_up
 
 # A panel has at most 256 rows, and a bag may hold 1,000 kinds of thing.
 PAGE_ROWS = 250
-Actions = Mapping[str, Callable[[Any], object]]
 
 
 class Bag:
-    """`actions_for(name)` asks the game what can be done with a thing. `ask` opens a dialogue."""
+    """`offer(name, hero)` is called when a thing is picked. With None, nothing can be picked."""
 
     def __init__(
         self,
         boards: Boards,
         counts: Mapping[str, int],
         icons: Mapping[str, Figure],
-        actions_for: Callable[[str], Actions],
-        ask: Callable[[str, Actions], object],
+        offer: Callable[[str, Any], object] | None,
         changed: Callable[[], object],
     ) -> None:
         self._boards, self._counts, self._icons = boards, counts, icons
-        self._actions_for, self._ask, self._changed = actions_for, ask, changed
+        self._offer, self._changed = offer, changed
         self._page = 0
         self._shown: Shown | None = None
         self._is_stale = True
@@ -60,18 +58,8 @@ class Bag:
     def _row(self, name: str) -> FormRow:
         icon = (self._icons[name],) if name in self._icons else ()
         cells = (*icon, wire.Text(name), wire.Text(str(self._counts[name])))
-        return FormRow(cells, partial(self._offer, name) if self._actions_for(name) else None)
+        return FormRow(cells, self._offer and partial(self._offer, name))
 
     def _turn_page(self, _hero: object) -> None:
         self._page += 1
         self.touch()
-
-    def _offer(self, name: str, _hero: object) -> None:
-        if self._counts[name] and (actions := self._actions_for(name)):
-            self._ask(name, {label: partial(self._do, name, label) for label in actions})
-
-    def _do(self, name: str, label: str, hero: object) -> None:
-        """The game is asked again, since the hero may have lost the thing while it was choosing."""
-        if self._counts[name] and (action := self._actions_for(name).get(label)):
-            self.touch()
-            action(hero)

@@ -111,7 +111,7 @@ class Rules:
             hero.target = entity
 
     def item_actions(self, hero: Hero, item: str) -> Mapping[str, Callable[[Hero], object]]:
-        """What a player can do with a thing in its bag: a function for each label, as in `ask`."""
+        """Called when a player picks a thing in its bag. Returns the choices, as for `ask`."""
         return {}
 
     def on_door(self, door: Location, is_open: bool) -> None:

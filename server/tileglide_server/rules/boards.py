@@ -5,7 +5,7 @@ from itertools import count
 
 from tileglide_protocol import panels as wire
 from tileglide_protocol.standard_panels import DIALOGUE
-from tileglide_server.rules.forms import Form, Shown, put_up
+from tileglide_server.rules.forms import Form, Shown, panel_name, put_up
 from tileglide_server.rules.hud import HudValues
 from tileglide_server.rules.stage import Stage
 from tileglide_server.rules.view import View
@@ -90,16 +90,20 @@ class Display:
 
     def hide(self, panel: Form | str) -> None:
         """Takes away a panel, or the panel with a name. That is harmless if there is none."""
-        if not isinstance(panel, Form | str):
-            raise TypeError(f"hide takes a Panel or its name, not {panel!r}")
-        self._board().hide(panel if isinstance(panel, str) else panel.name)
+        self._board().hide(_name_of(panel))
 
-    def is_showing(self, name: str) -> bool:
+    def is_showing(self, panel: Form | str) -> bool:
         """Whether its own panel of that name is still up."""
-        return name in self._board().panels
+        return _name_of(panel) in self._board().panels
 
     def _board(self) -> Board:
         raise NotImplementedError
 
     def _check_is_live(self) -> None:
         """Raises `GoneError` for a hero who has left, or an instance that has closed."""
+
+
+def _name_of(panel: Form | str) -> str:
+    if not isinstance(panel, Form | str):
+        raise TypeError(f"{panel!r} is not a Panel or a panel's name")
+    return panel.name if isinstance(panel, Form) else panel_name(panel)

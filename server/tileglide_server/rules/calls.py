@@ -34,7 +34,11 @@ class Calls:
         self._calendar, self._hero_among = calendar, hero_among
 
     def call(
-        self, hook: Callable[..., _Result], *arguments: object, about: object = None
+        self,
+        hook: Callable[..., _Result],
+        *arguments: object,
+        about: object = None,
+        on_failure: Callable[[], object] | None = None,
     ) -> _Result | None:
         """Returns what the hook returns, or None if it raises.
 
@@ -50,6 +54,8 @@ class Calls:
             if not self.is_started:
                 raise GameError(message) from error
             self._log(error, message, (about, *arguments, *parts_of(hook)))
+            if on_failure:
+                on_failure()
             return None
 
     def guarded(self, hook: Callable[..., object], *arguments: object) -> Callable[[], object]:

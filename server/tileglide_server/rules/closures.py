@@ -9,7 +9,7 @@ from types import FunctionType, MethodType
 def parts_of(hook: object) -> Iterator[object]:
     """A callback's code, and each value that is bound to it by `self`, `partial` or a closure."""
     if isinstance(hook, partial):
-        yield from (*parts_of(hook.func), *hook.args, *hook.keywords.values())
+        yield from (*parts_of(hook.func), *hook.args, *hook.keywords, *hook.keywords.values())
     elif isinstance(hook, MethodType):
         yield from (hook.__func__, hook.__self__)
     elif isinstance(hook, FunctionType):

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from tileglide_protocol import limits
 from tileglide_protocol import panels as wire
+from tileglide_server.rules import checks
 from tileglide_server.rules.catalogue import Catalogue
 from tileglide_server.rules.closures import parts_of
 from tileglide_server.rules.figures import Figure
@@ -63,6 +64,11 @@ class Shown(NamedTuple):
     """Those that can be picked, by key."""
     keys: dict[Hashable, int]
     """By meaning."""
+
+
+def panel_name(text: str) -> str:
+    """A title or a name, cut and tidied in the same way for `Panel`, `hide` and `is_showing`."""
+    return checks.prose("the panel's name", text, limits.MAX_NAME_BYTES)
 
 
 def put_up(form: Form, earlier: Shown | None, keys: Iterator[int], catalogue: Catalogue) -> Shown:

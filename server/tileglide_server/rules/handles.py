@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Self, TypeAlias, TypeVarTuple
+from weakref import WeakValueDictionary
 
 from tileglide_protocol import limits
 from tileglide_protocol import panels as wire
@@ -493,7 +494,7 @@ class Hero(PlayerSide, Entity):
 
         It stops `watching`, and is no longer `frozen` unless it has fallen.
         """
-        self._handles.instances.send_back(self._present())
+        self._handles.instances.go_back(self._present())
 
     # What its player saw: see docs/fairness.md
 
@@ -676,6 +677,8 @@ class Handles:
         self._entities: dict[Body, Entity] = {}
         self._heroes: dict[Body, Hero] = {}
         self._instances: dict[Region, Instance] = {}
+        # Those that the game still holds. A region as a key would keep its own handle alive.
+        self._closed_by_id: WeakValueDictionary[int, Instance] = WeakValueDictionary()
 
     def remember(self, body: Body, entity: Entity) -> None:
         """Notes a new handle."""
@@ -698,14 +701,17 @@ class Handles:
         return self._heroes[body]
 
     def instance(self, region: Region) -> Instance:
-        """The handle of a region. Raises `GoneError` if the region has closed."""
-        if region not in self._instances:
-            self._instances[region] = Instance(self, self.instances.copy_of(region))
-        return self._instances[region]
+        """The handle of a region, even of one that has closed."""
+        if (instance := self._instances.get(region) or self._closed_by_id.get(id(region))) is None:
+            instance = self._instances[region] = Instance(self, self.instances.record_of(region))
+            if region.is_closed:
+                self.closed(region)
+        return instance
 
     def closed(self, region: Region) -> None:
         """Lets go of an instance that has closed."""
-        self._instances.pop(region, None)
+        if instance := self._instances.pop(region, None):
+            self._closed_by_id[id(region)] = instance
 
     def in_play(self, bodies: Iterable[Body]) -> list[Entity]:
         """The handles of some bodies, leaving out any that are gone or that only watch."""
@@ -714,6 +720,8 @@ class Handles:
 
     def entities_in(self, region: Region, kind: str | None) -> list[Entity]:
         """All of a region's, or those of one kind."""
+        if not isinstance(kind, str | None):
+            raise TypeError(f'the kind is {kind!r}, not a text such as "coin"')
         return self.in_play(each for each in region.entities.values() if kind in (None, each.kind))
 
     def locate(self, where: object, region: Region, depth: int = 0) -> Location:
@@ -734,6 +742,8 @@ class Handles:
 
     def find(self, name: str, first: Region, *, elsewhere: bool = True) -> Placement:
         """The first Tiled object with a name, in one region or else in the world's own."""
+        if not isinstance(name, str):
+            raise TypeError(f"the name is {name!r}, not a text")
         regions = first, *(self.stage.engine.first_regions if elsewhere else ())
         for region in regions:
             for source in region.ground.plan.objects:

@@ -45,6 +45,15 @@ class Copy:
     is_closing: bool = False
 
 
+class _WayBack(NamedTuple):
+    """Where a hero left the shared world for a private copy."""
+
+    region: Region
+    door: Tile
+    doorstep: Tile
+    """The hero comes back here. It is beside the door, if the door has a trigger."""
+
+
 class Hooks(NamedTuple):
     """What the game is told."""
 
@@ -68,7 +77,7 @@ class Instances:
         self._private: WeakSet[Region] = WeakSet()  # those that have closed too
         self._public = [[self._add(region, None)] for region in self._engine.first_regions]
         self._players: dict[Body, Player] = {}
-        self._way_back: dict[Player, tuple[Region, Tile]] = {}
+        self._way_back: dict[Player, _WayBack] = {}
         self._homes_elsewhere: set[int] = set()
         self._quitting: Player | None = None
         self._last_place: tuple[Player, Spot] | None = None
@@ -77,6 +86,14 @@ class Instances:
         """The record of an open region. Raises `GoneError` if the region has closed."""
         if (copy := self._copies.get(region)) is None:
             raise GoneError(_CLOSED)
+        return copy
+
+    def record_of(self, region: Region) -> Copy:
+        """Like `copy_of`, but a region that has closed gets a blank record."""
+        if copy := self._copies.get(region):
+            return copy
+        copy = self._new_copy(region, None)
+        copy.is_private, copy.is_closing = region in self._private, True
         return copy
 
     def is_first(self, region: Region) -> bool:
@@ -127,19 +144,17 @@ class Instances:
         if region not in self._private:
             self._way_back.pop(player, None)
         elif player not in self._way_back:
-            self._way_back[player] = here, _off_the_doorstep(here, was_at, facing)
+            self._way_back[player] = _WayBack(here, was_at, _doorstep(here, was_at, facing))
         self._note_crowd(here)
         self._note_crowd(region)
         self._hooks.arrived(player)
 
-    def send_back(self, player: Player) -> None:
-        """Takes a hero out of a private copy, to where it came from."""
+    def go_back(self, player: Player) -> None:
+        """Takes a hero out of a private copy, unless it has only just landed on the exit."""
         if way_back := self._way_back.get(player):
-            # The timer that was to let it play again may end with the copy.
-            player.is_watching = False
-            thaw(player)
-            region, tile = way_back
-            self.send(player, Spot(region.index, tile), region, stay=True)
+            is_on_exit = any(each.enter for each in player.contacts.standing_on)
+            if not is_on_exit or player.contacts.allows_teleport(way_back.region, way_back.door):
+                self._send_back(player)
 
     def admit(self, name: str, figure: int, at: Spot | None, *, is_guest: bool) -> Player:
         """Adds a hero. Unless it can stand `at` a spot, it goes to the start or near it."""
@@ -173,8 +188,9 @@ class Instances:
         """
         if self._last_place and self._last_place[0] is player:
             return self._last_place[1]
-        region, tile = self._way_back.get(player) or (player.region, player.hero.tile)
-        return Spot(region.index, tile)
+        if way_back := self._way_back.get(player):
+            return Spot(way_back.region.index, way_back.doorstep)
+        return Spot(player.region.index, player.hero.tile)
 
     def players_in(self, region: Region) -> list[Player]:
         """A region's players, in the order that they came."""
@@ -219,7 +235,7 @@ class Instances:
         for player in self.players_in(region):
             player.contacts.let_go()
         while region.heroes:
-            self.send_back(self._players[next(iter(region.heroes))])
+            self._send_back(self._players[next(iter(region.heroes))])
         del self._copies[region]
         if not copy.is_private:
             self._public[region.index].remove(copy)
@@ -230,24 +246,41 @@ class Instances:
         copy.board.panels.clear()
 
     def code_of(self, copy: Copy) -> str:
-        """A copy has no code until the game asks for it, so that no stranger can guess one."""
-        while not (copy.code or copy.is_closing):
+        """A copy has no code until the game asks for it, so that no stranger can guess one.
+
+        A closed copy's code leads nowhere, but a panel can still show it.
+        """
+        while not copy.code:
             number = int.from_bytes(self._random_bytes(8))
             base = len(_CODE_LETTERS)
             code = "".join(_CODE_LETTERS[number // base**at % base] for at in range(_CODE_LENGTH))
-            if self.by_code.setdefault(code, copy) is copy:
-                copy.code = code
+            copy.code = "" if code in self.by_code else code
+            if copy.code and not copy.is_closing:
+                self.by_code[code] = copy
                 self._stage.outside.code_opened(code)
         return copy.code
 
+    def _send_back(self, player: Player) -> None:
+        # The timer that was to let it play again may end with the copy.
+        player.is_watching = False
+        thaw(player)
+        region, _, tile = self._way_back[player]
+        if region.ground.is_open(tile):
+            self.send(player, Spot(region.index, tile), region, stay=True)
+        else:  # the game has built on the tile meanwhile, and the hero could be walled in
+            self.send(player, self._engine.plan.start, stay=True)
+
     def _add(self, region: Region, start: Tile | None) -> Copy:
+        copy = self._copies[region] = self._new_copy(region, start)
+        return copy
+
+    def _new_copy(self, region: Region, start: Tile | None) -> Copy:
         world_start, first_map = self._engine.plan.start, region.ground.plan.maps[0]
         if start is None and region.index == world_start.region:
             start = world_start.tile
         start = start or first_map.start or Tile(first_map.bounds.x, first_map.bounds.y)
         board = Board(self._boards, lambda: region.heroes, is_shared=True)
-        copy = self._copies[region] = Copy(region, board, start)
-        return copy
+        return Copy(region, board, start)
 
     def _furnish(self, copy: Copy) -> None:
         outer, self.being_opened = self.being_opened, copy.region
@@ -297,7 +330,7 @@ def is_code(text: str) -> bool:
     return len(text) == _CODE_LENGTH and set(text) <= set(_CODE_LETTERS)
 
 
-def _off_the_doorstep(region: Region, tile: Tile, facing: Direction) -> Tile:
+def _doorstep(region: Region, tile: Tile, facing: Direction) -> Tile:
     """A hero who came back onto the trigger that sent it away would be sent away again."""
 
     def is_quiet(tile: Tile) -> bool:

@@ -12,7 +12,7 @@ from tileglide_protocol import panels as wire
 from tileglide_protocol.panels import PanelPlace, TextStyle
 from tileglide_server.rules import checks
 from tileglide_server.rules.figures import Figure
-from tileglide_server.rules.forms import Form, FormRow
+from tileglide_server.rules.forms import Form, FormRow, panel_name
 from tileglide_server.rules.handles import Entity, Hero, Instance, Location
 from tileglide_server.rules.hud import Bar, bar_cell, written
 
@@ -108,7 +108,7 @@ class Panel(Form):
                 "a panel with no title needs a name, as in Panel('', rows, name='end')"
             )
         super().__init__(
-            name or checks.prose("the title", title, limits.MAX_NAME_BYTES),
+            panel_name(name or title),
             title,
             checks.member("the place", place, Place, "Place"),
             checked_rows,

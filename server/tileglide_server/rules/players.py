@@ -25,7 +25,7 @@ class Membership:
     player: Player
     seat: Seat
     document: HeroDocument
-    identity: str | None
+    identity: Callable[[], str]
     action_flags: Mapping[str, int]
     is_travelling: bool = False
 
@@ -53,9 +53,12 @@ class PlayerSide(Display):
         return self._member.player.is_guest
 
     @property
-    def identity(self) -> str | None:
-        """A text that stays the same on every device and after a restart. None for a guest."""
-        return self._member.identity
+    def identity(self) -> str:
+        """A text that no other hero has. It stays the same on every device and after a restart.
+
+        A guest's begins with "guest-", and lasts only while the hero is in this process.
+        """
+        return self._member.identity()
 
     @property
     def travelling(self) -> bool:

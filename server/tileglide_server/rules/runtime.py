@@ -3,7 +3,7 @@
 import inspect
 import secrets
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import count
 from typing import Any, cast
 
@@ -16,7 +16,7 @@ from tileglide_server.maps.read.properties import key_of
 from tileglide_server.rules import checks
 from tileglide_server.rules.atlas import Atlas
 from tileglide_server.rules.background import Background
-from tileglide_server.rules.bag import Actions, Bag
+from tileglide_server.rules.bag import Bag
 from tileglide_server.rules.base import Rules, declarations_of, hero_figures, module_of
 from tileglide_server.rules.boards import Boards
 from tileglide_server.rules.calls import Calls
@@ -60,7 +60,7 @@ class Runtime:
         self._hero_figures, self._newcomers = hero_figures(game.rules), count()
         self._icons = {name: as_figure(icon) for name, icon in game.rules.icons.items()}
         self._guesses: dict[Player, TokenBucket] = {}
-        self._game_us = 0
+        self._game_us, self._random_bytes = 0, random_bytes
         self.engine = engine = Engine(game.plan, self, seed=seed, first_tick=first_tick)
         self.catalogue = Catalogue(game.plan.images)
         self.calls = calls = Calls(engine.calendar, _hero_among, strict=strict)
@@ -153,12 +153,13 @@ class Runtime:
         player.hero.kind = "hero"
         seat = self._screens.add(player)
         document = HeroDocument(self.calls.journal, saved, lambda: bag.touch())
-        member = Membership(player, seat, document, identity, self._declared.flags)
+        # With None for every guest, a game that keys houses by identity would give them all one.
+        identify = cache(lambda: identity or f"guest-{self._random_bytes(12).hex()}")
+        member = Membership(player, seat, document, identify, self._declared.flags)
         seat.hero = hero = Hero(self.handles, member)
-        actions = partial(self._item_actions, hero)
-        bag: Bag = Bag(
-            self._boards, hero.inventory, self._icons, actions, hero.ask, seat.board.touch
-        )
+        has_uses = type(self.rules).item_actions is not Rules.item_actions
+        offer = self._offer_item if has_uses else None
+        bag: Bag = Bag(self._boards, hero.inventory, self._icons, offer, seat.board.touch)
         seat.bag = bag
         member.is_travelling = entrance is not Entrance.LOGIN
         self.calls.call(self.rules.on_join, hero)
@@ -286,10 +287,26 @@ class Runtime:
         self._screens.touch(player)
         self.calls.call(self.rules.on_arrive, self.handles.hero(player.hero))
 
-    def _item_actions(self, hero: Hero, item: str) -> Actions:
-        if type(self.rules).item_actions is Rules.item_actions:
-            return {}
-        return self.calls.call(lambda: dict(self.rules.item_actions(hero, item) or {})) or {}
+    def _offer_item(self, item: str, hero: Hero) -> None:
+        """The game is asked only now, since its answer may depend on anything, such as a place."""
+        if actions := self._item_actions(item, hero):
+            hero.ask(item, {label: partial(self._use_item, item, label) for label in actions})
+        else:
+            hero.notify(f"There is nothing to do with {item} now.")
+
+    def _use_item(self, item: str, label: str, hero: Hero) -> None:
+        """The game is asked again, since the hero may have lost the thing while it was choosing."""
+        if action := self._item_actions(item, hero).get(label):
+            action(hero)
+
+    def _item_actions(self, item: str, hero: Hero) -> Mapping[str, Callable[[Hero], object]]:
+        actions = (self.rules.item_actions(hero, item) or {}) if hero.inventory[item] else {}
+        if not isinstance(actions, Mapping):
+            raise TypeError(f"item_actions gave {actions!r}, not a dict from texts to functions")
+        for label, action in actions.items():
+            if action is not None:
+                checks.hook(f"the item action {label!r}", action, "hero")
+        return actions
 
     def _chat(self, hero: Hero, text: str) -> None:
         if hero.gone or (said := self.rules.on_chat(hero, text)) is None:

@@ -6,6 +6,7 @@ Changes only mark a screen as out of date. It is put together once, when the tic
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 from tileglide_protocol import limits
 from tileglide_protocol import panels as wire
@@ -61,11 +62,17 @@ class Seat:
 
     def must_answer(self, shown: Shown) -> bool:
         """Whether the hero was frozen for a question, so that only an answer will thaw it."""
-        form, visit = shown.form, self.visits.get(shown.form.name)
-        if not (visit and visit.was_frozen and visit.identity == shown.identity):
-            return False
-        is_by_default = form.dismissible is None and form.on_dismiss is None
-        return self.player.is_frozen and bool(shown.rows) and is_by_default
+        is_by_default = shown.form.dismissible is None and shown.form.on_dismiss is None
+        return self._is_frozen_for(shown) and bool(shown.rows) and is_by_default
+
+    def rescue_from(self, shown: Shown) -> Callable[[], None] | None:
+        """What to do if the panel closes and the hook that was to thaw the hero raises."""
+        return partial(thaw, self.player) if self._is_frozen_for(shown) else None
+
+    def _is_frozen_for(self, shown: Shown) -> bool:
+        visit = self.visits.get(shown.form.name)
+        was_frozen = visit and visit.was_frozen and visit.identity == shown.identity
+        return bool(was_frozen) and self.player.is_frozen
 
 
 class Screens:
@@ -113,11 +120,12 @@ class Screens:
             if pick.key == self._as_sent(seat, shown).dismiss_key:
                 self._dismiss(seat, shown)
             elif (row := shown.rows.get(pick.key)) and row.enabled and row.on_pick:
+                rescue = seat.rescue_from(shown) if shown.form.closes_on_pick else None
                 if shown.form.closes_on_pick:
                     self._close(seat, shown)
                 fields = [cell for cell in row.cells if isinstance(cell, wire.Field)]
                 typed = [_typed(pick.text, each) for each in fields]
-                self._stage.calls.call(row.on_pick, seat.hero, *typed)
+                self._stage.calls.call(row.on_pick, seat.hero, *typed, on_failure=rescue)
 
     def refresh(self) -> None:
         """Brings every screen up to date."""
@@ -215,9 +223,10 @@ class Screens:
                     self._dismiss(seat, shown)
 
     def _dismiss(self, seat: Seat, shown: Shown) -> None:
+        rescue = seat.rescue_from(shown)
         self._close(seat, shown)
         if shown.form.on_dismiss:
-            self._stage.calls.call(shown.form.on_dismiss, seat.hero)
+            self._stage.calls.call(shown.form.on_dismiss, seat.hero, on_failure=rescue)
 
     def _close(self, seat: Seat, shown: Shown) -> None:
         if seat.board.panels.get(shown.form.name) is shown:

@@ -43,7 +43,7 @@ class Timers:
         """Plans a call, at least one tick ahead. `about` is for the log, as in `Calls.call`."""
         planned = _Planned(hook, arguments, max(ticks, 1), repeats, owner, about)
         self._by_owner.setdefault(owner, {})[planned] = None
-        self._plan(planned)
+        self._plan(planned, planned.ticks)
         return Timer(self, planned)
 
     def is_active(self, planned: _Planned) -> bool:
@@ -66,14 +66,14 @@ class Timers:
             self.cancel(planned)
 
     def wake(self, bodies: Iterable[Body]) -> None:
-        """Starts again the timers that came due while these entities were asleep."""
+        """Has the timers that came due while these entities were asleep called on the next tick."""
         for body in bodies:
             for planned in self._by_owner.get(body, ()):
                 if planned.due is None:
-                    self._plan(planned)
+                    self._plan(planned, 1)
 
-    def _plan(self, planned: _Planned) -> None:
-        planned.due = due = self._calendar.tick + planned.ticks
+    def _plan(self, planned: _Planned, ticks: int) -> None:
+        planned.due = due = self._calendar.tick + ticks
         self._by_tick.setdefault(due, {})[planned] = None
 
     def _run_due(self) -> None:
@@ -85,7 +85,7 @@ class Timers:
                 planned.due = None
                 continue
             if planned.repeats:
-                self._plan(planned)
+                self._plan(planned, planned.ticks)
             else:
                 self.cancel(planned)
             self._calls.call(planned.hook, *planned.arguments, about=planned.about)

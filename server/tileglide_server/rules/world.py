@@ -55,6 +55,8 @@ class WorldParts(NamedTuple):
 class World(Display):
     """A game's `self.world`. What is shown through it, every player sees."""
 
+    __slots__ = ("_engine", "_handles", "_parts", "_stage")  # so that `world.light = 0` is an error
+
     def __init__(self, handles: Handles, parts: WorldParts) -> None:
         self._handles, self._parts = handles, parts
         self._stage, self._engine = handles.stage, handles.stage.engine

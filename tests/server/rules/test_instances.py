@@ -157,7 +157,7 @@ def test_an_empty_instance_sleeps_and_closes_after_its_wait(town):
     assert (thoughts, wolf.location) == ([], match.start)
 
     ann.hero.teleport(match.start)
-    table.step(3)
+    table.step(2)
     assert thoughts == ["every", "after"]
     table.step(40)
     ann.hero.go_back()
@@ -350,3 +350,76 @@ def test_a_spawner_stops_when_its_copy_closes_and_a_heros_timer_does_not(play):
 
     assert (copy.closed, ann.hero.location) == (True, table.world.at(1, 0))
     assert {each.instance for each in table.world.entities()} == {ann.hero.instance}
+
+
+def test_an_overdue_timer_is_called_as_soon_as_its_instance_wakes(town):
+    table, ann = town()
+    house, ripe = table.cave(linger=None), []
+    table.world.spawn("potion", house.start).after(10, ripe.append, "turnip")
+    table.step(100)
+
+    ann.hero.teleport(house.start)
+    table.step(2)
+
+    assert ripe == ["turnip"]
+
+
+def test_a_hero_who_lands_on_the_exit_leaves_only_when_it_steps_back_onto_it(town):
+    table, ann = town()
+    house = table.cave()
+    house.start.on_enter(lambda _, hero: hero.go_back())
+    table.world.at(3, 0).on_enter(lambda _, hero: hero.teleport(house.start))
+
+    ann.walk_to(3, 0)
+    table.step(8)
+    assert ann.hero.instance is house
+
+    ann.walk_to(3, 0)
+    ann.walk_to(2, 0)
+    assert ann.hero.location == table.world.at(2, 0)
+
+
+def test_a_hero_whose_way_back_has_been_built_on_comes_back_at_the_start(town):
+    table, ann = town()
+    ann.walk_to(4, 0)
+    ann.hero.teleport(table.cave().start)
+    for x in 3, 4, 5:
+        table.world.at(x, 0).blocked = True
+
+    ann.hero.go_back()
+
+    assert ann.hero.location == table.world.start
+
+
+def test_what_was_in_a_closed_instance_can_still_say_so(town):
+    table, _ = town()
+    held, places = table.cave(), [table.cave().start]
+    wolf = table.world.spawn("wolf", held.start)
+
+    held.close()
+    places[0].instance.close()
+    gc.collect()
+
+    assert wolf.instance is held
+    assert (places[0].instance.closed, places[0].instance.private) == (True, True)
+
+
+def test_an_invitation_to_a_closed_instance_is_shown_and_leads_nowhere(town):
+    table, ann = town()
+    match = table.cave()
+    match.close()
+
+    ann.hero.show(Panel("Rooms", [Invite(match)]))
+    table.step()
+    ann.hero.join(ann.panels["Rooms"].code)
+    table.step()
+
+    assert ann.notices == [f'No room has the code "{match.code}". It may have closed.']
+
+
+def test_guests_have_identities_of_their_own_to_key_a_house_by(play):
+    table, _ = play(Rules)
+    bob, cat = (table.log_in(name, device="").hero for name in ("bob", "cat"))
+
+    assert len({bob.identity, bob.identity, cat.identity}) == 2
+    assert bob.identity.startswith("guest-")

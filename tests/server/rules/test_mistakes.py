@@ -9,6 +9,7 @@ import pytest
 import tileglide_server
 from tileglide_server import GameError, Server, load_game
 from tileglide_server.games import write_template
+from tileglide_server.rules import Rules
 from tileglide_server.testing import Playtest
 
 HEAD = "from tileglide_server.rules import *\nclass Game(Rules):\n    map = 'map.tmj'\n"
@@ -199,3 +200,18 @@ def test_no_file_of_the_engine_names_anything_of_the_stock_game():
     engine = (f for f in package.rglob("*.py") if not {"combat", "games"} & {*f.parent.parts[-2:]})
 
     assert [f.name for f in engine if re.search("goblin|potion|frost", f.read_text("utf-8"))] == []
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [
+        (lambda world: setattr(world, "light", 0.5), "no attribute 'light'"),
+        (lambda world: world.entities(world.heroes[0].figure), "the kind is .* not a text"),
+        (lambda world: world.find(3), "the name is 3, not a text"),
+    ],
+)
+def test_a_slip_with_the_world_does_not_pass_in_silence(play, wrong, message):
+    table, _ = play(Rules)
+
+    with pytest.raises((AttributeError, TypeError), match=message):
+        wrong(table.world)

@@ -265,7 +265,6 @@ def test_a_thing_in_the_bag_is_used_only_while_the_hero_has_it(play):
     table, ann = play(Pantry)
     ann.hero.inventory.update(Gold=3, Bun=2)
     table.step()
-    assert ann.panels["inventory"].choices == ["Bun 2"]
 
     ann.pick("Bun")
     ann.choose("Eat")
@@ -309,6 +308,7 @@ def test_a_bag_of_a_thousand_kinds_is_shown_a_page_at_a_time(play):
         (lambda w, h: Row(Field(print, max_length=64)), "max_length is 64"),
         (lambda w, h: h.show(Panel("Book", ["a" * 1000] * 70)), "a page at a time"),
         (lambda w, h: w.show(Panel("Sign", near=h)), "use hero.show"),
+        (lambda w, h: h.is_showing(None), "not a Panel or a panel's name"),
         (lambda w, h: [w.show(Panel(name)) for name in "abcd"], "3 panels may be shown"),
     ],
 )
@@ -332,3 +332,77 @@ def test_a_client_takes_the_most_that_a_game_can_show(play):
     table.step()
 
     assert len(ann.panels) == 16
+
+
+def test_what_can_be_done_with_a_thing_follows_the_game_and_not_only_the_bag(play):
+    class Kitchen(Pantry):
+        def item_actions(self, hero, item):
+            return {"Eat": self.eat} if hero.tile.x == 3 else {}
+
+    table, ann = play(Kitchen)
+    ann.hero.inventory["Bun"] = 1
+    table.step()
+
+    ann.pick("Bun")
+    assert (ann.dialogue, ann.notices) == (None, ["There is nothing to do with Bun now."])
+
+    ann.walk_to(3, 0)
+    ann.pick("Bun")
+    assert ann.dialogue.choices == ("Eat",)
+
+
+@pytest.mark.parametrize(
+    ("actions", "message"),
+    [(["Eat"], "not a dict"), ({"Eat": lambda hero, item: None}, r"must take \(hero\)")],
+)
+def test_bad_item_actions_are_named(play, actions, message):
+    table, ann = play(type("Game", (Rules,), {"item_actions": lambda *_: actions}))
+    ann.hero.inventory["Bun"] = 1
+    table.step()
+
+    with pytest.raises(TypeError, match=message):
+        ann.pick("Bun")
+
+
+@pytest.mark.parametrize("title", ["Shop", "Two  spaces", "The house of " + "A" * 48])
+def test_a_panel_is_found_and_hidden_by_the_title_that_it_was_given(play, title):
+    _, ann = play(Rules)
+    ann.hero.show(panel := Panel(title))
+    assert ann.hero.is_showing(title) and ann.hero.is_showing(panel)
+
+    ann.hero.hide(title)
+
+    assert not ann.hero.is_showing(panel)
+
+
+@pytest.mark.parametrize("answer", ["Pay", None])
+def test_an_answer_that_raises_leaves_no_hero_frozen_for_good(play, answer):
+    def pay(hero):
+        hero.inventory["Gold"] -= 1
+        hero.frozen = False
+
+    table, ann = play(Rules)
+    table._run.server.runtime.calls.is_strict = False
+    ann.hero.frozen = True
+    ann.hero.ask("A toll.", {"Pay": pay}, on_dismiss=pay)
+    table.step()
+
+    ann.choose(answer)
+
+    assert (ann.dialogue, ann.hero.frozen) == (None, False)
+
+
+def test_a_late_pick_does_nothing_once_a_keyword_of_its_row_has_changed(play, send):
+    def trade(hero, buy=0, sell=0):
+        hero.data["traded"] = buy, sell
+
+    table, ann = play(Rules)
+    ann.hero.show(Panel("Shop", [Row("Deal", on_pick=partial(trade, buy=1))]))
+    table.step()
+    key = key_of(ann, "Shop")
+
+    ann.hero.show(Panel("Shop", [Row("Deal", on_pick=partial(trade, sell=1))]))
+    send(ann, Pick(key))
+    table.step()
+
+    assert ann.hero.data == {}
