@@ -17,9 +17,11 @@ The names listed here are public. The modules behind them may change. From the t
     runtime, loading          what the server calls: it reads a game and runs it on the engine
     base, hooks               `Rules`, and the decorators that mark its methods
     world, panels, handles    what a game holds: `World`, `Panel`, `Entity`, `Hero`, `Instance`...
-    players, looks, tiles     the bases of those handles
-    instances, atlas, grids   copies of regions, and which of them a hero goes to
-    screens, boards, forms    what each player is shown, with `bag`, `hud`, `view` and `chat`
+    players, looks, tiles     the bases of those handles, with `walking`
+    instances                 copies of regions, opened from `instance_maps` and `grids`
+    screens                   what each player is shown, put together from three `boards`
+    boards                    the `hud`, `view` and panels of the world, an instance or a hero
+    forms                     a panel as the engine keeps it, such as the `bag` and `dialogues`
     stage, calls, timers      calls into the game, with `background` and `transactions`
     figures, sounds           art, which `catalogue` numbers for the wire
 """

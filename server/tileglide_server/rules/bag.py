@@ -8,7 +8,7 @@ from tileglide_protocol import panels as wire
 from tileglide_protocol.standard_panels import INVENTORY
 from tileglide_server.rules.boards import Boards
 from tileglide_server.rules.figures import Figure
-from tileglide_server.rules.forms import Form, FormRow, Shown, put_up
+from tileglide_server.rules.forms import Form, FormRow, Shown, with_keys
 
 # A panel has at most 256 rows, and a bag may hold 1,000 kinds of thing.
 PAGE_ROWS = 250
@@ -41,7 +41,7 @@ class Bag:
         if self._is_stale:
             self._is_stale, boards = False, self._boards
             form = Form(INVENTORY, "Bag", wire.PanelPlace.DRAWER, self._rows())
-            shown = put_up(form, self._shown, boards.keys, boards.stage.catalogue)
+            shown = with_keys(form, self._shown, boards.keys, boards.stage.catalogue)
             self._shown = shown if form.rows else None
         return self._shown
 

@@ -5,7 +5,7 @@ from itertools import count
 
 from tileglide_protocol import panels as wire
 from tileglide_protocol.standard_panels import DIALOGUE
-from tileglide_server.rules.forms import Form, Shown, panel_name, put_up
+from tileglide_server.rules.forms import Form, Shown, panel_name, with_keys
 from tileglide_server.rules.hud import HudValues
 from tileglide_server.rules.stage import Stage
 from tileglide_server.rules.view import View
@@ -59,7 +59,7 @@ class Board:
             names = ", ".join(map(repr, self.panels))
             raise ValueError(f"{most} panels may be shown here at once: hide one of {names}")
         earlier, boards = self.panels.get(form.name), self._boards
-        self.panels[form.name] = put_up(form, earlier, boards.keys, boards.stage.catalogue)
+        self.panels[form.name] = with_keys(form, earlier, boards.keys, boards.stage.catalogue)
         self.touch()
 
     def hide(self, name: str) -> None:

@@ -71,7 +71,9 @@ def panel_name(text: str) -> str:
     return checks.prose("the panel's name", text, limits.MAX_NAME_BYTES)
 
 
-def put_up(form: Form, earlier: Shown | None, keys: Iterator[int], catalogue: Catalogue) -> Shown:
+def with_keys(
+    form: Form, earlier: Shown | None, keys: Iterator[int], catalogue: Catalogue
+) -> Shown:
     """Numbers a form's icons and rows. `earlier` is the form of the same name that it replaces."""
     _check_size(form)
     if earlier and _subject(earlier.form) != _subject(form):

@@ -1,8 +1,8 @@
 """The handles by which a game acts: `Location`, `Placement`, `Entity`, `Hero` and `Instance`.
 
 They share a file because their methods take and return each other. Whatever needs no other handle
-is in a base class: see `tiles`, `looks`, `players` and `boards`. `Handles` is the seam:
-it gives the one handle of each of the engine's bodies and regions.
+is in a base class: see `tiles`, `looks`, `walking`, `players` and `boards`. `Handles` is the
+seam: it gives the one handle of each of the engine's bodies and regions.
 """
 
 from __future__ import annotations
@@ -13,31 +13,29 @@ from typing import Any, Self, TypeAlias, TypeVarTuple
 from weakref import WeakValueDictionary
 
 from tileglide_protocol import limits
-from tileglide_protocol import panels as wire
 from tileglide_protocol.game_info import ChatLine
 from tileglide_protocol.grid import Direction, Tile
 from tileglide_protocol.look import Tag
-from tileglide_protocol.records import ClearReason
 from tileglide_protocol.standard_panels import DIALOGUE
-from tileglide_protocol.steps import may_step
 from tileglide_server.rules import checks
 from tileglide_server.rules.boards import Board, Display
 from tileglide_server.rules.chat import Chat
+from tileglide_server.rules.dialogues import dialogue
 from tileglide_server.rules.figures import Figure
-from tileglide_server.rules.forms import Form, FormRow
+from tileglide_server.rules.forms import Form
 from tileglide_server.rules.instances import Copy, Instances
-from tileglide_server.rules.looks import Looks, body_of, live_body_of
+from tileglide_server.rules.looks import body_of, live_body_of
 from tileglide_server.rules.players import Membership, PlayerSide, membership_of
 from tileglide_server.rules.sounds import Sound
 from tileglide_server.rules.stage import Stage
 from tileglide_server.rules.tiles import Tiles, as_tile, check_inside, region_of
 from tileglide_server.rules.timers import Timer
+from tileglide_server.rules.walking import FASTEST, SLOWEST, Walker
 from tileglide_server.world import Body, Player, Region, Triggers, flight, movers, step_duration
 from tileglide_server.world.plan import MapObject, Spot
 
 Where: TypeAlias = "Location | Entity | tuple[int, int] | tuple[int, int, int]"
 _Arguments = TypeVarTuple("_Arguments")
-SLOWEST, FASTEST = 1 / 16, 4
 # A hero takes one command a tick, and so one step.
 _FASTEST_HERO = 1
 _FURTHEST = limits.MAX_REGION_SIDE
@@ -148,7 +146,7 @@ class Placement(Location):
         return self._object.source
 
 
-class Entity(Looks):
+class Entity(Walker):
     """Anything that stands on a tile. There is one handle for each, so `is` and dicts work.
 
     Once it is `gone` it can still be read, but to act on it raises `GoneError`.
@@ -160,26 +158,6 @@ class Entity(Looks):
         super().__init__(handles.stage, body)
         self._handles = handles
         handles.remember(body, self)
-
-    @property
-    def hidden(self) -> bool:
-        """If so, no player is told of it, shots pass through it, and its triggers are off."""
-        return self._body.invisible
-
-    @hidden.setter
-    def hidden(self, hidden: bool) -> None:
-        self._not_a_hero("be hidden").set_invisible(bool(hidden))
-
-    @property
-    def blocks(self) -> bool:
-        """Whether nobody can step onto its tile."""
-        return self._body.blocks
-
-    @blocks.setter
-    def blocks(self, blocks: bool) -> None:
-        if blocks and self.size > 1:
-            raise ValueError("only an entity of size 1 can block")
-        self._body.region.set_blocks(self._steerable("block"), bool(blocks))
 
     # Where it is
 
@@ -243,51 +221,6 @@ class Entity(Looks):
 
     # Moving
 
-    @property
-    def speed(self) -> float:
-        """Tiles a tick while it walks: from 1/16 to 4, or to 1 for a hero."""
-        return self._body.gait.walk
-
-    @speed.setter
-    def speed(self, speed: float) -> None:
-        self._set_gait(walk=self._checked_speed(speed))
-
-    @property
-    def speed_factor(self) -> float:
-        """Multiplies its speeds, so that a condition can slow it without knowing them."""
-        return self._body.gait.factor
-
-    @speed_factor.setter
-    def speed_factor(self, factor: float) -> None:
-        self._set_gait(factor=checks.number("the speed factor", factor, 1 / 16, 16))
-
-    @property
-    def always_runs(self) -> bool:
-        """If so, a hero moves at its `run_speed` with no key held, and a creature at 1 or more."""
-        return self._body.gait.always_runs
-
-    @always_runs.setter
-    def always_runs(self, runs: bool) -> None:
-        self._set_gait(always_runs=bool(runs))
-
-    @property
-    def uses_doors(self) -> bool:
-        """Whether the map's doors open for it, as they do for a hero."""
-        return self._body.uses_doors
-
-    @uses_doors.setter
-    def uses_doors(self, uses: bool) -> None:
-        self._body.region.set_uses_doors(self._steerable("choose to use doors"), bool(uses))
-
-    def step(self, direction: Direction) -> bool:
-        """Takes one step now. Returns False if the way is blocked, or it is still in mid-step."""
-        body = self._steerable("step")
-        there = movers.way(body, checks.member("the direction", direction, Direction))
-        if there is None or not may_step(body.glide_end, body.region.calendar.tick):
-            return False
-        body.region.step(body, direction, there, body.step_duration)
-        return True
-
     def walk_to(self, where: Where, then: Callable[[], object] | None = None) -> None:
         """Walks round what is in the way, as near as it can get, and then calls `then()`."""
         body, arrived = self._steerable("walk"), then and self._stage.calls.guarded(then)
@@ -316,21 +249,11 @@ class Entity(Looks):
             raise ValueError("the route has no corners")
         body.region.movers[body] = movers.Patrol(body, corners)
 
-    def stop(self) -> None:
-        """Ends any walk. Starting another walk does that too."""
-        live_body_of(self).region.movers.pop(self._body, None)
-
     def teleport(self, where: Where) -> None:
         """Puts it anywhere, at once, and ends any walk."""
         body, there = self._steerable("be teleported"), self._locate(where)
         body.region.teleport(body, self._handles.open_region_of(there, body.size), there.tile)
         self._stage.timers.wake([body])
-
-    def remove(self, reason: ClearReason = ClearReason.GONE) -> None:
-        """Takes it out of the world. That is harmless if it is gone already."""
-        if not self.gone:
-            body = self._not_a_hero("be removed")
-            body.region.remove(body, checks.member("the reason", reason, ClearReason))
 
     def shoot(
         self,
@@ -402,21 +325,6 @@ class Entity(Looks):
         checks.hook("a callback", hook, "entity")
         live_body_of(self).when_gone += (partial(self._stage.calls.call, hook, self),)
         return self
-
-    def _checked_speed(self, speed: float) -> float:
-        return checks.number("speed", speed, SLOWEST, FASTEST)
-
-    def _set_gait(self, **changes: Any) -> None:
-        live_body_of(self).set_gait(self._body.gait._replace(**changes))
-
-    def _not_a_hero(self, verb: str) -> Body:
-        return live_body_of(self)
-
-    def _steerable(self, verb: str) -> Body:
-        body = self._not_a_hero(verb)
-        if body in body.region.flights:
-            raise TypeError(f"a shot cannot {verb}: turn it by its facing, or shoot another")
-        return body
 
     def _locate(self, where: Where) -> Location:
         return self._handles.locate(where, self._body.region, self.tile.depth)
@@ -535,24 +443,7 @@ class Hero(PlayerSide, Entity):
 
         If it ends with no choice, as when a speaker is gone or far, `on_dismiss(hero)` is called.
         """
-        if not isinstance(choices := choices or {}, Mapping):
-            raise TypeError(f"the choices are {choices!r}, not a dict from texts to functions")
-        checks.whole("the number of choices", len(choices), 0, limits.MAX_PANEL_ROWS - 1)
-        rows = [FormRow((wire.Text(checks.paragraphs("the text", text, limits.MAX_CELL_BYTES)),))]
-        for choice, then in choices.items():
-            label = wire.Text(checks.prose("a choice", choice, limits.MAX_PHRASE_BYTES))
-            hook = checks.hook(f"the choice {choice!r}", _nothing if then is None else then, "hero")
-            rows.append(FormRow((label,), hook))
-        form = Form(
-            DIALOGUE,
-            checks.prose("the speaker", getattr(speaker, "name", speaker), limits.MAX_NAME_BYTES),
-            wire.PanelPlace.BOTTOM,
-            rows,
-            speaker if isinstance(speaker, Entity) else None,
-            dismissible,
-            on_dismiss and checks.hook("on_dismiss", on_dismiss, "hero"),
-            closes_on_pick=True,
-        )
+        form = dialogue(text, choices or {}, speaker, dismissible, on_dismiss)
         self.close_dialogue()  # so that no answer to the last question is taken for this one
         self.show(form)
 
@@ -779,7 +670,3 @@ def _add_use(triggers: Triggers, hook: Callable[..., object], prompt: str) -> No
 def _flight(speed: float, reach: int) -> tuple[int, int]:
     duration = step_duration(checks.number("speed", speed, SLOWEST, FASTEST))
     return duration, checks.whole("the reach", reach, 1, _FURTHEST)
-
-
-def _nothing(_hero: Hero) -> None:
-    """The choice that only closes its dialogue."""

@@ -145,8 +145,8 @@ class Instances:
             self._way_back.pop(player, None)
         elif player not in self._way_back:
             self._way_back[player] = _WayBack(here, was_at, _doorstep(here, was_at, facing))
-        self._note_crowd(here)
-        self._note_crowd(region)
+        self._wake_or_sleep(here)
+        self._wake_or_sleep(region)
         self._hooks.arrived(player)
 
     def go_back(self, player: Player) -> None:
@@ -165,7 +165,7 @@ class Instances:
         tile = to.tile if to is at else engine.free_tile(region, to.tile)
         player = engine.add_player(name, figure, region, tile, is_guest=is_guest)
         self._players[player.hero] = player
-        self._note_crowd(region)
+        self._wake_or_sleep(region)
         return player
 
     def release(self, player: Player, last_hooks: Callable[[], object]) -> None:
@@ -179,7 +179,7 @@ class Instances:
         self._last_place = player, self.place_of(player)
         del self._players[player.hero]
         self._way_back.pop(player, None)
-        self._note_crowd(player.region)
+        self._wake_or_sleep(player.region)
 
     def place_of(self, player: Player) -> Spot:
         """The place to save. For a hero in a private copy, that is where it will go back to.
@@ -202,7 +202,7 @@ class Instances:
             self._homes_elsewhere.discard(index)
         else:
             self._homes_elsewhere.add(index)
-        self._note_crowd(self._engine.first_regions[index])
+        self._wake_or_sleep(self._engine.first_regions[index])
 
     # Opening and closing
 
@@ -220,7 +220,7 @@ class Instances:
         copy = self._add(self._engine.open_region(index, plan), start)
         copy.is_private, copy.linger_ticks, copy.data = True, linger_ticks, data
         self._private.add(copy.region)
-        self._furnish(copy)
+        self._place_objects(copy)
         return copy
 
     def close(self, copy: Copy) -> None:
@@ -282,13 +282,13 @@ class Instances:
         board = Board(self._boards, lambda: region.heroes, is_shared=True)
         return Copy(region, board, start)
 
-    def _furnish(self, copy: Copy) -> None:
+    def _place_objects(self, copy: Copy) -> None:
         outer, self.being_opened = self.being_opened, copy.region
         try:
             self._hooks.opened(copy.region)
         finally:
             self.being_opened = outer
-        self._note_crowd(copy.region)
+        self._wake_or_sleep(copy.region)
 
     def _has_room(self, copy: Copy) -> bool:
         is_full = self.capacity is not None and len(copy.region.heroes) >= self.capacity
@@ -298,7 +298,7 @@ class Instances:
         copy = self._add(self._engine.open_region(index, self._engine.plan.regions[index]), None)
         copy.linger_ticks = self._stage.ticks("the time", _FURTHER_COPY_SECONDS)
         self._public[index].append(copy)
-        self._furnish(copy)
+        self._place_objects(copy)
         return copy
 
     def _can_stand(self, spot: Spot) -> bool:
@@ -307,7 +307,7 @@ class Instances:
         cell = self._engine.first_regions[spot.region].ground.cell_at(spot.tile)
         return cell is not None and walkable(cell)
 
-    def _note_crowd(self, region: Region) -> None:
+    def _wake_or_sleep(self, region: Region) -> None:
         """Wakes a copy that has heroes. An empty one sleeps, and begins its wait to be closed."""
         if (copy := self._copies.get(region)) is None or copy.is_closing:
             return

@@ -1,4 +1,4 @@
-"""The half of an entity's handle that needs no other handle: its look, its health and its timers.
+"""The part of an entity's handle that holds its look, its health and its timers.
 
 A new trait of `Look` needs one property here.
 """
@@ -25,7 +25,7 @@ _NO_STATUS = Status(0)
 
 
 class Looks:
-    """The base of `Entity`."""
+    """The base of `Walker`, and so of `Entity`."""
 
     __slots__ = ("__weakref__", "_body", "_stage", "_status", "data")
 

@@ -14,7 +14,6 @@ from tileglide_protocol.grid import Tile
 from tileglide_protocol.panels import Pick
 from tileglide_server.maps.read.properties import key_of
 from tileglide_server.rules import checks
-from tileglide_server.rules.atlas import Atlas
 from tileglide_server.rules.background import Background
 from tileglide_server.rules.bag import Bag
 from tileglide_server.rules.base import Rules, declarations_of, hero_figures, module_of
@@ -24,6 +23,7 @@ from tileglide_server.rules.catalogue import Catalogue
 from tileglide_server.rules.chat import Chat
 from tileglide_server.rules.figures import as_figure
 from tileglide_server.rules.handles import Handles, Hero, Location, Placement, player_of
+from tileglide_server.rules.instance_maps import InstanceMaps
 from tileglide_server.rules.instances import Hooks, Instances, is_code
 from tileglide_server.rules.loading import GamePlan
 from tileglide_server.rules.outside import Entrance, NotYet, Outside
@@ -81,8 +81,8 @@ class Runtime:
         self.transactions = Transactions()
         self.world_document = Document(calls.journal, saved)
         folder = game.source if game.source.is_dir() else game.source.parent
-        self._atlas = atlas = Atlas(stage, folder, game.options)
-        parts = self._screens.world, self.world_document, self.transactions, self.background, atlas
+        self._maps = maps = InstanceMaps(stage, folder, game.options)
+        parts = self._screens.world, self.world_document, self.transactions, self.background, maps
         self.rules = game.rules.__new__(game.rules)
         self.rules.world = World(self.handles, WorldParts(*parts))
         calls.call(self._start)
@@ -321,7 +321,7 @@ class Runtime:
 
     def _start(self) -> None:
         rules, catalogue = self.rules, self.catalogue
-        plans = [self._atlas.find(name).plan for name in rules.instance_maps]
+        plans = [self._maps.find(name).plan for name in rules.instance_maps]
         catalogue.collect(self._hero_figures)
         for each in type(rules).__mro__[:-2]:
             module = module_of(each)

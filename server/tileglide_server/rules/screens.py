@@ -20,17 +20,17 @@ from tileglide_server.rules.hud import labelled
 from tileglide_server.rules.looks import Looks, body_of
 from tileglide_server.rules.status import thaw
 from tileglide_server.rules.tiles import Tiles, region_of
-from tileglide_server.rules.view import View, merged, shot_for
+from tileglide_server.rules.view import View, aim_for, merged
 from tileglide_server.world import Body, Player, Region
 
 UNLIMITED = 0xFFFF
 # A panel that is `near` something ends when that is this many tiles further off than it was.
-_EARSHOT = 3
+_MOST_TILES_FURTHER = 3
 
 
 @dataclass(slots=True)
-class _Visit:
-    """The circumstances in which a hero's own panel was put up."""
+class _Opening:
+    """How things stood when one of a hero's own panels was first shown."""
 
     identity: int
     gap: float | None  # to what it is near; None if that was gone or hidden even then
@@ -39,7 +39,7 @@ class _Visit:
 
 @dataclass(eq=False)
 class Seat:
-    """All that one player is shown."""
+    """One player's own board and bag, and the state of the panels that it has been shown."""
 
     player: Player
     board: Board
@@ -47,18 +47,17 @@ class Seat:
     """Its handle, which callbacks are given."""
     bag: Bag | None = None
     arrows: int | None = None
-    visible: dict[str, Shown] = field(default_factory=dict)
     dismissed: set[int] = field(default_factory=set)
     """The identities of the shared panels that this player has put away."""
-    visits: dict[str, _Visit] = field(default_factory=dict)
+    openings: dict[str, _Opening] = field(default_factory=dict)
 
     def show(self, form: Form) -> None:
         """Shows a panel of the hero's own."""
         self.board.show(form)
-        identity, visit = self.board.panels[form.name].identity, self.visits.get(form.name)
-        if visit is None or visit.identity != identity:
+        identity, opening = self.board.panels[form.name].identity, self.openings.get(form.name)
+        if opening is None or opening.identity != identity:
             gap = _gap(self.player.hero, form.near)
-            self.visits[form.name] = _Visit(identity, gap)
+            self.openings[form.name] = _Opening(identity, gap)
 
     def must_answer(self, shown: Shown) -> bool:
         """Whether the hero was frozen for a question, so that only an answer will thaw it."""
@@ -70,13 +69,13 @@ class Seat:
         return partial(thaw, self.player) if self._is_frozen_for(shown) else None
 
     def _is_frozen_for(self, shown: Shown) -> bool:
-        visit = self.visits.get(shown.form.name)
-        was_frozen = visit and visit.was_frozen and visit.identity == shown.identity
+        opening = self.openings.get(shown.form.name)
+        was_frozen = opening and opening.was_frozen and opening.identity == shown.identity
         return bool(was_frozen) and self.player.is_frozen
 
 
 class Screens:
-    """Every player's seat."""
+    """Keeps a `Seat` for each player, and fills each player's screen from it."""
 
     def __init__(self, boards: Boards, board_of: Callable[[Region], Board]) -> None:
         self.world = Board(boards, lambda: self._seats, is_shared=True)
@@ -178,30 +177,32 @@ class Screens:
             elif rows:
                 panel = wire.Panel(name, "", wire.PanelPlace.CORNER, rows)
                 panels[name] = alike.setdefault((name, rows), panel)
-        if seat.visits:
-            self._review_visits(seat)
+        if seat.openings:
+            self._review_openings(seat)
         for name, shown in self._visible(seat).items():
             panel, sent = self._as_sent(seat, shown), screen.panels.get(name)
             panels[name] = sent if sent and sent == panel else panel
         if panels != screen.panels:
             screen.panels, screen.is_dirty = panels, True
 
-    def _review_visits(self, seat: Seat) -> None:
-        seat.visits = {name: it for name, it in seat.visits.items() if name in seat.board.panels}
+    def _review_openings(self, seat: Seat) -> None:
+        seat.openings = {
+            name: it for name, it in seat.openings.items() if name in seat.board.panels
+        }
         self._near_something.pop(seat, None)
-        for visit in seat.visits.values():
-            if visit.was_frozen is None:
-                visit.was_frozen = seat.player.is_frozen
-            if visit.gap is not None:
+        for opening in seat.openings.values():
+            if opening.was_frozen is None:
+                opening.was_frozen = seat.player.is_frozen
+            if opening.gap is not None:
                 self._near_something[seat] = None
 
     def _views_of(self, seat: Seat) -> list[View]:
         return [board.view for board in reversed(self._boards_of(seat))]
 
     def _aim_camera(self, seat: Seat) -> Camera | None:
-        shot = shot_for(seat.player.hero, self._views_of(seat), self._stage.calls.warn)
-        seat.player.screen.camera = shot.eye
-        return shot.camera
+        aim = aim_for(seat.player.hero, self._views_of(seat), self._stage.calls.warn)
+        seat.player.screen.camera = aim.eye
+        return aim.camera
 
     def _fill_view(self, seat: Seat) -> None:
         screen, views = seat.player.screen, self._views_of(seat)
@@ -214,12 +215,14 @@ class Screens:
             self._with_cameras.pop(seat, None)
 
     def _end_distant(self, seat: Seat) -> None:
-        for name, visit in list(seat.visits.items()):
-            if visit.gap is not None and (shown := seat.board.panels.get(name)):
+        for name, opening in list(seat.openings.items()):
+            if opening.gap is not None and (shown := seat.board.panels.get(name)):
                 gap = _gap(seat.player.hero, shown.form.near)
                 if gap is None and seat.must_answer(shown):
                     thaw(seat.player)
-                if gap is None or (gap > visit.gap + _EARSHOT and not seat.must_answer(shown)):
+                if gap is None or (
+                    gap > opening.gap + _MOST_TILES_FURTHER and not seat.must_answer(shown)
+                ):
                     self._dismiss(seat, shown)
 
     def _dismiss(self, seat: Seat, shown: Shown) -> None:

@@ -109,14 +109,14 @@ class View:
         self._changed()
 
 
-class Shot(NamedTuple):
+class Aim(NamedTuple):
     """A camera as the client is told it, and the eye that decides what the client is sent."""
 
     camera: wire.Camera | None = None
     eye: Body | Tile | None = None
 
 
-def shot_for(hero: Body, views: Sequence[View], warn: Callable[[str], object]) -> Shot:
+def aim_for(hero: Body, views: Sequence[View], warn: Callable[[str], object]) -> Aim:
     """The nearest view's camera. One on something that is gone or elsewhere is passed over."""
     region = hero.region
     for view in views:
@@ -132,12 +132,12 @@ def shot_for(hero: Body, views: Sequence[View], warn: Callable[[str], object]) -
             if (body := body_of(camera)) is hero:
                 break
             if body.region is region and not (body.is_gone or body.invisible):
-                return Shot(wire.Follow(body.entity_id), body)
+                return Aim(wire.Follow(body.entity_id), body)
         elif isinstance(camera, Tiles) and region_of(camera) is region:
             if len(camera.tiles) > 1:
                 return _framing(_bounds_of(camera.tiles), camera.tile.depth)
-            return Shot(wire.LookAt(camera.tile), camera.tile)
-    return Shot()
+            return Aim(wire.LookAt(camera.tile), camera.tile)
+    return Aim()
 
 
 def merged(views: Sequence[View], camera: wire.Camera | None, stage: Stage) -> wire.View:
@@ -161,9 +161,9 @@ def _nearest(values: Sequence[_Value | None]) -> _Value | None:
     return next((value for value in values if value is not None), None)
 
 
-def _framing(bounds: Bounds, depth: int) -> Shot:
+def _framing(bounds: Bounds, depth: int) -> Aim:
     middle = Tile(bounds.x + bounds.width // 2, bounds.y + bounds.height // 2, depth)
-    return Shot(wire.Frame(bounds, depth), middle)
+    return Aim(wire.Frame(bounds, depth), middle)
 
 
 def _bounds_of(tiles: Sequence[Tile]) -> Bounds:

@@ -11,15 +11,12 @@ from tileglide_protocol import limits
 from tileglide_protocol.game_info import ChatLine
 from tileglide_protocol.look import Look, SubLayer
 from tileglide_server.rules import checks
-from tileglide_server.rules.atlas import Atlas
 from tileglide_server.rules.background import Background
 from tileglide_server.rules.boards import Board, Display
 from tileglide_server.rules.closures import parts_of
 from tileglide_server.rules.figures import Figure, as_figure
 from tileglide_server.rules.grids import Legend, stamped
 from tileglide_server.rules.handles import (
-    FASTEST,
-    SLOWEST,
     Entity,
     Handles,
     Hero,
@@ -28,10 +25,12 @@ from tileglide_server.rules.handles import (
     Placement,
     Where,
 )
+from tileglide_server.rules.instance_maps import InstanceMaps
 from tileglide_server.rules.looks import live_body_of
 from tileglide_server.rules.tiles import as_tile, region_of
 from tileglide_server.rules.timers import Timer
 from tileglide_server.rules.transactions import Transactions
+from tileglide_server.rules.walking import FASTEST, SLOWEST
 from tileglide_server.saved import Document, SavedData
 from tileglide_server.world import MAX_SIZE, Region
 
@@ -49,7 +48,7 @@ class WorldParts(NamedTuple):
     document: Document
     transactions: Transactions
     background: Background
-    atlas: Atlas
+    maps: InstanceMaps
 
 
 class World(Display):
@@ -157,7 +156,7 @@ class World(Display):
         `data` is put into the instance's `data` before any `@placed` method is called for it.
         """
         linger_ticks = None if linger is None else self._stage.ticks("linger", linger)
-        index, plan, home = self._parts.atlas.find(map)
+        index, plan, home = self._parts.maps.find(map)
         if grid is not None:
             plan = stamped(plan, home, index, grid, legend or {})
             home = plan.maps[0]

@@ -24,7 +24,7 @@ class Blueprint(NamedTuple):
     map: MapPlan
 
 
-class Atlas:
+class InstanceMaps:
     """A game's maps, by their files."""
 
     def __init__(self, stage: Stage, folder: Path, options: MapOptions) -> None:
