@@ -61,8 +61,8 @@ class Seat:
 
     def must_answer(self, shown: Shown) -> bool:
         """Whether the hero was frozen for a question, so that only an answer will thaw it."""
-        is_by_default = shown.form.dismissible is None and shown.form.on_dismiss is None
-        return self._is_frozen_for(shown) and bool(shown.rows) and is_by_default
+        has_other_way_out = shown.form.dismissible or shown.form.on_dismiss
+        return self._is_frozen_for(shown) and bool(shown.rows) and not has_other_way_out
 
     def rescue_from(self, shown: Shown) -> Callable[[], None] | None:
         """What to do if the panel closes and the hook that was to thaw the hero raises."""

@@ -225,11 +225,12 @@ def test_a_frozen_hero_cannot_dismiss_its_question_until_it_is_thawed(play, send
     assert ann.dialogue is None
 
 
-def test_a_speaker_who_walks_off_or_vanishes_leaves_no_hero_frozen_for_good(play):
+@pytest.mark.parametrize("dismissible", [None, False])
+def test_a_speaker_who_walks_off_or_vanishes_leaves_no_hero_frozen_for_good(play, dismissible):
     table, ann = play(Rules, HALL)
     elf = table.world.spawn("villager", (1, 0))
     ann.hero.frozen = True
-    ann.hero.ask("Your calling?", {"Smith": None}, speaker=elf)
+    ann.hero.ask("Your calling?", {"Smith": None}, speaker=elf, dismissible=dismissible)
     table.step()
 
     elf.teleport((8, 0))
