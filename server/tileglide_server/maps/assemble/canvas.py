@@ -30,6 +30,14 @@ class SparseLayer(NamedTuple):
     sprites: NDArray[np.uint16]
 
 
+class LooseSprite(NamedTuple):
+    """The sprite of an object, or of a piece of an image."""
+
+    cell: int
+    sprite: int
+    level: int = 0  # the lowest of its layer's sheets that it may take
+
+
 class Footprint(NamedTuple):
     """How a tile's art lies over the cells around its own."""
 
@@ -70,12 +78,12 @@ class SpriteCanvas:
         self.painted.ravel()[cells] = True
         return len(self.sheets) - 1
 
-    def add_loose(self, placed: Iterable[tuple[int, int]]) -> None:
-        """Lays (cell, sprite) pairs in their order, where several may share a cell."""
+    def add_loose(self, placed: Iterable[LooseSprite]) -> None:
+        """Lays sprites in their order, where several may share a cell."""
         stacks: dict[int, int] = {}
         sheets: list[list[tuple[int, int]]] = [[] for _ in range(MAX_LAYERS)]
-        for cell, sprite in placed:
-            height = stacks[cell] = stacks.get(cell, -1) + 1
+        for cell, sprite, level in placed:
+            height = stacks[cell] = max(stacks.get(cell, -1) + 1, level)
             if height < MAX_LAYERS:
                 sheets[height].append((cell, sprite))
             else:

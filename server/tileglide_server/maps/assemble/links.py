@@ -18,7 +18,7 @@ from tileglide_server.maps.assemble.map_index import MapIndex, first_map_of
 from tileglide_server.maps.assemble.single_map import LoadedMap, MapLoader, arrival_in
 from tileglide_server.maps.errors import MapError, listed, printable, quoted
 from tileglide_server.maps.interpret.destinations import WarpTarget, not_understood
-from tileglide_server.maps.interpret.places import Warp, place_key
+from tileglide_server.maps.interpret.places import LEADS_NOWHERE, Warp, place_key
 from tileglide_server.maps.interpret.roles import storey_px
 from tileglide_server.maps.interpret.sprites import MAX_MAP_IMAGES
 from tileglide_server.maps.limits import MAX_CELLS, MAX_COORDINATE, MAX_JOINED_MAPS, MAX_MAPS
@@ -226,7 +226,7 @@ class LinkedMaps:
             say = findings.ignore if whole or not destination else findings.warn
             say(label, not_understood(warp.unread))
         if destination is None or not warp.tiles:
-            reason = "it lies outside the map" if destination else "it does not say where it leads"
+            reason = "it lies outside the map" if destination else LEADS_NOWHERE
             findings.ignore(label, reason)
             return
         if destination.may_be_place and place_key(destination.map) in other.places.named:

@@ -20,9 +20,11 @@ from tileglide_server.maps.assemble.canvas import (
     NOTHING,
     OVERHEAD,
     Footprint,
+    LooseSprite,
     SpriteCanvas,
     under_cover,
 )
+from tileglide_server.maps.assemble.object_order import ObjectOrder, PlacedObject
 from tileglide_server.maps.assemble.spare_sprites import named_sprites
 from tileglide_server.maps.assemble.stances import (
     StanceChoice,
@@ -59,9 +61,7 @@ class PaintedMap:
     layers: list[dict[int, NDArray[np.uint16]]] = field(default_factory=list)  # for each depth
     covered: list[NDArray[np.bool_]] = field(default_factory=list)  # where art hides an actor
     doors: dict[Tile, Door] = field(default_factory=dict)
-    stances: dict[LayerRole, set[StanceChoice]] = field(
-        default_factory=dict
-    )  # as each layer came out
+    stances: dict[LayerRole, set[StanceChoice]] = field(default_factory=dict)  # as they came out
     tile_layers: list[TileLayer] = field(default_factory=list)
     tile_sprites: dict[tuple[Tileset, int], int] = field(default_factory=dict)  # as first painted
     named_sprites: dict[str, int] = field(default_factory=dict)
@@ -96,6 +96,7 @@ class _DepthPainter:
         self._depth = depth
         self._scenery = scenery
         self._canvas = SpriteCanvas(context.shape, context.grid.isometric)
+        self._order = ObjectOrder(context)
         self._open_sprites: dict[int, int] = {}
         self._numbers: list[tuple[str, int]] = []
         tiled = [r for r in context.roles if r.drawn and isinstance(r.layer.content, Cells)]
@@ -111,7 +112,9 @@ class _DepthPainter:
             self._add_layer(role, np.empty(0, np.intp), np.empty(0, np.uint16))
         elif isinstance(content, Objects):
             things = [t for t in content.objects if t.tile and t.visible and t not in stand_ins]
-            things.sort(key=lambda thing: thing.y if content.top_down else 0)
+            grid = self._context.grid
+            if content.top_down:
+                things.sort(key=lambda thing: grid.to_screen(*grid.from_saved(thing.x, thing.y))[1])
             self._canvas.add_loose(each for thing in things for each in self._object(role, thing))
         elif isinstance(content, ImageLayer):
             self._canvas.add_loose(self._backdrop(role, content))
@@ -218,23 +221,24 @@ class _DepthPainter:
         return nearest if Tile(*wanted).distance(Tile(*nearest)) <= _MARGIN_TILES else None
 
     def _settle(
-        self, role: LayerRole, tile: tuple[int, int], box: Box, choice: StanceChoice
-    ) -> tuple[int, Box, Stance]:
-        """The cell, the box from that cell's centre, and the stance of a loose sprite."""
-        bounds = self._context.bounds
-        row, column = tile[1] - bounds.y, tile[0] - bounds.x
+        self, role: LayerRole, tile: tuple[int, int], choice: StanceChoice
+    ) -> tuple[tuple[int, int], Stance]:
+        """The tile and the stance that keep a loose sprite over the tile layers below it."""
+        (x, y), bounds = tile, self._context.bounds
         self._scenery.stances[role].add(choice)
-        stance, drop = under_cover(
-            choice.stance, NOTHING if choice.is_stated else int(self._canvas.cover[row, column])
-        )
-        x, y = self._context.grid.centre(*tile)
-        cell = row * bounds.width + column + drop * self._canvas.step_down
-        return cell, box.moved(-x, -y - drop * self._context.grid.height), stance
+        cover = NOTHING if choice.is_stated else int(self._canvas.cover[y - bounds.y, x - bounds.x])
+        stance, drop = under_cover(choice.stance, cover)
+        return (x + drop * self._context.grid.isometric, y + drop), stance
+
+    def _on_tile(self, tile: tuple[int, int], box: Box) -> tuple[int, Box]:
+        """A tile's cell, and a box on screen as measured from that cell's centre."""
+        bounds, (x, y) = self._context.bounds, self._context.grid.centre(*tile)
+        return (tile[1] - bounds.y) * bounds.width + tile[0] - bounds.x, box.moved(-x, -y)
 
     def _is_under_the_tiles(self) -> bool:
         return bool(self._tile_layers) and self._tile_layers[0] not in self._scenery.stances
 
-    def _object(self, role: LayerRole, thing: TiledObject) -> Iterator[tuple[int, int]]:
+    def _object(self, role: LayerRole, thing: TiledObject) -> Iterator[LooseSprite]:
         context = self._context
         box = context.box(thing, role)
         tile = self._anchor(*context.foot(box)) if box else None
@@ -244,13 +248,16 @@ class _DepthPainter:
         if thing.rotation % 90:
             context.findings.ignore(f"the rotation of {thing.label}", "art turns by quarters only")
         choice = choose_object_stance(role, thing, self._is_under_the_tiles())
-        cell, box, stance = self._settle(role, tile, box, choice)
+        wanted = PlacedObject(box, *self._settle(role, tile, choice), role)
+        placed = self._order.place(wanted, may_change_stance=not choice.is_stated)
+        cell, box = self._on_tile(placed.tile, box)
         alpha = round(role.layer.tint.alpha * min(max(thing.opacity, 0), 1))
-        look = SpriteStyle(stance, role.layer.tint._replace(alpha=alpha))
+        look = SpriteStyle(placed.stance, role.layer.tint._replace(alpha=alpha))
         picture = context.art.picture(thing.tile, thing.label)
-        yield cell, context.art.tile_sprite(thing.tile, picture, box, look)
+        sprite = context.art.tile_sprite(thing.tile, picture, box, look)
+        yield LooseSprite(cell, sprite, placed.level)
 
-    def _backdrop(self, role: LayerRole, backdrop: ImageLayer) -> Iterator[tuple[int, int]]:
+    def _backdrop(self, role: LayerRole, backdrop: ImageLayer) -> Iterator[LooseSprite]:
         context, image = self._context, backdrop.image
         if image is None:
             return
@@ -269,9 +276,10 @@ class _DepthPainter:
         choice = StanceChoice(stance, role.stance_is_stated, because)
         for source, box in pieces:
             if tile := self._anchor(box.x + box.width / 2, box.y + box.height / 2):
-                cell, placed, own = self._settle(role, tile, box, choice)
+                tile, own = self._settle(role, tile, choice)
+                cell, placed = self._on_tile(tile, box)
                 look = SpriteStyle(own, role.layer.tint)
-                yield cell, context.art.sprite(ImagePart(image, source), placed, look)
+                yield LooseSprite(cell, context.art.sprite(ImagePart(image, source), placed, look))
         if pieces and stance is not Stance.OVERHEAD and not self._has_tiled_floor():
             covered = context.cover(outline_around(context, [box for _, box in pieces]))
             self._land.plane(self._depth)[covered] |= int(Terrain.FLOOR)

@@ -92,9 +92,8 @@ class MapLoader:
         depths = range(min(used), max(used) + 1)
         self.cells.spend((len(depths) - 1) * document.bounds.width * document.bounds.height, path)
         art = SpriteMaker(path, grid, self.images)
-        context = MapContext(
-            document, grid, options, roles, depths, art, findings, self.cells, self._shape_tests
-        )
+        shared = self.cells, self._shape_tests, self.finder
+        context = MapContext(document, grid, options, roles, depths, art, findings, *shared)
         context, objects = offer_objects(context)
         land = read_terrain(context)
         places = find_places(context, land)

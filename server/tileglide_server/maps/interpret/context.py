@@ -32,7 +32,9 @@ from tileglide_server.maps.read.document import (
     TiledObject,
     TileRef,
 )
+from tileglide_server.maps.read.files import FileFinder
 from tileglide_server.maps.read.geometry import Grid, overlap, tile_at, window
+from tileglide_server.maps.read.properties import key_of
 
 # Collision shapes on a tile are followed this far from its cell.
 STAMP = Bounds(-16, -16, 33, 33)
@@ -51,6 +53,7 @@ class MapContext:
     findings: Findings
     cells: Budget
     shape_tests: Budget
+    finder: FileFinder
 
     @property
     def bounds(self) -> Bounds:
@@ -67,6 +70,13 @@ class MapContext:
         """What players see the map called."""
         title = self.document.properties.text(*known.TITLE_NAMES)
         return printable(title or self.document.path.stem)
+
+    @cached_property
+    def maps_beside(self) -> dict[str, str]:
+        """The file names of the other maps in this one's folder, by the key of their stem."""
+        path = self.document.path
+        files = self.finder.files(path.parent, path.suffix.casefold())
+        return {key_of(file.stem): file.name for file in files if file.stem != path.stem}
 
     @cached_property
     def objects(self) -> list[TiledObject]:

@@ -20,6 +20,10 @@ COLLISION_WORDS = _table(
 MARKING_WORDS = _table("collide collides collider colliders hitbox hitboxes nowalk nogo")
 # A name with any other word, such as "Collision trees", may be art that collides.
 FILLER_WORDS = _table("layer map mask tile tiles grid data area areas zone zones")
+# With one of these, a name such as "FurnitureOnCollide" says what is drawn, and that it blocks.
+ART_WORDS = _table(
+    "furniture furnitures prop props decor decoration decorations scenery tree trees plants rocks"
+)
 # Tile layers that block, and are usually the art of what blocks as well.
 SOLID_WORDS = _table(
     "collidable collidables blocked blocking blocker blockers solid solids obstacle obstacles "

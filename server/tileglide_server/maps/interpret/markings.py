@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tileglide_server.maps.errors import MapError, quoted
 from tileglide_server.maps.interpret import conventions as known
 from tileglide_server.maps.options import MapOptions
-from tileglide_server.maps.read.document import Document, Objects, TiledLayer
+from tileglide_server.maps.read.document import Document, Objects, TiledLayer, TileRef
 from tileglide_server.maps.read.properties import Properties, key_of, split_words, stem_of, words_of
 
 # A layer that only marks things needs no more kinds of tile than this.
@@ -88,8 +88,8 @@ def _guessed(layer: TiledLayer, marked: bool, stardew: bool) -> Marking:
 
 
 def is_named_as_mask(layer: TiledLayer) -> bool:
-    """A layer that is called nothing but "collision" is one, whatever it looks like."""
-    if is_only(layer.names[-1], known.COLLISION_WORDS):
+    """A tile layer that is called nothing but "collision" is one, whatever it looks like."""
+    if is_only(layer.names[-1], known.COLLISION_WORDS) and not isinstance(layer.content, Objects):
         return True
     named = has_word(layer, known.COLLISION_WORDS + known.MARKING_WORDS)
     return named and not looks_like_art(layer)
@@ -117,12 +117,21 @@ def is_plain_meta(layer: TiledLayer) -> bool:
 
 def looks_like_art(layer: TiledLayer) -> bool:
     """Whether a layer looks painted to be seen, whatever it is called."""
-    return is_varied(layer) and not _looks_like_mask(layer)
+    # "Tree collision" is as likely a mask for trees, unless its tiles are placed as objects.
+    may_be_mask = has_word(layer, known.COLLISION_WORDS) and bool(layer.tiles)
+    is_named_as_art = has_word(layer, known.ART_WORDS) and not may_be_mask and bool(_art_of(layer))
+    return (is_varied(layer) or is_named_as_art) and not _looks_like_mask(layer)
 
 
 def is_varied(layer: TiledLayer) -> bool:
     """Whether it has more kinds of tile than marking needs."""
-    return len({(tile.tileset, tile.id) for tile in layer.tiles}) > _MOST_MARKING_TILES
+    return len({(tile.tileset, tile.id) for tile in _art_of(layer)}) > _MOST_MARKING_TILES
+
+
+def _art_of(layer: TiledLayer) -> list[TileRef]:
+    """A layer's tiles, whether they are painted in cells or placed as objects."""
+    things = layer.content.objects if isinstance(layer.content, Objects) else ()
+    return layer.tiles + [thing.tile for thing in things if thing.tile]
 
 
 def _looks_like_mask(layer: TiledLayer) -> bool:
@@ -130,7 +139,7 @@ def _looks_like_mask(layer: TiledLayer) -> bool:
     if not layer.visible or layer.tint.alpha < 255:
         return True
     table = known.COLLISION_WORDS + known.MASK_WORDS + known.META_WORDS
-    tilesets = {tile.tileset for tile in layer.tiles}
+    tilesets = {tile.tileset for tile in _art_of(layer)}
     return bool(tilesets) and all(is_only(tileset.name, table) for tileset in tilesets)
 
 
@@ -161,7 +170,7 @@ def is_only(name: str, table: tuple[str, ...]) -> bool:
 
 
 def check_layer_names(document: Document, options: MapOptions) -> None:
-    """Refuses an option that names no layer, since a typing slip would else change nothing."""
+    """Refuses an option that names no layer, since a typing slip would otherwise change nothing."""
     for name in (
         *options.collision_layers,
         *options.solid_layers,

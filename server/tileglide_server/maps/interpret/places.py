@@ -23,6 +23,7 @@ from tileglide_server.maps.interpret.destinations import (
 )
 from tileglide_server.maps.interpret.edges import is_edge
 from tileglide_server.maps.interpret.land import TOO_MANY_LAMPS, TerrainGrid
+from tileglide_server.maps.interpret.markings import is_only
 from tileglide_server.maps.interpret.roles import LayerRole, is_start_layer
 from tileglide_server.maps.interpret.shapes import Coverage
 from tileglide_server.maps.interpret.sides import has_sides
@@ -39,6 +40,8 @@ from tileglide_server.maps.read.geometry import clamped
 from tileglide_server.maps.read.properties import Properties, key_of, split_words, stem_of, words_of
 from tileglide_server.world.plan import Lamp, Spawn
 
+LEADS_NOWHERE = "it does not say where it leads"
+_WARP_WORDS = known.WARP_KINDS + known.DOUBTFUL_WARP_KINDS
 _DEFAULT_LAMP_RADIUS = 5
 
 
@@ -145,7 +148,7 @@ class _PlaceFinder:
 
     def _read_warp_tiles(self, role: LayerRole, cells: Cells) -> None:
         for index, tile in enumerate(role.layer.tiles, start=1):
-            if not (properties := tile.details.properties):
+            if not ((properties := tile.details.properties) or tile.details.kind):
                 continue
             label = f"tile {tile.gid} of {role.layer.label}"
             destination = unmistakable_destination(properties)
@@ -158,6 +161,8 @@ class _PlaceFinder:
                 self._add_warp(label, area, role.depth, destination, unread)
             else:
                 self._report_hints(label, properties)
+                if key_of(tile.details.kind) in known.WARP_KINDS:
+                    self._context.findings.ignore(label, LEADS_NOWHERE)
 
     def read_object(self, role: LayerRole, thing: TiledObject) -> None:
         kind, tile = key_of(thing.kind), self._context.tile_of(thing, role)
@@ -176,7 +181,9 @@ class _PlaceFinder:
             self._report_hints(thing.label, thing.properties)
             walls = has_sides(thing.properties) or is_edge(self._context, role, thing)
             collides = blocks(self._context, role, thing) or opens(thing) or role.confines_because
-            if not (thing.tile or walls or collides):
+            if _looks_like_warp(role, thing) and not warp_hints(thing.properties):
+                self._context.findings.ignore(thing.label, LEADS_NOWHERE)
+            elif not (thing.tile or walls or collides):
                 self._ignore(role, thing, kind)
 
     def _report_hints(self, label: str, properties: Properties) -> None:
@@ -227,9 +234,8 @@ class _PlaceFinder:
         labels = {kind} if kind else {stem_of(thing.name), "".join(layer_words)}
         certain = not labels.isdisjoint(known.WARP_KINDS)
         destination = unmistakable_destination(thing.properties)
-        names = {thing.kind} if kind else {thing.name, role.layer.names[-1]}
-        if destination is None and (certain or _names_a_warp(names)):
-            destination = stated_destination(thing.properties)
+        if destination is None and (certain or _looks_like_warp(role, thing)):
+            destination = stated_destination(thing.properties) or self._map_named_by(thing)
             unread = () if certain or destination else unread_properties(thing.properties, None)
             if unread and not warp_hints(thing.properties):
                 self._context.findings.ignore(thing.label, not_understood(unread))
@@ -240,6 +246,13 @@ class _PlaceFinder:
         area = self._context.cover(self._context.outline(thing, role))
         self._add_warp(thing.label, area, role.depth, destination, unread)
         return True
+
+    def _map_named_by(self, thing: TiledObject) -> WarpTarget | None:
+        """A map beside this one, if an object has it as its name or class, or as in "to cave"."""
+        maps, words = self._context.maps_beside, split_words(thing.name)
+        rest = "".join(word for word in words if word not in _WARP_WORDS and word != "to")
+        files = (maps.get(key_of(name)) for name in (thing.name, thing.kind, rest))
+        return next((WarpTarget(file, is_a_guess=True) for file in files if file), None)
 
     def _add_warp(
         self,
@@ -263,8 +276,6 @@ class _PlaceFinder:
             reason = "a monster or an item needs the property kind"
         elif kind in known.DOUBTFUL_START_NAMES:
             reason = "a spawn that names its creature is another game's, and not the start"
-        elif _names_a_warp({thing.kind or thing.name}):
-            reason = "it does not say where it leads"
         else:
             reason = "no meaning is known for such objects"
         subject = f"class {quoted(thing.kind)}" if kind else thing.label
@@ -274,8 +285,17 @@ class _PlaceFinder:
 
 
 def _names_a_warp(names: set[str]) -> bool:
-    table = known.WARP_KINDS + known.DOUBTFUL_WARP_KINDS
-    return any(not words_of(name).isdisjoint(table) for name in names)
+    return any(not words_of(name).isdisjoint(_WARP_WORDS) for name in names)
+
+
+def _looks_like_warp(role: LayerRole, thing: TiledObject) -> bool:
+    """By its class, its name or its layer. A "Portal keeper" of class "npc" is no warp."""
+    names = {thing.name, role.layer.names[-1]}
+    if not thing.kind:
+        return _names_a_warp(names)
+    is_start = stem_of(thing.kind) in known.START_NAMES + known.DOUBTFUL_START_NAMES
+    is_only_that = any(is_only(name, _WARP_WORDS) for name in names)
+    return _names_a_warp({thing.kind}) or (is_only_that and not is_start)
 
 
 def _with_own_name(thing: TiledObject, destination: WarpTarget | None) -> WarpTarget | None:
