@@ -24,12 +24,18 @@ class Reel(NamedTuple):
     script: str
     seconds: float
     size: str
-    zoom: int
+    zoom: int  # 0 leaves it to the game's camera
+    game: str = "village"
+    is_split: bool = True  # interpolation is off on the left
 
 
 # Scrolling changes every pixel, which a GIF pays dearly for, so the hero mostly stands and shoots.
 TO_THE_GATE = "input seq 2:right+down+run:5/8:down+run:1/12:right+down:1/44:throw:80"
+INTO_THE_FRAY = "input seq 52:down:6/59:bomb:1/60:right:6/" + "/".join(
+    f"{tick}:sword:1" for tick in range(68, 104, 5)
+)
 CLIPS = {
+    "arena": Reel("50-150", INTO_THE_FRAY, 8, "960x540", 0, "arena", is_split=False),
     "headline": Reel("jitter-50", TO_THE_GATE, 5, "960x360", 2),
     **{
         net: Reel(net, TO_THE_GATE, 3, "720x260", 2) for net in ("clean", "jitter-50", "jitter-150")
@@ -63,13 +69,15 @@ def make_clip(name: str, clip: Reel) -> None:
     with tempfile.TemporaryDirectory() as folder:
         recording = Path(folder, "run.tgr")
         with (
-            listening("serve", "--port", 0, "--store", "none") as server,
+            listening("serve", clip.game, "--port", 0, "--store", "none", "--seed", 0) as server,
             listening("proxy", "--listen", 0, "--to", server, "--net", clip.net) as proxy,
         ):
             run = "--headless", "--seconds", WARM_UP_S + clip.seconds, "--record", recording
             subprocess.run(command("join", proxy, *run, "--exec", clip.script), check=True)
-        video = "--video", MEDIA / f"{name}.gif", "--side-by-side", "--video-from", WARM_UP_S
-        look = "--fps", 50, "--size", clip.size, "--zoom", clip.zoom
+        video = "--video", MEDIA / f"{name}.gif", "--video-from", WARM_UP_S
+        look = ["--fps", 50, "--size", clip.size]
+        look += ["--zoom", clip.zoom] if clip.zoom else []
+        look += ["--side-by-side"] if clip.is_split else []
         subprocess.run(command("replay", recording, *video, *look), check=True)
 
 

@@ -94,7 +94,7 @@ def samples_map(tilesets: Tilesets) -> Document:
             draft.pave(Soil.COBBLE if name == "cobbles" else Soil.FLAGS, [place])
         if name in things:
             draft.put(things[name], place)
-        if name.endswith("kerb"):
+        if name.endswith(("kerb", "wall")):
             draft.put(nature.cliff(), place, layer="cliffs")
     draft.mark("start", (0, 0))
     draft.finish(cliffs=False, shadows=False)

@@ -80,7 +80,7 @@ def lay_out(chance: Random) -> list[str]:
         elif (x + y) % 2 and chance.random() < 0.3:
             quarter[y][x] = "K"
     rows = ["".join(row + row[-2::-1]) for row in quarter + quarter[-2::-1]]
-    north, west = ("##B#%#" * SIDE)[: SIDE + 2], ("#b#%##" * SIDE)[:SIDE]
+    north, west = ("##B#%#" * SIDE)[: SIDE + 1] + "#", ("#b#%##" * SIDE)[:SIDE]
     south = "".join(chance.choice("--~") for _ in range(SIDE))
     inside = (wall + row + chance.choice("--~") for wall, row in zip(west, rows, strict=True))
     return [north, *inside, f"#{south}-"]
