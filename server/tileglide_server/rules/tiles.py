@@ -71,19 +71,22 @@ class Tiles:
     def paint(self, layer: str, tile_name: str | None) -> None:
         """Puts the tile with that class or `name` property on a tile layer. None erases.
 
-        It changes only the picture: see `blocked` and `opaque`.
+        The tile takes the layer's stance, tint and offset. Only the picture changes:
+        see `blocked` and `opaque`.
         """
         plan = self._region.ground.plan
         sprite = 0 if tile_name is None else plan.sprite_number(tile_name)
         if sprite is None:
             known = ", ".join(sorted(plan.named_sprites)) or "none"
             raise ValueError(f"no tile has the class or name {tile_name!r}: there are {known}")
-        numbers = {tile: plan.layer_number(layer, tile) for tile in self._checked_tiles()}
-        if None in numbers.values():
+        tiles = self._checked_tiles()
+        layers = {tile: found for tile in tiles if (found := plan.tile_layer(layer, tile))}
+        if any(tile not in layers for tile in tiles):
             known = ", ".join(dict.fromkeys(each.name for each in plan.tile_layers))
             raise ValueError(f"{self.map} draws no tile layer {layer!r} there: it has {known}")
-        for tile, number in numbers.items():
-            self._region.ground.paint(tile, number or 0, sprite)
+        for tile, found in layers.items():
+            on_layer = found.named_sprites.get((tile_name or "").casefold(), sprite)
+            self._region.ground.paint(tile, found.number, on_layer)
 
     def play(self, sound: Sound) -> None:
         """Plays a sound for the players who can see this tile."""

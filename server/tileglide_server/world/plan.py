@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -103,6 +104,8 @@ class TileLayer(NamedTuple):
     bounds: Bounds  # of its map
     depth: int
     number: int
+    # As `RegionPlan.named_sprites`, but with this layer's stance, tint and offset.
+    named_sprites: Mapping[str, int] = MappingProxyType({})
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,12 +143,12 @@ class RegionPlan:
                 beside.setdefault(tile, []).append(door)
         return beside
 
-    def layer_number(self, name: str, tile: Tile) -> int | None:
-        """The number in `layers` of the tile layer with that name, in the map that holds a tile."""
+    def tile_layer(self, name: str, tile: Tile) -> TileLayer | None:
+        """The tile layer with that name, in the map that holds a tile."""
         for layer in self.tile_layers:
             here = layer.depth == tile.depth and layer.bounds.holds(tile.x, tile.y)
             if here and layer.name.casefold() == name.casefold():
-                return layer.number
+                return layer
         return None
 
     def sprite_number(self, name: str) -> int | None:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from tests.support.maps import (
     corners,
     floor,
@@ -17,6 +19,7 @@ from tests.support.maps import (
     write_map,
 )
 from tileglide_protocol.grid import Tile
+from tileglide_protocol.manifest import Stance
 from tileglide_server.maps import MapOptions, inspect_map
 
 
@@ -40,7 +43,8 @@ def test_objects_and_layers_of_a_joined_map_are_in_the_regions_coordinates(load,
     (region,) = load(floor(), properties=props(seam_east="b")).regions
 
     assert (region.objects[0].tile, region.objects[0].tiles) == (Tile(5, 0), (Tile(5, 0),))
-    assert [region.layer_number("ground", Tile(x, 0)) for x in (0, 5, 99)] == [0, 1, None]
+    assert [region.tile_layer("ground", Tile(x, 0)).number for x in (0, 5)] == [0, 1]
+    assert region.tile_layer("ground", Tile(99, 0)) is None
     assert region.map_properties["map"]["seam_east"] == "b"
 
 
@@ -65,7 +69,24 @@ def test_an_unused_named_tile_has_a_sprite_and_an_empty_layer_a_number(load):
 
     numbers = [region.sprite_number(name) for name in ("open gate", "Lever")]
     assert [region.manifest.sprites[n - 1].source.x for n in numbers] == [32, 48]
-    assert not region.layers[0][region.layer_number("Gates", Tile(0, 0))].any()
+    assert not region.layers[0][region.tile_layer("Gates", Tile(0, 0)).number].any()
+
+
+@pytest.mark.parametrize("cells", ["..", "3."])
+@pytest.mark.parametrize(
+    ("name", "stance"),
+    [("Canopy", Stance.OVERHEAD), ("Fringe", Stance.UPRIGHT), ("Walls", Stance.GROUND)],
+)
+def test_a_tile_that_rules_paint_looks_as_its_layer_says(load, name, stance, cells):
+    tiles = tileset({"id": 0, "type": "leaves"})  # which the ground already uses
+    upper = layer(name, cells, opacity=0.6, offsety=-3)
+
+    world = load(floor(2, 1), upper, tilesets=[tiles], options=MapOptions(named_sprites=True))
+
+    (region,) = world.regions
+    number = region.tile_layer(name, Tile(0, 0)).named_sprites["leaves"]
+    sprite = region.manifest.sprites[number - 1]
+    assert (sprite.stance, sprite.tint.alpha, sprite.target.y) == (stance, 153, -11)
 
 
 def test_a_game_rewrites_its_own_notation(load):

@@ -25,7 +25,7 @@ from tileglide_server.maps.assemble.canvas import (
     under_cover,
 )
 from tileglide_server.maps.assemble.object_order import ObjectOrder, PlacedObject
-from tileglide_server.maps.assemble.spare_sprites import named_sprites
+from tileglide_server.maps.assemble.spare_sprites import named_sprites, named_tiles
 from tileglide_server.maps.assemble.stances import (
     StanceChoice,
     choose_object_stance,
@@ -64,20 +64,20 @@ class PaintedMap:
     stances: dict[LayerRole, set[StanceChoice]] = field(default_factory=dict)  # as they came out
     tile_layers: list[TileLayer] = field(default_factory=list)
     tile_sprites: dict[tuple[Tileset, int], int] = field(default_factory=dict)  # as first painted
+    named_tiles: dict[str, TileRef] = field(default_factory=dict)  # that rules may paint with
     named_sprites: dict[str, int] = field(default_factory=dict)
 
 
 def paint(context: MapContext, land: TerrainGrid, stand_ins: set[TiledObject]) -> PaintedMap:
     """Draws every depth. `stand_ins` are tile objects that only mark a place in the editor."""
-    scenery = PaintedMap()
+    scenery = PaintedMap(named_tiles=named_tiles(context) if context.options.named_sprites else {})
     for depth in context.depths:
         painter = _DepthPainter(context, land, depth, scenery)
         for role in context.roles:
             if role.depth == depth and role.drawn:
                 painter.paint(role, stand_ins)
         painter.finish()
-    if context.options.named_sprites:
-        scenery.named_sprites.update(named_sprites(context, scenery.tile_sprites))
+    scenery.named_sprites.update(named_sprites(context, scenery.named_tiles, scenery.tile_sprites))
     for reference in context.art.oversized:
         reason = f"art may be {MAX_SPRITE_PX:,} pixels a side, and must lie near its tile"
         context.findings.warn(f"some of {quoted(reference)}", reason)
@@ -98,7 +98,7 @@ class _DepthPainter:
         self._canvas = SpriteCanvas(context.shape, context.grid.isometric)
         self._order = ObjectOrder(context)
         self._open_sprites: dict[int, int] = {}
-        self._numbers: list[tuple[str, int]] = []
+        self._paintable: list[TileLayer] = []
         tiled = [r for r in context.roles if r.drawn and isinstance(r.layer.content, Cells)]
         self._tile_layers = [role for role in tiled if role.depth == depth]
 
@@ -109,7 +109,9 @@ class _DepthPainter:
             self._tile_layer(role, content)
         elif isinstance(content, Cells) and self._context.options.named_sprites:
             # An empty layer costs time on every tick, so it is kept only if rules may paint on it.
-            self._add_layer(role, np.empty(0, np.intp), np.empty(0, np.uint16))
+            self._add_layer(role, np.empty(0, np.intp), np.empty(0, np.uint16), {})
+            if role.stance is not None:
+                stances.add(StanceChoice(role.stance, role.stance_is_stated, role.stance_because))
         elif isinstance(content, Objects):
             things = [t for t in content.objects if t.tile and t.visible and t not in stand_ins]
             grid = self._context.grid
@@ -133,10 +135,7 @@ class _DepthPainter:
         self._scenery.covered.append(canvas.cover != NOTHING)
         # With more, each cell closes up its own gaps, and a layer has no one number.
         if len(canvas.sheets) <= MAX_LAYERS:
-            self._scenery.tile_layers.extend(
-                TileLayer(name, context.bounds, self._depth, number)
-                for name, number in self._numbers
-            )
+            self._scenery.tile_layers.extend(self._paintable)
         if canvas.dropped:
             reason = f"a tile shows at most {MAX_LAYERS}, so they are left out"
             context.findings.warn(f"{canvas.dropped:,} sprites", reason)
@@ -159,6 +158,7 @@ class _DepthPainter:
         sprites = np.zeros(len(cells.palette) * _COVERS, np.uint16)
         drops = np.zeros(len(sprites), np.uint8)
         footprints: dict[int, Footprint] = {}
+        painted: dict[tuple[Tileset, int], int] = {}
         for variant in np.flatnonzero(np.bincount(variants.ravel())).tolist():
             index, cover = divmod(variant - _COVERS, _COVERS)
             if index < 0:
@@ -175,6 +175,7 @@ class _DepthPainter:
             sprites[variant] = art.tile_sprite(tile, pictures[index], box, look)
             drops[variant] = drop
             if not (drop or tile.flip):
+                painted.setdefault(tile[:2], int(sprites[variant]))
                 self._scenery.tile_sprites.setdefault(tile[:2], int(sprites[variant]))
             footprints[variant] = Footprint(stance, drop, *self._reach(boxes[index]))
             if door and sprites[variant]:
@@ -186,13 +187,20 @@ class _DepthPainter:
             if drop:
                 canvas.add(where + drop * canvas.step_down, sprites[flat[where]])
             else:
-                self._add_layer(role, where, sprites[flat[where]])
+                self._add_layer(role, where, sprites[flat[where]], painted)
         canvas.note_cover(variants, footprints)
 
     def _add_layer(
-        self, role: LayerRole, cells: NDArray[np.intp], sprites: NDArray[np.uint16]
+        self,
+        role: LayerRole,
+        cells: NDArray[np.intp],
+        sprites: NDArray[np.uint16],
+        painted: dict[tuple[Tileset, int], int],
     ) -> None:
-        self._numbers.append((role.layer.names[-1], self._canvas.add_layer(cells, sprites)))
+        context, number = self._context, self._canvas.add_layer(cells, sprites)
+        named = named_sprites(context, self._scenery.named_tiles, painted, role)
+        layer = TileLayer(role.layer.names[-1], context.bounds, self._depth, number, named)
+        self._paintable.append(layer)
 
     def _reach(self, box: Box) -> tuple[int, int, int]:
         """How many cells art covers the centres of: above its own, to the left and to the right."""

@@ -12,9 +12,7 @@ from numpy.typing import NDArray
 
 from tileglide_protocol.grid import Terrain
 from tileglide_protocol.manifest import Stance
-from tileglide_server.maps.interpret import conventions as known
 from tileglide_server.maps.interpret.context import MapContext
-from tileglide_server.maps.interpret.markings import has_word
 from tileglide_server.maps.interpret.roles import LayerRole, stated_stance
 from tileglide_server.maps.interpret.sprites import Box
 from tileglide_server.maps.read.document import Cells, TiledObject, TileRef, Tileset
@@ -46,10 +44,9 @@ def choose_stances(
     """For each tile of a layer's palette, its stance and the reason."""
     tiles = role.layer.tiles
     open_ground = terrain & int(Terrain.BLOCKED) == 0
-    sorted_by_its_game = role.stance_is_stated or has_word(role.layer, known.SORTED_WORDS)
     if role.stance is None:
         guesses = _by_shape(context, cells, tiles, boxes, open_ground, painted)
-    elif role.stance is Stance.UPRIGHT and not sorted_by_its_game:
+    elif role.lets_flat_tiles_lie:
         # A flat tile that stood up would hide the legs of whoever walks onto it from behind.
         guesses = [
             Stance.GROUND if trodden and _fits_its_cell(context, box) else Stance.UPRIGHT

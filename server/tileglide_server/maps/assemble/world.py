@@ -1,5 +1,6 @@
 """Stitches linked maps into the plan that the simulation starts from."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +18,15 @@ from tileglide_server.maps.interpret.roles import storey_px
 from tileglide_server.maps.interpret.sprites import SpriteTable
 from tileglide_server.maps.options import NO_OVERRIDES, MapOptions
 from tileglide_server.maps.read.geometry import enclosing, window
-from tileglide_server.world.plan import Door, MapObject, MapPlan, RegionPlan, Spot, WorldPlan
+from tileglide_server.world.plan import (
+    Door,
+    MapObject,
+    MapPlan,
+    RegionPlan,
+    Spot,
+    TileLayer,
+    WorldPlan,
+)
 
 _BLACK = Colour(0, 0, 0)
 _FULL_LIGHT = 255
@@ -63,6 +72,7 @@ def stitch(members: list[PlacedMap], keys: dict[PlacedMap, str]) -> RegionPlan:
     doors: dict[Tile, Door] = {}
     objects: list[MapObject] = []
     named: dict[str, int] = {}
+    tile_layers: list[TileLayer] = []
     for member in members:
         land, scenery = member.loaded.land, member.loaded.scenery
         numbers = np.array(table.absorb(member.loaded.context.art.table), np.uint16)
@@ -77,7 +87,10 @@ def stitch(members: list[PlacedMap], keys: dict[PlacedMap, str]) -> RegionPlan:
         for tile, door in scenery.doors.items():
             doors[member.move(tile)] = Door(door.layer, int(numbers[door.open_sprite]))
         objects += (_moved(each, member, numbers) for each in member.loaded.objects)
-        named = {name: int(numbers[old]) for name, old in scenery.named_sprites.items()} | named
+        named = _renumbered(scenery.named_sprites, numbers) | named
+        for layer in scenery.tile_layers:
+            own_sprites = _renumbered(layer.named_sprites, numbers)
+            tile_layers.append(layer._replace(bounds=member.bounds, named_sprites=own_sprites))
 
     background = context.document.background
     return RegionPlan(
@@ -113,14 +126,14 @@ def stitch(members: list[PlacedMap], keys: dict[PlacedMap, str]) -> RegionPlan:
         view_radius=view_radius(context),
         edges=barred_steps(sides) if sides.any() else None,
         objects=tuple(objects),
-        tile_layers=tuple(
-            layer._replace(bounds=member.bounds)
-            for member in members
-            for layer in member.loaded.scenery.tile_layers
-        ),
+        tile_layers=tuple(tile_layers),
         named_sprites=named,
         map_properties={m.loaded.name: m.loaded.context.document.properties for m in members[::-1]},
     )
+
+
+def _renumbered(sprites: Mapping[str, int], numbers: NDArray[np.uint16]) -> dict[str, int]:
+    return {name: int(numbers[old]) for name, old in sprites.items()}
 
 
 def _moved(thing: MapObject, member: PlacedMap, sprites: NDArray[np.uint16]) -> MapObject:

@@ -67,6 +67,12 @@ class LayerRole:
         """Whether players see it."""
         return not self.unseen_because
 
+    @property
+    def lets_flat_tiles_lie(self) -> bool:
+        """Whether it stands up only by a name such as "walls", so may hold doormats too."""
+        is_sure = self.stance_is_stated or has_word(self.layer, known.SORTED_WORDS)
+        return self.stance is Stance.UPRIGHT and not is_sure
+
     def is_overhead(self, tile: TileRef) -> bool:
         """Whether one of its tiles is drawn over the actors."""
         own = stated_stance(tile.details.properties)
