@@ -52,6 +52,30 @@ class TestTables:
     def test_empty_rows_repeated_titles_and_totals_take_no_time(self):
         assert delays_ms("n,delay\n1,20\n,\nn,delay\n2,35\nTotal,55\n") == [20, 35]
 
+    @pytest.mark.parametrize("number", ["1,200.5", "1.200,5", "1 200,5", "1\u202f200,5", "1'200.5"])
+    @pytest.mark.parametrize(
+        "text",
+        [
+            "20\n{}\n35",
+            "delay\n20\n{}\n35",
+            "n;delay\n1;20\n2;{}\n3;35",
+            'n,rtt/2\n1,20\n2,"{}"\n3,35',
+        ],
+    )
+    def test_marks_of_thousands_are_read(self, text, number):
+        assert delays_ms(text.format(number)) == [20, 1200.5, 35]
+
+    @pytest.mark.parametrize("row", ["1,{}00.5", "1.{}00,5", "1 {}00,5"])
+    def test_a_titled_list_may_have_thousands_in_every_row(self, row):
+        assert delays_ms("\n".join(["delay", *map(row.format, "232")])) == [1200.5, 1300.5, 1200.5]
+
+    def test_an_index_beside_a_long_delay_is_no_thousands(self):
+        assert delays_ms("Delay test\n1,200.5\n2,300.5\n3,250.5") == [200.5, 300.5, 250.5]
+
+    def test_a_quoted_cell_may_hold_line_breaks_and_a_hash(self):
+        text = 'note,"Delay\n(ms)"\n"room #4\n\n12, ""upstairs""",20\n,35\n'
+        assert delays_ms(text) == [20, 35]
+
     def test_a_column_of_round_trips_is_halved(self):
         assert delays_ms("rtt_ms\n40\n70") == [20, 35]
 
@@ -71,6 +95,9 @@ class TestTables:
             ("NaN,20\n2,35\n3,9\n4,9\n5,9", "line 1 is 'NaN,20'"),
             ("delay\n20\n#N/A", "line 3 is '#N/A'"),
             ("20,5\n1.250", "the point may mark thousands"),
+            ("n,delay\n1,20\n2,1,200.5", "line 3 .* '1,200.5' may be one number or two columns"),
+            ('delay,note\n20,"a\n30,b', "line 2 opens a quoted cell"),
+            ('delay,note\n20,"a\nb"\n-4,c', "line 4 is '-4,c'"),
             ("timeout\n20", "line 1 is 'timeout'"),
             ("-4\n20", "line 1 is '-4'"),
         ],

@@ -12,7 +12,7 @@ from decimal import Decimal
 from itertools import pairwise
 from statistics import median_low
 
-from tileglide_tools.link.conditions import MAX_DELAY_US, Measurements
+from tileglide_tools.link.conditions import MAX_DELAY_US, Measurements, quoted
 from tileglide_tools.link.list_rows import ListRow, is_delay, number_in
 from tileglide_tools.link.table_losses import (
     is_about_losses,
@@ -56,10 +56,11 @@ def read_delays(entries: list[tuple[int, str]]) -> Measurements:
     if not any(is_delay(cell) for row in rows for cell in row.cells):
         return Measurements((), False)
     titles, rows = _without_titles(rows)
-    if separator == "," and len(titles) < 2 and _commas_are_decimal(rows):
-        rows = [row._replace(cells=[",".join(row.cells)]) for row in rows]
     titles = list(map(_plain_title, titles))
+    if len(titles) < 2 and _is_one_column(titles, rows, separator):
+        rows = [row._replace(cells=[separator.join(row.cells)]) for row in rows]
     column = _delay_column(titles, rows)
+    _refuse_split_numbers(titles, rows, column, separator)
     title = titles[column] if column < len(titles) else ""
     lost = lost_rows(titles, rows, column)
     delivered = [row for row in rows if row.number not in lost]
@@ -156,10 +157,17 @@ def _without_titles(rows: list[ListRow]) -> tuple[list[str], list[ListRow]]:
     return titles, body
 
 
-def _commas_are_decimal(rows: list[ListRow]) -> bool:
+def _is_one_column(titles: list[str], rows: list[ListRow], separator: str) -> bool:
+    """Whether what seems to separate columns is a decimal mark, or a mark of thousands."""
     pairs = [row for row in rows if len(row.cells) > 1]
-    decimal = [row for row in pairs if is_delay(",".join(row.cells)) and ", " not in row.text]
-    if 2 * len(decimal) <= len(pairs) or not any(row.cells[0] for row in rows):
+    joined = [row for row in pairs if is_delay(separator.join(row.cells)) and ", " not in row.text]
+    is_titled = any(pattern.search(title) for pattern in _DELAY_TITLES for title in titles)
+    if separator != "," or all("." in row.cell(1) for row in joined):
+        # 1,200.5 may as well be an index and a delay, unless the title or another row has one cell.
+        counts = set(_steps(rows, 0)) == {1}
+        is_sure = is_titled or any(separator not in row.text for row in rows)
+        return is_sure and len(joined) == len(pairs) and (len(pairs) < len(rows) or not counts)
+    if 2 * len(joined) <= len(pairs) or not any(row.cells[0] for row in rows):
         return False
     if len(rows) < 2 or any("," not in row.text for row in rows):
         return True
@@ -206,7 +214,8 @@ def _delay_column(titles: list[str], rows: list[ListRow]) -> int:
     if len(numeric) > 1:
         raise rows[0].error(
             f", and {len(numeric)} of its columns could be the delays; "
-            "keep one, or name the columns in a first line and call just one of them delay"
+            "keep one, remove any marks of thousands, or name the columns in a first line and "
+            "call just one of them delay"
         )
     column = numeric[0] if numeric else 0
     has_next = len(titles) > 1 or all(len(row.cells) > 1 or "," in row.text for row in rows)
@@ -220,6 +229,21 @@ def _delay_column(titles: list[str], rows: list[ListRow]) -> int:
                 ", and its times only climb, as a clock does; call the delays delay"
             )
     return column
+
+
+def _refuse_split_numbers(
+    titles: list[str], rows: list[ListRow], column: int, separator: str
+) -> None:
+    """A number such as 1,200.5 without quotes makes one cell too many, and would be read as 1."""
+    width = len(titles) if len(titles) > 1 else median_low(len(row.cells) for row in rows)
+    for row in rows:
+        if len(row.cells) > max(width, column + 1) and is_delay(
+            both := separator.join(row.cells[column:][:2])
+        ):
+            raise row.error(
+                f", where {quoted(both)} may be one number or two columns; "
+                "write it with a decimal point and no mark of thousands"
+            )
 
 
 def _refuse_thousands(rows: list[ListRow], column: int) -> None:

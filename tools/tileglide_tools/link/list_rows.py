@@ -7,6 +7,10 @@ from typing import NamedTuple
 from tileglide_tools.link.conditions import NetError, quoted
 
 _DELAY = re.compile(r"\+?((?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[+-]?[0-9]{1,2})?)\s*(?:ms)?", re.I)
+# Thousands that cannot be mistaken: the decimal mark is another, or they are set off by spaces.
+_THOUSANDS = re.compile(
+    r"\+?[1-9][0-9]{0,2}(?:(?:,[0-9]{3})+(?=\.)|(?:\.[0-9]{3})+(?=,)|(?:[ '\u2019][0-9]{3})+\b)"
+)
 # No delay needs more characters than this, and a short text is quick to match.
 _MAX_DELAY_CHARACTERS = 40
 
@@ -34,5 +38,9 @@ def is_delay(text: str) -> bool:
 
 def number_in(text: str) -> Decimal | None:
     """The number that a cell holds, or None."""
-    match = _DELAY.fullmatch(text) if len(text) <= _MAX_DELAY_CHARACTERS else None
+    if len(text) > _MAX_DELAY_CHARACTERS:
+        return None
+    if grouped := _THOUSANDS.match(text):
+        text = re.sub("[^0-9]", "", grouped[0]) + text[grouped.end() :]
+    match = _DELAY.fullmatch(text)
     return Decimal(match[1].replace(",", ".")) if match else None

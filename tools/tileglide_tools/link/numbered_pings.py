@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tileglide_tools.link.conditions import NetError
 from tileglide_tools.link.hosts import refuse_two_hosts
-from tileglide_tools.link.ping_lines import NUMBER, RoundTrips, microseconds, round_trip_us
+from tileglide_tools.link.ping_lines import RoundTrips, round_trip_us
 
 # ICMP counts probes in 16 bits.
 SEQUENCE_MODULUS = 2**16
@@ -21,18 +21,17 @@ SURE_OUTAGE, SURE_JOIN = 600, 4800
 # Gaps let a small file stand for many probes, so those have a limit of their own.
 MAX_PROBES = 1_000_000
 
-_KNOWN_LABELS = r"icmp_[sr]eq[= ]|\bseq="
+# What stands before a probe's number. `fping` puts the number in brackets after the host.
+_KNOWN_LABELS = r"icmp_[sr]eq[= ]|\bseq=| : (?:duplicate for )?\[(?=[0-9]+\], )"
 _FIELD = r"[^\s=]{1,30} ?= ?"
 # Translated, the number is the first of two or more whole fields in front of the time.
 _TRANSLATED_LABEL = re.compile(rf" ({_FIELD})[0-9]+ (?:{_FIELD}[0-9]+ )+{_FIELD}[0-9]")
-_FPING = re.compile(
-    rf"(?P<host>\S+) : (?P<twice>duplicate for )?\[(?P<number>[0-9]{{1,9}})\], "
-    rf"(?:[0-9]+ bytes, (?P<ms>{NUMBER}) ms|timed out)"
-)
-_FPING_TOTALS = re.compile(r"xmt/rcv/%loss = ([0-9]{1,9})/([0-9]{1,9})/")
+_FPING_HOST = re.compile(r"(\S+) : (?:duplicate for )?\[[0-9]+\], ")
+_SLASHED_TOTALS = re.compile(r"= ([0-9]{1,9})/([0-9]{1,9})/[0-9]+%")
+_DUPLICATE = re.compile(r"DUP!|duplicate for \[")
 _HEADING = re.compile(r"^(?!.*--).*\bPING6?\b")
 _COUNTS_FROM_ZERO = re.compile(r": [0-9]+ data bytes|PING6\(")
-_REPLY_START = re.compile(r"[0-9] bytes from| (?:ttl|hlim)=", re.I)
+_REPLY_START = re.compile(r"[0-9] bytes(?: from|,)| (?:ttl|hlim)=", re.I)
 _REMARK = re.compile(r"[(\N{FULLWIDTH LEFT PARENTHESIS}][^\d=]+$|[!\N{FULLWIDTH EXCLAMATION MARK}]")
 # A whole number that is no part of a clock, a date, a fraction or a percentage.
 _COUNT = re.compile(r"(?<![-+\d:./])(?<!\d,)[0-9]{1,9}(?![-\d:/]|[.,]\d| ?%)")
@@ -60,7 +59,7 @@ class PingRun:
 def read_numbered(lines: list[str]) -> RoundTrips:
     """Empty if no line has a sequence number."""
     trips_us: RoundTrips = []
-    for run in _fping_runs(lines) or _ping_runs(lines):
+    for run in _runs(lines):
         for trips, span in _spans(run):
             if len(trips_us) + len(span) > MAX_PROBES:
                 raise NetError(f"the log has over {MAX_PROBES:,} pings")
@@ -68,39 +67,31 @@ def read_numbered(lines: list[str]) -> RoundTrips:
     return trips_us
 
 
-def _fping_runs(lines: list[str]) -> list[PingRun]:
-    runs = [PingRun(True, 0)]
-    hosts = []
-    for number, line in enumerate(lines, start=1):
-        if "], " in line and (match := _FPING.search(line)):
-            hosts.append(match["host"])
-            trip_us = microseconds(match["ms"]) if match["ms"] else None
-            runs[-1].probes.append(
-                Probe(number, int(match["number"]), trip_us, bool(match["twice"]))
-            )
-        elif totals := _FPING_TOTALS.search(line):
-            runs[-1].totals = [int(totals[1]), int(totals[2])]
-            runs.append(PingRun(True, 0))
-    refuse_two_hosts(hosts)
-    return runs if hosts else []
-
-
-def _ping_runs(lines: list[str]) -> list[PingRun]:
+def _runs(lines: list[str]) -> list[PingRun]:
     sequence = _sequence_pattern(lines)
-    runs = [PingRun()]
+    hosts = [match[1] for line in lines if "], " in line and (match := _FPING_HOST.search(line))]
+    refuse_two_hosts(hosts)
+    start = (True, 0) if hosts else (False, 1)  # `fping` has no heading, and counts from 0
+    runs = [PingRun(*start)]
     for number, line in enumerate(lines, start=1):
         if match := sequence.search(line):
             trip_us = round_trip_us(line)
             cut_off = trip_us is None and (number == len(lines) or _REPLY_START.search(line))
-            if not (cut_off or "DUP!" in line):
+            if not (cut_off or _DUPLICATE.search(line)):
                 has_remark = bool(_REMARK.search(line, match.end()))
                 runs[-1].probes.append(Probe(number, int(match[1]), trip_us, has_remark))
         elif _HEADING.search(line):
             runs.append(PingRun(True, 0 if _COUNTS_FROM_ZERO.search(line) else 1))
-        elif "%" in line and len(totals := _COUNT.findall(line.rpartition("%")[0] + "%")) > 1:
+        elif "%" in line and len(totals := _totals(line)) > 1:
             runs[-1].totals = list(map(int, totals))
-            runs.append(PingRun())
+            runs.append(PingRun(*start))
     return runs if any(run.probes for run in runs) else []
+
+
+def _totals(line: str) -> list[str]:
+    """The counts in a summary. `fping` writes them as sent/received/lost%."""
+    slashed = _SLASHED_TOTALS.search(line)
+    return list(slashed.groups()) if slashed else _COUNT.findall(line.rpartition("%")[0] + "%")
 
 
 def _sequence_pattern(lines: list[str]) -> re.Pattern[str]:

@@ -19,7 +19,8 @@ _REPLY_TIMES = (
     # Windows gives no TTL for IPv6. There the unit touches the time, or the time is the one field.
     re.compile(rf"(?P<sign>[=<])(?P<ms>{NUMBER})[^\x00-\x7f]{{2}}(?!\S)"),
     re.compile(rf":[0-9a-f]*:[0-9a-f%]+ ?: [^\x00-\x7f]+ ?{_TIME}[^\x00-\x7f][^=]*$", re.I),
-    # psping gives its time no name.
+    # fping and psping give their time no name.
+    re.compile(rf"\], [0-9]+ bytes(?P<sign>,) (?P<ms>{NUMBER}) ms"),
     re.compile(rf"(?:Reply from|Connecting to) [^=]*(?P<sign>:) (?P<ms>{NUMBER}) ?ms\b"),
 )
 

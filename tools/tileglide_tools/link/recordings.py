@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
@@ -25,7 +26,10 @@ MAX_PING_CHARACTERS = 400
 # Colour codes, the marks of files that were joined, and the end of a file under DOS.
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]{0,20}[mK]|[\ufeff\u200b\x1a\0]")
 # Not a spreadsheet's error, such as #N/A. Excel's sep= and Markdown's fence say nothing either.
-_COMMENT = re.compile(r"(?:#(?!N/A|[A-Z/0]{3,5}[!?])|^sep=|^```).*")
+_COMMENT = re.compile(r"(\"[^\"]*\")|(?:#(?!N/A|[A-Z/0]{3,5}[!?])|^sep=|^```).*")
+# A quoted cell that goes on in the next line, and the most lines that one may take.
+_OPEN_QUOTE = re.compile(r'(?:^|[,;\t|]) ?"(?:[^"]|"")*+$')
+_MAX_CELL_LINES = 50
 # `fping -C` with `-q` prints one line: the host, then each round trip, with a dash for a loss.
 _FPING_LIST = re.compile(rf"(\S+) +:((?: +(?:{NUMBER}|-))+)\s*")
 
@@ -67,7 +71,7 @@ def parse_recording(content: bytes) -> Measurements:
     lines = re.split(r"\r{0,2}\n|\r", text, maxsplit=MAX_LINES + 1)
     if len(lines) > MAX_LINES + 1:
         raise NetError(f"the file has over {MAX_LINES:,} lines")
-    entries = [(number, e) for number, line in enumerate(lines, start=1) if (e := _entry(line))]
+    entries = [(number, e) for number, line in _rows(lines) if (e := _entry(line))]
     is_plain = all(is_delay(entry) for _, entry in entries)
     round_trips_us = [] if is_plain else _read_pings(lines)
     if any(trip_us is not None for trip_us in round_trips_us):
@@ -82,11 +86,24 @@ def parse_recording(content: bytes) -> Measurements:
     )
 
 
+def _rows(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """The numbered lines, with those joined that a spreadsheet broke inside a quoted cell."""
+    numbered = enumerate(lines, start=1)
+    for number, line in numbered:
+        if line.count('"') % 2 and _OPEN_QUOTE.search(_entry(line)):
+            for _, more in islice(numbered, _MAX_CELL_LINES):
+                if not (line := f"{line} {more}").count('"') % 2:
+                    break
+            else:
+                raise NetError(f"line {number} opens a quoted cell that no later line closes")
+        yield number, line
+
+
 def _entry(line: str) -> str:
     """A line of a list, without its comment."""
     if not line.isascii():
         line = unicodedata.normalize("NFKC", line)
-    entry = _COMMENT.sub("", line).strip(" ")
+    entry = _COMMENT.sub(r"\1", line).strip(" ")
     return entry if entry.strip() else ""
 
 
