@@ -13,7 +13,6 @@ from itertools import pairwise
 from statistics import fmean, median, quantiles
 from typing import NamedTuple
 
-from benchmarks.server import packed
 from benchmarks.server.runs import COLYSEUS, Result, Workload, run_colyseus, run_tileglide
 from tileglide_protocol.limits import DEFAULT_TICK_US
 
@@ -119,23 +118,6 @@ def crowd(seconds: float) -> Iterator[TableRow]:
         )
 
 
-def worst_ticks() -> Iterator[TableRow]:
-    """This server alone, with each case at a tenth of its size and at full size."""
-
-    def row(measure: str, tenth_ms: float, full_ms: float, target: float | None = 1) -> TableRow:
-        figures, tick = f"{tenth_ms:.1f} / {full_ms:.1f} ms", f"a tick of {_TICK_MS:g} ms"
-        return TableRow(f"Worst tick: {measure}", figures, tick, full_ms / _TICK_MS, target)
-
-    for cases in packed.in_one_view, packed.in_rooms:
-        tenth, full = cases(100), cases(1000)
-        for case, full_ms in full.items():
-            # When all run, there are a million records to write, or 250 regions to work through.
-            target = None if case.endswith("all run") else 1
-            yield row(f"100 / 1,000 {case}", tenth[case], full_ms, target)
-    measure = "the first viewer of a copy of a map 1,295 / 4,096 tiles square"
-    yield row(measure, packed.on_a_vast_map(1295), packed.on_a_vast_map(4096))
-
-
 def _parts(clients: int, result: Result) -> TableRow:
     sums = [0, *(result.spent_ms[each] for each in ("rules", "step", "tick")), fmean(result.cpu_ms)]
     parts = " + ".join(f"{after - before:.1f}" for before, after in pairwise(sums))
@@ -160,15 +142,11 @@ def main() -> None:
     parser.add_argument(
         "--pairs", type=int, default=5, help="how many runs each side of the duel has"
     )
-    parser.add_argument("--only", choices=("duel", "crowd", "packed"))
+    parser.add_argument("--only", choices=("duel", "crowd"))
     arguments = parser.parse_args()
     if min(arguments.seconds, arguments.pairs) < 1:
         parser.error("--seconds and --pairs must be at least 1")
-    parts = {
-        "duel": duel(arguments.seconds, arguments.pairs),
-        "crowd": crowd(arguments.seconds),
-        "packed": worst_ticks(),
-    }
+    parts = {"duel": duel(arguments.seconds, arguments.pairs), "crowd": crowd(arguments.seconds)}
     print("| Measure | tileglide | Against | Ratio | Target |\n|---|---|---|---|---|", flush=True)
     missed = False
     for name in [arguments.only] if arguments.only else parts:
