@@ -222,14 +222,18 @@ class TestPlayer:
 
     def pick(self, text: str, panel: str | None = None) -> None:
         """Picks the row that has a text in a cell, or else the only one whose line contains it."""
-        rows = [row for row in self._rows(panel) if row.key != wire.NO_KEY or not row.is_enabled]
+        panels = self._panels(panel)
+        # A drawer, such as the bag, is folded away. So it counts only if nothing else has the text.
+        rows = _choices([each for each in panels if each.place is not wire.PanelPlace.DRAWER])
+        if not any(text in line_of(row) for row in rows):
+            rows = _choices(panels)
         exact = [row for row in rows if text in (line_of(row), *texts_of(row))]
         row = _the_one(exact or [row for row in rows if text in line_of(row)], rows, repr(text))
         self._pick(row.key, next((field.text for field in _fields(row)), ""))
 
     def enter(self, text: str, field: str = "", panel: str | None = None) -> None:
         """Types into a field and sends it. `field` is part of its hint, or of its row's line."""
-        rows = [row for row in self._rows(panel) if _fields(row)]
+        rows = [row for row in _choices(self._panels(panel)) if _fields(row)]
         named = [row for row in rows if field in _label_of(row)]
         row = _the_one(named, rows, f"the field {field!r}" if field else "a field")
         self._pick(row.key, text[: _fields(row)[0].max_length])
@@ -276,9 +280,6 @@ class TestPlayer:
         if name is not None and name not in panels:
             raise AssertionError(f"the panel {name!r} is not open: there are {list(panels)}")
         return list(panels.values()) if name is None else [panels[name]]
-
-    def _rows(self, panel: str | None) -> list[wire.Row]:
-        return [row for each in self._panels(panel) for row in each.rows]
 
     def _pick(self, key: int, text: str = "") -> None:
         self._client.connection.pick(key, text)
@@ -330,6 +331,11 @@ class TestPlayer:
 
     def _sound_name(self, number: int) -> str:
         return self._runtime.catalogue.sounds[number].name
+
+
+def _choices(panels: list[wire.Panel]) -> list[wire.Row]:
+    rows = (row for panel in panels for row in panel.rows)
+    return [row for row in rows if row.key != wire.NO_KEY or not row.is_enabled]
 
 
 def _fields(row: wire.Row) -> list[wire.Field]:

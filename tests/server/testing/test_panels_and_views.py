@@ -37,6 +37,9 @@ class Shop(Rules):
     def buy(self, ware, hero):
         hero.inventory[ware] += 1
 
+    def item_actions(self, hero, name):
+        return {"Drop": lambda hero: hero.inventory.pop(name)}
+
 
 @pytest.fixture(params=[None, "50-150"])
 def customer(request):
@@ -63,6 +66,17 @@ def test_rows_are_picked_fields_are_typed_in_and_panels_are_dismissed(customer):
 
     assert customer.inventory == {"Potion": 1, "Big potion": 1, "Rope": 1}
     assert "Smith" not in customer.panels
+
+
+def test_a_shop_comes_before_the_bag(customer):
+    customer.pick("Potion")
+    customer.pick("Potion")
+    assert customer.inventory == {"Potion": 2}
+
+    customer.dismiss()
+    customer.pick("Potion")
+    customer.choose("Drop")
+    assert customer.inventory == {}
 
 
 def test_what_a_player_could_not_do_fails_and_says_what_there_is(customer):
