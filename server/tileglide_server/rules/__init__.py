@@ -40,7 +40,16 @@ from tileglide_server.rules.mistakes import GameError
 from tileglide_server.rules.outside import LoginRefusedError
 from tileglide_server.rules.panels import Field, Invite, Panel, Place, Row, Style, Text
 from tileglide_server.rules.screens import UNLIMITED
-from tileglide_server.rules.sheets import LPC, LPC_WALK, RPG_MAKER, STILL, Frames, SheetLayout
+from tileglide_server.rules.sheets import (
+    LPC,
+    LPC_WALK,
+    RPG_MAKER,
+    RPG_MAKER_2000,
+    RPG_MAKER_XP,
+    STILL,
+    Frames,
+    SheetLayout,
+)
 from tileglide_server.rules.sounds import Sound
 from tileglide_server.rules.status import Status
 from tileglide_server.rules.timers import Timer
@@ -54,6 +63,8 @@ __all__ = [
     "LPC_WALK",
     "ON_HERO",
     "RPG_MAKER",
+    "RPG_MAKER_2000",
+    "RPG_MAKER_XP",
     "SILENCE",
     "STILL",
     "UNLIMITED",

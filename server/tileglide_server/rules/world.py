@@ -241,15 +241,11 @@ class World(Display):
     def transaction(self, change: Callable[[*_Arguments], object], *arguments: *_Arguments) -> None:
         """Calls `change(*arguments)` soon, while no other process can change `saved`.
 
-        It is left out if a hero among the arguments has gone by then.
+        A hero who quits meanwhile waits for it. One from `on_leave` can only read its hero.
         """
         checks.hook("the change", change, *checks.arguments(len(arguments)))
         calls, transactions = self._stage.calls, self._parts.transactions
-
-        def make() -> None:
-            if not any(isinstance(each, Hero) and each.gone for each in arguments):
-                calls.call(change, *arguments)
-
+        make = partial(calls.call, change, *arguments)
         transactions.add(make)
         calls.journal.on_undo(partial(transactions.withdraw, make))
         self._stage.outside.transact()
