@@ -156,7 +156,9 @@ async def test_a_taken_name_asks_for_another_or_a_code_and_the_code_brings_the_h
             if name == "bob":
                 await phone.playing()
                 await phone.ask("remote.leave('')")
-        await phone.reads("role=alert", "Choose another name. If this hero is yours, enter its")
+        await phone.reads(
+            "role=alert", "choose another, or if it is yours, enter its recovery code"
+        )
         await expect(phone.page.get_by_label("Your name")).to_be_focused()
         assert await phone.ask("remote.profile.settings.get('name')") == "bob"
         for typed in ("AAAA-AAAA", code.lower()):

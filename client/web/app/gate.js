@@ -9,9 +9,8 @@ import { element, setText } from "./dom.js";
 const MOST_NAME_BYTES = 48;
 const NO_STORAGE =
   "This browser does not let the game remember you. Play makes you a guest: nothing is saved, and the name stays free.";
-/** What the player can do next, by the server's code. @type {Record<number, string>} */
+/** What the player can do next, where the server's own reason does not say. @type {Record<number, string>} */
 const ADVICE = {
-  [CloseCode.NAME_TAKEN]: "Choose another name. If this hero is yours, enter its recovery code.",
   [CloseCode.BAD_RECOVERY_CODE]: "Check the code, or get a new one from the menu on your other device.",
   [CloseCode.REPLACED]: "Play brings the hero back here, and disconnects the other tab or device.",
 };
@@ -21,6 +20,7 @@ export class Gate {
   #name = element("name", HTMLInputElement);
   #code = element("code", HTMLInputElement);
   #progress = element("progress", HTMLProgressElement);
+  #canRemember = true;
 
   /** @param {Profile} profile @param {() => void} join */
   constructor(profile, join) {
@@ -33,7 +33,7 @@ export class Gate {
         if (read < field.value.length) field.value = field.value.slice(0, read);
       };
     }
-    element("claim").hidden = profile.canRemember;
+    element("claim").hidden = this.#canRemember = profile.canRemember;
     if (!profile.canRemember) setText(element("keeping"), NO_STORAGE);
     element("join").onsubmit = (event) => {
       event.preventDefault();
@@ -68,6 +68,7 @@ export class Gate {
     this.#open([sentence, ADVICE[code ?? 0] ?? ""].join(" ").trim(), false);
     const isCodeWrong = code === CloseCode.BAD_RECOVERY_CODE;
     element("returning", HTMLDetailsElement).open = isCodeWrong || code === CloseCode.NAME_TAKEN;
+    if (this.#canRemember) element("keeping").hidden = sentence !== "";
     const field = isCodeWrong ? this.#code : this.#name;
     if (field.value && code !== CloseCode.NAME_TAKEN && !isCodeWrong) return element("play").focus();
     field.focus();
