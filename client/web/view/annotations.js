@@ -54,7 +54,12 @@ export class Annotations {
     for (const { actor } of serverTiles ? placed : []) {
       outline(context, picture, actor.tile, actor === frame.hero ? Tone.GOLD : Tone.ICE, this.#unit / 2);
     }
-    const tops = new Map(placed.map((each) => [each.actor.identity, this.#label(context, each, picture)]));
+    /** The top of the label of each actor that has an effect. @type {Map<number, number>} */
+    const tops = new Map();
+    for (const each of placed) {
+      const top = this.#label(context, each, picture);
+      if (each.effects) tops.set(each.actor.identity, top);
+    }
     // Words never overprint. The newest numbers keep their place, and so do the oldest bubbles.
     const { effects } = frame;
     /** @type {Rect[]} */

@@ -30,7 +30,8 @@ const WALL_STOREYS = 3 / 4;
 /** One sprite of one tile. `x` and `y` are the centre of the tile's floor, in world pixels, and
  * `box` bounds all its frames. Clarity and opacity fade toward their aims.
  * @typedef {Sorted & {cell: Cell, x: number, y: number, box: Rect, showing: number, isStub: boolean,
- *   clarity: number, opacity: number, clarityAim: number, opacityAim: number}} Piece */
+ *   clarity: number, opacity: number, clarityAim: number, opacityAim: number,
+ *   drawn: {state: number, cutout: Cutout, picture: ImageBitmap} | null}} Piece */
 
 export class Landscape {
   /** Back to front. @type {Piece[]} */
@@ -110,9 +111,15 @@ export class Landscape {
 
   /** @param {CanvasRenderingContext2D} context in world pixels @param {Piece} piece */
   drawPiece(context, piece) {
-    const { cell, clarity, opacity, x, y } = piece;
-    const cutout = this.cutoutOf(piece);
-    const picture = this.art.shaded(cutout, cell.light, Math.round(clarity * LEVELS));
+    const { cell, showing, isStub, opacity, x, y } = piece;
+    const clarity = Math.round(piece.clarity * LEVELS);
+    // Looking its picture up on every frame would cost half as much as drawing it.
+    const state = (showing * 2 + Number(isStub)) * (LEVELS + 1) + clarity;
+    if (piece.drawn?.state !== state) {
+      const cutout = this.cutoutOf(piece);
+      piece.drawn = { state, cutout, picture: this.art.shaded(cutout, cell.light, clarity) };
+    }
+    const { cutout, picture } = piece.drawn;
     if (opacity < 1) context.globalAlpha = opacity;
     drawCutout(context, picture, cutout, x, y, this.lens.zoom);
     if (opacity < 1) context.globalAlpha = 1;
@@ -214,6 +221,7 @@ export class Landscape {
         opacity,
         clarityAim: 1,
         opacityAim: 1,
+        drawn: null,
       };
     });
     for (const piece of [...pieces, ...(replaced ?? [])]) this.#repaintUnder(piece);
@@ -249,13 +257,13 @@ export class Landscape {
 
   /** @param {number} nowMs */
   #animate(nowMs) {
+    /** The frame that each animated sprite has reached. @type {Map<number, number>} */
+    const reached = new Map();
     for (const piece of this.#animated) {
-      const { frames } = this.order.sprites[piece.sprite - 1];
-      let intoMs = nowMs % frames.reduce((sum, frame) => sum + frame.duration_ms, 0);
-      let at = 0;
-      while (at < frames.length - 1 && intoMs >= frames[at].duration_ms) intoMs -= frames[at++].duration_ms;
-      if (frames[at].sprite === piece.showing) continue;
-      piece.showing = frames[at].sprite;
+      const showing = reached.get(piece.sprite) ?? frameAt(this.order.sprites[piece.sprite - 1].frames, nowMs);
+      reached.set(piece.sprite, showing);
+      if (showing === piece.showing) continue;
+      piece.showing = showing;
       this.#repaintUnder(piece);
       this.revision++;
     }
@@ -302,4 +310,12 @@ export function drawCutout(context, picture, { box }, x, y, zoom) {
   const top = Math.floor(box[1] * zoom);
   const width = Math.ceil((box[0] + box[2]) * zoom) - left;
   context.drawImage(picture, x + left, y + top, width, Math.ceil((box[1] + box[3]) * zoom) - top);
+}
+
+/** @param {{sprite: number, duration_ms: number}[]} frames @param {number} nowMs */
+function frameAt(frames, nowMs) {
+  let intoMs = nowMs % frames.reduce((sum, frame) => sum + frame.duration_ms, 0);
+  let at = 0;
+  while (at < frames.length - 1 && intoMs >= frames[at].duration_ms) intoMs -= frames[at++].duration_ms;
+  return frames[at].sprite;
 }

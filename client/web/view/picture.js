@@ -67,8 +67,9 @@ export class Picture {
   /** Values that are the same for two frames whose actors look the same. */
   appearance() {
     const { effects, destination, shown, nowUs } = this.frame;
+    if (effects.length > 0 || destination) return [nowUs];
     /** @type {unknown[]} */
-    const values = [shown.hero, (effects.length > 0 || destination) && nowUs];
+    const values = [shown.hero];
     for (const { x, y, cutout, actor } of this.placed) values.push(x, y, cutout, actor.look, actor.light);
     return values;
   }

@@ -5,7 +5,7 @@ import { Annotations } from "./annotations.js";
 import { Art, newCanvas, WASHES } from "./art.js";
 import { Director } from "./director.js";
 import { drawCutout, Landscape } from "./landscape.js";
-import { Camera, clamp, Lens, overlaps } from "./lens.js";
+import { Camera, clamp, grown, Lens, overlaps } from "./lens.js";
 import { byKey, nearestTile } from "./order.js";
 import { Picture } from "./picture.js";
 
@@ -35,6 +35,8 @@ export class View {
   picture = null;
   director = new Director();
   #light = newCanvas(1, 1);
+  /** @type {{art: Art, radius: number, cutout: Placed["cutout"], picture: ImageBitmap} | undefined} */
+  #shadow;
   #context;
   #annotations = new Annotations();
   /** @type {unknown[]} */
@@ -99,7 +101,12 @@ export class View {
 
   /** @param {Picture} picture */
   #drawQueue(picture) {
-    const { landscape, camera, placed } = picture;
+    const { landscape, camera } = picture;
+    // Those that are placed only for their labels, beyond the window's edge, need no drawing.
+    const [near, zoom] = [grown(camera.window, GLOW_RADIUS * camera.lens.figureZoom), camera.lens.figureZoom];
+    const placed = picture.placed.filter(({ x, y, cutout: { box } }) =>
+      overlaps([x + box[0] * zoom, y + box[1] * zoom, box[2] * zoom, box[3] * zoom], near),
+    );
     const { standing, scenery } = landscape;
     // Shadows on the ground go first, so that none falls on a wall or on other feet.
     for (const each of placed) if (each.actor.z <= scenery.lowest) this.#drawShadow(each, picture);
@@ -172,8 +179,13 @@ export class View {
 
   /** @param {Placed} placed @param {Picture} picture */
   #drawShadow({ actor: { look }, x, y }, { landscape: { art, lens } }) {
-    const cutout = art.ofShadow(SHADOW_RADII[look.sub_layer] * look.size);
-    drawCutout(this.#context, art.shaded(cutout), cutout, x, y, lens.figureZoom);
+    const radius = SHADOW_RADII[look.sub_layer] * look.size;
+    // Nearly all shadows are of one size.
+    if (radius !== this.#shadow?.radius || art !== this.#shadow.art) {
+      const cutout = art.ofShadow(radius);
+      this.#shadow = { art, radius, cutout, picture: art.shaded(cutout) };
+    }
+    drawCutout(this.#context, this.#shadow.picture, this.#shadow.cutout, x, y, lens.figureZoom);
   }
 
   /** @param {Placed} placed @param {number} zoom */
