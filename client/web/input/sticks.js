@@ -58,6 +58,7 @@ export class Gamepads {
   poll(nowUs, heroHasKeys) {
     const { offer, pressAction, onUse } = this.listener;
     const pads = standardPads();
+    if (!pads.length && !this.#stick && !this.#down.size) return;
     const down = new Set(pads.flatMap((pad) => pad.buttons.flatMap(({ pressed }, at) => (pressed ? [at] : []))));
     const [x, y] = [0, 1].map((axis) => pads.reduce((sum, pad) => sum + (pad.axes[axis] ?? 0), 0));
     this.#stick = flagsOfStick(x, y, this.#stick);

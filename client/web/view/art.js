@@ -303,7 +303,8 @@ export const WASHES = {
 /** Whether a cutout is solid at a point, given from its foot before any zoom.
  * @param {Cutout} cutout @param {number} x @param {number} y */
 export function isSolid({ pixels, box }, x, y) {
-  const [u, v] = [(x - box[0]) / box[2], (y - box[1]) / box[3]];
+  const u = (x - box[0]) / box[2];
+  const v = (y - box[1]) / box[3];
   if (u < 0 || v < 0 || u >= 1 || v >= 1) return false;
   const at = Math.floor(v * pixels.height) * pixels.width + Math.floor(u * pixels.width);
   return pixels.data[4 * at + 3] > 127;

@@ -20,6 +20,11 @@ const [WARP_COLOUR, DOOR_COLOUR] = [
   [252, 216, 80],
 ];
 
+// The terrain costs far more than the dots, so it is painted again only this often, or in a new place.
+const TERRAIN_US = 1_000_000;
+
+/** @type {{inputs: unknown[], tiles: number[], terrain: ImageBitmap, seen: number[]} | undefined} */
+let painted;
 /** @type {WeakMap<Cell, number[]>} */
 const colours = new WeakMap();
 
@@ -37,8 +42,12 @@ export function drawChart(canvas, { frame, landscape }, isWhole) {
   const [heroX, heroY, depth] = frame.shown.hero?.is_watching
     ? [view.x, view.y, view.z].map(Math.round)
     : frame.hero.tile;
-  const tiles = grown([heroX, heroY, 1, 1], isWhole ? REGION_REACH : MINIMAP_REACH);
-  const { terrain, seen } = paintTerrain(tiles, depth, landscape);
+  const inputs = [landscape, isWhole, depth, Math.floor(frame.nowUs / TERRAIN_US), heroX >> 4, heroY >> 4];
+  if (!painted?.inputs.every((each, at) => each === inputs[at])) {
+    const tiles = grown([heroX, heroY, 1, 1], isWhole ? REGION_REACH : MINIMAP_REACH);
+    painted = { inputs, tiles, ...paintTerrain(tiles, depth, landscape) };
+  }
+  const { terrain, seen, tiles } = painted;
 
   /** @param {number} x @param {number} y */
   const project = (x, y) => (isometric ? [(x - y) / 2, (x + y) / 4] : [x, y]);

@@ -20,6 +20,8 @@ const FADE_US = 200_000;
 const FAINTEST = 0.12;
 // In the art's pixels. Small, so that rippling water repaints little else.
 const CHUNK_PX = 128;
+// Water goes round a few frames, and each is painted only once.
+const MOST_CHUNK_PICTURES = 12;
 // No tile farther from the hero is drawn, whatever the window, the zoom or the art's size.
 const MOST_REACH_TILES = 96;
 // The fog's blur needs this many tiles beyond those that show.
@@ -33,6 +35,9 @@ const WALL_STOREYS = 3 / 4;
  *   clarity: number, opacity: number, clarityAim: number, opacityAim: number,
  *   drawn: {state: number, cutout: Cutout, picture: ImageBitmap} | null}} Piece */
 
+/** A square of the ground, with a picture for each state of its animations that has been seen.
+ * @typedef {{area: Rect, pieces: Piece[], animated: Piece[], pictures: Map<string, ImageBitmap>}} Chunk */
+
 export class Landscape {
   /** Back to front. @type {Piece[]} */
   standing = [];
@@ -44,10 +49,12 @@ export class Landscape {
   #animated = [];
   /** By tile. @type {Map<number, Piece[]>} */
   #pieces = new Map();
-  /** By `tileKey` of their place. @type {Map<number, {area: Rect, picture: ImageBitmap}>} */
+  /** By `tileKey` of their place. @type {Map<number, Chunk>} */
   #chunks = new Map();
   /** @type {Rect} */
   #area = [0, 0, 0, 0];
+  /** Upright strips of `standing`, by their left edges. @type {Map<number, Piece[]>} */
+  #strips = new Map();
   #surveyed = -1;
   #eye = -1;
   /** @type {Set<Cell>} */
@@ -101,9 +108,9 @@ export class Landscape {
     for (let row = Math.floor(top / side); row * side < top + height; row++) {
       for (let column = Math.floor(left / side); column * side < left + width; column++) {
         const [key, area] = [tileKey(column, row, 0), [column * side, row * side, side, side]];
-        const chunk = this.#chunks.get(key) ?? { area, picture: this.#paintChunk(area) };
+        const chunk = this.#chunks.get(key) ?? this.#newChunk(area);
         this.#chunks.set(key, chunk);
-        context.drawImage(chunk.picture, area[0], area[1], side, side);
+        context.drawImage(this.#pictureOf(chunk), area[0], area[1], side, side);
       }
     }
     this.fog.draw(context, this.lens);
@@ -123,6 +130,17 @@ export class Landscape {
     if (opacity < 1) context.globalAlpha = opacity;
     drawCutout(context, picture, cutout, x, y, this.lens.zoom);
     if (opacity < 1) context.globalAlpha = 1;
+  }
+
+  /** Those of `standing` that may overlap some world pixels. @param {Rect} area */
+  standingNear([x, , width]) {
+    const side = Math.ceil(2 * this.lens.tileWidth);
+    if (width > side) return this.standing;
+    const left = Math.floor(x / side) * side;
+    const strip =
+      this.#strips.get(left) ?? this.standing.filter(({ box }) => box[0] < left + 2 * side && box[0] + box[2] > left);
+    this.#strips.set(left, strip);
+    return strip;
   }
 
   /** @param {Piece} piece */
@@ -183,6 +201,7 @@ export class Landscape {
       }
     }
     this.standing.sort(byKey);
+    this.#strips.clear();
   }
 
   /** @param {Piece} piece */
@@ -264,7 +283,6 @@ export class Landscape {
       reached.set(piece.sprite, showing);
       if (showing === piece.showing) continue;
       piece.showing = showing;
-      this.#repaintUnder(piece);
       this.revision++;
     }
   }
@@ -279,9 +297,25 @@ export class Landscape {
     }
   }
 
-  /** @param {Rect} area */
-  #paintChunk(area) {
+  /** @param {Rect} area @returns {Chunk} */
+  #newChunk(area) {
     const pieces = this.#ground.filter((each) => overlaps(each.box, area)).sort(byKey);
+    const animated = pieces.filter((each) => this.order.sprites[each.sprite - 1].frames.length);
+    return { area, pieces, animated, pictures: new Map() };
+  }
+
+  /** @param {Chunk} chunk */
+  #pictureOf(chunk) {
+    const { animated, pictures } = chunk;
+    const state = animated.map((each) => each.showing).join();
+    if (!pictures.has(state) && pictures.size >= MOST_CHUNK_PICTURES) pictures.clear();
+    const picture = pictures.get(state) ?? this.#paintChunk(chunk);
+    pictures.set(state, picture);
+    return picture;
+  }
+
+  /** @param {Chunk} chunk */
+  #paintChunk({ area, pieces }) {
     // Making these may need the scratch canvas too, so they come first.
     const cutouts = pieces.map((piece) => this.art.ofSprite(piece.showing));
     const pictures = cutouts.map((cutout) => this.art.shaded(cutout));

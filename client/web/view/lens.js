@@ -90,9 +90,8 @@ export class Camera {
   /** An actor's foot, in world pixels. It is rounded once, relative to the camera, so that one who
    * keeps pace with the camera does not shake. @param {Actor} actor */
   footOf(actor) {
-    const [across, down] = this.#foot(actor);
-    const [left, top] = this.window;
-    return [Math.floor(across + this.across) + left, Math.floor(down + this.down) + top];
+    const foot = this.#foot(actor);
+    return [Math.floor(foot[0] + this.across) + this.window[0], Math.floor(foot[1] + this.down) + this.window[1]];
   }
 
   /** @param {Actor} actor */

@@ -79,7 +79,9 @@ export class Order {
     const spread = (look.size - 1) / 2;
     const x = headX + spread;
     const nearness = x * slant + y + spread + ROUNDER - ROUNDER;
-    let [row, depth, phase] = [Math.ceil(nearness), scenery.lowest, Phase.APPROACHING];
+    let row = Math.ceil(nearness);
+    let depth = scenery.lowest;
+    let phase = Phase.APPROACHING;
     if (z > depth) {
       // Its floor is in the queue too, so it waits for all the floor under its feet.
       row = Math.ceil(nearness + spread * (1 + slant) + TOES);

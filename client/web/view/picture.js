@@ -57,7 +57,7 @@ export class Picture {
       effects.set(each.actor.identity, [...(effects.get(each.actor.identity) ?? []), each]);
     for (const actor of [...frame.actors, ...frame.effects.filter(({ kind }) => kind === "died").map(bodyOf)]) {
       const [x, y] = camera.footOf(actor);
-      if (!holds(near, x, y) || cutaway.hides(nearestTile(actor))) continue;
+      if (!holds(near, x, y) || (actor.z > cutaway.depth && cutaway.hides(nearestTile(actor)))) continue;
       const cutout = art.ofActor(actor);
       this.placed.push({ key: order.ofActor(actor), actor, cutout, x, y, effects: effects.get(actor.identity) });
     }
@@ -105,16 +105,21 @@ export class Picture {
       });
   }
 
-  /** How much of an actor's body is behind scenery. @param {Placed} placed */
+  /** How much of an actor's body is behind scenery, if that is over `TOLERATED`. @param {Placed} placed */
   #hiddenShare(placed) {
     const zoom = this.landscape.lens.figureZoom;
     const [left, top] = [placed.x - (BODY_WIDTH / 2) * zoom, placed.y - BODY_HEIGHT * zoom];
     const covering = this.#covering([left, top, BODY_WIDTH * zoom, BODY_HEIGHT * zoom], placed);
     const [columns, rows, step] = [BODY_WIDTH / SAMPLE_STEP, BODY_HEIGHT / SAMPLE_STEP, SAMPLE_STEP * zoom];
-    let hidden = 0;
-    for (let at = 0; covering.length && at < columns * rows; at++) {
-      const [x, y] = [left + ((at % columns) + 0.5) * step, top + (Math.floor(at / columns) + 0.5) * step];
-      if (covering.some((piece) => this.#holds(piece, x, y))) hidden++;
+    const cutouts = covering.map((piece) => this.landscape.cutoutOf(piece));
+    const { zoom: tileZoom } = this.landscape.lens;
+    let hidden = covering.length && columns * rows;
+    // It stops once so much is in the open that no ghost would show.
+    for (let at = 0; at < columns * rows && hidden > TOLERATED * columns * rows; at++) {
+      const x = left + ((at % columns) + 0.5) * step;
+      const y = top + (Math.floor(at / columns) + 0.5) * step;
+      if (!covering.some((piece, n) => isSolid(cutouts[n], (x - piece.x) / tileZoom, (y - piece.y) / tileZoom)))
+        hidden--;
     }
     return hidden / (columns * rows);
   }
@@ -158,7 +163,7 @@ export class Picture {
 
   /** The solid scenery in some world pixels, front first. @param {Rect} area @param {Placed} [behind] where to stop */
   #covering(area, behind) {
-    const { standing } = this.landscape;
+    const standing = this.landscape.standingNear(area);
     const found = [];
     for (let at = standing.length - 1; at >= 0; at--) {
       const piece = standing[at];
