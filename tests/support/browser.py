@@ -106,7 +106,7 @@ class Visitor:
         await self.playing()
 
     async def playing(self):
-        await expect(self.page.locator("#gate")).to_be_hidden()
+        await expect(self.page.locator("#game:not([inert])")).to_be_attached()
 
     async def ask(self, expression, argument=None):
         return await in_game(self.page, expression, argument)
