@@ -4,7 +4,6 @@ Only the figure's own shape shows. A wider hole would erase small buildings, and
 map's author left under a roof.
 """
 
-import numpy as np
 from pygame import BLEND_RGB_ADD, Mask, Rect, Surface
 
 from tileglide_client.view.art import Art, Subject, art_bytes
@@ -26,6 +25,7 @@ _OPACITY = 10
 _LIGHT = 72
 _HERO_TONE = (120, 175, 225)
 _TONES = {int(Tag.FOE): (225, 70, 60), int(Tag.USABLE): (215, 175, 50), int(Tag.HERO): _HERO_TONE}
+_TAGS = sum(_TONES)
 # Of other figures, the nearest so many within as many tiles as a click can reach.
 _MOST, _REACH = 12, 12
 _CACHE_BYTES = 8 * 2**20
@@ -38,6 +38,8 @@ class Silhouettes:
         self._sprites = sprites
         self._arts = Cache(self._make_art, art_bytes, _CACHE_BYTES)
         self._opacities: dict[object, int] = {}  # of the last frame
+        self._chosen: set[int] = set()
+        self._chosen_on: int | None = None
 
     def draw(self, surface: Surface, picture: Picture) -> None:
         """Draws those that are due, and notes them in the picture so that they can be clicked."""
@@ -47,7 +49,7 @@ class Silhouettes:
             picture.landscape.standing.edition,
         )
         due, before, self._opacities = [], self._opacities, {}
-        for at in self._others(picture, hero_at):
+        for at in self._others(picture):
             # Measuring costs more than drawing, so it is done again only each half of a tile.
             actor = crowd.actors[at]
             key = (
@@ -58,7 +60,7 @@ class Silhouettes:
                 edition,
             )
             opacity = self._opacities[key] = before[key] if key in before else _opacity(at, picture)
-            if opacity:
+            if opacity and actor.look.tags & _TAGS:
                 due.append(
                     (at, next(t for tag, t in _TONES.items() if actor.look.tags & tag), opacity)
                 )
@@ -69,19 +71,20 @@ class Silhouettes:
             placed = crowd.placed(at)
             surface.blit(self._arts[placed.subject, tone, opacity].surface, placed.body[1])
 
-    def _others(self, picture: Picture, hero_at: int | None) -> list[int]:
-        crowd, (x, y) = picture.crowd, picture.camera.foot_of(picture.frame.hero)
-        tagged = np.flatnonzero(crowd.tags & sum(_TONES))
-        if len(tagged) <= (hero_at is not None and bool(crowd.tags[hero_at])):
-            return []
-        across, down = picture.lens.unproject(
-            *np.array([crowd.xs[tagged] - x, crowd.ys[tagged] - y], np.float32)
-        )
-        distances = np.maximum(abs(across), abs(down))
-        nearest = distances.argsort()[: _MOST + 1]
-        return [
-            at for at in tagged[nearest[distances[nearest] <= _REACH]].tolist() if at != hero_at
-        ]
+    def _others(self, picture: Picture) -> list[int]:
+        """The places in the crowd of those who may show through. They are chosen once a tick."""
+        frame, crowd = picture.frame, picture.crowd
+        if self._chosen_on != int(frame.time.tick) or not picture.smoothly:
+            hero, self._chosen_on = frame.hero, int(frame.time.tick)
+            tagged = (crowd.actors[at] for at in (crowd.tags & _TAGS).nonzero()[0].tolist())
+            nearest = sorted(
+                (max(abs(each.x - hero.x), abs(each.y - hero.y)), each.identity.entity_id)
+                for each in tagged
+                if each.identity != hero.identity
+            )
+            self._chosen = {entity_id for tiles, entity_id in nearest[:_MOST] if tiles <= _REACH}
+        ids = crowd.ids.tolist() if self._chosen else ()
+        return [at for at, entity_id in enumerate(ids) if entity_id in self._chosen]
 
     def _make_art(self, key: tuple[Subject, Tone, int]) -> Art:
         subject, tone, opacity = key
