@@ -30,6 +30,13 @@ _CAUSES = {
 }
 
 
+class _ConnectWithoutRedirects(connect):
+    """The login that follows holds a key, and perhaps a credential, for this address alone."""
+
+    def process_redirect(self, exc: Exception) -> Exception:
+        return exc
+
+
 def check_login_texts(login: Login) -> None:
     """Raises ValueError for a text that a login cannot carry. The message never shows the text."""
     for what, text, most_bytes in (
@@ -45,7 +52,7 @@ def check_login_texts(login: Login) -> None:
 async def dial(address: Address, timeout_s: float) -> ClientConnection:
     """Raises ConnectionError, whose message is the cause."""
     try:
-        return await connect(
+        return await _ConnectWithoutRedirects(
             address.url,
             ssl=address.tls,
             proxy=None,
@@ -70,7 +77,9 @@ def explain(error: Exception) -> str:
     if isinstance(error, ssl.SSLError):
         return "it does not speak TLS; try ws://"
     if isinstance(error, InvalidStatus):
-        return f"it answered with HTTP {error.response.status_code}"
+        status, places = error.response.status_code, error.response.headers.get_all("Location")
+        advice = f"; if you trust it, join {places[0]}" if places and 300 <= status < 400 else ""
+        return f"it answered with HTTP {status}{advice}"
     if isinstance(error.__cause__ or error, EOFError | ConnectionResetError):
         return _HUNG_UP
     if isinstance(error, OSError):
