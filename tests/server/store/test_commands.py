@@ -99,3 +99,12 @@ async def test_workers_behind_the_manuals_nginx_are_one_world_and_are_restarted(
     assert not any(map(psutil.pid_exists, seen))
     # The lease of the worker that was killed may not have run out yet.
     assert len(query(shared, "SELECT * FROM tileglide_processes")) <= 1
+
+
+async def test_each_workers_on_start_sees_what_the_others_changed(game, shared, serve):
+    rules, first_line = game / "rules.py", 'self.world.saved.setdefault("bank", 0)'
+    counting = 'self.world.saved["bank"] = self.world.saved.get("bank", 0) + 1; time.sleep(0.5)'
+    rules.write_text(rules.read_text().replace(first_line, counting))
+    server = await serve(game, "--workers", 2, "--store", shared)
+    assert await server.stop() == 0
+    assert ("2",) in query(shared, "SELECT value FROM tileglide_world_data")

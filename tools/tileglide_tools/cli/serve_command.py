@@ -166,6 +166,10 @@ def _serve(job: _Job, stop: Event, parent: Parent | None = None) -> None:
     with exiting_if_stuck(stop, current_thread()), interrupting_long_calls(), ExitStack() as stack:
         with naming_a_stuck_start():
             game = load_game(job.source, job.map_options)
+        # Asking about the store loads its modules, which the workers can also do side by side.
+        if parent and is_shared_store(job.store) and not parent.wait_to_begin(stop):
+            return
+        with naming_a_stuck_start():
             server, keeper = stack.enter_context(kept(job.store, game, make_server))
         if parent is None or parent.number == 1:
             warn(server.warnings)

@@ -3,6 +3,9 @@
 They find each other through the store. Typed commands go down a pipe whose closing tells a worker
 to stop, so none outlives a parent that was killed. Each worker's loop counts heartbeats in shared
 memory, and one whose count stands still is killed and started again.
+
+Workers load the game side by side, but open the store one after another, so that each `on_start`
+sees what the one before it changed.
 """
 
 import asyncio
@@ -27,6 +30,7 @@ _STOP_POLL_S = 0.2
 _STOP_WAIT_S = 30.0
 # By then its lease has ended, and its players have gone to the other workers.
 _STUCK_S = 10.0
+_BEGIN = "begin"
 
 
 class Listening(NamedTuple):
@@ -44,7 +48,7 @@ class _Pipe(Protocol):
 
     def recv(self) -> Any: ...
 
-    def poll(self) -> bool: ...
+    def poll(self, timeout_s: float = 0.0, /) -> bool: ...
 
 
 class Parent:
@@ -55,6 +59,14 @@ class Parent:
         """Which worker this is, from 1."""
         self._pipe = pipe
         self._heartbeats = heartbeats
+
+    def wait_to_begin(self, stop: Event) -> bool:
+        """Waits until it may open the store. Returns False if it is to stop instead."""
+        with contextlib.suppress(EOFError, OSError):
+            while not stop.is_set():
+                if self._pipe.poll(_STOP_POLL_S):
+                    return bool(self._pipe.recv() == _BEGIN)
+        return False
 
     def show_life(self) -> None:
         """Counts heartbeats from now on, for as long as the running loop works."""
@@ -102,8 +114,9 @@ class Workers:
         self._workers = [self._start(number, port) for number, port in enumerate(ports, 1)]
 
     def wait_until_listening(self) -> Iterator[Listening]:
-        """Raises UsageError with the reason of the first that cannot start."""
+        """Lets each begin in turn. Raises UsageError, with its reason, if one cannot start."""
         for worker in self._workers:
+            _send(worker, _BEGIN)
             news = _next_report(worker)
             if isinstance(news, str):
                 raise UsageError(news)
@@ -114,8 +127,7 @@ class Workers:
     def tell(self, line: str, *, only_one: bool = False) -> None:
         """Passes a typed command to each worker, or only to the one that looks healthiest."""
         for worker in [min(self._workers, key=_trouble)] if only_one else self._workers:
-            with contextlib.suppress(OSError):
-                worker.pipe.send(line)
+            _send(worker, line)
 
     def keep_running(self, stop: Event) -> None:
         """Restarts each worker that ends or is stuck, until `stop`."""
@@ -161,8 +173,15 @@ class Workers:
         parent = Parent(number, theirs, heartbeats)
         process = context.Process(target=self._work, args=(port, parent))
         with theirs:
+            if self._have_started:
+                ours.send(_BEGIN)
             process.start()
         return _Worker(number, port, process, ours, heartbeats)
+
+
+def _send(worker: _Worker, line: str) -> None:
+    with contextlib.suppress(OSError):
+        worker.pipe.send(line)
 
 
 def _trouble(worker: _Worker) -> tuple[bool, bool, float]:
