@@ -67,6 +67,11 @@ def hero_identity(account: bytes, name: str) -> str:
     return digest(b"identity " + account + folded(name).encode())[:12].hex()
 
 
+def hero_mark(account: bytes, name: str) -> bytes:
+    """What a ban knows a hero itself by, since all of the hero's keys can be replaced."""
+    return digest(b"hero " + hero_identity(account, name).encode())
+
+
 def shown_name(name: str) -> str:
     """A name, or the default if none of it would be seen."""
     is_seen = (unicodedata.category(c)[0] in "LNPS" and c not in BLANK_LETTERS for c in name)

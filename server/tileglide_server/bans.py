@@ -17,7 +17,7 @@ class Ban(NamedTuple):
 
     name: str
     marks: frozenset[bytes]
-    """The digests of the keys, accounts and addresses that it keeps out."""
+    """The digests of the heroes, keys, accounts and addresses that it keeps out."""
     reason: str
     left_s: float | None = None
     """None is for good."""

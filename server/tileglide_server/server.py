@@ -40,12 +40,16 @@ from tileglide_server.rules.loading import GamePlan
 from tileglide_server.rules.mistakes import blame
 from tileglide_server.rules.outside import Entrance, LoginRefusedError
 from tileglide_server.rules.runtime import Runtime
-from tileglide_server.session import Session, State, blames_client
+from tileglide_server.session import Reach, Session, State, blames_client
 from tileglide_server.world import Player, backlog_ticks
 
 DEFAULT_MAX_PLAYERS = 2000
 TAKEN_OVER = Farewell(CloseCode.REPLACED, "the hero is now being played elsewhere")
 _TOO_SLOW = Farewell(CloseCode.NOT_NOW, "the server cannot reach your hero just now; it is safe")
+_OUT_OF_REACH = Farewell(
+    CloseCode.REFUSED,
+    "your hero is on a process that you cannot reach: its operator must give it --public-url",
+)
 _OVERDUE = {
     State.OPENING: Farewell(CloseCode.POLICY, "no login came"),
     State.LOGGING_IN: _TOO_SLOW,
@@ -104,6 +108,7 @@ class ServerCore:
         self._by_player: dict[Player, Session] = {}  # the same
         self._entering: Session | None = None  # the one whose hero is in `on_join`
         self._expelled: dict[Session, Farewell] = {}
+        self._leaving: dict[Session, None] = {}
         self._other_urls: Sequence[str] = ()
         self._outbox: list[tuple[Session, bytes | Farewell]] = []
 
@@ -149,12 +154,10 @@ class ServerCore:
 
     # For a shell
 
-    def connect(
-        self, now_us: int, address: str = "", reach: Callable[[str], str] | None = None
-    ) -> Session:
-        """Notes a new connection from an IP address. See `Session.reach`."""
+    def connect(self, now_us: int, address: str = "", reach: Reach = str) -> Session:
+        """Notes a new connection from an IP address."""
         token, origin = self.random_bytes(limits.TOKEN_BYTES), admission.origin_of(address)
-        session = Session(token, origin, reach or str, self._game_us)
+        session = Session(token, origin, reach, self._game_us)
         self._sessions[session], self.now_us = None, now_us
         return session
 
@@ -313,14 +316,31 @@ class ServerCore:
         return session
 
     def remove_hero(self, session: Session) -> None:
-        """Takes a connection's hero out of the game for good, if it has one."""
-        if (player := session.player) is not None:
-            self.evict(player)
-            self.store.left(player)
+        """Takes an ended connection's hero out of the game for good, if it has one.
+
+        A hook may have taken a payment for what its transaction is to give, so those run first.
+        """
+        if session.state is not State.ABSENT:
+            return
+        transactions = self.runtime.transactions
+        session.become(State.LEAVING, self._game_us)
+        if transactions.waiting and not self.store.holds_world:
+            self._leaving[session] = None
+        else:
+            transactions.run()
+            self._remove_now(session)
+
+    def remove_leavers(self) -> None:
+        """Removes the heroes that waited for transactions. Call it once those have run."""
+        for session in list(self._leaving):
+            self._remove_now(session)
 
     def transfer(self, session: Session, url: str) -> None:
         """Sends a waiting connection to the process that has its hero."""
-        self.send(session, Transfer(session.reach(url), session.token))
+        if (reachable := session.reach(url)) is None:
+            self.drop(session, _OUT_OF_REACH)
+            return
+        self.send(session, Transfer(reachable, session.token))
         self.drop(session, Farewell(CloseCode.MOVED, "the hero is on another process"))
 
     def offer_addresses(self, urls: Sequence[str]) -> None:
@@ -371,9 +391,10 @@ class ServerCore:
         session.become(State.LOGGING_IN, self._game_us)
         if login.key:
             session.keys.add(admission.key_digest(login.key))
+        if earlier := None if login.recovery_code else self._by_token.get(login.token):
+            session.keys |= earlier.keys
         if self.turns_away(session):
             return
-        earlier = None if login.recovery_code else self._by_token.get(login.token)
         if earlier and earlier.player:
             session.token = login.token
             self.resume(session, earlier.player, login.room)
@@ -416,9 +437,15 @@ class ServerCore:
             self._send_addresses(session)
 
     def _send_addresses(self, session: Session) -> None:
-        self.send(session, Addresses(tuple(map(session.reach, self._other_urls))))
+        self.send(session, Addresses(tuple(filter(None, map(session.reach, self._other_urls)))))
+
+    def _remove_now(self, session: Session) -> None:
+        if (player := session.player) is not None:
+            self.evict(player)
+            self.store.left(player)
 
     def _end(self, session: Session) -> None:
+        self._leaving.pop(session, None)
         session.become(State.ENDED, self._game_us)
         del self._sessions[session]
 
@@ -426,6 +453,8 @@ class ServerCore:
         for session in [each for each in self._sessions if each.deadline_us < self._game_us]:
             if session.is_open:
                 self.drop(session, _OVERDUE[session.state])
+            elif session.state is State.LEAVING:  # The store is away.
+                self._remove_now(session)
             else:
                 self.remove_hero(session)
 

@@ -1,6 +1,6 @@
 """One connection, as the server's core sees it: its state, and whether it keeps up.
 
-    OPENING -> LOGGING_IN -> PLAYING -> ABSENT -> ENDED
+    OPENING -> LOGGING_IN -> PLAYING -> ABSENT -> LEAVING -> ENDED
                               ^   |
                               |   v
                               MOVING
@@ -30,6 +30,9 @@ _OPENING_US = 5_000_000
 # How long a login may wait for its hero. It covers the lease of a process that has died.
 _LOGIN_US = 7_000_000
 
+Reach = Callable[[str], str | None]
+"""Turns another process's URL into the one at which a client can reach it, if there is one."""
+
 
 class State(Enum):
     """Where a connection stands."""
@@ -39,6 +42,7 @@ class State(Enum):
     PLAYING = auto()
     MOVING = auto()  # its hero has left this process, and it waits to hear where to follow
     ABSENT = auto()  # the connection has ended, and its hero waits to be resumed
+    LEAVING = auto()  # its hero is to be removed, once the waiting transactions have run
     ENDED = auto()
 
 
@@ -48,6 +52,7 @@ _PATIENCE_US = {
     State.PLAYING: MAX_LAG_US,
     State.MOVING: _LOGIN_US,
     State.ABSENT: GRACE_US,
+    State.LEAVING: GRACE_US,
     State.ENDED: 0,
 }
 _BLAMELESS = (
@@ -68,15 +73,12 @@ def blames_client(farewell: Farewell) -> bool:
 class Session:
     """Made by `Server.connect`. A shell uses it only as the name of a connection."""
 
-    def __init__(
-        self, token: bytes, origin: Origin, reach: Callable[[str], str], game_us: int
-    ) -> None:
+    def __init__(self, token: bytes, origin: Origin, reach: Reach, game_us: int) -> None:
         self.state = State.OPENING
         self.deadline_us = game_us + _PATIENCE_US[self.state]
         """In game time, which stands still while the server does: a pause blames nobody."""
         self.origin = origin
         self.reach = reach
-        """Turns another process's URL into the one at which this client can reach it."""
         self.login = Login("")
         self.name = ""
         self.token = token
@@ -84,9 +86,12 @@ class Session:
         self.account: bytes | None = None
         """The digest of the game's account for it, or else of its key."""
         self.keys: set[bytes] = set()
-        """The digests of all keys and accounts that it, or its hero, is known to have."""
+        """The digests of all keys and accounts that it, or its hero, is known to have.
+
+        With the hero's own mark, they are what a ban holds against.
+        """
         self.player: Player | None = None
-        """While it is PLAYING or ABSENT."""
+        """While it is PLAYING, ABSENT or LEAVING."""
         self.viewer: Viewer | None = None
         """While it is PLAYING."""
         self.echo: Echo | None = None
@@ -103,7 +108,7 @@ class Session:
     @property
     def is_open(self) -> bool:
         """Whether the client is still connected."""
-        return self.state not in (State.ABSENT, State.ENDED)
+        return self.state not in (State.ABSENT, State.LEAVING, State.ENDED)
 
     @property
     def is_waiting(self) -> bool:
@@ -116,7 +121,7 @@ class Session:
         if state is not State.PLAYING and self.viewer is not None:
             self.viewer.leave()
             self.viewer, self.has_reports = None, False
-        if state not in (State.PLAYING, State.ABSENT):
+        if state not in (State.PLAYING, State.ABSENT, State.LEAVING):
             self.player = None
 
     def accept(self, report: Report, next_tick: int, game_us: int, now_us: int) -> None:

@@ -13,6 +13,7 @@ from tileglide_server.host.metrics import Metrics
 from tileglide_server.host.peer import Peer
 from tileglide_server.host.quotas import Quotas
 from tileglide_server.host.siblings import Siblings
+from tileglide_server.host.visitors import Visitor, read_ip
 from tileglide_server.host.websocket import WebSocket
 from tileglide_server.server import ServerCore
 from tileglide_server.session import Session, blames_client
@@ -39,6 +40,7 @@ class Dispatcher:
         self._sessions: dict[Peer, Session] = {}
         self._websockets: dict[Session, WebSocket] = {}
         self._joining: set[Session] = set()  # A store may admit them long after their login.
+        self._has_warned_of_proxy = False
 
     def has_session(self, peer: Peer) -> bool:
         """Whether a connection is an open WebSocket."""
@@ -85,7 +87,8 @@ class Dispatcher:
             websocket.close(_OVER_QUOTA)
             return
         reach = partial(self._siblings.url_for, visitor)
-        session = self._sessions[websocket.peer] = self._server.connect(now_us(), visitor.ip, reach)
+        session = self._server.connect(now_us(), self._address_of(visitor), reach)
+        self._sessions[websocket.peer] = session
         self._websockets[session] = websocket
         self._joining.add(session)
 
@@ -116,6 +119,20 @@ class Dispatcher:
         """Notes a connection that was ended before it had a session."""
         log.info("%s was turned away: %s", peer.label, reason)
         self._metrics.drops.labels("handshake").inc()
+
+    def _address_of(self, visitor: Visitor) -> str:
+        """Empty behind an untrusted proxy on this machine, or one ban would keep everybody out."""
+        ip, is_trusted = visitor.ip, visitor.ip in self._quotas.trusted_proxies
+        if not visitor.is_forwarded or is_trusted or not read_ip(ip).is_loopback:
+            return ip
+        if not self._has_warned_of_proxy:
+            self._has_warned_of_proxy = True
+            log.warning(
+                "players come through a proxy, so no address can be limited or banned: "
+                "give --trust-proxy %s",
+                read_ip(ip),
+            )
+        return ""
 
 
 def _who(peer: Peer, session: Session) -> str:

@@ -15,6 +15,8 @@ from tileglide_server.store.errors import StoreError
 
 # Longer, and the wait for one lock would eat into the lease.
 LOCK_WAIT_S = 1
+# A store and its backups hold personal data, which other users of the machine may not read.
+FILE_MODE = 0o660
 
 
 class Database:

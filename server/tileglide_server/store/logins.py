@@ -11,7 +11,7 @@ from functools import partial
 from tileglide_protocol import limits
 from tileglide_protocol.bucket import TokenBucket
 from tileglide_protocol.closing import CloseCode, Farewell
-from tileglide_server.admission import DEFAULT_NAME, Arrival
+from tileglide_server.admission import DEFAULT_NAME, Arrival, hero_mark
 from tileglide_server.server import TAKEN_OVER, ServerCore
 from tileglide_server.session import Session
 from tileglide_server.store.ledger import Ledger
@@ -177,6 +177,8 @@ class Logins:
         if session.is_waiting:
             session.token = request.claim.token
             session.keys |= hero.keys
+            if hero.account:
+                session.keys.add(hero_mark(hero.account, hero.name))
         is_wanted = session.is_waiting and not server.turns_away(session)
         if player := ledger.player(hero.id):
             if is_wanted:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from tileglide_server.admission import folded, hero_identity
+from tileglide_server.admission import folded, hero_identity, hero_mark
 from tileglide_server.bans import Ban
 from tileglide_server.saved import Texts, check_hero, encode
 from tileglide_server.store import leases, notices, rows, schema
@@ -91,10 +91,11 @@ class Operator:
         self._await_reading(sent)
 
     def ban(self, name: str, reason: str, seconds: float | None, *, with_address: bool) -> None:
-        """Bans a hero's keys and accounts. A guest has none, so it needs `with_address`."""
+        """Bans a hero and its keys and accounts. A guest has none, so it needs `with_address`."""
         with self._database.transaction() as connection:
             found = self._playing_as(connection, name) or [_owned(connection, name)]
             marks = set[bytes]().union(*read_keys(connection, [it.id for it in found]).values())
+            marks |= {hero_mark(hero.account, hero.name) for hero in found if hero.account}
             if with_address:
                 if not (addresses := {hero.address for hero in found if hero.address}):
                     raise StoreError(f"no address is known for {name!r}: leave out --address")
@@ -121,7 +122,7 @@ class Operator:
     def edit(self, name: str, path: Sequence[str], text: str | None) -> None:
         """Sets the JSON at a path of a hero's data, or deletes it if `text` is None."""
 
-        def change(connection: sa.Connection, hero: _Hero) -> None:
+        def edited(connection: sa.Connection, hero: _Hero) -> str | None:
             texts = rows.read_heroes(connection, [hero.id])[hero.id]
             others = {key: each for key, each in texts.items() if key != path[0]}
             try:
@@ -129,8 +130,14 @@ class Operator:
                 check_hero(rows.values_of(others if new is None else {**others, path[0]: new}))
             except (TypeError, ValueError, RecursionError) as error:
                 raise StoreError(str(error)) from None
-            rows.write_heroes(connection, [(hero.id, {path[0]: new})])
+            return new
 
+        def change(connection: sa.Connection, hero: _Hero) -> None:
+            rows.write_heroes(connection, [(hero.id, {path[0]: edited(connection, hero)})])
+
+        # A trial on the last save, so that a mistyped command disconnects nobody.
+        with self._database.transaction() as connection:
+            edited(connection, _owned(connection, name))
         self._change(name, change)
 
     def delete(self, name: str) -> None:

@@ -18,7 +18,7 @@ import sqlalchemy as sa
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from sqlalchemy.dialects.postgresql import JSON
 
-from tileglide_server.store.database import LOCK_WAIT_S, Database
+from tileglide_server.store.database import FILE_MODE, LOCK_WAIT_S, Database
 from tileglide_server.store.errors import StoreError
 from tileglide_server.store.leases import LEASE_S
 
@@ -61,6 +61,10 @@ class PostgresDatabase(Database):
             environment["PGPASSWORD"] = password
         partial = Path(f"{path}.partial")
         words = ["--format=custom", "--no-password", "--table=tileglide_*", f"--file={partial}"]
+        try:
+            partial.touch(FILE_MODE)
+        except OSError as error:
+            raise StoreError(f"cannot write {path}: {error.strerror}") from None
         try:
             subprocess.run(
                 ["pg_dump", *words, f"--dbname={make_conninfo(**given)}"],

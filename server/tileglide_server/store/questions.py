@@ -6,15 +6,12 @@ from functools import partial
 from weakref import WeakKeyDictionary
 
 from tileglide_protocol.messages import RecoveryCode
-from tileglide_server.memory_store import Ranking
 from tileglide_server.server import ServerCore
 from tileglide_server.session import Session
 from tileglide_server.store.ledger import Ledger
 from tileglide_server.store.records import Job
 from tileglide_server.store.secrets import code_digest, new_recovery_code
 from tileglide_server.store.store import Store
-
-MAX_RANKINGS = 100
 
 
 class Questions:
@@ -25,7 +22,6 @@ class Questions:
     ) -> None:
         self._store, self._server, self._ledger, self._wake = store, server, ledger, wake
         self._jobs: deque[Job] = deque()
-        self._rankings = 0
         # A connection gets one code however often it asks. It is empty until it has been saved.
         self._codes: WeakKeyDictionary[Session, str] = WeakKeyDictionary()
 
@@ -49,25 +45,6 @@ class Questions:
         """Tells `then` whether another process runs the instance with a code."""
         look = partial(self._store.has_instance_elsewhere, code)
         self._jobs.append(Job(look, then, partial(then, False)))
-        self._wake()
-
-    def rank(
-        self, path: tuple[str, ...], count: int, then: Callable[[Ranking], object], *, lowest: bool
-    ) -> None:
-        """See `World.best_heroes`. If the store fails, it is asked again."""
-        if self._rankings >= MAX_RANKINGS:
-            raise RuntimeError(f"{MAX_RANKINGS} calls of best_heroes are waiting already")
-
-        def answer(ranking: Ranking) -> None:
-            self._rankings -= 1
-            then(ranking)
-
-        def ask(_: object = None) -> None:
-            rank = partial(self._store.best_heroes, path, count, lowest=lowest)
-            self._jobs.append(Job(rank, answer, ask))
-
-        self._rankings += 1
-        self._ledger.after_next(ask)  # so that it sees what this process has changed so far
         self._wake()
 
     def _send_code(self, session: Session, code: str, is_saved: bool) -> None:

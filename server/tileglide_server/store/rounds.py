@@ -28,6 +28,7 @@ from tileglide_server.store.health import Health
 from tileglide_server.store.ledger import Ledger
 from tileglide_server.store.logins import SHUTTING_DOWN, Logins, Request
 from tileglide_server.store.questions import Questions
+from tileglide_server.store.rankings import Query, Rankings
 from tileglide_server.store.records import Job, Message, News, Outcome, Poll, Topic
 from tileglide_server.store.router import Router
 from tileglide_server.store.store import Store
@@ -63,6 +64,7 @@ class Rounds(MemoryStore):
         self._ledger = Ledger(server.runtime)
         self._logins = Logins(server, self._ledger, wake)
         self._questions = Questions(store, server, self._ledger, wake)
+        self._rankings = Rankings(store, self._ledger, lambda: self._now_us)
         self._router = Router(server, store.settings.region_capacity)
         self._steps = itertools.cycle([self._poll, self._save, self._claim, self._ask])
         self._has_lease = self._is_alone = self._wants_turn = self._has_news = False
@@ -79,14 +81,14 @@ class Rounds(MemoryStore):
     # For whoever runs the jobs
 
     @property
-    def due_us(self) -> int:
+    def due_us(self) -> float:
         """When to ask for a job again, if none was given and nothing wakes it."""
         if self._now_us < self._retry_us:
             return self._retry_us
         # A checkpoint that waits for its turn is brought on by a poll.
         if self._wants_turn:
             return self._heartbeat_us
-        return min(self._heartbeat_us, self._checkpoint_us)
+        return min(self._heartbeat_us, self._checkpoint_us, self._rankings.due_us)
 
     def unsaved_us(self, now_us: int) -> int:
         """For how long saving has been failing, or held up by another process's turn."""
@@ -229,7 +231,8 @@ class Rounds(MemoryStore):
     def best_heroes(
         self, path: tuple[str, ...], count: int, then: Callable[[Ranking], object], lowest: bool
     ) -> None:
-        self._questions.rank(path, count, then, lowest=lowest)
+        self._rankings.ask(Query(path, count, lowest), then)
+        self._wake()
 
     # The lease
 
@@ -339,7 +342,7 @@ class Rounds(MemoryStore):
         if self._is_flushed and ledger.unsaved is None:
             return Job(self._store.leave, self._left_store, self._left_store)  # or it runs out
         if ledger.unsaved is None:
-            # A transaction is dropped if its hero has left, so hand-overs wait for the turn too.
+            # A transaction cannot change a hero who has left, so hand-overs wait for the turn too.
             if not self._runtime.transactions.waiting:
                 self._let_go()
             self._close_checkpoint_if_due()
@@ -400,6 +403,7 @@ class Rounds(MemoryStore):
 
     def _let_go(self) -> None:
         """Takes the heroes that are leaving out of the game, for the next checkpoint to release."""
+        self._server.remove_leavers()
         leaving, self._router.leaving = self._router.leaving, {}
         players, is_draining = self._server.engine.players, self._logins.is_draining
         for player in list(players if is_draining else leaving):
@@ -445,4 +449,6 @@ class Rounds(MemoryStore):
     # Step 4: the game's questions
 
     def _ask(self) -> Job | None:
-        return None if self._ledger.unsaved or self._is_stopping else self._questions.next_job()
+        if self._ledger.unsaved or self._is_stopping:
+            return None
+        return self._questions.next_job() or self._rankings.next_job()

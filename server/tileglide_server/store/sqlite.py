@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 from sqlalchemy.exc import DBAPIError
 
-from tileglide_server.store.database import LOCK_WAIT_S, Database, revision_of
+from tileglide_server.store.database import FILE_MODE, LOCK_WAIT_S, Database, revision_of
 from tileglide_server.store.errors import StoreError, StoreInUseError, log
 
 IN_MEMORY = ":memory:"
@@ -80,7 +80,7 @@ class SqliteFile(SqliteDatabase):
             if is_server:
                 self._lock.acquire()
                 if not path.exists():
-                    path.touch()
+                    path.touch(FILE_MODE)
             self._inode = path.stat().st_ino
         except Timeout:
             raise StoreInUseError(
@@ -155,6 +155,7 @@ def _copy(source: sqlite3.Connection, path: Path) -> None:
     partial = Path(f"{path}.partial")
     try:
         partial.unlink(missing_ok=True)
+        partial.touch(FILE_MODE)
         with contextlib.closing(sqlite3.connect(partial)) as target:
             source.backup(target)
         partial.replace(path)

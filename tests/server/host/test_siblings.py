@@ -28,6 +28,9 @@ def visitor(host, ip=PLAYER, **headers):
     return identify(ip, Headers(Host=host, **headers), Networks((), "proxy"), "http")
 
 
+THROUGH_NGINX = visitor("127.0.0.1:8765", ip="127.0.0.1", Forwarded="for=x")
+
+
 @pytest.mark.parametrize("name", [OUTSIDE, "localhost", "game.test", "[2001:db8::1]"])
 def test_a_player_outside_a_container_is_sent_on_by_the_name_that_they_came_by(name):
     player = visitor(f"{name}:8765")
@@ -45,6 +48,26 @@ def test_behind_a_proxy_only_a_public_url_or_a_lone_process_will_do(player):
     assert not siblings().are_in_reach_of(player)
     assert siblings(public_url="https://game.test/1/").are_in_reach_of(player)
     assert siblings(NoKeeper()).are_in_reach_of(player)
+
+
+@pytest.mark.parametrize(
+    ("player", "public_url", "url", "is_sent"),
+    [
+        (visitor(f"{OUTSIDE}:8765"), None, "ws://10.0.0.2:8765/", False),
+        (visitor("game.test:8765"), None, "ws://[fd00::2]:8765/", False),
+        (visitor("10.0.0.1:8765"), None, "ws://10.0.0.2:8765/", True),
+        (visitor("box.local:8765", ip="10.0.0.7"), None, "ws://10.0.0.2:8765/", True),
+        (visitor("game.test"), "http://game.test/1/", "ws://127.0.0.1:8766/", False),
+        (visitor("game.test", ip="10.0.0.7"), "http://game.test/1/", "ws://localhost:8766/", False),
+        (THROUGH_NGINX, "http://game.test/1/", "ws://127.0.0.1:8766/", False),
+        (THROUGH_NGINX, "http://game.test/1/", "ws://game.test/2/", True),
+        (visitor("localhost", ip="127.0.0.1"), "http://game.test/", "ws://127.0.0.1:8766/", True),
+    ],
+)
+def test_nobody_is_sent_to_an_address_that_is_a_strangers_where_they_are(
+    player, public_url, url, is_sent
+):
+    assert siblings(public_url=public_url).url_for(player, url) == (url if is_sent else None)
 
 
 def test_the_bad_network_on_this_machine_is_no_such_proxy():

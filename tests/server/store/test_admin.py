@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import stat
 import subprocess
 
 import pytest
@@ -12,9 +13,12 @@ from tests.server.store.coins import write_game
 from tests.server.store.hosts import hero_of, hosted, login
 from tests.server.store.processes import key_of, play, until
 from tests.support.command import refusal, succeeds, tileglide
+from tests.support.hosting import websocket
 from tests.support.postgres import programs, query
 from tileglide_client.bot import ConnectionLostError, RefusedError, join
 from tileglide_protocol.closing import CloseCode
+from tileglide_protocol.messages import Login
+from tileglide_protocol.wire import encode
 from tileglide_server import Host, HostOptions, Server, load_game
 from tileglide_server.store import leases
 from tileglide_tools.cli.admin_command import obey
@@ -86,6 +90,23 @@ async def test_a_lost_hero_is_recovered_and_a_deleted_one_frees_its_name(game, f
             assert hero_of(host, "ann").saved["visits"] == 1
 
 
+async def test_a_ban_outlasts_the_revoking_of_its_heros_keys(game, file):
+    async with hosted(game, file) as host:
+        async with login(host, "ann"):
+            await admin(file, "ban", "ann")
+        code = await admin(file, "recover", "ann", "--revoke")
+        with pytest.raises(RefusedError, match="banned"):
+            async with join(host.url, "x", key=key_of("phone"), recovery_code=code.strip()):
+                pass
+
+
+async def test_a_mistyped_edit_disconnects_nobody(game, file):
+    async with hosted(game, file) as host, login(host, "ann"):
+        words = "edit", "ann", "inventory", "coin", "=", "-3"
+        assert "-3" in await asyncio.to_thread(refusal, "admin", "--store", file, *words)
+        assert host.server.players == 1
+
+
 async def test_a_backup_of_a_running_server_can_be_restored(game, location, tmp_path, monkeypatch):
     backup = tmp_path / "backup"
     async with hosted(game, location) as host:
@@ -96,6 +117,8 @@ async def test_a_backup_of_a_running_server_can_be_restored(game, location, tmp_
             monkeypatch.setenv("PATH", f"{programs()}{os.pathsep}{os.environ['PATH']}")
         await admin(location, "backup", backup)
     assert "exists already" in refusal("admin", "--store", location, "backup", backup)
+    for file in [backup] if isinstance(location, str) else [backup, location]:
+        assert os.name == "nt" or not file.stat().st_mode & stat.S_IROTH
     if isinstance(location, str):
         query(location, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
         subprocess.run(["pg_restore", "--exit-on-error", "-d", location, backup], check=True)
@@ -172,3 +195,13 @@ async def test_with_no_store_the_console_still_moderates_and_runs_the_games_comm
         assert "no store" in await obey("show ann", server, None)
         assert await obey("ban ann", server, None) == "banned 'ann'"
         assert (await ending(ann)).code == CloseCode.KICKED
+
+
+async def test_behind_an_untrusted_proxy_no_ban_holds_against_the_proxy(game, file, caplog):
+    async with hosted(game, file) as host:
+        async with websocket(host, additional_headers={"X-Forwarded-For": "203.0.113.1"}) as ann:
+            await ann.send(encode(Login("ann", key=key_of("ann"))))
+            await until(lambda: host.server.players)
+            hero_of(host, "ann").ban("spam", address=True)
+        async with login(host, "bob"):
+            assert "--trust-proxy 127.0.0.1" in caplog.text

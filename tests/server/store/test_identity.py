@@ -8,6 +8,7 @@ from tests.support.postgres import query
 from tileglide_protocol.messages import AskRecoveryCode
 from tileglide_server.store import claims, leases, logins
 from tileglide_server.store.names import skeleton
+from tileglide_server.store.secrets import MAX_SECRETS
 
 STRANGER, NEIGHBOUR = "203.0.113.7", "203.0.113.8"
 PHONE = key_of("phone")
@@ -201,6 +202,18 @@ def test_a_ban_holds_against_all_that_the_player_has_and_over_a_restart(world):
     assert world.login(server, "ann").welcome
 
 
+def test_a_banned_hero_stays_banned_when_new_keys_have_pushed_out_the_old(lone):
+    server = lone.start()
+    ann = lone.login(server, "ann")
+    code = recovery_code(lone, ann)
+    ann.hero.ban("cheating")
+    lone.run(0.125)
+    for number in range(MAX_SECRETS + 1):
+        lone.now_us += logins.GUESS_INTERVAL_US
+        server.server.step(lone.now_us)
+        assert lone.login(server, "x", key=key_of(str(number)), recovery_code=code).code == "KICKED"
+
+
 def test_a_ban_can_include_the_address_and_run_out(lone):
     server = lone.start()
     lone.login(server, "ann", address=STRANGER).hero.ban("spam", 600, address=True)
@@ -239,4 +252,4 @@ def test_an_identity_is_the_keys_and_not_the_names(lone):
     lone.settle()
     query(lone.location, "DELETE FROM tileglide_heroes WHERE name = 'ann' AND owner IS NULL")
     assert lone.login(server, "ann", key=PHONE).hero.identity not in (identity, None)
-    assert lone.login(server, "bob", key=b"").hero.identity is None
+    assert lone.login(server, "bob", key=b"").hero.identity.startswith("guest-")

@@ -3,9 +3,10 @@
 import pytest
 import sqlalchemy as sa
 
-from tests.server.store.cluster import Cluster
+from tests.server.store.cluster import TICK_US, Cluster
 from tests.server.store.coins import CHEST, PURSE, write_game
 from tests.support.postgres import query
+from tileglide_server.session import GRACE_US
 from tileglide_server.store import StoreError, leases
 from tileglide_server.store.inline import read_hero
 
@@ -246,3 +247,82 @@ def test_a_code_leads_to_its_instance_from_a_login_or_the_rules_on_any_process(c
     cluster.settle()
     assert query(cluster.location, "SELECT * FROM tileglide_instances") == []
     assert not cluster.login(elsewhere, "di", room=code).hero.instance.private
+
+
+def buy(client):
+    """The hook takes the price, and its transaction hands over the ware."""
+    hero, world = client.hero, client.process.world
+
+    def deliver(hero):
+        world.saved["bank"] += 1
+        hero.inventory["ware"] += 1
+
+    hero.inventory["coin"] -= 1
+    world.transaction(deliver, hero)
+
+
+@pytest.mark.parametrize("others", [0, 1])
+@pytest.mark.parametrize("is_kicked", [False, True])
+def test_a_hero_who_leaves_waits_for_its_transactions(cluster, others, is_kicked):
+    first, *_ = [cluster.start() for _ in range(1 + others)]
+    ann = cluster.login(first, "ann")
+    cluster.run(1)
+    ann.process.in_hook(buy, ann)
+    if is_kicked:
+        ann.hero.kick("out")
+        ann.process.server.carry_out_expulsions()
+    else:
+        ann.leave()
+    cluster.run(0.5)
+    assert ann.process.server.heroes == 0
+    assert read_hero(first.store, "ann")["inventory"] == {"coin": PURSE - 1, "ware": 1}
+    assert stored_world(cluster.location)["bank"] == "1"
+
+
+def test_a_banned_hero_that_waits_for_a_transaction_is_not_resumed_and_goes_in_the_end(pair):
+    ann, _ = pair
+    server = ann.process.server
+    ann.process.in_hook(buy, ann)
+    ann.hero.ban("")
+    server.step(server.now_us)
+    back = ann._cluster.login(ann.process, "x", key=b"", token=ann.welcome.token, settles=False)
+    ann.process.deliver()
+    assert (back.code, server.heroes) == ("KICKED", 1)
+    for _ in range(GRACE_US // TICK_US + 2):  # The store does nothing.
+        server.step(server.now_us)
+    assert server.heroes == 0
+
+
+def test_a_crowd_that_asks_for_the_best_heroes_shares_one_query(world):
+    server, found = world.start(), []
+    world.login(server, "ann").hero.saved["wins"] = 1
+    statements = statements_of(server)
+    for _ in range(300):
+        server.world.best_heroes("wins", found.append)
+    world.run(0.25)
+    assert found == [[("ann", 1)]] * 300
+    assert sum("NULLS LAST" in text for text, _ in statements) == 1
+
+
+def test_after_a_slow_ranking_the_store_is_left_to_saves_and_logins(game, file):
+    with Cluster(game, file) as world:
+        server, found = world.start(), []
+        server.world.best_heroes("wins", found.append)
+        job = server.rounds.next_job(world.now_us)
+        world.now_us += 1_000_000
+        server.keeper.run(job, world.now_us)
+        server.world.best_heroes("visits", found.append)
+        assert world.login(server, "ann").welcome
+        world.run(3.5)
+        assert found == [[]]
+        world.run(1)
+        assert found == [[], [("ann", 1)]]
+
+
+def test_a_client_is_told_of_no_process_that_it_cannot_reach(cluster, pair):
+    ann, _ = pair
+    ann.session.reach = lambda url: None
+    ann.process.rounds.drain()
+    cluster.run(0.5)
+    assert ann.code == "REFUSED"
+    assert "--public-url" in ann.farewell.reason
