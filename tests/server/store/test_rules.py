@@ -23,15 +23,21 @@ def test_a_change_that_fails_half_way_is_undone(table):
     assert table.world.saved == {"bank": 0, "chest": CHEST}
 
 
-def test_a_transaction_runs_on_the_next_tick_unless_its_hero_has_gone(table):
-    ann, bob = table.join("ann"), table.join("bob")
-    gone = bob.hero
-    bob.leave()
+def test_a_transaction_runs_on_the_next_tick(table):
+    ann = table.join("ann")
     table.rules.bank(ann.hero)
-    table.rules.bank(gone)
     assert table.world.saved["bank"] == 0
     table.step()
     assert (table.world.saved["bank"], ann.inventory) == (1, {"coin": 99})
+
+
+def test_a_transaction_from_on_leave_can_read_its_hero(table):
+    def record(hero):
+        table.world.saved[hero.name] = hero.inventory["coin"]
+
+    table.rules.on_leave = lambda hero: table.world.transaction(record, hero)
+    table.join("ann").leave()
+    assert table.world.saved["ann"] == 100
 
 
 def test_nothing_can_be_taken_from_a_hero_who_has_left(table):
