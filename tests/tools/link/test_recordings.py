@@ -92,6 +92,12 @@ WINDOWS = {
         "    最小 = 30ms、最大 = 90ms、平均 = 60ms",
     ),
 }
+WINDOWS["big5"] = (
+    "Ping {ip} (使用 32 位元組的資料)：",
+    "回覆自 {ip}: 位元組=32 時間={ms}ms TTL=55",
+    "要求等候逾時。",
+    "{ip} 的 Ping 統計資料：\n    封包: 已傳送 = 5，已收到 = 2, 已遺失 = 3 (60% 遺失)，",
+)
 WINDOWS["cp1251"] = WINDOWS["cp866"]
 LOST_30_LOST_90_LOST = [None, 15, None, 45, None]
 

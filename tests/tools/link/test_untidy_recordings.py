@@ -177,7 +177,13 @@ class TestWindowsLogs:
     @pytest.mark.parametrize("page", ["cp437", "cp850", "cp866", "gbk", "cp932"])
     @pytest.mark.parametrize(
         "stamp",
-        [" 21:15:07", " - 4/3/2025 9:15:07 PM", "\t[03.04.2025 21:15:07,25]", " Thu Apr 3 21:15"],
+        [
+            " 21:15:07",
+            " 9:15:07 p.m.",
+            " - 4/3/2025 9:15:07 PM",
+            "\t[03.04.2025 21:15:07,25]",
+            " Thu Apr 3 21:15",
+        ],
     )
     def test_a_timestamp_may_end_each_line(self, page, stamp):
         log = windows_log(page).replace("\r\n", f"{stamp}\r\n")

@@ -12,9 +12,9 @@ from tileglide_tools.link.ping_lines import RoundTrips, microseconds, round_trip
 
 _TOTAL = re.compile(r"=\s([0-9]{1,9})")
 # In an East Asian code page, a full stop or a colon is unreadable, and may end in an ASCII byte.
-_ENDING = re.compile(r"(?<!\d)(?:[.:\u3002\uff1a]|\ufffd[@-~]?)")
+_UNREADABLE = r"\ufffd[^\x00-\x7f]{0,4}[@-~]?"
+_ENDING = re.compile(rf"(?<!\d)(?:[.:\u3002\uff1a]|{_UNREADABLE})")
 _FULL_STOP = re.compile(r"(?<!\d)[.\u3002]$")
-_UNREADABLE_END = re.compile(r"\ufffd[@-~]?$")
 _CLOCK = re.compile(r"\d[:.]\d\d[:.]\d\d|\d:\d\d|\d{10}|\d{4}-\d\d-\d\d")
 # "Friday, Dec." is no sentence, though a clock follows it. The shortest has 12 bytes of letters.
 _LEAST_SENTENCE_BYTES = 10
@@ -22,34 +22,31 @@ _MOST_STAMP_CHARACTERS = 60
 # tcping prints how long it waited, in the shape of a reply.
 _GAVE_UP = re.compile(r"no response|timed out", re.I)
 
-# PowerShell 7: ping, source, address, latency, buffer size and status.
-_TITLES_7 = re.compile(r"Ping Source Address Latency")
-_ROW_7 = re.compile(r"(?:^| )\d+ \S+ (?:\S+ )?(\d{1,9}|\*) (?:\d+|\*) ([A-Za-z]\S*|\d{5})(?: |$)")
-# PowerShell 5: source, destination, addresses, bytes and time. A loss is an error message.
-_TITLES_5 = re.compile(r"Source Destination IPV4Address .*Bytes Time\(ms\)")
-_ROW_5 = re.compile(r"^[^+].* \S+ \d+ (\d{1,9})$")
-_ERROR = re.compile(r"Test-Connection ?: ")
+# The titles of each version of Test-Connection's table, and its rows.
+_TABLES = {
+    # PowerShell 7: ping, source, address, latency, buffer size and status.
+    r"Ping Source Address Latency": r"(?:^| )\d+ \S+ (?:\S+ )?(?P<ms>\d{1,9}|\*) (?:\d+|\*) "
+    r"(?P<status>[A-Za-z]\S*|\d{5})(?: |$)",
+    # PowerShell 5: source, destination, addresses, bytes and time. A loss is an error message.
+    r"Source Destination IPV4Address .*Bytes Time\(ms\)": r"^[^+].* \S+ \d+ (?P<ms>\d{1,9})$",
+}
 
 
 def read_test_connection(lines: list[str]) -> RoundTrips:
     """Empty if the lines hold no table of `Test-Connection`."""
-    is_7 = any(map(_TITLES_7.search, lines))
-    if not (is_7 or any(map(_TITLES_5.search, lines))):
-        return []
+    text = "\n".join(lines)
+    pattern = next((row for titles, row in _TABLES.items() if re.search(titles, text)), "")
     trips_us: RoundTrips = []
     hosts = []
-    for number, line in enumerate(lines, start=1):
-        if _ERROR.search(line):
+    for number, line in enumerate(lines if pattern else (), start=1):
+        if re.search("Test-Connection ?: ", line):
             trips_us.append(None)
-        elif is_7 and (row := _ROW_7.search(line)):
-            # A narrow window cuts the status short.
-            answered = row[1] != "*" and "Success".startswith(row[2].rstrip(".…"))
-            trips_us.append(microseconds(row[1]) if answered else None)
+        elif row := re.search(pattern, line):
+            status = row.groupdict().get("status", "").rstrip(".…")  # a narrow window cuts it short
+            answered = row["ms"] != "*" and "Success".startswith(status)
+            trips_us.append(microseconds(row["ms"]) if answered else None)
             hosts.append(address_in(line) if answered else "")
-        elif not is_7 and (row := _ROW_5.search(line)):
-            trips_us.append(microseconds(row[1]))
-            hosts.append(address_in(line))
-        elif is_7 and "Success" in line and number < len(lines):
+        elif "Success" in line and number < len(lines):
             raise NetError(f"line {number} is a reply whose columns are not Test-Connection's own")
     refuse_two_hosts(hosts)
     return trips_us
@@ -66,12 +63,14 @@ def read_windows_ping(lines: list[str]) -> RoundTrips:
             probing = True
             continue
         line = _without_final_stamp(line)
-        is_unreadable = number < len(lines) and bool(_UNREADABLE_END.search(line))
+        is_unreadable = number < len(lines) and bool(re.search(f"{_UNREADABLE}$", line))
         is_above_totals = number < len(lines) and len(_TOTAL.findall(lines[number])) == 3
+        # A heading whose colon cannot be read is known by its place.
+        is_set_apart = is_above_totals or (is_unreadable and not (probing and lines[number - 2]))
         if totals := _TOTAL.findall(line):
             _check_totals(number, list(map(int, totals)), trips_us[start:])
             probing, start = False, len(trips_us)
-        elif line.endswith((":", "\uff1a")) or (is_unreadable and (is_above_totals or not probing)):
+        elif line.endswith((":", "\uff1a")) or (is_set_apart and address_in(line)):
             probing = bool(address_in(line)) or "(warmup " in line  # psping's second heading
         elif probing and (is_unreadable or _FULL_STOP.search(line)):
             # A timestamp such as "9:15 p.m." ends in a full stop too.
