@@ -47,7 +47,7 @@ _Facings = dict[str, list[Record]]  # a clip's frames, by facing
 
 def cut_export(file: Path, renamed: Mapping[str, str]) -> Cels:
     """The frames of each clip. Raises ValueError, with the cause, if they cannot be read."""
-    checks.whole("its size in bytes", file.stat().st_size, 1, _MOST_JSON_BYTES)
+    checks.whole("its size in bytes", file.stat().st_size, 0, _MOST_JSON_BYTES)
     try:
         export = json.loads(file.read_bytes())
     except UnicodeDecodeError:
@@ -138,14 +138,16 @@ def _meaning(tag_name: str) -> tuple[tuple[int, int], ClipKind, str] | None:
 def _played(frames: list[Record], tag: Record) -> list[Record]:
     """A tag's frames. Clients show all frames equally long, so one that lasts longer repeats."""
     name, direction = tag["name"], tag.get("direction", "forward")
-    if not 0 <= tag["from"] <= tag["to"] < len(frames):
+    first = checks.whole(f"the first frame of {name!r}", tag["from"], 0, _MOST_JSON_BYTES)
+    last = checks.whole(f"the last frame of {name!r}", tag["to"], first, _MOST_JSON_BYTES)
+    if last >= len(frames):
         raise ValueError(
             f"the tag {name!r} runs past its {len(frames)} frames: "
             "export all frames, without Ignore Empty"
         )
     if direction not in _DIRECTIONS:
         raise ValueError(f"the tag {name!r} has the unknown direction {direction!r}")
-    run: list[Record] = _DIRECTIONS[direction](frames[tag["from"] : tag["to"] + 1])
+    run: list[Record] = _DIRECTIONS[direction](frames[first : last + 1])
     checks.whole(f"the number of frames in {name!r}", len(run), 1, MOST_FRAMES)
     durations = [checks.whole("a duration", each.get("duration", 1), 1, 65_535) for each in run]
     counts = [max(round(duration / median_low(durations)), 1) for duration in durations]

@@ -66,7 +66,9 @@ def test_a_guess_within_the_project_is_used_and_reported(tmp_path, map_file, ima
 
     (warning,) = world.warnings
     assert list(world.images.values()) == [PNG]
-    assert f"so {tmp_path / image_file} is used in its place" in warning
+    assert warning.endswith(
+        f'Untitled.png": not there, so taken from {(tmp_path / image_file).parent}'
+    )
 
 
 @pytest.mark.parametrize(

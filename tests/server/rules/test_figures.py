@@ -6,8 +6,17 @@ import pytest
 from PIL import Image
 
 from tileglide_protocol.manifest import ClipKind
-from tileglide_server.rules import LPC, LPC_WALK, RPG_MAKER, Figure, Frames, Rules, SheetLayout
-from tileglide_server.rules.sheets import RPG_MAKER_2000, RPG_MAKER_XP
+from tileglide_server.rules import (
+    LPC,
+    LPC_WALK,
+    RPG_MAKER,
+    RPG_MAKER_2000,
+    RPG_MAKER_XP,
+    Figure,
+    Frames,
+    Rules,
+    SheetLayout,
+)
 
 RIGHT, DOWN_RIGHT, DOWN, DOWN_LEFT, LEFT, UP_LEFT, UP, UP_RIGHT = range(8)
 

@@ -108,9 +108,12 @@ class LinkedMaps:
         if missing:
             images = listed(f"{quoted(name)} ({problem})" for name, problem in missing.items())
             lines.insert(0, f"{self.first.path}: placeholders stand in for {images}")
+        guesses: dict[Path, list[str]] = {}
+        for reference, path in self.loader.finder.guesses.items():
+            guesses.setdefault(path.parent, []).append(quoted(reference))
         lines += (
-            f"{self.first.path}: {quoted(reference)} is not there, so {path} is used in its place"
-            for reference, path in self.loader.finder.guesses.items()
+            f"{self.first.path}: {listed(lost)}: not there, so taken from {folder.resolve()}"
+            for folder, lost in guesses.items()
         )
         if self._left_out:
             names = listed(self._left_out.values())

@@ -42,7 +42,7 @@ def named_sprites(
 def _stance_on(context: MapContext, role: LayerRole | None, tile: TileRef) -> Stance | None:
     """On a layer such as "walls", a tile that does not block is judged by its shape."""
     if role is None or not role.lets_flat_tiles_lie:
-        return role and role.stance
+        return role.stance if role else None
     blocks = role.blocks_because or marked_blocking(tile.details.properties, context.options)
     return Stance.UPRIGHT if blocks else None
 

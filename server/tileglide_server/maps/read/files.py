@@ -71,7 +71,8 @@ class FileFinder:
     def search(self, reference: str, referrer: Path) -> Path | None:
         """The file that a reference means. If it is a guess, it is added to `guesses`."""
         found = self.locate(reference, referrer)
-        if found and found.is_a_guess:
+        # Games often name a map from their top folder, as in maps/cave.tmx. That is no lost file.
+        if found and found.is_a_guess and not found.path.as_posix().endswith(f"/{reference}"):
             self.guesses[reference] = found.path
         return found.path if found else None
 
