@@ -266,6 +266,10 @@ class Runtime:
         hero, entity = self.handles.hero(player.hero), self.handles.entity(body)
         self.calls.call(self.rules.on_click, hero, entity)
 
+    def run_timers(self) -> None:
+        """Calls the game's timers that are due on this tick."""
+        self.stage.timers.run_due()
+
     def swung(self, region: Region, door: Tile, is_open: bool) -> None:
         self.calls.call(self.rules.on_door, Location(self.handles, region, door), is_open)
 

@@ -28,7 +28,6 @@ class Timers:
         self._calendar, self._calls = calendar, calls
         self._by_tick: dict[int, dict[_Planned, None]] = {}
         self._by_owner: dict[Owner, dict[_Planned, None]] = {}
-        calendar.after(1, self._run_due)
 
     def add(
         self,
@@ -72,12 +71,8 @@ class Timers:
                 if planned.due is None:
                     self._plan(planned, 1)
 
-    def _plan(self, planned: _Planned, ticks: int) -> None:
-        planned.due = due = self._calendar.tick + ticks
-        self._by_tick.setdefault(due, {})[planned] = None
-
-    def _run_due(self) -> None:
-        self._calendar.after(1, self._run_due)
+    def run_due(self) -> None:
+        """Makes this tick's calls, in the order that they were planned."""
         for planned in self._by_tick.pop(self._calendar.tick, ()):
             if not self.is_active(planned):
                 continue
@@ -89,6 +84,10 @@ class Timers:
             else:
                 self.cancel(planned)
             self._calls.call(planned.hook, *planned.arguments, about=planned.about)
+
+    def _plan(self, planned: _Planned, ticks: int) -> None:
+        planned.due = due = self._calendar.tick + ticks
+        self._by_tick.setdefault(due, {})[planned] = None
 
 
 class Timer:

@@ -31,7 +31,10 @@ def backlog_ticks(tick_duration_us: int) -> int:
 
 
 class Events(PlayerEvents, Protocol):
-    """All that the engine tells a game, apart from what its triggers and timers ask for."""
+    """All that the engine tells a game, apart from what its triggers ask for."""
+
+    def run_timers(self) -> None:
+        """The tick has reached the point at which the game's timers are called."""
 
     def swung(self, region: Region, door: Tile, is_open: bool) -> None:
         """A door has opened or shut."""
@@ -143,7 +146,7 @@ class Engine:
 
         for region in list(self.awake):
             self._swing_doors(region)
-        self.calendar.run_due()
+        self._events.run_timers()
         self._shared.paths.start_tick(tick)
         for region in list(self.awake):
             self._move_entities(region, tick)
