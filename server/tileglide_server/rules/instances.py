@@ -133,11 +133,9 @@ class Instances:
         self, player: Player, to: Spot, named: Region | None = None, *, stay: bool = False
     ) -> None:
         """Teleports a hero. Unless it must `stay`, another process may take it instead."""
-        if player.contacts.would_bounce and not stay and to.region != player.region.index:
-            return
         here, was_at, facing = player.region, player.hero.tile, player.hero.facing
         if (region := self.choose(to, player, named, stay=stay)) is None:
-            player.is_leaving = True
+            player.is_leaving = player.is_leaving or not player.contacts.would_bounce
             return
         if not player.arrive(region, to.tile, force=stay) or region is here:
             return

@@ -35,7 +35,10 @@ class Outside(Protocol):
         """Takes a line that was said here to the world's other processes."""
 
     def takes(self, player: Player, to: Spot) -> bool:
-        """Whether a hero who is bound for another region will be handed to another process."""
+        """Whether a hero who is bound for another region belongs in another process.
+
+        If so, the hero is handed over once the caller has set its `is_leaving`.
+        """
 
     def seek(self, player: Player, code: str) -> bool:
         """Whether other processes will be asked for a code that this one does not know."""

@@ -1,4 +1,4 @@
-"""Sets off the triggers that a hero stands on, meets, leans on or uses."""
+"""Sets off the triggers that a hero stands on, meets, pushes or uses."""
 
 from tileglide_protocol.grid import OFFSETS, Direction, Tile
 from tileglide_protocol.look import Tag
@@ -7,7 +7,8 @@ from tileglide_server.world.crossings import are_drawn_together
 from tileglide_server.world.region import Body, Region, Triggers
 from tileglide_server.world.seen import Seen
 
-# What has refused a hero is not asked again for a second, however long the key stays down.
+# A push hook or a guard that has refused a hero is not called again for this long, even if the key
+# stays down.
 _REBUFF_TICKS = 8
 # For each facing, the offsets at which Space looks: underfoot, ahead, then round to each side.
 _LOOKING_ORDER = [
@@ -36,7 +37,8 @@ class Contacts:
     def would_bounce(self) -> bool:
         """Whether a teleporter is sending on a hero that another process has only just sent here.
 
-        Its earlier teleporters are not known here, so it must not be handed over again.
+        This process does not know the hero's earlier teleporters, so it cannot detect a loop. The
+        hero may go on within this process, but must not be handed over again.
         """
         return self.is_fresh_from_hand_over and self._entering is not None
 
@@ -143,9 +145,9 @@ class Contacts:
             self.push(facing, duration=hero.step_duration, is_fresh=True)
 
     def push(self, direction: Direction, *, duration: int, is_fresh: bool) -> bool:
-        """Leans on whatever blocks the way. Returns whether anything was asked to give.
+        """Calls the push hooks of whatever blocks the way. Returns whether it called any.
 
-        What gives way takes no longer over its step than the hero will, which is `duration`. The
+        An entity that steps away takes no longer over that step than the hero's `duration`. The
         hero then keeps its own cadence, which its client can predict.
         """
         hero, region = self._hero, self._hero.region
@@ -168,7 +170,7 @@ class Contacts:
         return True
 
     def admits(self, tile: Tile) -> bool:
-        """Whether every guard lets the hero onto a tile. One that it is within is not asked."""
+        """Whether every guard lets the hero onto a tile. A guard is asked only on the way in."""
         region = self._hero.region
         inside = region.tile_triggers.get(self._hero.tile, ())
         entered = (each for each in region.tile_triggers.get(tile, ()) if each not in inside)
