@@ -294,7 +294,10 @@ class Combat(Rules):
             self.hurt(victims[0], fighter.kind.damage, attacker)
 
     def fire(self, shooter: Entity, aim: Direction | Entity, missile: Missile) -> Entity | None:
-        """Shoots, unless the air is full. A shot at an entity passes all others while it stands."""
+        """Shoots, and returns the shot, or None if the region has too many in flight.
+
+        A shot at an entity passes all others, for as long as that entity can be hurt.
+        """
         reach = missile.reach
         if isinstance(aim, Direction):
             aim = self._foe_seen_in_line(shooter, aim, missile) or aim
@@ -417,14 +420,16 @@ class Combat(Rules):
     def _foe_seen_in_line(
         self, shooter: Entity, direction: Direction, missile: Missile
     ) -> Entity | None:
-        """The foe that a hero's straight shot has missed only by the lag of its player."""
+        """The foe that a hero's straight shot would have met by now, and may miss through lag."""
         if not (self.fair_hits and isinstance(shooter, Hero)):
             return None
         for each in shooter.seen_in_line(direction, speed=missile.speed, reach=missile.reach):
             if self.can_hurt(shooter, each):
                 pair = shooter, each
                 has_moved = any(shooter.seen_at(one) != one.location for one in pair)
-                return each if has_moved and shooter.has_line_of_fire(each) else None
+                # A walker that is still on the tile where it was seen may leave before the shot.
+                may_escape = has_moved or each.moving
+                return each if may_escape and shooter.has_line_of_fire(each) else None
             if each.blocks:
                 break
         return None

@@ -4,7 +4,7 @@ from typing import Any
 
 from tileglide_protocol.grid import Direction
 from tileglide_protocol.records import ClearReason
-from tileglide_protocol.steps import may_step
+from tileglide_protocol.steps import SUBTICKS, may_step
 from tileglide_server.rules import checks
 from tileglide_server.rules.looks import Looks, live_body_of
 from tileglide_server.world import Body, movers
@@ -16,6 +16,12 @@ class Walker(Looks):
     """The base of `Entity`. None of its members takes or returns another handle."""
 
     __slots__ = ()
+
+    @property
+    def moving(self) -> bool:
+        """Whether its last glide is under way, or ended within the last tick."""
+        body = self._body
+        return body.glide_end >= (body.region.calendar.tick - 1) * SUBTICKS
 
     @property
     def speed(self) -> float:

@@ -234,6 +234,17 @@ def test_a_straight_shot_hits_what_it_would_have_met_with_no_lag(ago, is_hit):
     assert (quarry.health < 100) is is_hit
 
 
+def test_a_straight_shot_hits_a_slow_walker_that_is_still_on_the_tile_where_it_was_drawn():
+    table = Table(round_trip=2)
+    quarry = table.rules.spawn(QUARRY, (4, 1), speed=0.2, mindless=True)
+    table.send_past(quarry, ticks_ago=5)
+
+    table.run(ago=2, pressed=THROW)
+    table.run(12)
+
+    assert quarry.health < 100
+
+
 @pytest.mark.parametrize("by_click", [False, True])
 def test_space_or_a_click_stops_somebody_who_was_drawn_walking_past(by_click):
     table, talks = Table(round_trip=4), []
