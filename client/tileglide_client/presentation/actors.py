@@ -59,7 +59,7 @@ class Actors:
         self._revoked: deque[Identity] = deque(maxlen=MAX_ENTITIES)
         self._flown: dict[FlightLine, list[Tile]] = {}  # the steps of the commit being read
         self._launches: dict[Identity, Launch] = {}  # of the hero's own shots
-        # The clips that were started before the server's word, each with its render time.
+        # The clips that were started before the server confirmed them, each with its render time.
         self._guesses: list[tuple[PredictedAct, float]] = []
 
     def __len__(self) -> int:
@@ -123,7 +123,7 @@ class Actors:
     def dressed(
         self, poses: dict[Identity, Pose], tick: float
     ) -> tuple[dict[Identity, Actor], list[Actor]]:
-        """What to draw for some poses, and those of them who have just begun a step."""
+        """The actor to draw for each pose, and a list of those that have just begun a step."""
         puppets, scenery = self._puppets, self._scenery
         stepping: list[Identity] = []
         actors = {
@@ -132,7 +132,7 @@ class Actors:
         return actors, [actors[key] for key in stepping]
 
     def act_early(self, hero: Identity, act: PredictedAct, pose: Pose, tick: float) -> None:
-        """Starts a clip of the hero's now. The server's word of the same clip will start none."""
+        """Starts a clip of the hero's now. The server's record of that clip is then skipped."""
         puppet = self._puppets[hero]
         facing = (
             puppet.actor(pose, tick, self._scenery).facing if act.facing is None else act.facing

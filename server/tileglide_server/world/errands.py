@@ -1,4 +1,4 @@
-"""What a hero is walking somewhere to do."""
+"""Walks a hero up to an entity or a tile, and makes a call when it arrives."""
 
 from collections.abc import Callable
 
@@ -18,7 +18,7 @@ class Errands:
     def __init__(self, hero: Body, walk: Walk, contacts: Contacts, screen: Screen) -> None:
         self.has_one = False
         self.is_clicked = False
-        """Whether the present walk is the player's own wish, and not the game's."""
+        """Whether the player's click started the present walk, and not the game's rules."""
         self._hero, self._walk, self._contacts, self._screen = hero, walk, contacts, screen
         self._entity: Body | None = None
         self._heading_for: Tile | None = None  # where that entity was when the path was asked for

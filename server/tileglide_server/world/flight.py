@@ -26,7 +26,7 @@ _MIRROR = int(Terrain.MIRROR)
 
 
 def launch(shooter: Body, figure: int, duration: int) -> Body | None:
-    """A projectile that may step on this same tick, or None if the air is full."""
+    """A projectile that may step on this same tick, or None if the region has too many."""
     region = shooter.region
     if len(region.flights) >= MAX_PROJECTILES:
         return None

@@ -73,7 +73,7 @@ class Player:
         self._is_frozen = self._is_leaving = self._is_watching = False
         self._is_steering = False  # its last command held a direction, so another is on its way
         self._awaited: deque[tuple[int, Callable[[], object]]] = deque()  # for `when_shown`
-        self._is_idle = False  # if so, only a command or company gives it work
+        self._is_idle = False  # if so, its turn is skipped until a command or an entity comes
 
     @property
     def region(self) -> Region:
@@ -131,7 +131,7 @@ class Player:
         self._start_afresh(None)
 
     def halt(self) -> None:
-        """Drops every step that has not been taken, and what they were for."""
+        """Drops every step that has not been taken, and the errand that they led to."""
         self._errands.halt()
 
     def select(self, target: Body | None) -> None:
@@ -249,7 +249,7 @@ class Player:
         self._run_triggers(now)
 
     def _run_triggers(self, time: int) -> None:
-        """Nothing at rest is touched until the hero is seen to get there, by a time."""
+        """Sets off the triggers on the hero's tile, if its glide there has ended by a time."""
         hero, region = self.hero, self.hero.region
         if hero.glide_end > time or self.walk.stride.is_frozen:
             return
@@ -293,7 +293,7 @@ class Player:
             self.seen, self.heading = self._present, None
 
     def _look_back(self, tick: int, claim: int) -> Seen:
-        """What the player saw, if it is believed about how far back it was looking."""
+        """What the player saw. Its `claim` of how far back that was is cut to the limits."""
         if not claim:
             return self._present
         rewind = min(claim, self.lag.most())

@@ -28,7 +28,10 @@ class RenderTimes(NamedTuple):
 
 
 class Seen:
-    """Without render times it is the present, as for a bot, or outside a player's command."""
+    """Answers where one player saw entities.
+
+    With no render times, as for a bot or outside a player's command, it answers for the present.
+    """
 
     def __init__(
         self,

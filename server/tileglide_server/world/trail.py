@@ -12,7 +12,8 @@ from tileglide_protocol.grid import Tile
 from tileglide_protocol.steps import MAX_STEP_DURATION
 from tileglide_server.world.ground import NOWHERE, Ground
 
-# A second's worth at the highest speed, which covers the longest rewind.
+# At eight ticks a second this covers the longest rewind, 1 s, at the highest speed. Looking further
+# back than the oldest step gives that step's origin.
 TRAIL_STEPS = 32
 
 RING_LENGTH = 2 * TRAIL_STEPS
