@@ -119,8 +119,11 @@ class Screens:
             if pick.key == self._as_sent(seat, shown).dismiss_key:
                 self._dismiss(seat, shown)
             elif (row := shown.rows.get(pick.key)) and row.enabled and row.on_pick:
-                rescue = seat.rescue_from(shown) if shown.form.closes_on_pick else None
-                if shown.form.closes_on_pick:
+                # A client folds a drawer by itself. Closing it would take its button away.
+                is_drawer = shown.form.place is wire.PanelPlace.DRAWER
+                closes = shown.form.closes_on_pick and not is_drawer
+                rescue = seat.rescue_from(shown) if closes else None
+                if closes:
                     self._close(seat, shown)
                 fields = [cell for cell in row.cells if isinstance(cell, wire.Field)]
                 typed = [_typed(pick.text, each) for each in fields]

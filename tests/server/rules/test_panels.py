@@ -119,6 +119,19 @@ def test_no_key_picks_a_row_of_another_player_or_of_a_closed_panel(play, send):
     assert (picked, ann.panels, list(bob.panels)) == ([ann.hero], {}, ["Wait"])
 
 
+def test_a_drawer_that_closes_on_a_pick_can_be_picked_from_again(play):
+    table, ann = play(Rules)
+    picked = []
+    rows = [Row("Wave", on_pick=picked.append)]
+    ann.hero.show(Panel("Emotes", rows, place=Place.DRAWER, closes_on_pick=True))
+    table.step()
+
+    ann.pick("Wave")
+    ann.pick("Wave")
+
+    assert picked == [ann.hero, ann.hero]
+
+
 def test_a_field_gives_no_more_than_its_length(play, send):
     table, ann = play(Rules)
     names = []
