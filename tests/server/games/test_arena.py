@@ -5,7 +5,8 @@ from random import Random
 import pytest
 
 from tileglide import Hero, Playtest, Status
-from tileglide_server.games.arena.rules import HEARTS, lay_out
+from tileglide_server.games.arena.grid import lay_out
+from tileglide_server.games.arena.rules import HEARTS
 
 SECOND = 8
 
@@ -34,7 +35,7 @@ def start_fight(table, player):
 def test_a_player_alone_is_fighting_three_bots_within_ten_seconds(table):
     ann = table.join("ann")
     assert table.warnings == ()
-    assert (ann.view.music, ann.panels["This room"].lines.count("A bot")) == ("lobby", 3)
+    assert (ann.view.music, ann.panels["room"].choices) == ("lobby", ["Start in 4 s"])
 
     table.step_until(lambda: "banner" in ann.panels and ann.panels["banner"].lines == ["3"])
     assert ann.hero.frozen
@@ -71,14 +72,14 @@ def test_friends_join_a_private_room_by_code_or_link_and_strangers_do_not(table)
     ann = table.join("ann")
     table.step()
     ann.pick("Make a room for friends")
-    code = ann.panels["This room"].code
+    code = ann.panels["room"].code
     bob, cat, stranger = table.join("bob"), table.join("cat", room=code), table.join("dan")
     table.step()
     bob.enter(code.lower())
     table.step(10 * SECOND)
 
-    assert ann.panels["This room"].lines[:4] == ["ann", "cat", "bob", "A bot"]
-    bob.pick("Start the round now")
+    assert ann.panels["room"].lines[2:-1] == ["ann", "cat", "bob"]
+    bob.pick("Start")
     assert ann.hero.instance is cat.hero.instance is not stranger.hero.instance
     assert ann.view.music == "battle"
 
@@ -102,7 +103,44 @@ def test_a_round_goes_on_when_a_player_leaves_it(table):
     bob.leave()
 
     table.step_until(lambda: fight.arena.closed, 60 * SECOND)
-    assert ann.panels["This room"].lines[:2] == ["ann", "A bot"]
+    assert ann.panels["room"].lines[2:-1] == ["ann"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_bots_fight_each_other_and_do_not_gang_up_on_a_player(seed):
+    table = Playtest("arena", seed=seed)
+    ann = table.join("ann")
+    table.step_until(lambda: round_of(ann) and round_of(ann).is_on)
+    fight = round_of(ann)
+    table.step(3 * SECOND)
+
+    assert sum(ann.hero.distance(bot) <= 2 for bot in fight.fighters[1:]) <= 1
+
+
+def test_a_player_who_falls_among_bots_has_lost_and_not_drawn(table):
+    ann = table.join("ann")
+    start_fight(table, ann).hurt(ann.hero, HEARTS)
+    table.step()
+
+    assert ann.panels["banner"].lines == ["The bots win!"]
+
+
+def test_the_rooms_can_be_opened_again_after_a_wrong_code(table):
+    ann = table.join("ann")
+    table.step()
+    ann.enter("zzzzzz")
+
+    assert ann.notices
+    assert ann.panels["Rooms"].lines[-1] == "Nobody has won yet"
+
+
+def test_a_public_room_that_was_left_empty_starts_for_the_next_stranger(table):
+    table.join("ann").leave()
+    table.step(10 * SECOND)
+    bob = table.join("bob")
+
+    table.step_until(lambda: round_of(bob), 5 * SECOND)
+    assert bob.hero in round_of(bob).fighters
 
 
 def test_a_win_is_on_the_leaderboard_after_a_restart(table):

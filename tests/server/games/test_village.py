@@ -303,3 +303,13 @@ def test_a_hat_is_bought_worn_taken_off_and_dropped_for_a_friend(table):
 
     assert bob.figures_of(ann.hero) == ["hero"]
     assert (bob.inventory, bob.figures_of(bob.hero)[1:]) == ({"Feathered hat": 1}, ["hat_worn"])
+
+
+def test_a_newcomer_has_a_bag_with_gold_for_one_potion_and_gets_it_only_once():
+    table = Playtest("village")
+    ann = table.join("ann")
+    ann.click(next(each for each in table.world.entities() if each.name == "Pedlar"))
+    ann.pick("4 gold")
+    ann.hero.inventory["Potion"] -= 1
+
+    assert table.join("ann", ann.leave()).inventory == {}

@@ -6,9 +6,7 @@ laid out from a random grid. Bots take the places that no player has.
 
 from collections.abc import Sequence
 from functools import partial
-from random import Random
 
-from tileglide import SOUNDS as STOCK_SOUNDS
 from tileglide import (
     WHOLE_MAP,
     Bar,
@@ -16,8 +14,6 @@ from tileglide import (
     Direction,
     Entity,
     Field,
-    Figure,
-    Frames,
     Hero,
     Instance,
     Invite,
@@ -27,8 +23,6 @@ from tileglide import (
     Placement,
     Row,
     Rules,
-    SheetLayout,
-    Sound,
     Status,
     Style,
     Text,
@@ -36,28 +30,10 @@ from tileglide import (
     action,
     placed,
 )
+from tileglide_server.games.arena.art import BLAST, BOMB, COLOURS, HEART, KEG, MARK, SOUNDS
+from tileglide_server.games.arena.grid import LEGEND, lay_out
 
-FOUR_FRAMES = SheetLayout(columns=4, idle=Frames(range(4)))
-
-
-def thing(name: str, glow: tuple[int, int, int, int] | None = None) -> Figure:
-    return Figure.sheet(f"assets/{name}.png", FOUR_FRAMES, foot=(24, 52), glow=glow)
-
-
-BOMB, KEG, MARK, HEART = map(thing, ("bomb", "keg", "warning", "heart"))
-BLAST = thing("blast", glow=(255, 150, 50, 110))
-COLOURS = [Figure.stock(name) for name in ("hero", "hero_red", "hero_green", "hero_gold")]
-SOUND_NAMES = "lobby", "battle", "count", "go", "win", "fuse", "boom"
-SOUNDS = STOCK_SOUNDS | {name: Sound(f"assets/{name}.wav") for name in SOUND_NAMES}
-
-# Each character of a grid stands for the tile of arena.tmj that has this name.
-LEGEND = {
-    **{".": "sand", ",": "grit", ":": "dust", "=": "flags", "o": "cobbles", "S": "corner"},
-    **{"I": "column", "K": "keg", "T": "torch", "-": "kerb", "~": "mossy kerb"},
-    **{"#": "wall", "%": "ivy", "B": "banner", "b": "side banner"},
-}
-SIDE = 13  # tiles, inside the walls
-BOT_NAMES = "Rusty", "Cog", "Sprocket"
+BOT_NAMES = "Rusty", "Cog", "Bolt"
 HEARTS, BLAST_REACH, WALK = 4, 2, 0.6
 # In seconds. A fuse is long enough to be seen on a bad link, and then to walk clear.
 LOBBY_WAIT, ROUND_LENGTH, END_SCREEN, FUSE = 4, 45, 5, 2
@@ -66,28 +42,8 @@ SWORD_RESTS_TICKS, BOMB_RESTS_TICKS = 4, 16
 SAFE_AFTER_A_HIT = 1
 
 
-def lay_out(chance: Random) -> list[str]:
-    """One random quarter, mirrored twice, so that no corner is better than another."""
-    half = SIDE // 2 + 1
-    quarter = [[chance.choice(".,:") for _ in range(half)] for _ in range(half)]
-    for y, x in ((y, x) for y in range(half) for x in range(half)):
-        if x + y > 2 * half - 5:
-            quarter[y][x] = "o"
-        elif x + y <= 3:
-            quarter[y][x] = "S" if x == y == 1 else "="
-        elif x % 3 == y % 3 == 1 and chance.random() < 0.7:
-            quarter[y][x] = "T" if x == y else "I"
-        elif (x + y) % 2 and chance.random() < 0.3:
-            quarter[y][x] = "K"
-    rows = ["".join(row + row[-2::-1]) for row in quarter + quarter[-2::-1]]
-    north, west = ("##B#%#" * SIDE)[: SIDE + 1] + "#", ("#b#%##" * SIDE)[:SIDE]
-    south = "".join(chance.choice("--~") for _ in range(SIDE))
-    inside = (wall + row + chance.choice("--~") for wall, row in zip(west, rows, strict=True))
-    return [north, *inside, f"#{south}-"]
-
-
 def banner(text: str) -> Panel:
-    return Panel("", [text], name="banner", place=Place.BANNER)
+    return Panel("", [Text(text, Style.LARGE)], name="banner", place=Place.BANNER)
 
 
 class Round:
@@ -98,19 +54,19 @@ class Round:
         grid, data = lay_out(world.random), {"room": room, "corners": []}
         self.arena = arena = world.open("assets/arena.tmj", grid, LEGEND, linger=0, data=data)
         arena.view.camera, arena.view.music = WHOLE_MAP, SOUNDS["battle"]
-        self.fighters: list[Entity] = []
         self.danger: dict[Entity, list[Location]] = {}  # each lit bomb, and the ground it will hit
         self.seconds_left, self.is_on = ROUND_LENGTH, False
-        players, names = room.take_turns(), iter(BOT_NAMES)
+        self.fighters: list[Entity] = []
+        players, names = iter(room.take_turns()), iter(BOT_NAMES)
         for corner, colour in zip(arena.data["corners"], COLOURS, strict=True):
-            if players:
-                self.enlist(hero := players.pop(0), colour)
-                hero.teleport(corner)
-                hero.frozen = True
-                hero.say("You are here")
+            fighter = next(players, None) or world.spawn(colour, corner, name=next(names))
+            fighter.figure, fighter.max_health = colour, HEARTS
+            self.fighters.append(fighter)
+            if isinstance(fighter, Hero):
+                fighter.teleport(corner)
+                fighter.say(f"{fighter.name} is here")
             else:
-                self.enlist(bot := world.spawn(colour, corner, name=f"{next(names)} (bot)"), colour)
-                bot.speed, bot.data["mind"] = 0.4, bot.every(0.25, self.think, bot)
+                fighter.speed, fighter.data["mind"] = 0.4, fighter.every(0.25, self.think, fighter)
         for hero in room.lobby.heroes:
             self.let_watch(hero)
         self.show_scores()
@@ -119,10 +75,6 @@ class Round:
     @property
     def standing(self) -> list[Entity]:
         return [each for each in self.fighters if not each.gone and each.health]
-
-    def enlist(self, fighter: Entity, colour: Figure) -> None:
-        fighter.figure, fighter.max_health = colour, HEARTS
-        self.fighters.append(fighter)
 
     def let_watch(self, hero: Hero) -> None:
         hero.watching = True
@@ -151,19 +103,22 @@ class Round:
 
     def show_scores(self) -> None:
         self.arena.hud["Time"] = self.seconds_left
-        rows = [Row(it.name, Bar(it.health * (not it.gone), HEARTS)) for it in self.fighters]
+        here = [each for each in self.fighters if not each.gone]
+        rows = [Row(each.name, Bar(each.health, HEARTS)) for each in here]
         self.arena.show(Panel("", rows, name="scores", place=Place.SIDE))
-        people = [each for each in self.standing if isinstance(each, Hero)]
-        if self.is_on and (len(self.standing) < 2 or not people or not self.seconds_left):
-            self.finish()
+        has_players = any(isinstance(each, Hero) for each in self.standing)
+        if self.is_on and not has_players:
+            self.finish("The bots win!")
+        elif self.is_on and (len(self.standing) == 1 or not self.seconds_left):
+            best, *others = sorted(self.standing, key=lambda each: -each.health)
+            is_draw = any(each.health == best.health for each in others)
+            if isinstance(best, Hero) and not is_draw:
+                best.saved["wins"] = best.saved.get("wins", 0) + 1
+            self.finish("A draw!" if is_draw else f"{best.name} wins!")
 
-    def finish(self) -> None:
+    def finish(self, result: str) -> None:
         self.is_on = False
-        most = max((each.health for each in self.standing), default=0)
-        best = [each for each in self.standing if each.health == most]
-        self.arena.show(banner(f"{best[0].name} wins!" if len(best) == 1 else "A draw!"))
-        if len(best) == 1 and isinstance(best[0], Hero):
-            best[0].saved["wins"] = best[0].saved.get("wins", 0) + 1
+        self.arena.show(banner(result))
         for hero in self.arena.heroes:
             hero.hear(SOUNDS["win"])
         self.arena.after(END_SCREEN, self.arena.close)
@@ -234,10 +189,12 @@ class Round:
         self.show_scores()
 
     def think(self, bot: Entity) -> None:
-        """A bot leaves marked ground, strikes what is beside it, and else chases the nearest."""
-        rivals = sorted((each for each in self.standing if each is not bot), key=bot.distance)
-        if not (self.is_on and bot.health and rivals):
+        """A bot leaves marked ground, strikes what is beside it, and else chases its quarry."""
+        if not (self.is_on and bot.health):
             return
+        # Fighters are paired off, so that the bots do not gang up on a player.
+        at = self.standing.index(bot)
+        quarry = self.standing[at - 1 if at % 2 or bot is self.standing[-1] else at + 1]
         marked = {tile for ground in self.danger.values() for tile in ground}
         beside = [each for each in bot.nearby(1) if bot.touches(each)]
         luck = self.world.random.random()
@@ -246,14 +203,16 @@ class Round:
             around = (bot.location.at(x + dx, y + dy) for dx in span for dy in span)
             safe = [each for each in around if not each.blocked and each not in marked]
             bot.walk_to(min(safe, key=bot.distance, default=bot.location))
-        elif luck < 0.3 and any(each in rivals or each.kind == "keg" for each in beside):
+        elif luck < 0.3 and any(each in self.standing or each.kind == "keg" for each in beside):
             self.strike(bot, beside)
-        elif luck > 0.93 and bot.distance(rivals[0]) <= 3:
+        elif bot.location == quarry.location:
+            bot.step(self.world.random.choice(list(Direction)))
+        elif luck > 0.93 and bot.distance(quarry) <= 3:
             self.light_bomb(bot.location)
         elif any(bot.location.neighbour(way) in marked for way in Direction):
             bot.stop()
         else:
-            bot.follow(rivals[0])
+            bot.follow(quarry)
 
 
 class Room:
@@ -288,7 +247,7 @@ class Room:
         return players
 
     def pass_a_second(self) -> None:
-        if self.wait is not None and not self.round:
+        if self.wait and self.lobby.heroes:
             self.wait -= 1
         if self.wait == 0:
             self.start()
@@ -305,12 +264,11 @@ class Room:
             self.admit(hero)
 
     def show(self) -> None:
-        names = [hero.name for hero in self.heroes]
-        rows = [Row(name) for name in names[:8]]
-        rows += [Row(Text("A bot", Style.DIM))] * (4 - len(names))
-        rows += [Row(Text("Friends join with", Style.DIM)), Row(Invite(self.lobby))]
-        self.lobby.hud["Next round"] = f"in {self.wait} s" if self.wait else "Start it under Rooms"
-        self.lobby.show(Panel("This room", rows, place=Place.SIDE))
+        """The button and the code come first, since a phone shows only the top of this panel."""
+        start = Row(f"Start in {self.wait} s" if self.wait else "Start", on_pick=start_round)
+        names = [hero.name for hero in self.heroes[:8]]
+        rows = [start, Invite(self.lobby), *names, Text("Bots fill empty places", Style.DIM)]
+        self.lobby.show(Panel("", rows, name="room", place=Place.SIDE))
 
 
 class Arena(Rules):
@@ -341,15 +299,15 @@ class Arena(Rules):
 
     def show_menu(self, hero: Hero, best: Sequence[tuple[str, float]]) -> None:
         rows = [
-            Row("Start the round now", on_pick=lambda hero: room_of(hero).start()),
+            Row("Start the round now", on_pick=start_round),
             Row("Make a room for friends", on_pick=self.play_with_friends),
             Row("Join a room", Field(Hero.join, hint="Its code")),
             Row("Play with strangers", on_pick=self.play_with_strangers),
-            Row(Text("Most wins", Style.STRONG)),
+            Row(Text("Most wins" if best else "Nobody has won yet", Style.STRONG)),
             *(Row(f"{place}. {name}", wins) for place, (name, wins) in enumerate(best, 1)),
         ]
         if not hero.gone:
-            hero.show(Panel("Rooms", rows, place=Place.DRAWER))
+            hero.show(Panel("Rooms", rows, place=Place.DRAWER, closes_on_pick=True))
 
     def play_with_friends(self, hero: Hero) -> None:
         Room(self.world, is_public=False).admit(hero)
@@ -377,3 +335,7 @@ class Arena(Rules):
 def room_of(hero: Hero) -> Room:
     room: Room = hero.instance.data["room"]
     return room
+
+
+def start_round(hero: Hero) -> None:
+    room_of(hero).start()

@@ -29,6 +29,8 @@ ICONS: dict[str, Figure] = {
     "War horn": FIGURES["horn"],
 }
 ARROWS_IN_A_QUIVER = 25
+# Enough for one potion, so that a newcomer has a bag to open and something to buy.
+STARTING_GOLD = 4
 # Each ware's price in gold, and what the pedlar says of it.
 _WARES = {
     "Potion": (4, "Heals 50, and makes you fast"),

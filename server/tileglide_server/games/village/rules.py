@@ -7,7 +7,14 @@ from tileglide_server.combat import BOLT, Combat, Missile
 from tileglide_server.games.village import quest
 from tileglide_server.games.village.assets import FIGURES, SOUNDS
 from tileglide_server.games.village.foes import KINDS, Ambush, Raid, keep_resident, nearest_foe
-from tileglide_server.games.village.goods import ARROWS_IN_A_QUIVER, ICONS, Goods, dress, wears
+from tileglide_server.games.village.goods import (
+    ARROWS_IN_A_QUIVER,
+    ICONS,
+    STARTING_GOLD,
+    Goods,
+    dress,
+    wears,
+)
 from tileglide_server.games.village.guide import Signpost
 from tileglide_server.games.village.king import King
 from tileglide_server.games.village.meadow import Sheep, Thief, next_in_flock
@@ -143,6 +150,8 @@ class Village(Combat):
         hero.data["hurt_on"] = self.world.tick
         if not hero.travelling and quest.needs(hero, "elder"):
             hero.notify("Raiders are attacking the village!")
+        if "inventory" not in hero.saved:
+            hero.inventory["Gold"] = STARTING_GOLD
         self.raid.review()
         dress(hero)
         self.show_goal(hero)
