@@ -148,6 +148,7 @@ async def test_a_taken_name_asks_for_another_or_a_code_and_the_code_brings_the_h
         hero_of(host, "ada").inventory["Gold"] = 7
         await laptop.reads("role=log", "Continue on another device")
         code, _ = await recovery_of(laptop)
+        await laptop.reads(".invite", "only on this computer")
 
         await phone.page.goto(url)
         for name in ("bob", "ada"):

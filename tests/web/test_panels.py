@@ -153,7 +153,16 @@ async def test_a_gamepad_reaches_a_side_panel_and_spells_a_word(visitor):
         await ada.press_on_pad("Back", "A", "down", "right", "right", "left", "A")
         await until(lambda: typed)
 
-    assert typed == ["BA"]
+        assert typed == ["BA"]
+
+        rows = [Row("Leave", on_pick=partial(note, typed, "left"))]
+        heroes(host)["ada"].show(Panel("Rooms", rows, place=Place.DRAWER, closes_on_pick=True))
+        for _ in range(2):  # A drawer that closes on a pick only folds.
+            await ada.page.get_by_role("button", name="Rooms").click()
+            await ada.armed("Rooms")
+            await ada.press_on_pad("A")
+            await expect(ada.panel("Rooms")).to_have_count(0)
+        await until(lambda: typed == ["BA", "left", "left"])
 
 
 async def test_a_panel_that_cannot_be_dismissed_stays_and_escape_opens_the_menu(visitor):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from itertools import count
 
+from tileglide_client.address import read_address
 from tileglide_client.app.devices import Devices
 from tileglide_client.app.remote import RemoteGame
 from tileglide_client.input.menu import Choice
@@ -22,6 +23,11 @@ _WHERE_CODES_ARE = (
     "and enter its code:"
 )
 _NO_CODE_NOW = "The server cannot make a code just now. Your hero is safe: try again in a minute."
+_ELSEWHERE = "On the other device, open the link or enter the code."
+_ONLY_HERE = (
+    "This link works only on this computer. For another device, host the game with "
+    "--host 0.0.0.0, open the address that it prints, and enter the code."
+)
 _LONGEST_LINK = 200
 
 # What a row does, given the text of its field.
@@ -89,13 +95,7 @@ class Account:
             (Field(hint="A name", max_length=MAX_NAME_BYTES), self._rename),
         ]
         code: _Rows = [
-            (
-                Text(
-                    _WHERE_CODES_ARE,
-                    TextStyle.DIM,
-                ),
-                None,
-            ),
+            (Text(_WHERE_CODES_ARE, TextStyle.DIM), None),
             (Field(self._last_code, _CODE_HINT, _LONGEST_LINK), self._recover),
         ]
         match ending.code:
@@ -114,15 +114,11 @@ class Account:
         if code is None and not is_late:
             return [(Text("Asking the server for a code…"), None)]
         if not code:
-            return [
-                (
-                    Text(_NO_CODE_NOW),
-                    None,
-                )
-            ]
+            return [(Text(_NO_CODE_NOW), None)]
         link = f"{self._remote.page_url}#recover={code}"
+        is_local = read_address(self._remote.page_url).is_loopback
         return [
-            (Text("On the other device, open the link or enter the code."), None),
+            (Text(_ONLY_HERE if is_local else _ELSEWHERE), None),
             (Text(code, TextStyle.LARGE), None),
             (Text(link, TextStyle.STRONG), None),
             (Text("Keep it private: whoever has it can play your hero.", TextStyle.DIM), None),

@@ -127,7 +127,9 @@ class Panels:
                     if not row.is_enabled:
                         return
             self._picks.append(Pick(key, text or ""))
-            if panel.closes_on_pick or key == panel.dismiss_key:
+            if panel.closes_on_pick and panel.place is PanelPlace.DRAWER:
+                self._opened = None
+            elif panel.closes_on_pick or key == panel.dismiss_key:
                 self._hidden[panel.name] = _keys_of(panel), self._now_us + _HIDDEN_US
             self._refocus()
 

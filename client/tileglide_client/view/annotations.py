@@ -19,6 +19,8 @@ from tileglide_protocol.manifest import ClipKind
 from tileglide_protocol.steps import walkable
 
 _CACHE_BYTES = 8 * 2**20
+# A name that would hide the hero is drawn this faintly.
+_OVER_THE_HERO_OPACITY = 90
 
 # A name, health, badges, whether it is the target, and the size of a pixel.
 _Label = tuple[str, int, tuple[Badge, ...], bool, int]
@@ -43,6 +45,7 @@ class Annotations:
         target_id, figures = frame.hero_state.target_id, frame.manifest.figures
         xs, ys, blits, heights = crowd.xs.tolist(), crowd.ys.tolist(), [], {}
         ids = crowd.ids.tolist()  # 0 for a body that is fading away
+        hero = picture.hero_box()
         for at in crowd.has_label.nonzero()[0].tolist():
             identity, look = crowd.actors[at].identity, crowd.actors[at].look
             if not ids[at]:
@@ -54,7 +57,11 @@ class Annotations:
             label = self._labels[name, health, look.badges, identity[0] == target_id, unit]
             head = ys[at] - round(stature * picture.lens.figure_zoom)
             heights[identity[0]] = height = label.height
-            blits.append((label, (xs[at] - label.width // 2, head - height - unit)))
+            corner = xs[at] - label.width // 2, head - height - unit
+            if name and hero and label.get_rect(topleft=corner).collidepoint(hero.center):
+                label = label.copy()
+                label.set_alpha(_OVER_THE_HERO_OPACITY)
+            blits.append((label, corner))
         surface.fblits(blits)
         return heights
 

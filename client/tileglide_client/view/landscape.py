@@ -45,7 +45,7 @@ class Landscape:
         self.busy = False
         """Whether the last frame did much, so that other work had better wait for the next."""
         self._frame, self._window = frame, Rect()
-        self._tint_allowance_bytes = math.inf
+        self._tint_budget_bytes = math.inf
         self._laid_us = self._now_us = frame.now_us - FADE_US
         self._showing: Mapping[int, int] = {}
         self._revision = self._waits = 0
@@ -89,12 +89,12 @@ class Landscape:
             before_us = self._laid_us = frame.now_us - FADE_US
             self.progress = 1
         self.standing.fade(before_us, frame.now_us)
-        allowance_bytes = 0 if self._waits else turns * _TINT_BYTES_A_CHORE
-        self._tint_allowance_bytes = allowance_bytes if smoothly else math.inf
+        budget_bytes = 0 if self._waits else turns * _TINT_BYTES_A_CHORE
+        self._tint_budget_bytes = budget_bytes if smoothly else math.inf
 
     def standing_list(self) -> DrawList:
         """The standing scenery of the frame that was followed, in world pixels."""
-        return self.standing.draw_list(self._frame.animated_sprites, self._tint_allowance_bytes)
+        return self.standing.draw_list(self._frame.animated_sprites, self._tint_budget_bytes)
 
     def _do_chores(self, turns: int) -> None:
         for _ in range(turns):

@@ -107,10 +107,10 @@ class Standing:
                 self._fading.append((at, clarity, opacity, rise))
         self.edition += bool(fading and not self._fading)
 
-    def draw_list(self, showing: Mapping[int, int], allowance_bytes: float) -> DrawList:
+    def draw_list(self, showing: Mapping[int, int], budget_bytes: float) -> DrawList:
         """An entry for each piece, in world pixels.
 
-        Once the frame has tinted its allowance, the rest keep the art that they had a while longer.
+        Once the frame has tinted `budget_bytes` of art, other pieces keep their old art for now.
         """
         if showing != self._showing:
             turned = {sprite for sprite, _ in showing.items() ^ self._showing.items()}
@@ -121,7 +121,7 @@ class Standing:
             arts = [art or self._place(piece) for art, piece in placed]
             self._placed, self._list = [*arts], DrawList.of(arts)
         surfaces, lefts, tops = self._list
-        while self._stale and self._sprites.spent_bytes < allowance_bytes:
+        while self._stale and self._sprites.spent_bytes < budget_bytes:
             del self._stale[piece := next(iter(self._stale))]
             if (at := self._places.get(piece)) is not None:
                 surfaces[at], lefts[at], tops[at] = self._placed[at] = self._place(piece)

@@ -58,6 +58,9 @@ export function moveFocus(container, by) {
 /** @param {string} text */
 export const byteLength = (text) => new TextEncoder().encode(text).length;
 
+/** Whether the page came from the computer that shows it. */
+export const isOnLoopback = () => ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
+
 /** A code in large letters, over a link that carries it and a button that copies the link.
  * @param {"room" | "recover"} kind @param {string} code */
 export function makeInvite(kind, code) {
@@ -73,7 +76,8 @@ export function makeInvite(kind, code) {
     if (focused instanceof HTMLElement) focused.focus();
   };
   const line = make("div", { className: "link" }, link, copy);
-  return make("div", { className: "invite" }, make("b", {}, code), line);
+  const warning = isOnLoopback() ? make("small", {}, "This link works only on this computer.") : "";
+  return make("div", { className: "invite" }, make("b", {}, code), line, warning);
 }
 
 const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789- ";

@@ -168,6 +168,7 @@ export class PanelView {
     if (this.#closingTimer) return;
     this.#send(key, text);
     if (!this.panel.closes_on_pick) return;
+    if (this.panel.place === "drawer") return this.#close.click();
     this.element.style.opacity = "0";
     this.#closingTimer = setTimeout(() => this.#reopen(), CLOSING_MS);
   }

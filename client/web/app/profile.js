@@ -2,9 +2,9 @@
 // this tab alone the token that resumes its hero.
 
 import { fromHex, toHex } from "../wire/fields.js";
+import { isOnLoopback } from "./dom.js";
 
 const KEY_BYTES = 32;
-const LOOPBACK = ["127.0.0.1", "localhost", "[::1]"];
 // The origin is the browser's to keep apart. Several games may share one, under different paths.
 const PREFIX = `tileglide.1 ${new URL(".", location.href).pathname} `;
 
@@ -76,7 +76,7 @@ export class Profile {
     this.#room = link.get("room")?.trim() ?? "";
     // `play --browser` hands over the window's key. Anywhere else, a link could plant a key that its sender knows.
     const key = link.get("key") ?? "";
-    if (LOOPBACK.includes(location.hostname) && !this.settings.get("key")) this.settings.set("key", key);
+    if (isOnLoopback() && !this.settings.get("key")) this.settings.set("key", key);
     if (location.hash) history.replaceState(null, "", location.pathname + location.search);
   }
 

@@ -11,8 +11,7 @@ const Advice = {
   CODE: "Open this link on the other device, or enter the code on its first screen. Keep a copy, since a browser can forget a site. Anybody who has the code can play your hero.",
   GUEST: "You are playing as a guest, so there is no saved hero to continue.",
   NOT_NOW: "No code can be made just now. Your hero is safe; try again in a moment.",
-  REMINDER:
-    "Only this browser knows your hero. To keep it safe, open the menu and choose “Continue on another device”.",
+  REMINDER: "To keep your hero safe, choose “Continue on another device” in the menu.",
   NO_STORAGE: "This browser does not let the game remember you, so you are a guest and nothing is saved.",
 };
 

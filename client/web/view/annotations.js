@@ -14,6 +14,8 @@ import { FONT, healthTone, Tone } from "./theme.js";
 
 const BADGE_SIDE = 8;
 const SPARKS = 7;
+// A name that would hide the hero is drawn this faintly.
+const OVER_THE_HERO_OPACITY = 0.35;
 // In a figure's pixels.
 const AURA_RADIUS = 16;
 const AURA_MOTES = 3;
@@ -85,7 +87,7 @@ export class Annotations {
   }
 
   /** Returns its top. @param {Context} context @param {Placed} placed @param {Picture} picture */
-  #label(context, { actor, x, y }, { frame, landscape }) {
+  #label(context, { actor, x, y }, { frame, landscape, camera }) {
     const [{ name, health, badges, pose, sub_layer }, unit] = [actor.look, this.#unit];
 
     const isTarget = actor.id === frame.shown.hero?.target_id;
@@ -99,7 +101,13 @@ export class Annotations {
       fill(context, healthTone(health), x - width / 2, bottom + rim, Math.ceil((width * health) / 100), 2 * unit);
     }
     if (name && actor !== frame.hero) {
-      bottom = stand(context, this.#outlined(name, NAME_SIZE, isTarget ? Tone.TARGET : Tone.PAPER), x, bottom);
+      const text = this.#outlined(name, NAME_SIZE, isTarget ? Tone.TARGET : Tone.PAPER);
+      const [heroX, heroY] = camera.footOf(frame.hero);
+      const chest = [heroX, heroY - (frame.hero.figure.stature_px * landscape.lens.figureZoom) / 2, 1, 1];
+      const area = [x - text.width / 2, bottom - text.height, text.width, text.height];
+      if (overlaps(area, chest) && !frame.shown.hero?.is_watching) context.globalAlpha = OVER_THE_HERO_OPACITY;
+      bottom = stand(context, text, x, bottom);
+      context.globalAlpha = 1;
     }
     return badges.length ? stand(context, this.#badges(badges), x, bottom) : bottom;
   }

@@ -93,6 +93,7 @@ async def test_a_player_hears_of_the_code_and_it_brings_the_hero_to_another_devi
         await laptop.until(lambda: any("#recover=" in each for each in laptop.words))
         (link,) = (each for each in laptop.words if "#recover=" in each)
         assert link.startswith(f"http://{LOOPBACK}:{port}/") and link.split("=")[1] in laptop.words
+        assert any("only on this computer" in each for each in laptop.words)
 
     async with Player(port, Login("Ann", key=PHONE)) as phone:
         await phone.until(lambda: "That name is taken" in phone.words)

@@ -140,3 +140,13 @@ def test_a_script_picks_by_text_in_a_folded_drawer_and_types_into_a_field():
     reader.controls.run_script("pick Row 2; type Ann Lee")
     reader.tap("f12", "f12")
     assert reader.controls.take_messages() == [Pick(2), Pick(5, "Ann Lee")]
+
+
+def test_a_drawer_that_closes_on_a_pick_folds_and_can_be_opened_again_at_once():
+    drawer = panel(1, 2, place=PanelPlace.DRAWER, dismiss_key=0, closes_on_pick=True)
+    reader = Reader(drawer)
+    for _ in range(2):
+        reader.picks("tab")
+        reader.see(drawer)
+
+        assert (reader.picks("2"), reader.focused) == ([2], None)

@@ -119,3 +119,12 @@ def test_any_text_can_be_shown_anywhere(text):
     texts = dict.fromkeys(("status", "net_name", "console", "caption"), text)
     assert studio.draw(frame, bare=False, console_log=[text], **texts)
     assert count(studio.surface, TILE_COLOURS[GRASS])
+
+
+def test_a_name_that_would_hide_the_hero_is_faint():
+    studio, walker = Studio(), actor((0, 0), name="WWWW")
+    surfaces = (studio.show(hero((0, 0), (-4, -4), at / 16), walker) for at in range(2, 16))
+    white = [
+        pygame.mask.from_threshold(each, theme.PAPER, (40, 40, 40)).count() for each in surfaces
+    ]
+    assert min(white) == 0 < white[-1]

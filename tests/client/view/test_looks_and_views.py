@@ -23,6 +23,7 @@ from tests.support.frames import (
     where,
     whole,
 )
+from tileglide_client.input.panels import PanelState
 from tileglide_client.presentation.frame import ShownView
 from tileglide_client.view import outfits
 from tileglide_protocol.grid import Projection
@@ -101,6 +102,8 @@ def test_a_card_that_the_hero_walks_under_is_seen_through():
     assert studio.surface.get_at(body).g < 100
     studio.draw(frames[1], bare=False)
     assert studio.surface.get_at(body).g > 150
+    studio.draw(frames[1], bare=False, panels=PanelState(focused="hud"))
+    assert studio.surface.get_at(body).g < 100, "the panel that has the keys is being read"
 
 
 def test_night_darkens_the_world_but_not_the_panels_or_the_heros_pool():

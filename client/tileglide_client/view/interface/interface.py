@@ -99,15 +99,18 @@ class Interface:
             self._lay_out(around, picture, overlay, trouble)
             self._laid_out_for = state
         blits = [(live.get(slot, card.surface), area) for slot, card, area in self.placed]
-        for at in self._in_the_way(picture, hero) if picture and not is_still else ():
+        for at in self._in_the_way(picture, overlay, hero) if picture and not is_still else ():
             blits[at] = blits[at][0].copy(), blits[at][1]
             blits[at][0].set_alpha(_SEE_THROUGH)
         surface.fblits(blits)
         if overlay.pointer is not None:
             self._draw_hover(surface, room, overlay.pointer)
 
-    def _in_the_way(self, picture: Picture, hero: Rect | None) -> list[int]:
-        """The cards that hide the hero, and those with nothing to click that hide a foe."""
+    def _in_the_way(self, picture: Picture, overlay: Overlay, hero: Rect | None) -> list[int]:
+        """The cards that hide the hero, and those with nothing to click that hide a foe.
+
+        The panel that has the keys is being read, so it is never one of them.
+        """
         crowd = picture.crowd
         foes = (
             crowd.bodies.blit_at(at) for at in (crowd.tags & int(Tag.FOE)).nonzero()[0].tolist()
@@ -119,6 +122,7 @@ class Interface:
             at
             for at, (slot, card, area) in enumerate(self.placed)
             if not slot.startswith(_OVER_THE_HERO)
+            and slot != f"panel:{overlay.panels.focused}"
             and (
                 (hero and area.colliderect(hero))
                 or (not card.hotspots and area.collidelist(middles) >= 0)
@@ -132,7 +136,7 @@ class Interface:
         is_fixed = picture and not picture.camera.holds_hero
         state = is_fixed and (
             overlay.panels.focused,
-            picture and picture.camera.window.size,
+            picture and (picture.camera.window.size, picture.frame.place),
             bool(hero),
         )
         if not is_fixed or state != self._hero_for:

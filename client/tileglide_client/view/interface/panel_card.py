@@ -48,7 +48,8 @@ from tileglide_protocol.standard_panels import VITALS
 COPY_BUTTON, SEND_BUTTON = "copy:", "send"
 SCROLL_BUTTONS = {"scroll-up": -1, "scroll-down": 1}
 _TONES = {TextStyle.STRONG: theme.GOLD, TextStyle.DIM: theme.MUTED}
-_BAR_TONES = (theme.ICE, theme.GOLD, theme.SNAP)
+# The share of ink in a bar's colour, which keeps the white figures on it readable.
+_BAR_SHADE = 0.45
 _DISABLED_OPACITY = 110
 _FOOT_HEIGHT = 30
 
@@ -164,7 +165,7 @@ def _draw_cell(
         case Bar():
             put(
                 card,
-                _dimmed(_bar(style, cell, area.width, _bar_tone(view, at, cell)), row),
+                _dimmed(_bar(style, cell, area.width, _bar_tone(view, cell)), row),
                 center=area.center,
             )
         case Field() if at == view.selected and view.typed is not None:
@@ -192,12 +193,12 @@ def _dimmed(surface: Surface, row: Row) -> Surface:
     return surface
 
 
-def _bar_tone(view: PanelView, at: int, bar: Bar) -> theme.Tone:
-    """Health goes from green to red. Other bars take turns, so that neighbours differ."""
-    earlier = sum(Bar in map(type, row.cells) for row in view.panel.rows[:at])
-    if view.panel.name == VITALS and not earlier:
-        return theme.health_tone(100 * bar.value // max(bar.maximum, 1))
-    return _BAR_TONES[earlier % len(_BAR_TONES)]
+def _bar_tone(view: PanelView, bar: Bar) -> theme.Tone:
+    """Health goes from green to red. Other bars are all alike, so that no colour misleads."""
+    percent = 100 * bar.value // max(bar.maximum, 1)
+    tone = theme.health_tone(percent) if view.panel.name == VITALS else theme.ICE
+    red, green, blue, _ = pygame.Color(tone).lerp(theme.INK, _BAR_SHADE)
+    return red, green, blue
 
 
 def _bar(style: Style, level: Bar, width: int, tone: theme.Tone) -> Surface:
@@ -207,7 +208,7 @@ def _bar(style: Style, level: Bar, width: int, tone: theme.Tone) -> Surface:
     filled.width = math.ceil(filled.width * min(level.value / max(level.maximum, 1), 1))
     if filled.width > 0:
         style.highlight(bar, filled, tone)
-        bar.fill((28, 28, 28), (0, 0, filled.right, filled.height // 2), pygame.BLEND_RGB_ADD)
+        bar.fill((14, 14, 14), (0, 0, filled.right, filled.height // 2), pygame.BLEND_RGB_ADD)
     text = level.text or f"{_short(level.value)} / {_short(level.maximum)}"
     put(bar, style.outlined(text, SMALL - 1, within=bar.width), center=bar.get_rect().center)
     return bar
