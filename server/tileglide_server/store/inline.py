@@ -6,18 +6,16 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tileglide_server.admission import folded, key_digest
+from tileglide_server.admission import folded
 from tileglide_server.rules.loading import GamePlan
 from tileglide_server.saved import encode
 from tileglide_server.server import ServerCore
 from tileglide_server.store import rows
 from tileglide_server.store.errors import LeaseLostError, StoreError
-from tileglide_server.store.names import skeleton
 from tileglide_server.store.opening import settings_of
-from tileglide_server.store.records import NOWHERE, Job
+from tileglide_server.store.records import Job
 from tileglide_server.store.rounds import Rounds
-from tileglide_server.store.schema import hero_data, heroes
-from tileglide_server.store.secrets import add_secrets
+from tileglide_server.store.schema import heroes
 from tileglide_server.store.store import Store
 
 
@@ -62,19 +60,6 @@ def put_world(store: Store, values: Mapping[str, Any]) -> None:
     store.saved.update({key: encode(value) for key, value in values.items()})
     with store.database.transaction() as connection:
         rows.write_world(connection, store.saved, store.opened.edition)
-
-
-def put_hero(store: Store, name: str, key: bytes, values: Mapping[str, Any]) -> None:
-    """Gives a hero that nobody plays this data. If there is none, a hero is made for the key."""
-    with store.database.transaction() as connection:
-        if (hero := _id_of(connection, name)) is None:
-            names = {"name": name, "folded_name": folded(name), "skeleton": skeleton(name)}
-            row = {**names, "account": key_digest(key), "entrance": 0, **NOWHERE._asdict()}
-            added = connection.execute(heroes.insert(), row).inserted_primary_key
-            assert added is not None
-            add_secrets(connection, [(hero := added[0], key_digest(key))], is_code=False)
-        connection.execute(hero_data.delete().where(hero_data.c.hero == hero))
-        rows.write_heroes(connection, [(hero, {it: encode(values[it]) for it in values})])
 
 
 def read_hero(store: Store, name: str) -> dict[str, Any]:
