@@ -239,14 +239,14 @@ def test_the_elder_starts_the_story_again_but_asks_first(table):
     ann.click(table.world.entities("elder")[0])
     ann.choose("Start the story again.")
     ann.choose(ann.dialogue.choices[0])
-    assert ann.inventory == {"Ember": 1}
+    assert ann.inventory["Ember"] == 1
 
     ann.click(table.world.entities("elder")[0])
     ann.choose("Start the story again.")
     ann.choose("Yes, start again.")
     table.step(SECOND)
 
-    assert (ann.hud["Goal"], ann.inventory) == (STEPS[0].goal, {})
+    assert (ann.hud["Goal"], ann.inventory) == (STEPS[0].goal, {"Gold": 4})
 
 
 @pytest.mark.parametrize(
@@ -302,7 +302,7 @@ def test_a_hat_is_bought_worn_taken_off_and_dropped_for_a_friend(table):
     bob.walk_to(ann.hero)
 
     assert bob.figures_of(ann.hero) == ["hero"]
-    assert (bob.inventory, bob.figures_of(bob.hero)[1:]) == ({"Feathered hat": 1}, ["hat_worn"])
+    assert (bob.inventory["Feathered hat"], bob.figures_of(bob.hero)[1:]) == (1, ["hat_worn"])
 
 
 def test_a_newcomer_has_a_bag_with_gold_for_one_potion_and_gets_it_only_once():

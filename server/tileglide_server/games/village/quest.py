@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from tileglide_server.games.village.assets import SOUNDS
+from tileglide_server.games.village.goods import STARTING_GOLD
 from tileglide_server.rules import Entity, Hero, Location, World
 
 # In tiles. It is as far as a hero sees, so friends share whatever they can watch.
@@ -157,3 +158,4 @@ def start_again(hero: Hero) -> None:
     """Forgets a hero's story."""
     hero.saved.update(step=STEPS[0].name, deeds=[], setbacks=0, seconds=0, falls=0)
     hero.inventory.clear()
+    hero.inventory["Gold"] = STARTING_GOLD
