@@ -106,6 +106,17 @@ def test_a_card_that_the_hero_walks_under_is_seen_through():
     assert studio.surface.get_at(body).g < 100, "the panel that has the keys is being read"
 
 
+@pytest.mark.parametrize("y", range(-5, 1))
+def test_a_banner_opens_clear_of_the_hero_under_a_fixed_camera(y):
+    studio = Studio(Projection.ORTHOGONAL, size=(640, 480))
+    banner = Panel("banner", place=PanelPlace.BANNER, rows=(Row((Text("You win!"),)),))
+    for at, panels in (((5, 5), ()), ((0, y), (banner,))):
+        studio.draw(studio.frame(hero(at), view=ShownView(0, 0, 0), panels=panels), bare=False)
+
+    areas = {each.slot: each.area for each in studio.view.interface.placed}
+    assert not areas["panel:banner"].colliderect(studio.view.picture.hero_box())
+
+
 def test_night_darkens_the_world_but_not_the_panels_or_the_heros_pool():
     studio = Studio(size=(640, 360))
     day = studio.frame(hero((0, 0)), panels=(HUD,))

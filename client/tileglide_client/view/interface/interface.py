@@ -15,6 +15,7 @@ from tileglide_client.view.overlay import Overlay
 from tileglide_client.view.picture import Picture
 from tileglide_client.view.text.lettering import Lettering
 from tileglide_protocol.look import Tag
+from tileglide_protocol.panels import PanelPlace
 
 _MINIMAP, _COMPACT_MINIMAP = (184, 100), (128, 64)
 _LARGEST_REGION_MAP = (960, 540)
@@ -132,11 +133,12 @@ class Interface:
     def _kept_clear(
         self, picture: Picture | None, overlay: Overlay, hero: Rect | None
     ) -> Rect | None:
-        """The hero's box. Under a fixed camera, where it was as the panel with the keys opened."""
+        """The hero's box. Under a fixed camera, where it was as a banner or a menu opened."""
         is_fixed = picture and not picture.camera.holds_hero
         state = is_fixed and (
             overlay.panels.focused,
             picture and (picture.camera.window.size, picture.frame.place),
+            picture and any(each.place is PanelPlace.BANNER for each in picture.frame.panels),
             bool(hero),
         )
         if not is_fixed or state != self._hero_for:

@@ -88,7 +88,7 @@ class Surroundings(NamedTuple):
 
     room: Rect
     hero: Rect | None  # None if there is no hero to see
-    is_hero_still: bool  # whether the camera holds it there. If not, only middle panels avoid it
+    is_hero_still: bool  # whether the camera holds it there. If not, edge panels ignore it
     live: dict[str, Size]  # by slot: the maps and the netgraph, which are drawn afresh
 
 
@@ -211,7 +211,7 @@ class Layout:
         wanted, anchor = view.size(style, (room.width, tallest)), self._anchor(panel.place)
         space = (
             self._free.without(self._clearing(hero))
-            if hero and panel.place in MIDDLE_PLACES
+            if hero and panel.place in (*MIDDLE_PLACES, PanelPlace.BANNER)
             else self._free
         )
         free = self._best(space, wanted, self._px(_LEAST_PANEL), anchor)

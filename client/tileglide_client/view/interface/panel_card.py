@@ -21,6 +21,7 @@ from tileglide_client.view.interface.style import (
 )
 from tileglide_client.view.interface.table import (
     ICON_SIDE,
+    MIDDLE_PLACES,
     PlacedCell,
     Table,
     invite_link,
@@ -127,7 +128,7 @@ def panel_card(style: Style, view: PanelView, size: Size) -> Card:
         if area.top >= body.bottom:
             break
         row, plate = panel.rows[at], area.inflate(-pad, 0)
-        if at == view.selected or (is_banner and at in numbers):
+        if at == view.selected or (at in numbers and panel.place not in MIDDLE_PLACES):
             style.highlight(card, plate, theme.SLOT)
         if table.is_numbered and at in numbers:
             cap = style.key_cap(f"{numbers[at]}", lit=at == view.selected and row.is_enabled)
