@@ -266,8 +266,8 @@ class Room:
     def show(self) -> None:
         """The button and the code come first, since a phone shows only the top of this panel."""
         start = Row(f"Start in {self.wait} s" if self.wait else "Start", on_pick=start_round)
-        names = [hero.name for hero in self.heroes[:8]]
-        rows = [start, Invite(self.lobby), *names, Text("Bots fill empty places", Style.DIM)]
+        rows = [start, Row(Invite(self.lobby)), *(Row(hero.name) for hero in self.heroes[:8])]
+        rows.append(Row(Text("Bots fill empty places", Style.DIM)))
         self.lobby.show(Panel("", rows, name="room", place=Place.SIDE))
 
 
