@@ -11,8 +11,8 @@ from typing import NamedTuple, Protocol
 from tileglide_paths import Search
 from tileglide_protocol.grid import Tile
 
-# Tiles searched on a tick by each of the two queues. Together they take about 20 ms.
-SHORT_TILES_PER_TICK, LONG_TILES_PER_TICK = 1200, 1200
+# Tiles searched on a tick by each of the two queues. Together they take about 15 ms.
+SHORT_TILES_PER_TICK, LONG_TILES_PER_TICK = 900, 900
 # Enough to go round a house.
 _SHORT_TRY = 120
 # What starting a search and reading its path costs, counted as tiles.

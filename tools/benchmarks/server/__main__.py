@@ -128,7 +128,9 @@ def _parts(clients: int, result: Result) -> TableRow:
 
 def _node() -> str:
     node, npm = shutil.which("node"), shutil.which("npm")
-    if node is None or npm is None:
+    # Colyseus also starts on an older Node, which it does not support.
+    is_new_enough = "process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)"
+    if node is None or npm is None or subprocess.call([node, "-e", is_new_enough]):
         raise SystemExit("Colyseus needs Node 22 and npm on the PATH; or pass --only crowd")
     if not (COLYSEUS / "node_modules").exists():
         install = [npm, "install", "--no-package-lock", "--no-audit", "--no-fund"]
