@@ -85,7 +85,7 @@ def test_the_manuals_worked_example_is_the_fixture():
         (limits.MAX_ENTITIES, "Over {} entities"),
         (limits.MAX_CACHED_TILES, "Over {} cached tiles"),
         (limits.MAX_CACHED_SPRITES, "over {} sprites on cached tiles"),
-        (limits.MAX_NAME_BYTES, "| `name` | text({}) | |\n| `token`"),
+        (limits.MAX_NAME_BYTES, "`resumed` bool, `name` text({})"),
     ],
 )
 def test_the_manual_states_the_limits_that_the_code_has(limit, wording):
